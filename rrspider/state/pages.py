@@ -1,0 +1,107 @@
+"""The page repository: the latest copy of each page, what became of it, and the items that it last gave."""
+
+from __future__ import annotations
+
+import hashlib
+import json
+import sqlite3
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from enum import StrEnum
+from functools import cached_property
+from typing import Any
+
+from rrspider.state.packing import pack, pack_json, unpack, unpack_json
+from rrspider.urls import site_of
+
+BATCH = 500
+_COLUMNS = "id, key, url, site, fetched_at, headers, digest, verdict, junk_score, template, layout, run"
+
+
+class Verdict(StrEnum):
+    PENDING = "pending"  # stored, but its items are not yet in the feeds
+    KEPT = "kept"
+    JUNK = "junk"
+    GONE = "gone"
+
+
+@dataclass
+class PageRow:
+    id: int
+    key: str
+    url: str
+    site: str
+    fetched_at: float  # seconds since the epoch
+    header_json: str
+    digest: bytes  # of the body
+    verdict: str
+    junk_score: float | None
+    template: str | None
+    layout: int | None  # which of the template's designs reads it
+    run: int  # the crawl or refresh that last stored it
+
+    @cached_property
+    def headers(self) -> dict[str, str]:
+        """Those of the response's headers that we keep, by their names in lower case."""
+        return json.loads(self.header_json)  # type: ignore[no-any-return]
+
+
+def digest_of(body: bytes) -> bytes:
+    return hashlib.sha256(body).digest()[:16]
+
+
+class Pages:
+    def __init__(self, db: sqlite3.Connection) -> None:
+        self._db = db
+
+    def put(
+        self, key: str, url: str, body: bytes, *, fetched_at: float, headers: Mapping[str, str] = {}, run: int = 0
+    ) -> int:
+        """Store a page as pending, and return its id. Its earlier template and items stay until `settle`."""
+        (page,) = self._db.execute(
+            "INSERT INTO pages (key, url, site, fetched_at, headers, digest, verdict, run) VALUES (?,?,?,?,?,?,?,?)"
+            " ON CONFLICT DO UPDATE SET url = excluded.url, fetched_at = excluded.fetched_at, run = excluded.run,"
+            " headers = excluded.headers, digest = excluded.digest, verdict = excluded.verdict, junk_score = NULL"
+            " RETURNING id",
+            (key, url, site_of(url), fetched_at, json.dumps(dict(headers)), digest_of(body), Verdict.PENDING, run),
+        ).fetchone()
+        self._db.execute("REPLACE INTO bodies VALUES (?, ?)", (page, pack(body)))
+        return int(page)
+
+    def settle(self, page: int, template: str, layout: int, items: list[dict[str, Any]]) -> None:
+        """The page has given these items."""
+        self._db.execute(
+            "UPDATE pages SET verdict = ?, template = ?, layout = ? WHERE id = ?",
+            (Verdict.KEPT, template, layout, page),
+        )
+        self._db.execute("REPLACE INTO items VALUES (?, ?)", (page, pack_json(items)))
+
+    def judge(self, page: int, verdict: Verdict, junk_score: float | None = None) -> None:
+        self._db.execute("UPDATE pages SET verdict = ?, junk_score = ? WHERE id = ?", (verdict, junk_score, page))
+
+    def get(self, key: str) -> PageRow | None:
+        row = self._db.execute(f"SELECT {_COLUMNS} FROM pages WHERE key = ?", (key,)).fetchone()
+        return PageRow(*row) if row else None
+
+    def body(self, page: int) -> bytes:
+        return unpack(self._db.execute("SELECT zstd FROM bodies WHERE page = ?", (page,)).fetchone()[0])
+
+    def items(self, page: int) -> list[dict[str, Any]]:
+        row = self._db.execute("SELECT zstd FROM items WHERE page = ?", (page,)).fetchone()
+        return unpack_json(row[0]) if row else []
+
+    def rows(
+        self, verdict: Verdict | None = None, *, template: str | None = None, site: str | None = None
+    ) -> Iterator[PageRow]:
+        """The pages in the order of their first arrival, a batch at a time: they may be changed meanwhile."""
+        wanted = {"verdict": verdict, "template": template, "site": site}
+        filters = {name: value for name, value in wanted.items() if value is not None}
+        where = "".join(f" AND {name} = ?" for name in filters)
+        query, last = f"SELECT {_COLUMNS} FROM pages WHERE id > ?{where} ORDER BY id LIMIT {BATCH}", 0
+        while batch := self._db.execute(query, (last, *filters.values())).fetchall():
+            yield from (PageRow(*row) for row in batch)
+            last = batch[-1][0]
+
+    def counts(self) -> list[tuple[str, str | None, str, int]]:
+        """Site, template, verdict and the number of such pages."""
+        return self._db.execute("SELECT site, template, verdict, COUNT(*) FROM pages GROUP BY 1, 2, 3").fetchall()

@@ -1,0 +1,16 @@
+"""A site's text on a terminal stays text."""
+
+from __future__ import annotations
+
+import re
+
+_CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def plain(text: str) -> str:
+    """The text on one line, without escape sequences or changes of direction.
+
+    >>> plain("a\\x1b[2J\\nb")
+    'a [2J b'
+    """
+    return _CONTROLS.sub(" ", text)

@@ -1,0 +1,78 @@
+"""Which URLs are one page, and which host and site a URL belongs to. All take URLs that `resolve` returned."""
+
+from __future__ import annotations
+
+import re
+
+_NOISE = re.compile(
+    r"utm_\w+|gclid|gclsrc|dclid|gbraid|wbraid|fbclid|msclkid|yclid|igshid|mc_cid|mc_eid|_ga|_gl|_hsenc|_hsmi"
+    r"|phpsessid|jsessionid|aspsessionid\w*|cfid|cftoken|oscsid|zenid",
+    re.IGNORECASE,
+)
+_PATH_SESSION = re.compile(r";jsessionid=[^/;]*", re.IGNORECASE)
+_ESCAPE = re.compile(r"%[0-9a-fA-F]{2}")
+_UNRESERVED = re.compile(r"[\w.~-]", re.ASCII)
+_PARTS = re.compile(r"([^:/?#]*://)?(?:[^/?#]*@)?([^/?#]*)")
+
+
+def key_of(url: str) -> str:
+    """One spelling for all the URLs of a page. It is only a key: the URL is fetched as it was written.
+
+    Keys are stored in state folders and item ids are made from them, so they must not change between releases.
+
+    >>> key_of("http://a.example/%7Elamp;jsessionid=1?size=2&utm_source=x&id=%c3%a9")
+    'http://a.example/~lamp?id=%C3%A9&size=2'
+    """
+    if "%" in url:
+        url = _ESCAPE.sub(_tidy_escape, url)
+    address, _, query = url.partition("?")
+    if ";" in address:
+        address = _PATH_SESSION.sub("", address)
+    if not query:
+        return address
+    pairs = [pair for pair in query.replace("+", "%20").split("&") if pair and not _NOISE.fullmatch(_name(pair))]
+    pairs.sort(key=_name)  # stable: the order of one name's values may matter
+    return f"{address}?{'&'.join(pairs)}" if pairs else address
+
+
+def origin_of(url: str) -> str:
+    """
+    >>> origin_of("https://www.a.example:8443/x")
+    'https://www.a.example:8443'
+    """
+    scheme, netloc = _split(url)
+    return scheme + netloc
+
+
+def host_of(url: str) -> str:
+    """The host with its port: the unit of politeness.
+
+    >>> host_of("https://www.a.example:8443/x")
+    'www.a.example:8443'
+    """
+    return _split(url)[1]
+
+
+def site_of(url: str) -> str:
+    """The host without `www.`: the unit of templates, and the first half of a template's name.
+
+    >>> site_of("https://www.a.example/x")
+    'a.example'
+    """
+    return _split(url)[1].lower().removeprefix("www.")
+
+
+def _split(url: str) -> tuple[str, str]:
+    found = _PARTS.match(url)
+    assert found  # every part of the pattern may be empty
+    return found[1] or "", found[2]
+
+
+def _name(pair: str) -> str:
+    return pair.partition("=")[0]
+
+
+def _tidy_escape(found: re.Match[str]) -> str:
+    """RFC 3986, section 6.2.2."""
+    character = chr(int(found[0][1:], 16))
+    return character if _UNRESERVED.match(character) else found[0].upper()

@@ -1,0 +1,89 @@
+"""From a link as it is written to the address that a browser would ask for."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable
+from functools import lru_cache
+from urllib.parse import urljoin, urlsplit, urlunsplit
+
+from w3lib.url import safe_url_string
+
+CACHE_SIZE = 16_384  # room for the links that every page of some dozens of sites repeats
+MAX_CACHED_LENGTH = 300
+DEFAULT_PORTS = {"http": 80, "https": 443}
+
+_PADDING = "".join(map(chr, range(0x21)))
+_BREAKS = re.compile(r"[\t\r\n]")
+_PLAIN_PATH = re.compile(r"(?:/[\w~-][\w.~-]*)*/?", re.ASCII)
+_HOST = re.compile(r"[a-z0-9_][a-z0-9_.-]*|[0-9a-f:.]+")
+_DOT = re.compile(r"%2e", re.IGNORECASE)
+_ORIGIN = re.compile(r"https?://[^/?#]+")
+
+
+def resolve(base: str, href: str) -> str | None:
+    """The absolute HTTP(S) URL, without fragment and credentials; None for another scheme or a malformed link.
+
+    >>> resolve("http://a.example/x/y", " ../café#top")
+    'http://a.example/caf%C3%A9'
+    >>> resolve("", "HTTP://A.example:80/bogus/../TECH/")
+    'http://a.example/TECH/'
+    >>> resolve("http://a.example/", "mailto:x@a.example") is None
+    True
+    """
+    href = _BREAKS.sub("", href.strip(_PADDING)).partition("#")[0]
+    path, mark, query = href.partition("?")
+    try:
+        parts = urlsplit(safe_url_string(urljoin(base, path.replace("\\", "/") + mark + query)))
+        host, port = parts.hostname, parts.port
+    except ValueError:
+        return None
+    if parts.scheme not in DEFAULT_PORTS or not host or not _HOST.fullmatch(host):
+        return None
+    netloc = f"[{host}]" if ":" in host else host
+    if port is not None and port != DEFAULT_PORTS[parts.scheme]:
+        netloc += f":{port}"
+    return urlunsplit((parts.scheme, netloc, _without_dots(parts.path), parts.query, ""))
+
+
+def resolver(base: str) -> Callable[[str], str | None]:
+    """`resolve` for the many links of one page. What a site's pages have in common is worked out once."""
+    found = _ORIGIN.match(base)
+    root = _cached(f"{found[0]}/", "/") if found else None
+    if root is None:
+        return lambda href: resolve(base, href)
+    origin = root[:-1]
+    folder = base.partition("?")[0].partition("#")[0][len(found[0]) :].rpartition("/")[0]  # type: ignore[index]
+    directory = f"{origin}{folder}/"
+
+    def resolve_here(href: str) -> str | None:
+        if href[:1] == "/" and _PLAIN_PATH.fullmatch(href):
+            return origin + href
+        href = href.strip(_PADDING).partition("#")[0]
+        if len(href) > MAX_CACHED_LENGTH:
+            return resolve(base, href)
+        if not href or href[0] == "?" or (href[0] == ";") or href.lower().startswith(("http:?", "https:?")):
+            return _cached(base, href)
+        return _cached(root if href[0] == "/" else directory, href)
+
+    return resolve_here
+
+
+_cached = lru_cache(CACHE_SIZE)(resolve)
+
+
+def _without_dots(path: str) -> str:
+    """RFC 3986, section 5.2.4."""
+    if "/." not in path and "/%2" not in path:
+        return path or "/"
+    kept: list[str] = []
+    dots = ""
+    for segment in path.split("/")[1:]:
+        dots = _DOT.sub(".", segment)
+        if dots == "..":
+            del kept[-1:]
+        elif dots != ".":
+            kept.append(segment)
+    if dots in (".", ".."):
+        kept.append("")
+    return "/" + "/".join(kept)
