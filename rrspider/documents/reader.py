@@ -5,6 +5,7 @@ from __future__ import annotations
 from rrspider.documents.builder import build
 from rrspider.documents.document import Document
 from rrspider.documents.encoding import decode
+from rrspider.documents.formats import is_office, refusal, text_format
 from rrspider.documents.limits import Limits, Unreadable, nests_deeper
 from rrspider.documents.regions import Regions
 
@@ -17,13 +18,36 @@ class Reader:
         self._regions = Regions()
 
     def read(self, body: bytes | str, url: str = "", content_type: str | None = None) -> Document:
-        """Raises `Unreadable`."""
-        if len(body) > self._limits.html_bytes:
-            raise Unreadable("too much HTML (RRSPIDER_MAX_HTML_SIZE)")
-        html = body if isinstance(body, str) else decode(body, content_type)
+        """Bytes are read as whatever they are, and a `str` as HTML. Raises `Unreadable`."""
+        kind, html = ("html", body) if isinstance(body, str) else self._as_html(body, content_type)
+        self._check_size(html)
         if nests_deeper(html, self._limits.nesting):
             raise Unreadable("nested too deeply (RRSPIDER_MAX_NESTING)")
-        return build(html, url, self._regions)
+        return build(html, url, self._regions if kind == "html" else None, kind)
+
+    def _as_html(self, body: bytes, content_type: str | None) -> tuple[str, str]:
+        if reason := refusal(body):
+            raise Unreadable(reason)
+        if is_office(body):
+            from rrspider.documents.office import office_html
+
+            return office_html(body, self._limits.html_bytes)
+        self._check_size(body)
+        text = decode(body, content_type)
+        if not text or text.isspace():
+            raise Unreadable("an empty body")
+        kind = text_format(text, content_type)
+        if kind == "html":
+            return kind, text
+        if kind in ("noise", "svg"):
+            raise Unreadable("an image" if kind == "svg" else "neither a page nor a document")
+        from rrspider.documents.plain import csv_html, text_html, xml_html
+
+        return kind, {"xml": xml_html, "csv": csv_html, "text": text_html}[kind](text)
+
+    def _check_size(self, html: bytes | str) -> None:
+        if len(html) > self._limits.html_bytes:
+            raise Unreadable("too much HTML (RRSPIDER_MAX_HTML_SIZE)")
 
 
 def parse(body: bytes | str, url: str = "", content_type: str | None = None) -> Document:
