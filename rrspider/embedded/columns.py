@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from typing import Any, TypeAlias
 
 from rrspider.embedded.subject import is_party, types_of
-from rrspider.embedded.values import Data, Entity, absolute, each, first, lines_of, scalar, snake
+from rrspider.embedded.values import Data, Entity, absolute, each, first, folded, lines_of, scalar, snake
 
 MAX_RECORDS = 200
 MAX_NESTING = 2  # an offer's price specification; references by @id can form a circle
@@ -31,7 +31,8 @@ _LEFT_OUT = frozenset(
     "primary_image_of_page thumbnail speakable is_accessible_for_free has_part word_count comment comment_count "
     "best_rating worst_rating interaction_statistic copyright_holder copyright_year shipping_details item_reviewed "
     "has_merchant_return_policy price_valid_until position contact_point has_map is_related_to is_similar_to about "
-    "mentions subject_of associated_media trailer item_list_element is_variant_of varies_by is_based_on additional_type".split()
+    "mentions subject_of associated_media trailer item_list_element is_variant_of varies_by is_based_on "
+    "additional_type".split()
 )
 _LISTS = frozenset({"actors", "performers", "genre", "opening_hours", "amenities", "tool", "supply"})
 _INLINED = frozenset({"offers", "rating", "nutrition", "geo", "price_specification", "vehicle_engine"})
@@ -41,6 +42,7 @@ _RECORDS = {
 }
 _ADDRESS_PARTS = ("streetAddress", "addressLocality", "addressRegion", "postalCode", "addressCountry")
 _BRANCH_KEYS = ("itemListElement", "steps")
+_STEP_NUMBER = re.compile(r"(?:\w+ )?\d+\W?")
 _LINK = re.compile(r"(?:^|_)url$")
 
 
@@ -122,7 +124,14 @@ def _step_texts(value: Any, depth: int) -> list[str]:
         return [text] if (text := scalar(value)) else []
     inner = [one for key in _BRANCH_KEYS for one in each(value.get(key))] if depth <= MAX_NESTING else []
     below = [step for one in inner for step in _step_texts(one, depth + 1)]
-    return below or _step_texts(first(value, "text", "description", "name"), depth)
+    steps = below or _step_texts(first(value, "text", "description"), depth)
+    heading = first(value, "name")
+    return [heading, *steps] if heading and (not steps or _adds_to(heading, steps[0])) else steps
+
+
+def _adds_to(heading: str, text: str) -> bool:
+    """Most steps are named by their number or by their first words."""
+    return not _STEP_NUMBER.fullmatch(heading) and not folded(text).startswith(folded(heading))
 
 
 def _address(name: str, values: list[Any]) -> Pairs:

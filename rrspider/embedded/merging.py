@@ -6,7 +6,7 @@ from rrspider.documents import Document
 from rrspider.embedded.appstate import state_data
 from rrspider.embedded.columns import columns_of, records_of
 from rrspider.embedded.jsonld import json_ld
-from rrspider.embedded.meta import meta_data, without_site_name
+from rrspider.embedded.meta import meta_data
 from rrspider.embedded.microdata import marked_up
 from rrspider.embedded.subject import Headline, is_page, listed, subjects, types_of, with_subjects
 from rrspider.embedded.values import Data, Entity, each, first
@@ -51,7 +51,7 @@ def _gathered(document: Document) -> Data:
     if "description" in data:
         data.pop("meta_description", None)
     if isinstance(title := data.get("title"), str):
-        data["title"] = without_site_name(title, document)
+        data["title"] = headline.without_site_name(title)
     return data
 
 

@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 from rrspider.documents import Document
-from rrspider.embedded.subject import TITLE_SEPARATOR
-from rrspider.embedded.values import Data, absolute, folded, snake, tidy
+from rrspider.embedded.values import Data, absolute, snake, tidy
 
 _TAGS = {
     "title": ("citation_title", "og:title", "twitter:title", "dc.title"),
@@ -56,14 +55,6 @@ def meta_data(document: Document, dated: bool) -> Data:
     return data
 
 
-def without_site_name(title: str, document: Document) -> str:
-    """Titles for search engines end with the site's name."""
-    separators = list(TITLE_SEPARATOR.finditer(title))
-    if separators and folded(title[separators[-1].end() :]) in map(folded, document.meta("og:site_name")):
-        return title[: separators[-1].start()]
-    return title
-
-
 def _value(document: Document, name: str, contents: list[str]) -> str:
     texts = [text for text in dict.fromkeys(map(tidy, contents)) if text]
     if name == "author":  # OpenGraph wants the address of a profile there
@@ -72,4 +63,4 @@ def _value(document: Document, name: str, contents: list[str]) -> str:
         return ""
     if name in _LINKS:
         return absolute(document.base, texts[0])
-    return without_site_name(texts[0], document) if name == "title" else texts[0]
+    return texts[0]

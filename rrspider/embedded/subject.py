@@ -11,7 +11,7 @@ from rrspider.embedded.values import Entity, each, first, folded
 
 MIN_PREFIX = 8  # letters that make a title's beginning the same title
 MIN_LISTED = 3  # so many entities of a type, none of them named by the page's title, are a list
-TITLE_SEPARATOR = re.compile(r"\s[|·•»–—-]\s|\s::\s")
+_SEPARATOR = re.compile(r"\s[|·•»–—-]\s|\s::\s")
 
 _FURNITURE = re.compile(
     r"WebSite|Blog|Breadcrumb(List)?|SiteNavigationElement|WP\w+|\w+Action|ListItem|Brand|Comment|Person[A-Z]\w+"
@@ -40,9 +40,7 @@ class Headline:
     @cached_property
     def titles(self) -> list[str]:
         titles = [*self._document.meta("og:title"), self._document.title]
-        return [
-            short for title in titles for text in (title, TITLE_SEPARATOR.split(title)[0]) if (short := folded(text))
-        ]
+        return [short for title in titles for text in (title, _SEPARATOR.split(title)[0]) if (short := folded(text))]
 
     @cached_property
     def site(self) -> list[str]:
@@ -54,6 +52,13 @@ class Headline:
         if not name or name in self.site:
             return bool(name) and name == self.heading and name in self.titles
         return any(_same_title(name, title) for title in self.titles) or _same_title(name, self.heading)
+
+    def without_site_name(self, title: str) -> str:
+        """Titles for search engines go on after the heading, most often with the site's name."""
+        for cut in _SEPARATOR.finditer(title):
+            if folded(title[cut.end() :]) in self.site or folded(title[: cut.start()]) == self.heading:
+                return title[: cut.start()]
+        return title
 
 
 def types_of(entity: Entity) -> list[str]:

@@ -83,11 +83,16 @@ def test_a_list_page_gives_its_members():
         ["Chop.", "Stir."],
         "<ol><li>Chop.</li><li>Stir.</li></ol>",
         [{"@type": "HowToStep", "name": "1", "text": "Chop."}, {"@type": "HowToStep", "text": "Stir."}],
-        {"@type": "HowToSection", "name": "Soup", "itemListElement": [{"text": "Chop."}, "Stir."]},
+        {"@type": "HowToSection", "itemListElement": [{"text": "Chop."}, "Stir."]},
     ],
 )
 def test_steps_are_a_list_however_they_are_written(steps):
     assert read(script({"@type": "Recipe", "recipeInstructions": steps}))["instructions"] == ["Chop.", "Stir."]
+
+
+def test_a_heading_among_the_steps_is_kept():
+    steps = [{"name": "Sauce", "itemListElement": [{"name": "Chop the...", "text": "Chop the leek."}]}]
+    assert read(script({"@type": "Recipe", "recipeInstructions": steps}))["instructions"] == ["Sauce", "Chop the leek."]
 
 
 def test_one_value_or_several_keep_a_field_s_shape():
