@@ -28,6 +28,7 @@ STEPS = (
     CREATE INDEX pages_by_template ON pages (template);
     CREATE TABLE bodies (page INTEGER PRIMARY KEY, zstd BLOB NOT NULL);
     CREATE TABLE items (page INTEGER PRIMARY KEY, zstd BLOB NOT NULL);
+    CREATE TABLE readings (page INTEGER PRIMARY KEY, zstd BLOB NOT NULL);
     """,
 )
 FORMAT = len(STEPS)

@@ -1,0 +1,9 @@
+"""From parsed pages to items: grouping, holding, learning and remembering, without Scrapy."""
+
+from rrspider.extraction.extractor import Extractor
+from rrspider.extraction.items import Extracted, items_of
+from rrspider.extraction.library import Library
+from rrspider.extraction.options import Options
+from rrspider.extraction.template import Template
+
+__all__ = ["Extracted", "Extractor", "Library", "Options", "Template", "items_of"]

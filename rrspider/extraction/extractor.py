@@ -1,0 +1,186 @@
+"""Pages in, extracted pages out: each exactly once, and as soon as a wrapper can read it."""
+
+from __future__ import annotations
+
+import logging
+from concurrent.futures import Executor
+
+from rrspider.documents import Document
+from rrspider.extraction import planning
+from rrspider.extraction.holding import Batch, Hold, Page
+from rrspider.extraction.items import Extracted
+from rrspider.extraction.learner import Learner
+from rrspider.extraction.lessons import Lesson
+from rrspider.extraction.options import Options
+from rrspider.extraction.outlet import Outlet
+from rrspider.extraction.router import Read, enter, may_relearn, route
+from rrspider.extraction.sites import Site, Sites
+from rrspider.extraction.template import OTHER, Template
+from rrspider.state import State
+from rrspider.templates import sketch_of
+from rrspider.urls import key_of, site_of
+from rrspider.wrapper import Model
+
+logger = logging.getLogger(__name__)
+
+MAX_OPEN_BATCHES = 32  # of a site: each is compared with every page
+GOOD_FIT = 0.7
+
+
+class Extractor:
+    """Use it from one thread. With `background`, wrappers are learnt in a thread of its own or in the given pool."""
+
+    def __init__(self, state: State, options: Options | None = None, *, background: bool | Executor = True) -> None:
+        self._state = state
+        self._options = options or Options()
+        self._sites = Sites(state)
+        self._hold = Hold(self._options)
+        self._learner = Learner(background)
+        self._outlet = Outlet(state, self._sites, self._options)
+
+    @property
+    def held(self) -> int:
+        return self._hold.pages
+
+    @property
+    def congested(self) -> bool:
+        """Too much waits for the learner: the caller should add no pages for a while."""
+        return self._hold.congested
+
+    def add(self, document: Document, ticket: object = None, *, site: str | None = None) -> list[Extracted]:
+        """Return what is ready now, be it this page or held ones. `site` is for an address that has no host."""
+        key = key_of(document.url)
+        row = self._state.pages.get(key)
+        past = self._outlet.history.recall(row) if row else None
+        self._place(Page(document, ticket, site or site_of(document.url), key, row, past))
+        return self.poll()
+
+    def poll(self) -> list[Extracted]:
+        """Return the pages whose wrapper has been learnt meanwhile, and end the holds that have lasted too long."""
+        while self._advance(everything=False):
+            pass
+        self._sites.trim()
+        return self._outlet.take()
+
+    def flush(self) -> list[Extracted]:
+        """Learn from what is held and return it all. This blocks."""
+        while self._advance(everything=True):
+            pass
+        self._outlet.judge_losses()
+        return self._outlet.take()
+
+    def read(self, document: Document, template: Template | str, layout: int | None = None) -> Extracted:
+        """With the wrapper as it is now. Nothing is learnt or remembered. Raises `KeyError` for an unknown template."""
+        known = template if isinstance(template, Template) else self._sites.template(template)
+        if known is None:
+            raise KeyError(template)
+        return self._outlet.finisher.read(document, known, layout)
+
+    def support(self, document: Document) -> int:
+        """How many pages there are in a template that this page fits well."""
+        site = self._sites[site_of(document.url)]
+        nearest = site.nearest(sketch := sketch_of(document))
+        if not isinstance(nearest, Template):
+            return nearest.profile.pages if nearest else 0
+        layout = max(nearest.layouts, key=lambda one: one.profile.affinity(sketch))
+        return layout.profile.pages if layout.model.read(document).fit >= GOOD_FIT else 0
+
+    def lost(self) -> dict[str, list[str]]:
+        """By template, the fields that an earlier run had and that this run's pages don't give."""
+        lost = self._outlet.judge_losses()
+        self.save()
+        return lost
+
+    def save(self) -> None:
+        self._sites.save()
+
+    def close(self) -> None:
+        self._learner.close()
+
+    def _advance(self, *, everything: bool) -> bool:
+        if finished := self._learner.finished(wait=False):
+            self._conclude(*finished)
+        elif batch := self._hold.next_due(everything=everything):
+            self._release(batch)
+        elif finished := self._learner.finished(wait=everything):
+            self._conclude(*finished)
+        else:
+            return False
+        return True
+
+    def _place(self, page: Page, place: Template | Batch | None = None) -> None:
+        site = self._sites[page.site]
+        found: Read | Batch | str
+        try:
+            found = enter(page, site, place) if isinstance(place, Template) else place or route(page, site)
+            if isinstance(found, Batch) and not found.learning and (found.layout is None or page.redesigned):
+                found.profile.add(page.sketch)
+        except Exception:
+            logger.debug("no template could read %s", page.document.url, exc_info=True)
+            found = OTHER
+        if isinstance(found, Batch):
+            self._keep(page, found, site)
+        elif isinstance(found, Read):
+            self._outlet.emit(page, found, describe=True)
+        else:
+            self._outlet.emit_alone(page, found)
+
+    def _keep(self, page: Page, batch: Batch, site: Site) -> None:
+        if not batch.pages:
+            site.batches.append(batch)
+        self._hold.put(batch, page)
+        if self._hold.is_full(batch):
+            self._release(batch)
+        elif len(waiting := [other for other in site.batches if not other.learning]) > MAX_OPEN_BATCHES:
+            self._release(min(waiting, key=lambda other: len(other.pages)))
+
+    def _release(self, batch: Batch) -> None:
+        site = self._sites[batch.site]
+        lesson = self._lesson_for_known(batch) if batch.layout else self._lesson_for_new(batch, site)
+        if lesson:
+            self._hold.seal(batch)
+            self._learner.start(batch, lesson)
+
+    def _lesson_for_known(self, batch: Batch) -> Lesson | None:
+        assert batch.layout
+        if planning.is_redesign(batch):
+            batch.layout.lessons += 1
+            return planning.first_lesson(batch)
+        if may_relearn(batch.layout) and any(page.misread or not page.redesigned for page in batch.pages):
+            batch.layout.lessons += 1
+            return planning.further_lesson(batch, self._state, self._options.samples)
+        self._conclude(batch, Lesson([]), None)
+        return None
+
+    def _lesson_for_new(self, batch: Batch, site: Site) -> Lesson | None:
+        if home := planning.better_home(batch, site):
+            self._dissolve(batch, site)
+            for page in batch.pages:
+                self._place(page, home if isinstance(home, Template) or home in site.batches else None)
+            return None
+        batch.template = planning.forebear(batch, site, self._state)
+        if batch.template or planning.deserves_template(batch, site):
+            return planning.first_lesson(batch)
+        site.strays.append(batch.profile)
+        self._conclude(batch, Lesson([]), None)
+        return None
+
+    def _conclude(self, batch: Batch, lesson: Lesson, model: Model | None) -> None:
+        """Without a model, the pages are read by the wrapper that they had, or alone."""
+        site = self._sites[batch.site]
+        self._dissolve(batch, site)
+        template, layout = batch.template, batch.layout
+        if model:
+            template, layout = planning.adopt(model, batch, lesson, site, self._outlet.run, self._options.samples)
+            self._sites.changed(template)
+        if template and layout:
+            self._outlet.emit_together(batch.pages, template, layout, describe=layout.profile is not batch.profile)
+        else:
+            for page in batch.pages:
+                self._outlet.emit_alone(page, OTHER)
+        for page in batch.late:
+            self._place(page)
+
+    def _dissolve(self, batch: Batch, site: Site) -> None:
+        site.batches.remove(batch)
+        self._hold.drop(batch)

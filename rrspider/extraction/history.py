@@ -1,0 +1,58 @@
+"""What each page gave when it was last read.
+
+Usually that is its stored item. The table `readings` has a row only where it is not: when the items were records, or
+were fixed or mapped, and when the page once had a value that it now lacks.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from rrspider.extraction.values import Data, filled_paths
+from rrspider.state import PageRow, State
+from rrspider.state.packing import pack_json, unpack_json
+
+
+@dataclass
+class Past:
+    template: str
+    layout: int | None
+    data: Data  # as the wrapper read it
+    last_good: Data  # of each top-level field that has lost a value since, the last whole one
+
+    @property
+    def values(self) -> Data:
+        """What to recognise the fields by."""
+        return self.last_good | {name: value for name, value in self.data.items() if value}
+
+
+class History:
+    def __init__(self, state: State) -> None:
+        self._state = state
+
+    def recall(self, row: PageRow) -> Past | None:
+        if row.template is None:
+            return None
+        found = self._state.db.execute("SELECT zstd FROM readings WHERE page = ?", (row.id,)).fetchone()
+        if found:
+            return Past(row.template, row.layout, **unpack_json(found[0]))
+        items = self._state.pages.items(row.id)
+        return Past(row.template, row.layout, (items[0].get("data") if items else None) or {}, {})
+
+    def remember(self, row: PageRow, data: Data, past: Past | None, *, is_item: bool) -> None:
+        """`is_item`: the page's one item will hold just this data."""
+        last_good = _last_good(past, data) if past else {}
+        if last_good or not is_item:
+            packed = pack_json({"data": data, "last_good": last_good})
+            self._state.db.execute("REPLACE INTO readings VALUES (?, ?)", (row.id, packed))
+        elif row.template is not None:
+            self._state.db.execute("DELETE FROM readings WHERE page = ?", (row.id,))
+
+
+def _last_good(past: Past, data: Data) -> Data:
+    def lacks(name: str, old: object) -> bool:
+        new = data.get(name)
+        return new != old and not filled_paths({name: old}) <= filled_paths({name: new})
+
+    kept = {name: old for name, old in past.last_good.items() if lacks(name, old)}
+    return {name: old for name, old in past.data.items() if lacks(name, old)} | kept

@@ -1,0 +1,46 @@
+"""What a page gave, and the items made of it."""
+
+from __future__ import annotations
+
+import hashlib
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from typing import Any
+
+from rrspider.extraction.values import Data
+from rrspider.urls import key_of
+
+
+@dataclass
+class Extracted:
+    """`data` and `records` are as the user asked for them: after fixes, and under the asked names."""
+
+    ticket: Any
+    url: str
+    template: str
+    layout: int
+    data: Data
+    records: list[Data]
+    fit: float
+    identities: list[str] = field(default_factory=list)  # of the records; filled only under `Options.records`
+
+
+def items_of(extracted: Extracted, fetched_at: float, *, records: bool) -> list[dict[str, Any]]:
+    when = datetime.fromtimestamp(fetched_at, UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
+    if records and extracted.records:
+        parts = list(zip(extracted.identities, extracted.records, strict=True))
+    else:
+        parts = [(key_of(extracted.url), extracted.data)]
+    return [
+        {"url": extracted.url, "template": extracted.template, "id": id_of(identity), "fetched_at": when, "data": data}
+        for identity, data in parts
+    ]
+
+
+def id_of(identity: str) -> str:
+    """Users store ids, so this must not change between releases.
+
+    >>> id_of("https://shop.example/p/42")
+    '17a4cac5782a7708c4c5'
+    """
+    return hashlib.sha256(identity.encode("utf-8", "replace")).hexdigest()[:20]

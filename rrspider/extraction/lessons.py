@@ -1,0 +1,73 @@
+"""One piece of learning. It touches nothing but its own inputs, so it can run in another thread or process."""
+
+from __future__ import annotations
+
+import logging
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from rrspider.documents import Document, Reader, Unreadable
+from rrspider.extraction.values import Data
+from rrspider.templates import ALIKE, Profile, sketch_of
+from rrspider.wrapper import Field, Model
+
+logger = logging.getLogger(__name__)
+
+
+class StoredPage(NamedTuple):
+    url: str
+    body: bytes
+    content_type: str | None
+
+
+@dataclass
+class Lesson:
+    documents: list[Document]
+    earlier: list[Data | None] = field(default_factory=list)  # after a redesign: what each document gave before
+    reserved: list[Field] = field(default_factory=list)
+    model: Model | None = None  # the wrapper to generalise
+    old_samples: list[StoredPage] = field(default_factory=list)
+    profile: Profile | None = None  # what the old samples must still look like: the site may have changed them
+
+    def learn(self) -> Model | None:
+        """Pages that make learning raise are left out. None if that leaves nothing."""
+        documents = [*self.documents, *self._old_documents()]
+        if model := self._attempt(documents):
+            return model
+        sound = [document for document in documents if len(documents) > 1 and self._attempt([document])]
+        return self._attempt(sound) or self._attempt(sound[:1]) if sound else None
+
+    def _attempt(self, documents: Sequence[Document]) -> Model | None:
+        try:
+            if self.model is not None:
+                return self.model.relearn(documents)
+            earlier = dict(zip(self.documents, self.earlier, strict=False))
+            given = [earlier.get(document) for document in documents] if earlier else ()
+            return Model.learn(documents, earlier=given, reserved=self.reserved)
+        except Exception:
+            logger.debug("learning failed on %d pages, such as %s", len(documents), documents[0].url, exc_info=True)
+            return None
+
+    def _old_documents(self) -> list[Document]:
+        reader, documents = Reader(), []
+        for page in self.old_samples:
+            try:
+                document = reader.read(page.body, page.url, page.content_type)
+            except Unreadable:
+                continue
+            if self.profile is None or self.profile.affinity(sketch_of(document)) >= ALIKE / 2:
+                documents.append(document)
+        return documents
+
+    def __getstate__(self) -> dict[str, Any]:
+        """On the way to another process, a page is smaller as its source than as a tree."""
+        documents = [(document.html, document.url, document.base) for document in self.documents]
+        return vars(self) | {"documents": documents, "model": self.model and self.model.to_json()}
+
+    def __setstate__(self, sent: dict[str, Any]) -> None:
+        vars(self).update(sent, documents=[], model=sent["model"] and Model.from_json(sent["model"]))
+        reader = Reader()
+        for html, url, base in sent["documents"]:
+            self.documents.append(reader.read(html, url))
+            self.documents[-1].base = base

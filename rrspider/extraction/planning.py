@@ -1,0 +1,120 @@
+"""What to do with a batch that has waited long enough, and with the wrapper that comes of it."""
+
+from __future__ import annotations
+
+from collections import Counter
+from copy import deepcopy
+from itertools import islice
+
+from rrspider.extraction.holding import Batch, Page
+from rrspider.extraction.lessons import Lesson, StoredPage
+from rrspider.extraction.losses import ENOUGH, most_of
+from rrspider.extraction.router import may_relearn
+from rrspider.extraction.sites import Site
+from rrspider.extraction.template import Layout, Template
+from rrspider.state import State, Verdict
+from rrspider.templates import ALIKE, name_for
+from rrspider.wrapper import Model
+
+ROOM_FOR_LONE_PAGES = 8  # templates that a site may have before a page needs company to get one of its own
+MAX_TEMPLATES = 100  # of a site: each is compared with every page
+MAX_SAMPLES = 1.5  # times `Options.samples`, old and new together
+
+
+def better_home(batch: Batch, site: Site) -> Template | Batch | None:
+    """Another group that has grown meanwhile, and that most pages of this new one turn out to be like."""
+    votes = Counter(site.nearest(page.sketch, but=batch) for page in batch.pages)
+    return next((home for home, count in votes.items() if count * 2 > len(batch.pages)), None)
+
+
+def deserves_template(batch: Batch, site: Site) -> bool:
+    """Else its pages go to the site's `other`."""
+    count = len(site.templates) + sum(other.learning and not other.template for other in site.batches)
+    if count >= MAX_TEMPLATES:
+        return False
+    sketch = batch.pages[0].sketch
+    company = len(batch.pages) > 1 or any(stray.affinity(sketch) >= ALIKE for stray in site.strays)
+    return company or count < ROOM_FOR_LONE_PAGES
+
+
+def forebear(batch: Batch, site: Site, state: State) -> Template | None:
+    """The template that a new group continues although all its values are new: the one that had its addresses."""
+    for name, pages in Counter(page.past.template for page in batch.pages if page.past).most_common(1):
+        if pages * 2 >= len(batch.pages) and pages >= most_of(size_of(name, state)):
+            return site.templates.get(name)
+    return None
+
+
+def size_of(template: str, state: State) -> int:
+    """Its pages, counted only as far as it matters."""
+    rows = (row for row in state.pages.rows(template=template) if row.verdict != Verdict.GONE)
+    return sum(1 for _ in islice(rows, 2 * ENOUGH))
+
+
+def is_redesign(batch: Batch) -> bool:
+    """Most of the pages that came again have changed alike, or some look so different that no relearning helps."""
+    assert batch.layout
+    changed = [page for page in batch.pages if page.redesigned]
+    if not changed or not may_relearn(batch.layout):
+        return False
+    if len(changed) * 2 >= batch.layout.revisits:
+        return True
+    return any(page.misread and batch.layout.profile.affinity(page.sketch) < ALIKE for page in changed)
+
+
+def first_lesson(batch: Batch) -> Lesson:
+    """For a new template, or a new layout of a known one."""
+    if batch.template is None:
+        return Lesson([page.document for page in batch.pages])
+    if batch.layout:
+        alike = [page for page in batch.pages if page.redesigned or batch.profile.affinity(page.sketch) >= ALIKE]
+        batch.late += [page for page in batch.pages if page not in alike]
+        batch.pages = alike
+    earlier = [page.past.values if page.past else None for page in batch.pages]
+    return Lesson([page.document for page in batch.pages], earlier, list(batch.template.fields))
+
+
+def further_lesson(batch: Batch, state: State, samples: int) -> Lesson:
+    """For generalising a wrapper: the pages that it is unsure of, and as many of its samples as there is room for."""
+    assert batch.layout
+    held = {page.key for page in batch.pages}
+    rows = (state.pages.get(key) for key in batch.layout.samples if key not in held)
+    usable = (row for row in rows if row and row.verdict != Verdict.JUNK)
+    old = [
+        StoredPage(row.url, state.pages.body(row.id), row.headers.get("content-type"))
+        for row in islice(usable, max(0, int(MAX_SAMPLES * samples) - len(batch.pages)))
+    ]
+    documents = [page.document for page in batch.pages]
+    return Lesson(documents, model=batch.layout.model, old_samples=old, profile=deepcopy(batch.layout.profile))
+
+
+def adopt(model: Model, batch: Batch, lesson: Lesson, site: Site, run: int, samples: int) -> tuple[Template, Layout]:
+    """Give the wrapper its place: as a layout's new wrapper, as a new layout, or as a new template."""
+    keys = [page.key for page in batch.pages]
+    template = batch.template or _new_template(model, batch.pages, site, run)
+    if batch.layout and lesson.model:
+        layout = batch.layout
+        layout.model = model
+        layout.samples = _interleaved(keys, layout.samples)[: int(MAX_SAMPLES * samples)]
+    else:
+        layout = Layout(len(template.layouts), batch.profile, model, keys)
+        template.layouts.append(layout)
+    template.admit(model.fields)
+    return template, layout
+
+
+def _new_template(model: Model, pages: list[Page], site: Site, run: int) -> Template:
+    documents = [page.document for page in pages]
+    word = name_for(documents, is_list=model.main_list is not None, taken=site.taken_names())
+    template = site.templates[f"{site.name}/{word}"] = Template(f"{site.name}/{word}", run)
+    return template
+
+
+def _interleaved(new: list[str], old: list[str]) -> list[str]:
+    """So that, however soon the list is cut, some pages of every round stay in it.
+
+    >>> _interleaved(["x", "y"], ["a", "b", "c", "x"])
+    ['a', 'x', 'b', 'c', 'y']
+    """
+    places = [(place / len(keys), key) for keys in (old, new) for place, key in enumerate(keys)]
+    return list(dict.fromkeys(key for _, key in sorted(places, key=lambda pair: pair[0])))

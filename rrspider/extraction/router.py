@@ -1,0 +1,103 @@
+"""Where a page goes: out through a wrapper that reads it well, or into a batch to learn from."""
+
+from __future__ import annotations
+
+from math import log2
+from typing import NamedTuple
+
+from rrspider.extraction.drift import Drift
+from rrspider.extraction.holding import Batch, Page
+from rrspider.extraction.sites import RECENT_LAYOUTS, Site
+from rrspider.extraction.template import DOCUMENT, OTHER, Layout, Template
+from rrspider.templates import ALIKE
+from rrspider.wrapper import Reading
+
+FIRM = 5  # a wrapper learnt on fewer pages takes too much for constant, whether or not a page surprises it
+FREE_LESSONS = 3  # and one more each time that a layout's pages double, so relearning costs less and less a page
+EXACT = 0.99  # a fit below it means that something on the page has moved
+POOR = 0.5  # a fit below it is worth relearning for
+
+
+class Read(NamedTuple):
+    template: Template
+    layout: Layout
+    reading: Reading
+
+
+def route(page: Page, site: Site) -> Read | Batch | str:
+    """A batch may be a new one. A text names a loose template."""
+    if page.document.kind != "html":
+        return DOCUMENT
+    if page.past and (template := site.templates.get(page.past.template)):
+        if template.loose:
+            return OTHER
+        if found := _revisit(page, site, template):
+            return found
+    nearest = site.nearest(page.sketch)
+    return enter(page, site, nearest) if isinstance(nearest, Template) else nearest or Batch(site.name)
+
+
+def enter(page: Page, site: Site, template: Template) -> Read | Batch:
+    """For a page that is new to the template."""
+    return _unless_in_doubt(page, site, _best_read(page, template), verified=False)
+
+
+def _best_read(page: Page, template: Template) -> Read:
+    """By the latest layout that takes the page without surprise, or else by the one that it fits best."""
+    layouts = template.layouts[: -RECENT_LAYOUTS - 1 : -1]
+    if len(layouts) > 1:
+        layouts = [layout for layout in layouts if layout.profile.affinity(page.sketch) >= ALIKE] or layouts
+    reads = []
+    for layout in layouts:
+        reads.append(Read(template, layout, layout.model.read(page.document)))
+        if not _is_strained(reads[-1].reading):
+            return reads[-1]
+    return max(reads, key=lambda read: read.reading.fit)
+
+
+def may_relearn(layout: Layout) -> bool:
+    return layout.lessons < FREE_LESSONS + log2(1 + layout.pages / FIRM)
+
+
+def _revisit(page: Page, site: Site, template: Template) -> Read | Batch | None:
+    """A page stays in its template, through a redesign too. None if it has become another kind of page."""
+    assert page.past
+    own = template.layout(page.past.layout)
+    own.revisits += not page.redesigned
+    unlike: Drift | None = None
+    for layout in dict.fromkeys([*template.layouts[own.number + 1 :][::-1][:RECENT_LAYOUTS], own, *template.layouts]):
+        alike = layout.profile.affinity(page.sketch) >= ALIKE
+        if not alike and layout is not own:
+            continue
+        reading = layout.model.read(page.document)
+        if alike and reading.data == page.past.data:
+            return _unless_in_doubt(page, site, Read(template, layout, reading), verified=True)
+        drift = Drift(page.past.data, reading.data, page.document)
+        displaced = bool(drift.displaced(strained=not alike or _is_strained(reading)))
+        if alike and not displaced:
+            return _unless_in_doubt(page, site, Read(template, layout, reading), verified=drift.agrees)
+        if layout is own:
+            page.misread = displaced or not drift.agrees
+            unlike = None if alike else drift
+    if unlike and not unlike.survives:
+        return None
+    page.redesigned = True
+    return site.doubts_about(own) or Batch(site.name, template, own)
+
+
+def _unless_in_doubt(page: Page, site: Site, read: Read, *, verified: bool) -> Read | Batch:
+    """`verified`: the values are those that the page gave before, so no redesign can have muddled them."""
+    template, layout, reading = read
+    page.redesigned = page.misread = False
+    doubts = site.doubts_about(layout)
+    if doubts and doubts.profile.pages and not verified:
+        return doubts
+    young = len(layout.samples) < FIRM and page.key not in layout.samples
+    unchanged = page.past is not None and page.past.data == reading.data
+    if (young or reading.surprised or reading.fit < POOR) and not unchanged and may_relearn(layout):
+        return doubts or Batch(site.name, template, layout)
+    return read
+
+
+def _is_strained(reading: Reading) -> bool:
+    return reading.surprised or reading.fit < EXACT

@@ -1,0 +1,90 @@
+"""The templates of each site, loaded from the state folder when a page needs them."""
+
+from __future__ import annotations
+
+from collections import OrderedDict, deque
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from rrspider.extraction.holding import Batch
+from rrspider.extraction.loose import loose_template
+from rrspider.extraction.template import LOOSE, Layout, Template
+from rrspider.state import State
+from rrspider.templates import ALIKE, Profile, Sketch
+
+MAX_SITES = 256  # in memory; the others are loaded again when their turn comes
+MAX_STRAYS = 32
+RECENT_LAYOUTS = 3  # of a template: a site seldom goes back further, and older ones only read stored pages
+
+
+@dataclass(eq=False)
+class Site:
+    name: str
+    templates: dict[str, Template]
+    batches: list[Batch] = field(default_factory=list)
+    strays: deque[Profile] = field(default_factory=lambda: deque(maxlen=MAX_STRAYS))  # the last pages sent to `other`
+
+    def taken_names(self) -> set[str]:
+        return {*LOOSE, *(name.rpartition("/")[2] for name in self.templates)}
+
+    def loose(self, kind: str, run: int) -> Template:
+        name = f"{self.name}/{kind}"
+        if name not in self.templates:
+            self.templates[name] = loose_template(name, run)
+        return self.templates[name]
+
+    def nearest(self, sketch: Sketch, *, but: Batch | None = None) -> Template | Batch | None:
+        """The template or batch that a page belongs with."""
+        best, nearest = ALIKE, None
+        for profile, group in self._groups():
+            if group is not but and (affinity := profile.affinity(sketch)) >= best:
+                best, nearest = affinity, group
+        return nearest
+
+    def doubts_about(self, layout: Layout) -> Batch | None:
+        return next((batch for batch in self.batches if batch.layout is layout), None)
+
+    def _groups(self) -> Iterator[tuple[Profile, Template | Batch]]:
+        for template in self.templates.values():
+            if not template.loose:
+                for layout in template.layouts[-RECENT_LAYOUTS:]:
+                    yield layout.profile, template
+        for batch in self.batches:
+            if batch.profile.pages:
+                yield batch.profile, batch
+
+
+class Sites:
+    def __init__(self, state: State) -> None:
+        self._state = state
+        self._loaded: OrderedDict[str, Site] = OrderedDict()
+        self._changed: dict[Template, None] = {}
+
+    def __getitem__(self, name: str) -> Site:
+        if name in self._loaded:
+            self._loaded.move_to_end(name)
+        else:
+            stored = self._state.templates.load(name)
+            self._loaded[name] = Site(name, {name: Template.from_json(name, one) for name, one in stored.items()})
+        return self._loaded[name]
+
+    def template(self, name: str) -> Template | None:
+        return self[name.rpartition("/")[0]].templates.get(name)
+
+    def changed(self, template: Template) -> None:
+        self._changed[template] = None
+
+    def save(self) -> None:
+        for template in self._changed:
+            self._state.templates.save(template.site, template.name, template.to_json())
+        self._changed.clear()
+
+    def trim(self) -> None:
+        """Forget the sites that were not needed for longest, unless pages of theirs are held."""
+        if len(self._loaded) > MAX_SITES:
+            self.save()
+            for name in list(self._loaded)[:-MAX_SITES]:
+                if self._loaded[name].batches:
+                    self._loaded.move_to_end(name)
+                else:
+                    del self._loaded[name]

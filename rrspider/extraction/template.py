@@ -1,0 +1,97 @@
+"""A template and its layouts, and how they are stored."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from rrspider.errors import UserError
+from rrspider.extraction.identity import Key
+from rrspider.templates import Profile
+from rrspider.wrapper import Field, Model
+
+VERSION = 1
+OTHER = "other"  # the template of the pages that share none
+DOCUMENT = "document"  # and that of PDF, office and text files
+LOOSE = (OTHER, DOCUMENT)
+
+
+@dataclass(eq=False)
+class Layout:
+    """One design of a template's pages. A redesign adds a layout, and the old one goes on reading the old pages."""
+
+    number: int
+    profile: Profile
+    model: Model
+    samples: list[str]  # the keys of the pages that the wrapper was learnt on
+
+    # What this process has seen of it; not stored.
+    pages: int = 0
+    revisits: int = 0  # pages that it had read before
+    lessons: int = 0  # times relearnt or replaced
+
+
+@dataclass(eq=False)
+class Template:
+    name: str
+    run: int  # in which it was first seen
+    layouts: list[Layout] = field(default_factory=list)
+    fields: list[Field] = field(default_factory=list)  # all that any layout has had
+    lost: list[str] = field(default_factory=list)  # the paths of fields that its pages no longer give
+    key: Key | None = None  # what identifies a record of its main list
+    choices: dict[str, Any] = field(default_factory=dict)  # for each name that a user has asked for, where it is
+
+    @property
+    def site(self) -> str:
+        return self.name.rpartition("/")[0]
+
+    @property
+    def model(self) -> Model:
+        return self.layouts[-1].model
+
+    @property
+    def loose(self) -> bool:
+        """Its pages have nothing in common: each is read by a wrapper learnt on it alone."""
+        return self.name.rpartition("/")[2] in LOOSE
+
+    def layout(self, number: int | None) -> Layout:
+        return next((layout for layout in self.layouts if layout.number == number), self.layouts[-1])
+
+    def admit(self, fields: Sequence[Field]) -> None:
+        """Take in a wrapper's fields. None that the template had is given up."""
+        self.fields = list(fields) if len(self.layouts) == 1 and not self.loose else united(self.fields, fields)
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "version": VERSION,
+            "run": self.run,
+            "layouts": [
+                {"profile": layout.profile.to_json(), "wrapper": layout.model.to_json(), "samples": layout.samples}
+                for layout in self.layouts
+            ],
+            "fields": [one.to_json() for one in self.fields],
+            "lost": self.lost,
+            "key": self.key and {"names": self.key.names, "local": self.key.local},
+            "choices": self.choices,
+        }
+
+    @classmethod
+    def from_json(cls, name: str, stored: dict[str, Any]) -> Template:
+        if stored["version"] > VERSION:
+            raise UserError(f"the template {name} was stored by a newer rrspider: upgrade rrspider")
+        layouts = [
+            Layout(number, Profile.from_json(one["profile"]), Model.from_json(one["wrapper"]), one["samples"])
+            for number, one in enumerate(stored["layouts"])
+        ]
+        key = Key(tuple(stored["key"]["names"]), stored["key"]["local"]) if stored["key"] else None
+        fields = [Field.from_json(one) for one in stored["fields"]]
+        return cls(name, stored["run"], layouts, fields, stored["lost"], key, stored["choices"])
+
+
+def united(known: Sequence[Field], found: Sequence[Field]) -> list[Field]:
+    fields = {one.name: one for one in known}
+    for one in found:
+        old = fields.get(one.name)
+        fields[one.name] = replace(old, children=united(old.children, one.children)) if old else one
+    return list(fields.values())
