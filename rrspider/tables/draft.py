@@ -1,0 +1,115 @@
+"""A table while its rows arrive."""
+
+from __future__ import annotations
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from datetime import datetime
+from typing import NamedTuple
+
+from rrspider.tables.cells import writable
+from rrspider.tables.columns import Reading, Typing, habit_of
+from rrspider.tables.evidence import Evidence
+from rrspider.tables.model import Cell, Column, Kind, Table
+from rrspider.tables.names import Names, slug
+from rrspider.tables.spool import Spool
+
+ENOUGH_TARGETS = 500  # different pages are counted this far, to tell a link to the record's page from one to its brand
+
+
+class Target(NamedTuple):
+    """The row of a stored page."""
+
+    id: str
+    template: str
+
+
+class Draft:
+    def __init__(self, spool: Spool, keys: Sequence[Column]) -> None:
+        self.count = 0
+        self._spool = spool
+        self._shelf = spool.new_shelf()
+        self._keys = keys
+        self._evidence: dict[str, dict[str, Evidence]] = {}  # by field and template
+        self._targets: dict[str, set[str]] = defaultdict(set)
+        self._templates: dict[str, Counter[str]] = defaultdict(Counter)  # that each field links to
+
+    def add(
+        self,
+        keys: Sequence[str | int],
+        values: Mapping[str, str | None],
+        links: Mapping[str, Target],
+        *,
+        template: str,
+        language: str,
+    ) -> None:
+        """`links` has the stored page that each field leads to."""
+        filled = {field: writable(text) for field, text in values.items() if text}
+        for field in values:
+            by_template = self._evidence.setdefault(field, {})
+            if field in filled:
+                if template not in by_template:
+                    by_template[template] = Evidence(field, language)
+                by_template[template].add(filled[field])
+        for field, target in links.items():
+            self._templates[field][target.template] += 1
+            if len(self._targets[field]) < ENOUGH_TARGETS:
+                self._targets[field].add(target.id)
+        self._spool.put(self._shelf, (keys, template, filled, links))
+        self.count += 1
+
+    def forget_if_empty(self, field: str) -> None:
+        if not self._evidence.get(field):
+            self._evidence.pop(field, None)
+
+    def finish(self, name: str, title: str, tables: Mapping[str, str], *, parent: str | None, raw: bool) -> Table:
+        """`tables` has the name of each template's table."""
+        typings = {field: Typing(each) if raw else Typing.of(each) for field, each in self._readings().items()}
+        link = self._detail_link()
+        keys = [replace(key, refers_to=parent) if key.name == "parent_id" else key for key in self._keys]
+        if link is not None:
+            first, *others = self._templates[link]
+            keys += [Column("detail_id", refers_to=None if others else tables.get(first)), Column("detail_table")]
+        times = [at for at, key in enumerate(keys) if key.kind is Kind.INSTANT]
+
+        def rows() -> Iterator[list[Cell]]:
+            for row, template, values, links in self._spool.rows(self._shelf):
+                for at in times:
+                    row[at] = datetime.fromisoformat(row[at])
+                if link is not None:
+                    row += [links[link][0], tables.get(links[link][1])] if link in links else [None, None]
+                for field, typing in typings.items():
+                    row += typing.cells(values.get(field), template)
+                yield row
+
+        return Table(name, title, _columns(keys, typings), self.count, rows)
+
+    def _readings(self) -> dict[str, dict[str, Reading]]:
+        columns: dict[str, list[Evidence]] = defaultdict(list)
+        for by_template in self._evidence.values():
+            for template, evidence in by_template.items():
+                columns[template].append(evidence)
+        habits = {template: habit_of(seen, seen[0].language) for template, seen in columns.items()}
+        return {
+            field: {template: Reading(evidence, habits[template]) for template, evidence in seen.items()}
+            for field, seen in self._evidence.items()
+        }
+
+    def _detail_link(self) -> str | None:
+        """The field that leads to the most different pages."""
+        return max(self._targets, key=lambda f: (len(self._targets[f]), self._templates[f].total()), default=None)
+
+
+def _columns(keys: Sequence[Column], typings: Mapping[str, Typing]) -> list[Column]:
+    """The keys have the first claim to a name, then the fields, then the columns that typing adds."""
+    names = Names()
+    reserved = {names.claim(key.name) for key in keys}
+    own = {
+        field: names.claim(f"data_{name}" if (name := slug(field)).lower() in reserved else name) for field in typings
+    }
+    columns = list(keys)
+    for field, typing in typings.items():
+        first, *added = typing.columns(own[field])
+        columns += [first, *(replace(column, name=names.claim(column.name)) for column in added)]
+    return columns

@@ -1,0 +1,95 @@
+"""An output appears whole or not at all, and takes no one else's files with it."""
+
+from __future__ import annotations
+
+import json
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from rrspider.errors import UserError
+
+MANIFEST = ".rrspider-export.json"  # in an exported folder: the files that are ours to replace
+FORMAT = 1
+_PARTIAL = ".rrspider-partial-"
+
+
+@contextmanager
+def writing(target: Path) -> Iterator[None]:
+    """Turns a failure to write into one line."""
+    try:
+        yield
+    except OSError as problem:
+        raise UserError(f"cannot write {target}: {problem.strerror or problem}") from None
+
+
+@contextmanager
+def replaced_file(target: Path) -> Iterator[Path]:
+    """A path to write to, in a folder of its own. The file takes the target's place if nothing is raised."""
+    with writing(target):
+        real = target.resolve()
+        if real.exists() and not real.is_file():
+            raise UserError(f"cannot write {target}: it is not a file")
+        real.parent.mkdir(parents=True, exist_ok=True)
+        with TemporaryDirectory(prefix=_PARTIAL, dir=real.parent) as folder:
+            draft = Path(folder, real.name)
+            yield draft
+            _put(draft, real)
+
+
+@contextmanager
+def replaced_folder(target: Path) -> Iterator[Path]:
+    """A folder to write to. When all its files are complete, they take the place of the last export's."""
+    with writing(target):
+        real = target.resolve()
+        if real.exists() and not real.is_dir():
+            raise UserError(f"cannot write {target}: it is a file, not a folder")
+        ours = _listed(real)
+        real.parent.mkdir(parents=True, exist_ok=True)
+        with TemporaryDirectory(prefix=_PARTIAL, dir=real if real.exists() else real.parent) as folder:
+            draft = Path(folder, "tables")
+            draft.mkdir()
+            yield draft
+            if real.exists():
+                _merge(draft, real, ours)
+            else:
+                _list(draft, {file.name for file in draft.iterdir()})
+                draft.rename(real)
+
+
+def _merge(draft: Path, target: Path, ours: set[str]) -> None:
+    """Tables that are no more are removed, unless they are of another format than today's."""
+    new = {file.name for file in draft.iterdir()}
+    if theirs := sorted(name for name in new - ours if (target / name).exists()):
+        raise UserError(f"{target / theirs[0]} is not from an earlier export: move it, or export to another folder")
+    suffixes = {Path(name).suffix for name in new}
+    stale = {name for name in ours - new if Path(name).suffix in suffixes}
+    _list(target, ours | new)  # first, so that the next export can finish what a crash here leaves
+    for name in new:
+        _put(draft / name, target / name)
+    for name in stale:
+        (target / name).unlink(missing_ok=True)
+    _list(target, (ours | new) - stale)
+
+
+def _put(draft: Path, target: Path) -> None:
+    if target.exists():
+        shutil.copymode(target, draft)
+    draft.replace(target)
+
+
+def _listed(folder: Path) -> set[str]:
+    try:
+        manifest = json.loads((folder / MANIFEST).read_text("utf-8"))
+        if manifest["format"] > FORMAT:
+            raise UserError(f"{folder} was exported by a newer rrspider: upgrade rrspider")
+        return {name for name in manifest["files"] if Path(name).name == name}
+    except (FileNotFoundError, ValueError, KeyError, TypeError):
+        return set()
+
+
+def _list(folder: Path, names: set[str]) -> None:
+    with replaced_file(folder / MANIFEST) as draft:
+        draft.write_text(json.dumps({"format": FORMAT, "files": sorted(names)}, indent=1), "utf-8")

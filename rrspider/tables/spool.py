@@ -1,0 +1,38 @@
+"""Rows wait on disk until their columns' types are known."""
+
+from __future__ import annotations
+
+import json
+import sqlite3
+from collections.abc import Iterator
+from typing import Any
+
+from rrspider.errors import UserError
+
+
+class Spool:
+    """The rows of any number of tables in one temporary database, which SQLite removes however the process ends."""
+
+    def __init__(self) -> None:
+        self._db = sqlite3.connect("")
+        self._db.execute("PRAGMA journal_mode = OFF")
+        self._db.execute("CREATE TABLE rows (shelf INTEGER NOT NULL, json TEXT NOT NULL)")
+        self._db.execute("CREATE INDEX rows_by_shelf ON rows (shelf)")
+        self._shelves = 0
+
+    def new_shelf(self) -> int:
+        self._shelves += 1
+        return self._shelves
+
+    def put(self, shelf: int, row: object) -> None:
+        try:
+            self._db.execute("INSERT INTO rows VALUES (?, ?)", (shelf, json.dumps(row)))
+        except sqlite3.Error as problem:
+            raise UserError(f"cannot write temporary files ({problem}): name another folder in TMPDIR") from None
+
+    def rows(self, shelf: int) -> Iterator[Any]:
+        query = "SELECT json FROM rows WHERE shelf = ? ORDER BY rowid"
+        return (json.loads(text) for (text,) in self._db.execute(query, (shelf,)))
+
+    def close(self) -> None:
+        self._db.close()
