@@ -2,20 +2,35 @@
 
 from __future__ import annotations
 
+import os
+from pathlib import Path
+from typing import TYPE_CHECKING
+
 from scrapy.settings import Settings
 
 from rrspider.documents.limits import Limits
 
+if TYPE_CHECKING:
+    from rrspider.extraction import Options
+
 RRSPIDER_STATE = ".rrspider"
 RRSPIDER_FIXES = "rrspider.toml"
+RRSPIDER_SEEDS: str | None = None
+RRSPIDER_CONTACT: str | None = None
+RRSPIDER_ALLOW_PRIVATE_ADDRESSES = False
 
+RRSPIDER_MAX_PAUSE = 600.0
 RRSPIDER_MAX_HTML_SIZE = Limits.html_bytes
 RRSPIDER_MAX_NESTING = Limits.nesting
 
 
+def ours() -> dict[str, object]:
+    return {name: value for name, value in globals().items() if name.startswith("RRSPIDER_")}
+
+
 def completed(settings: Settings) -> Settings:
-    """The settings with our defaults below them. Frozen settings that lack some are copied."""
-    missing = {name: value for name, value in globals().items() if name.isupper() and name not in settings}
+    """The settings, and below them the environment's and our defaults. Frozen settings that lack some are copied."""
+    missing = {name: os.environ.get(name, value) for name, value in ours().items() if name not in settings}
     if missing and settings.frozen:
         settings = settings.copy()
         settings.frozen = False
@@ -26,3 +41,9 @@ def completed(settings: Settings) -> Settings:
 
 def limits(settings: Settings) -> Limits:
     return Limits(settings.getint("RRSPIDER_MAX_HTML_SIZE"), settings.getint("RRSPIDER_MAX_NESTING"))
+
+
+def extraction(settings: Settings, *, records: bool = False, fields: tuple[str, ...] = ()) -> Options:
+    from rrspider.extraction import Options
+
+    return Options(records=records, fields=fields, fixes=Path(settings["RRSPIDER_FIXES"]))

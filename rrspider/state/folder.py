@@ -9,6 +9,8 @@ from pathlib import Path
 from typing import Self
 
 from rrspider.errors import UserError
+from rrspider.state.journal import Journal
+from rrspider.state.ledger import Ledger
 from rrspider.state.notes import Notes
 from rrspider.state.pages import Pages
 from rrspider.state.schema import FORMAT, upgrade
@@ -42,8 +44,11 @@ class State:
         self.pages = Pages(self.db)
         self.templates = TemplateShelf(self.db)
         self.notes = Notes(self.db)
+        self.ledger = Ledger(self.db)
+        self.journal = Journal(self.db)
 
     def commit(self) -> None:
+        self.ledger.save()
         self.db.commit()
 
     def close(self) -> None:

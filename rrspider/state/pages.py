@@ -15,6 +15,7 @@ from rrspider.state.packing import pack, pack_json, unpack, unpack_json
 from rrspider.urls import site_of
 
 BATCH = 500
+MAX_MOVES = 20
 _COLUMNS = "id, key, url, site, fetched_at, headers, digest, verdict, junk_score, template, layout, run"
 
 
@@ -82,6 +83,25 @@ class Pages:
     def get(self, key: str) -> PageRow | None:
         row = self._db.execute(f"SELECT {_COLUMNS} FROM pages WHERE key = ?", (key,)).fetchone()
         return PageRow(*row) if row else None
+
+    def moved(self, key: str, target: str) -> None:
+        self._db.execute("REPLACE INTO moves VALUES (?, ?)", (key, target))
+
+    def find(self, key: str) -> PageRow | None:
+        """The page with this key, or the one that it redirected to."""
+        for _ in range(MAX_MOVES):
+            if row := self.get(key):
+                return row
+            move = self._db.execute("SELECT target FROM moves WHERE key = ?", (key,)).fetchone()
+            if move is None:
+                break
+            (key,) = move
+        return None
+
+    def same_as(self, body: bytes, site: str) -> list[PageRow]:
+        """The site's pages that have these very bytes."""
+        query = f"SELECT {_COLUMNS} FROM pages WHERE digest = ? AND site = ? LIMIT 10"
+        return [PageRow(*row) for row in self._db.execute(query, (digest_of(body), site))]
 
     def body(self, page: int) -> bytes:
         return unpack(self._db.execute("SELECT zstd FROM bodies WHERE page = ?", (page,)).fetchone()[0])

@@ -29,6 +29,29 @@ STEPS = (
     CREATE TABLE bodies (page INTEGER PRIMARY KEY, zstd BLOB NOT NULL);
     CREATE TABLE items (page INTEGER PRIMARY KEY, zstd BLOB NOT NULL);
     CREATE TABLE readings (page INTEGER PRIMARY KEY, zstd BLOB NOT NULL);
+    CREATE TABLE moves (key TEXT PRIMARY KEY, target TEXT NOT NULL) WITHOUT ROWID;
+
+    CREATE TABLE urls (
+        id INTEGER PRIMARY KEY,
+        key TEXT NOT NULL UNIQUE,
+        url TEXT,  -- null where it is the key
+        site TEXT NOT NULL,
+        flags INTEGER NOT NULL,
+        hops INTEGER NOT NULL,
+        lastmod REAL,
+        depth INTEGER NOT NULL,
+        status INTEGER NOT NULL,
+        rank REAL NOT NULL,
+        place INTEGER NOT NULL,
+        tries INTEGER NOT NULL DEFAULT 0,
+        returns INTEGER NOT NULL DEFAULT 0
+    );
+    CREATE INDEX urls_queued ON urls (site, rank, place) WHERE status = 0;
+    -- Only with a depth limit: the ids that a URL links to, and negated the one that it redirects to.
+    CREATE TABLE links (url INTEGER PRIMARY KEY, targets BLOB NOT NULL);
+
+    CREATE TABLE ledger (site TEXT PRIMARY KEY, json TEXT NOT NULL);
+    CREATE TABLE journal (id INTEGER PRIMARY KEY, zstd BLOB NOT NULL);
     """,
 )
 FORMAT = len(STEPS)

@@ -1,0 +1,96 @@
+"""`crawl`: Scrapy's command, with one-line errors and an exit status that means something."""
+
+from __future__ import annotations
+
+import argparse
+import asyncio
+import gc
+import logging
+import sys
+from typing import Any
+
+from scrapy.commands import crawl
+from scrapy.crawler import Crawler
+from scrapy.exceptions import UsageError
+
+from rrspider.errors import FAILED, ArgumentError, UserError
+from rrspider.terminal import plain
+
+# A page's tree is thousands of small objects without cycles. At the default of 700 the collector sweeps each of them.
+GC_THRESHOLD = (20_000, 10, 10)
+
+
+class Command(crawl.Command):
+    requires_project = False
+
+    def syntax(self) -> str:
+        return "site|refresh [-a NAME=VALUE]... [-o FILE]"
+
+    def short_desc(self) -> str:
+        return "Crawl sites into items (site), or find what has changed since (refresh)"
+
+    def long_desc(self) -> str:
+        from rrspider.crawl.options import ARGUMENTS
+
+        return f"{self.short_desc()}. The arguments of site: {', '.join(ARGUMENTS)}."
+
+    def process_options(self, args: list[str], opts: argparse.Namespace) -> None:
+        try:
+            super().process_options(args, opts)
+            self._check_logging()
+        except UsageError as problem:
+            sys.exit(_report(ArgumentError(str(problem))))
+
+    def run(self, args: list[str], opts: argparse.Namespace) -> None:
+        try:
+            self._crawl(self._spider_name(args), opts.spargs)
+        except UserError as problem:
+            self.exitcode = _report(problem)
+
+    def _check_logging(self) -> None:
+        assert self.settings is not None
+        level = str(self.settings["LOG_LEVEL"]).upper()
+        if level not in logging.getLevelNamesMapping():
+            raise UsageError(f"unknown log level {level!r}: use DEBUG, INFO, WARNING, ERROR or CRITICAL")
+        self.settings.set("LOG_LEVEL", level, self.settings.getpriority("LOG_LEVEL") or 0)
+
+    def _spider_name(self, args: list[str]) -> str:
+        assert self.crawler_process is not None
+        if len(args) == 1 and args[0] in self.crawler_process.spider_loader.list():
+            return args[0]
+        given = f", not {' '.join(args)!r}" if args else ""
+        raise ArgumentError(f"name the spider, site or refresh{given}, as in: rrspider crawl site -a seeds=URL")
+
+    def _crawl(self, name: str, arguments: dict[str, str]) -> None:
+        process = self.crawler_process
+        assert process is not None
+        crawler = self._create_crawler(name)
+        errors: list[BaseException] = []
+        work: Any = process.crawl(crawler, **arguments)
+        if isinstance(work, asyncio.Future):
+            work.add_done_callback(lambda task: task.cancelled() or errors.append(task.exception()))
+        else:
+            work.addErrback(lambda failure: errors.append(failure.value))
+        gc.freeze()
+        gc.set_threshold(*GC_THRESHOLD)
+        process.start()
+        for error in filter(None, errors):
+            raise error
+        self._conclude(crawler)
+
+    def _conclude(self, crawler: Crawler) -> None:
+        from rrspider.extensions.ending import Ending
+        from rrspider.workspace import Workspace
+
+        workspace = Workspace.existing(crawler)
+        if workspace is None:
+            self.exitcode = FAILED
+            return
+        ending = crawler.get_extension(Ending)
+        if problem := workspace.failure or (ending and ending.problem):
+            raise problem
+
+
+def _report(problem: UserError) -> int:
+    print(f"error: {plain(str(problem))}", file=sys.stderr)
+    return problem.status

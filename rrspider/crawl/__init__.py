@@ -1,0 +1,1 @@
+"""The logic of our own crawl, without Scrapy: options, seeds, what to fetch next, what to follow, the summary."""

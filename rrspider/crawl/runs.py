@@ -1,0 +1,82 @@
+"""Whether a command resumes the state folder's last run or begins a new one."""
+
+from __future__ import annotations
+
+import base64
+import json
+import os
+import time
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from rrspider.crawl.options import CrawlOptions
+from rrspider.crawl.seeds import Seed
+from rrspider.state import State
+from rrspider.state.folder import DATABASE
+from rrspider.urls import origin_of
+
+CREDENTIALS = "credentials.json"  # apart from the database, and readable by its owner alone
+
+
+@dataclass
+class Run:
+    """A crawl or a refresh, over however many interruptions. The note "latest" holds it, and "run" its number."""
+
+    state: State
+    number: int
+    resumed: bool
+    opened_at: float = field(default_factory=time.time)  # by this process
+
+    @classmethod
+    def begin(cls, state: State, spider: str, purpose: dict[str, Any]) -> Run:
+        """Resume the last run if it was unfinished and had this `purpose`."""
+        latest = state.notes.get("latest", {})
+        number = state.notes.get("run", 0)
+        if latest.get("spider") == spider and latest["purpose"] == purpose and latest["finished_at"] is None:
+            return cls(state, number, resumed=True)
+        state.notes.set("run", number + 1)
+        state.notes.set(
+            "latest", {"spider": spider, "purpose": purpose, "started_at": time.time(), "finished_at": None}
+        )
+        state.ledger.clear()
+        state.journal.clear()
+        return cls(state, number + 1, resumed=False)
+
+    def finish(self) -> None:
+        self.state.notes.set("latest", self.state.notes.get("latest") | {"finished_at": time.time()})
+        self.state.journal.clear()
+
+
+def remember_crawl(state: State, seeds: list[Seed], options: CrawlOptions) -> None:
+    state.notes.set("crawl", {"seeds": [[seed.url, seed.bare] for seed in seeds], "options": options.to_json()})
+    path = state.folder / CREDENTIALS
+    secrets = {seed.url: seed.credentials for seed in seeds if seed.credentials}
+    path.unlink(missing_ok=True)
+    if secrets:
+        with open(os.open(path, os.O_WRONLY | os.O_CREAT, 0o600), "w", encoding="utf-8") as file:
+            json.dump({"format": 1, "seeds": secrets}, file)
+
+
+def last_crawl(folder: str | Path) -> tuple[list[Seed], CrawlOptions] | None:
+    if not Path(folder, DATABASE).is_file():
+        return None
+    with State(Path(folder), write=False) as state:
+        crawl = state.notes.get("crawl")
+    if crawl is None:
+        return None
+    path = state.folder / CREDENTIALS
+    secrets = json.loads(path.read_text("utf-8"))["seeds"] if path.is_file() else {}
+    return [Seed(url, bare, secrets.get(url)) for url, bare in crawl["seeds"]], CrawlOptions.from_json(crawl["options"])
+
+
+def authorizations(seeds: list[Seed]) -> dict[str, bytes]:
+    """The Authorization header for each origin: the seed's own, and that host over HTTPS."""
+    headers = {}
+    for seed in seeds:
+        if seed.credentials:
+            header = b"Basic " + base64.b64encode((seed.credentials + ":" * (":" not in seed.credentials)).encode())
+            origin = origin_of(seed.url)
+            host = origin.partition("://")[2]
+            headers |= dict.fromkeys((origin, f"https://{host}", f"http://{host}" if seed.bare else origin), header)
+    return headers

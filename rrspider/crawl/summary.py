@@ -1,0 +1,99 @@
+"""The few lines that end a crawl."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+
+from rrspider.state.diagnosis import problem_of
+from rrspider.state.ledger import SiteRecord
+from rrspider.terminal import plain
+
+MAX_SITES = 40
+MAX_TEMPLATES = 5
+MAX_REASONS = 6
+WIDTH = 110
+
+FieldsOf = Callable[[str], Sequence[str]]  # the names of a template's fields
+
+
+@dataclass(frozen=True)
+class Summary:
+    records: Sequence[SiteRecord]
+    fields_of: FieldsOf
+    asked: Sequence[str]
+    lost: Mapping[str, Sequence[str]]
+
+    def lines(self) -> Iterator[str]:
+        """The sites in trouble come last, where they stay on the screen."""
+        shown = [record for record in self.records if record.pages or record.skipped or problem_of(record)]
+        shown.sort(key=lambda record: problem_of(record) is not None)
+        if len(shown) > MAX_SITES:
+            yield f"({len(shown) - MAX_SITES} more sites are in the report)"
+        for record in shown[-MAX_SITES:]:
+            yield from map(plain, self._site(record))
+        if self.asked:
+            yield from map(plain, self._grid([record for record in shown if record.items][:MAX_SITES]))
+
+    def totals(self) -> str:
+        pages, items = (sum(getattr(record, name) for record in self.records) for name in ("pages", "items"))
+        sites = sum(record.pages > 0 for record in self.records)
+        changes = sum((record.changes for record in self.records), Counter[str]())
+        given = _listed(changes) or counted(items, "item")
+        return f"{counted(pages, 'page')} from {counted(sites, 'site')}: {given}"
+
+    def _site(self, record: SiteRecord) -> Iterator[str]:
+        problem = problem_of(record)
+        given = _listed(record.changes) or counted(record.items, "item")
+        yield f"{record.site}: {counted(record.pages, 'page')}, {given}" + (f"  ! {problem}" if problem else "")
+        templates = record.templates.most_common(MAX_TEMPLATES)
+        width = max((len(name) for name, _ in templates), default=0)
+        for name, pages in templates:
+            start = f"  {name:<{width}} {counted(pages, 'page'):>12}  "
+            yield start + _fitted(self.fields_of(name), max(WIDTH - len(start), 40))
+        if (more := len(record.templates) - len(templates)) > 0:
+            yield f"  and {counted(more, 'smaller template')}"
+        for name in sorted(name for name in self.lost if name.startswith(f"{record.site}/")):
+            yield f"  ! {name} has lost: {', '.join(self.lost[name])}"
+        for reason, count in record.skipped.most_common(MAX_REASONS):
+            yield f"  skipped {count:,}: {reason}"
+        if (rest := sum(count for _, count in record.skipped.most_common()[MAX_REASONS:])) > 0:
+            yield f"  skipped {rest:,} for other reasons"
+        yield from (f"  {remark}" for remark in record.remarks)
+
+    def _grid(self, records: Sequence[SiteRecord]) -> Iterator[str]:
+        """For each site, the share of its items that have each asked field."""
+        width = max((len(record.site) for record in records), default=0)
+        rows = [("", list(self.asked))]
+        for record in records:
+            rows.append((record.site, [_share(record.filled[name], record.items) for name in self.asked]))
+        yield ""
+        for site, cells in rows:
+            yield site.ljust(width) + "".join(
+                cell.rjust(max(len(name), 4) + 2) for cell, name in zip(cells, self.asked, strict=True)
+            )
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"
+
+
+def _listed(changes: Counter[str]) -> str:
+    return ", ".join(f"{count:,} {change}" for change, count in changes.items())
+
+
+def _share(part: int, whole: int) -> str:
+    return f"{max(part / whole, 0.01):.0%}" if part else "-"
+
+
+def _fitted(names: Sequence[str], width: int) -> str:
+    """
+    >>> _fitted(["title", "price", "description"], 24)
+    'title, price and 1 more'
+    """
+    for count in range(len(names), 0, -1):
+        text = ", ".join(names[:count]) + (f" and {len(names) - count} more" if count < len(names) else "")
+        if len(text) <= width or count == 1:
+            return text
+    return "no fields"

@@ -1,0 +1,80 @@
+"""How our own crawl ends: its stats, its summary and its exit status."""
+
+from __future__ import annotations
+
+import logging
+import sys
+from functools import cached_property
+from typing import Self
+
+from scrapy import signals
+from scrapy.crawler import Crawler
+
+from rrspider.crawl.summary import Summary, counted
+from rrspider.errors import FIELD_LOST, UserError
+from rrspider.extraction import Library, Template
+from rrspider.spiders.site import SiteSpider
+from rrspider.state.diagnosis import problem_of
+from rrspider.state.ledger import SiteRecord
+
+
+class Ending:
+    def __init__(self, crawler: Crawler) -> None:
+        assert isinstance(crawler.spider, SiteSpider)
+        self._crawler = crawler
+        self._spider = crawler.spider
+        self._workspace = crawler.spider.workspace
+        self.problem: UserError | None = None
+        self._workspace.at_end.append(self._conclude)
+        crawler.signals.connect(self._count, signals.spider_closed)
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        return cls(crawler)
+
+    def _count(self) -> None:
+        with self._workspace.writing():
+            records = list(self._workspace.state.ledger)
+            self._crawler.stats.set_value("rrspider/pages", sum(record.pages for record in records))
+            self._crawler.stats.set_value("rrspider/skipped", sum(record.skipped.total() for record in records))
+
+    def _conclude(self) -> None:
+        if self._workspace.failure is not None:
+            return
+        records, finished = list(self._workspace.state.ledger), self._spider.close_reason == "finished"
+        if finished and self._spider.fetched_nothing(records):
+            self.problem = UserError(_why_nothing(records))
+            return
+        lost = self._workspace.extractor.lost()
+        if lost:
+            named = "; ".join(f"{template}: {', '.join(fields)}" for template, fields in lost.items())
+            self.problem = UserError(f"fields of an earlier run can no longer be found ({named}): see rrspider report")
+            self.problem.status = FIELD_LOST
+        if self._wants_summary():
+            summary = Summary(records, self._fields_of, self._spider.options.fields, lost)
+            print(*summary.lines(), self._last_line(summary, finished), sep="\n", file=sys.stderr)
+
+    def _fields_of(self, template: str) -> list[str]:
+        return list(self._spider.options.fields) or [field.name for field in self._templates[template].fields]
+
+    @cached_property
+    def _templates(self) -> dict[str, Template]:
+        return {one.name: one for one in Library(self._workspace.state, self._workspace.options).templates()}
+
+    def _last_line(self, summary: Summary, finished: bool) -> str:
+        if finished:
+            return f"Done. {summary.totals()}. Next: rrspider report, rrspider export tables"
+        queued = counted(self._spider.frontier.queued(), "URL")
+        return f"Stopped early. {summary.totals()}; {queued} queued. The same command resumes."
+
+    def _wants_summary(self) -> bool:
+        settings = self._crawler.settings
+        level = settings["LOG_LEVEL"]
+        number = level if isinstance(level, int) else logging.getLevelNamesMapping().get(level.upper(), 0)
+        return settings.getbool("LOG_ENABLED") and number <= logging.WARNING
+
+
+def _why_nothing(records: list[SiteRecord]) -> str:
+    causes = [f"{record.site}: {problem}" for record in records if (problem := problem_of(record))]
+    more = f"; and {len(causes) - 3} more" if len(causes) > 3 else ""
+    return f"no seed could be fetched ({'; '.join(causes[:3]) or 'they redirect in a circle'}{more})"

@@ -1,0 +1,1 @@
+"""What to fetch next, and what not to fetch at all."""

@@ -1,0 +1,1 @@
+"""Our spider and downloader middlewares."""

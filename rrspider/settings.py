@@ -1,0 +1,66 @@
+"""Scrapy's settings for our own crawls. None of them reaches another project. Our own are in `defaults`."""
+
+from scrapy.settings import default_settings as _scrapy
+
+from rrspider import __version__
+
+BOT_NAME = "rrspider"
+USER_AGENT = f"rrspider/{__version__}"
+SPIDER_MODULES = ["rrspider.spiders"]
+COMMANDS_MODULE = "rrspider.commands"
+LOG_LEVEL = "WARNING"
+
+ROBOTSTXT_OBEY = True
+DOWNLOAD_DELAY_JITTER = 0  # so that a delay really holds
+DOWNLOAD_VERIFY_CERTIFICATES = True
+DOWNLOAD_MAXSIZE = 32 * 2**20
+DOWNLOAD_WARNSIZE = 0
+DOWNLOAD_TIMEOUT = 60
+URLLENGTH_LIMIT = 8192
+
+FEED_EXPORT_ENCODING = "utf-8"
+FEED_EXPORTERS = {"csv": "rrspider.exporters.FlatCsvExporter"}
+
+# Scrapy starts this many tasks for every response, and ours give one page each.
+CONCURRENT_ITEMS = 1
+WARN_ON_GENERATOR_RETURN_VALUE = False
+
+# Our components go into the _BASE settings, so that a user's "-s ITEM_PIPELINES=..." adds to them.
+SCHEDULER = "rrspider.scheduler.FrontierScheduler"
+ITEM_PROCESSOR = "rrspider.pipelines.processor.PageProcessor"
+ITEM_PIPELINES_BASE = {"rrspider.pipelines.WrapperPipeline": 300}
+
+# Only HTTP(S): the others read local files, or hang.
+DOWNLOAD_HANDLERS_BASE = {
+    "http": "rrspider.middlewares.guard.GuardedDownloadHandler",
+    "https": "rrspider.middlewares.guard.GuardedDownloadHandler",
+}
+
+# The spider does their work through the frontier, and obeys their settings.
+DOWNLOADER_MIDDLEWARES_BASE = {
+    **_scrapy.DOWNLOADER_MIDDLEWARES_BASE,
+    "scrapy.downloadermiddlewares.offsite.OffsiteMiddleware": None,
+    "scrapy.downloadermiddlewares.robotstxt.RobotsTxtMiddleware": None,
+    "scrapy.downloadermiddlewares.useragent.UserAgentMiddleware": None,
+    "scrapy.downloadermiddlewares.retry.RetryMiddleware": None,
+    "scrapy.downloadermiddlewares.redirect.MetaRefreshMiddleware": None,
+    "scrapy.downloadermiddlewares.redirect.RedirectMiddleware": None,
+    "rrspider.middlewares.media.MediaMiddleware": 595,
+    "rrspider.middlewares.guard.AddressGuard": 950,  # after the proxy is chosen, and after the HTTP cache
+}
+SPIDER_MIDDLEWARES_BASE = {
+    "rrspider.middlewares.pages.PageMiddleware": 10,
+}
+
+# The crawler listens on no port.
+TELNETCONSOLE_ENABLED = False
+REMOTE_CONTROL_ENABLED = False
+EXTENSIONS_BASE = {
+    **_scrapy.EXTENSIONS_BASE,
+    "scrapy.extensions.telnet.TelnetConsole": None,
+    "scrapy.extensions.remote_control.RemoteControl": None,
+    "scrapy.extensions.feedexport.FeedExporter": None,
+    "rrspider.extensions.feeds.ResumableFeeds": 0,
+    "rrspider.extensions.progress.Progress": 0,
+    "rrspider.extensions.ending.Ending": 0,
+}

@@ -1,0 +1,1 @@
+"""`site` crawls, and `refresh` revisits what it found."""

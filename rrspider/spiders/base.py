@@ -1,0 +1,171 @@
+"""What `site` and `refresh` share: requests for the frontier's entries, and every answer that is not a page."""
+
+from __future__ import annotations
+
+import logging
+import time
+from collections.abc import Iterable
+from functools import cached_property
+from pathlib import Path
+from typing import Any, Self
+
+from scrapy import Request, Spider
+from scrapy.crawler import Crawler
+from scrapy.http import Response
+from twisted.python.failure import Failure
+
+from rrspider import defaults
+from rrspider.crawl import trouble
+from rrspider.crawl.dispatch import Dispatcher, Fetch
+from rrspider.crawl.follower import Follower
+from rrspider.crawl.options import CrawlOptions
+from rrspider.crawl.runs import Run, authorizations
+from rrspider.crawl.seeds import Seed
+from rrspider.crawl.trouble import Trouble
+from rrspider.documents import Unreadable
+from rrspider.frontier.contract import PRIVATE, SITEMAP, End, Frontier
+from rrspider.middlewares.guard import VOUCHED, AddressGuard
+from rrspider.middlewares.media import WATCHED
+from rrspider.politeness.pace import retry_after
+from rrspider.spiders import conduct
+from rrspider.spiders.failures import of_exception
+from rrspider.spiders.sitemaps import read_sitemap
+from rrspider.urls import key_of, origin_of, resolve
+from rrspider.workspace import NOT_A_PAGE, Workspace, header
+
+logger = logging.getLogger(__name__)
+
+FETCH = "rrspider_fetch"  # a request's meta key
+REDIRECTS = (301, 302, 303, 307, 308)
+
+
+class FrontierSpider(Spider):
+    """Redirects and retries go through the frontier like links, so scope, robots.txt and pace hold for each step."""
+
+    workspace: Workspace
+    options: CrawlOptions
+    run: Run
+    frontier: Frontier
+    follower: Follower
+    dispatcher: Dispatcher
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler, *args: Any, **arguments: Any) -> Self:
+        """Raises `UserError` for all that is wrong before the first request."""
+        defaults.completed(crawler.settings)
+        conduct.check(crawler.settings)
+        spider = super().from_crawler(crawler)
+        spider.prepare(arguments)
+        return spider
+
+    def prepare(self, arguments: dict[str, Any]) -> None:
+        """Check the arguments, then call `open_workspace` and `set_out`."""
+        raise NotImplementedError
+
+    def open_workspace(self) -> None:
+        self.workspace = Workspace(self.crawler, Path(self.settings["RRSPIDER_STATE"]))
+
+    def set_out(self, run: Run, frontier: Frontier, options: CrawlOptions, seeds: list[Seed]) -> None:
+        settings, ledger = self.settings, self.workspace.state.ledger
+        self.run, self.frontier, self.options = run, frontier, options
+        self.workspace.options = defaults.extraction(
+            settings, records=options.items == "records", fields=options.fields
+        )
+        hops = settings.getint("REDIRECT_MAX_TIMES")
+        self.follower = Follower(
+            frontier, ledger, options, seeds, max_url=settings.getint("URLLENGTH_LIMIT"), max_hops=hops
+        )
+        manners, patience = conduct.manners(settings), conduct.patience(settings)
+        self.dispatcher = Dispatcher(frontier, self.follower, ledger, manners, patience)
+        self._authorizations = authorizations(seeds)
+        self._user_agent = conduct.user_agent(settings)
+        self._retried = {int(status) for status in settings.getlist("RETRY_HTTP_CODES")}
+
+    def request_for(self, fetch: Fetch) -> Request:
+        lead = fetch.entry.lead
+        meta = {FETCH: fetch, "download_slot": lead.site, VOUCHED: bool(lead.flags & PRIVATE) and not fetch.hops}
+        meta[NOT_A_PAGE if fetch.robots or lead.flags & SITEMAP else WATCHED] = True
+        headers: dict[str, str | bytes] = {"User-Agent": self._user_agent}
+        if self._authorizations and (authorization := self._authorizations.get(origin_of(fetch.url))):
+            headers["Authorization"] = authorization
+        return Request(fetch.url, self._answered, headers=headers, meta=meta, errback=self._failed, dont_filter=True)
+
+    def page_arrived(self, fetch: Fetch, response: Response) -> Iterable[Any]:
+        """A page answered 2xx or 304. End the fetch with the dispatcher, and return the `Page` if it gives items."""
+        raise NotImplementedError
+
+    def page_failed(self, fetch: Fetch, why: Trouble) -> Iterable[Any]:
+        """A page's download was given up."""
+        return ()
+
+    def moved(self, fetch: Fetch, location: str) -> None:
+        refusal = self.follower.redirect(fetch.entry, location, private=self.is_private(fetch.url))
+        if refusal:
+            self.skip(fetch, refusal)
+        else:
+            self.workspace.state.pages.moved(fetch.entry.lead.key, key_of(resolve(fetch.url, location) or fetch.url))
+            self.dispatcher.done(fetch, End.MOVED)
+
+    def skip(self, fetch: Fetch, reason: str, end: End = End.SKIPPED, blocked: str | None = None) -> None:
+        self.workspace.state.ledger[fetch.entry.lead.site].skip(reason, fetch.url)
+        self.dispatcher.done(fetch, end, blocked=blocked)
+
+    def is_private(self, url: str) -> bool:
+        return self._guard is not None and self._guard.is_private(url)
+
+    @cached_property
+    def _guard(self) -> AddressGuard | None:
+        return self.crawler.get_downloader_middleware(AddressGuard)
+
+    def _answered(self, response: Response) -> Iterable[Any]:
+        fetch: Fetch = response.meta[FETCH]
+        with self.workspace.writing():
+            try:
+                return self._answer(fetch, response)
+            except Exception as problem:
+                if self.workspace.ends_the_crawl(problem):
+                    raise
+                logger.exception("Cannot handle %s", fetch.url)
+                if not fetch.ended:
+                    self.dispatcher.failed(fetch, Trouble("a fault in rrspider: see the log"))
+        return ()
+
+    def _answer(self, fetch: Fetch, response: Response) -> Iterable[Any]:
+        status, location = response.status, response.headers.get("Location")
+        if status in REDIRECTS and location and (fetch.robots or self.settings.getbool("REDIRECT_ENABLED")):
+            target = conduct.location_of(location)
+            if fetch.robots:
+                self.dispatcher.robots_moved(fetch, resolve(fetch.url, target))
+            else:
+                self.moved(fetch, target)
+        elif fetch.robots and status < 500 and status != 429:
+            self.dispatcher.robots_read(fetch, status, response.body)
+        elif not (200 <= status < 300 or status == 304):
+            pause = retry_after(header(response, "Retry-After"), time.time())
+            return self._trouble(fetch, trouble.of_status(status, self._retried, pause))
+        elif fetch.entry.lead.flags & SITEMAP:
+            self._sitemap_arrived(fetch, response)
+        else:
+            return self.page_arrived(fetch, response)
+        return ()
+
+    def _failed(self, failure: Failure) -> Iterable[Any]:
+        fetch: Fetch = failure.request.meta[FETCH]  # type: ignore[attr-defined]
+        assert failure.value is not None
+        logger.debug("%s failed: %r", fetch.url, failure.value)
+        with self.workspace.writing():
+            return () if fetch.ended else self._trouble(fetch, of_exception(failure.value))
+        return ()
+
+    def _trouble(self, fetch: Fetch, why: Trouble) -> Iterable[Any]:
+        given_up = self.dispatcher.failed(fetch, why)
+        return self.page_failed(fetch, why) if given_up and not fetch.entry.lead.flags & SITEMAP else ()
+
+    def _sitemap_arrived(self, fetch: Fetch, response: Response) -> None:
+        try:
+            listing = read_sitemap(response.body, self.settings.getint("DOWNLOAD_MAXSIZE"))
+        except Unreadable as problem:
+            self.skip(fetch, f"sitemap: {problem}")
+        else:
+            self.follower.follow_sitemap(fetch.entry, *listing, private=self.is_private(fetch.url))
+            self.dispatcher.done(fetch, End.SKIPPED)

@@ -1,0 +1,166 @@
+"""The `site` spider."""
+
+from __future__ import annotations
+
+import re
+import time
+from collections.abc import AsyncIterator, Iterable
+from functools import cached_property
+from typing import Any
+
+from scrapy import signals
+from scrapy.http import Response
+from w3lib.html import get_meta_refresh
+
+from rrspider.crawl.copies import Copies
+from rrspider.crawl.dispatch import Fetch
+from rrspider.crawl.options import CrawlOptions
+from rrspider.crawl.runs import Run, last_crawl, remember_crawl
+from rrspider.crawl.seeds import Seed, read_seeds
+from rrspider.documents import Document, Unreadable
+from rrspider.documents.symptoms import is_login, is_shell
+from rrspider.errors import ArgumentError
+from rrspider.extensions.feeds import check_feeds
+from rrspider.extraction import Extracted
+from rrspider.frontier.contract import SEED, End
+from rrspider.items import Page, Stored
+from rrspider.spiders.base import FrontierSpider
+from rrspider.state import Verdict
+from rrspider.state.frontier import SqliteFrontier
+from rrspider.state.ledger import SiteRecord
+from rrspider.urls import key_of, resolve, site_of
+from rrspider.workspace import Item, Junk, Workspace
+
+META_REFRESH_WITHIN = 4096  # characters from the start, as in Scrapy
+_NOFOLLOW = re.compile(r"(?:^|[\s,])(?:nofollow|none)(?:$|[\s,])", re.IGNORECASE)
+_FOR_ANOTHER_AGENT = re.compile(r"\s*(?!rrspider|max-|unavailable_after)[\w-]+\s*:", re.IGNORECASE)
+
+
+class SiteSpider(FrontierSpider):
+    """Crawls from the seeds and gives an item for each page, or for each record of its main list."""
+
+    name = "site"
+
+    def prepare(self, arguments: dict[str, Any]) -> None:
+        given = arguments.pop("seeds", None) or self.settings["RRSPIDER_SEEDS"]
+        options = CrawlOptions.parse(arguments)
+        seeds = read_seeds(",".join(given) if isinstance(given, list | tuple) else str(given)) if given else None
+        check_feeds(self.settings)
+        seeds = seeds or self._earlier_seeds()
+        self.open_workspace()
+        state = self.workspace.state
+        run = Run.begin(state, self.name, {"seeds": sorted(seed.url for seed in seeds), **options.to_json()})
+        remember_crawl(state, seeds, options)
+        frontier = SqliteFrontier(state.db, options.policy)
+        if not run.resumed:
+            frontier.clear()
+        frontier.reclaim()
+        self.set_out(run, frontier, options, seeds)
+        if not run.resumed:
+            self.follower.sow()
+        self.attend(self.workspace)
+
+    def attend(self, workspace: Workspace) -> None:
+        workspace.outgoing = self.outgoing
+        workspace.at_end.append(self._end_run)
+        self.close_reason: str | None = None
+        self.crawler.signals.connect(self._closed, signals.spider_closed)
+
+    async def start(self) -> AsyncIterator[Any]:
+        """The pages that an interruption left stored, but without their items."""
+        for row in self.workspace.state.pages.rows(Verdict.PENDING):
+            if row.run == self.run.number and row.fetched_at < self.run.opened_at:
+                try:
+                    yield Page._from_stored(Stored(self.workspace.stored_document(row), row.id, row.fetched_at))
+                except Unreadable as problem:  # under limits that were lowered since
+                    self.workspace.state.ledger[row.site].skip(str(problem), row.url)
+                yield None  # the engine's turn: it sends requests and hears of signals between two values
+
+    def page_arrived(self, fetch: Fetch, response: Response) -> Iterable[Any]:
+        try:
+            document = self.workspace.document(response)
+        except Unreadable as problem:
+            self.skip(fetch, str(problem))
+            return ()
+        if target := self._meta_refresh(document):
+            self.moved(fetch, target)
+            return ()
+        entry, junk = fetch.entry, self.workspace.junk(response)
+        copy = junk is None and self.copies.is_copy(entry.lead.key, response.body, document)
+        self._count(document)
+        if not _forbids_following(response, document):
+            self.follower.follow(entry, document, private=self.is_private(fetch.url), junk=junk is not None, copy=copy)
+        if junk is not None:
+            self._drop(fetch, response, junk)
+        elif copy:
+            self.skip(fetch, "a copy of another page", End.FETCHED)
+        else:
+            page = self.workspace.store(response, entry.lead.key)
+            self.dispatcher.done(fetch, End.FETCHED, response.meta.get("download_latency", 0.0))
+            return [Page._from_stored(Stored(document, page, time.time()), response)]
+        return ()
+
+    def outgoing(self, extracted: Extracted, page: int, items: list[Item]) -> list[Item]:
+        record = self.workspace.state.ledger[site_of(extracted.url)]
+        record.templates[extracted.template] += 1
+        record.items += len(items)
+        record.filled.update(name for item in items for name in self.options.fields if item["data"].get(name))
+        return items
+
+    def fetched_nothing(self, records: list[SiteRecord]) -> bool:
+        return not any(record.pages for record in records)
+
+    @cached_property
+    def copies(self) -> Copies:
+        return Copies(self.workspace.state.pages, self.workspace.stored_document, since=self.run.number)
+
+    def _earlier_seeds(self) -> list[Seed]:
+        earlier = last_crawl(self.settings["RRSPIDER_STATE"])
+        if earlier is None:
+            raise ArgumentError("no seeds: give URLs or a file of them, as in -a seeds=https://shop.example")
+        return earlier[0]
+
+    def _count(self, document: Document) -> None:
+        record = self.workspace.state.ledger[site_of(document.url)]
+        record.pages += 1
+        if document.kind == "html":
+            login = is_login(document)
+            record.logins += login
+            record.shells += not login and is_shell(document)
+
+    def _drop(self, fetch: Fetch, response: Response, junk: Junk) -> None:
+        lead = fetch.entry.lead
+        self.workspace.state.pages.judge(self.workspace.store(response, lead.key), Verdict.JUNK, junk.score)
+        if lead.flags & SEED:
+            followed = "" if self.options.max_depth == 0 else ", but its links were followed"
+            self.workspace.state.ledger[lead.site].remark(f"A seed was dropped as junk{followed}.")
+        blocked = "blocked by challenge pages" if junk.kind == "blocked" else None
+        self.skip(fetch, f"junk: {junk.kind}", End.FETCHED, blocked)
+
+    def _meta_refresh(self, document: Document) -> str | None:
+        start, settings = document.html[:META_REFRESH_WITHIN], self.settings
+        if "refresh" not in start.lower() or not settings.getbool("METAREFRESH_ENABLED"):
+            return None
+        try:
+            delay, href = get_meta_refresh(
+                start, document.base, ignore_tags=["script", *settings.getlist("METAREFRESH_IGNORE_TAGS")]
+            )
+        except ValueError:
+            return None
+        target = resolve(document.base, href) if href and delay is not None else None
+        if target is None or key_of(target) == key_of(document.url):
+            return None
+        return target if (delay or 0) < settings.getint("METAREFRESH_MAXDELAY") else None
+
+    def _closed(self, reason: str) -> None:
+        self.close_reason = reason
+
+    def _end_run(self) -> None:
+        if self.close_reason == "finished":
+            self.run.finish()
+
+
+def _forbids_following(response: Response, document: Document) -> bool:
+    headers = (value.decode("latin-1") for value in response.headers.getlist("X-Robots-Tag"))
+    ours = (value.rpartition("rrspider:")[2] for value in headers if not _FOR_ANOTHER_AGENT.match(value))
+    return any(map(_NOFOLLOW.search, (*document.meta("robots"), *document.meta("rrspider"), *ours)))
