@@ -6,7 +6,7 @@ import os
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from scrapy.settings import Settings
+from scrapy.settings import BaseSettings, Settings
 
 from rrspider.documents.limits import Limits
 
@@ -39,11 +39,11 @@ def completed(settings: Settings) -> Settings:
     return settings
 
 
-def limits(settings: Settings) -> Limits:
+def limits(settings: BaseSettings) -> Limits:
     return Limits(settings.getint("RRSPIDER_MAX_HTML_SIZE"), settings.getint("RRSPIDER_MAX_NESTING"))
 
 
-def extraction(settings: Settings, *, records: bool = False, fields: tuple[str, ...] = ()) -> Options:
+def extraction(settings: BaseSettings, *, records: bool = False, fields: tuple[str, ...] = ()) -> Options:
     from rrspider.extraction import Options
 
     return Options(records=records, fields=fields, fixes=Path(settings["RRSPIDER_FIXES"]))

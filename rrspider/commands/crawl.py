@@ -65,10 +65,10 @@ class Command(crawl.Command):
         process = self.crawler_process
         assert process is not None
         crawler = self._create_crawler(name)
-        errors: list[BaseException] = []
+        errors: list[BaseException | None] = []
         work: Any = process.crawl(crawler, **arguments)
         if isinstance(work, asyncio.Future):
-            work.add_done_callback(lambda task: task.cancelled() or errors.append(task.exception()))
+            work.add_done_callback(lambda task: errors.append(None if task.cancelled() else task.exception()))
         else:
             work.addErrback(lambda failure: errors.append(failure.value))
         gc.freeze()

@@ -72,7 +72,7 @@ def last_crawl(folder: str | Path) -> tuple[list[Seed], CrawlOptions] | None:
 
 def authorizations(seeds: list[Seed]) -> dict[str, bytes]:
     """The Authorization header for each origin: the seed's own, and that host over HTTPS."""
-    headers = {}
+    headers: dict[str, bytes] = {}
     for seed in seeds:
         if seed.credentials:
             header = b"Basic " + base64.b64encode((seed.credentials + ":" * (":" not in seed.credentials)).encode())

@@ -84,7 +84,7 @@ class GuardedDownloadHandler(HTTP11DownloadHandler):
 
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
-        connect = self._pool._newConnection
+        connect: Callable[..., Any] = self._pool._newConnection
         self._pool._newConnection = lambda key, endpoint: connect(key, endpoint).addCallback(self._checked, key)  # type: ignore[method-assign]
 
     def _checked(self, protocol: Any, key: tuple[Any, ...]) -> Any:
@@ -111,5 +111,5 @@ def _direct_host(key: tuple[Any, ...]) -> str | None:
 async def _resolve(name: str) -> str:
     from twisted.internet import reactor
 
-    address: str = await maybe_deferred_to_future(reactor.resolve(name))  # type: ignore[attr-defined]
+    address: str = await maybe_deferred_to_future(reactor.resolve(name))  # type: ignore[arg-type]
     return address

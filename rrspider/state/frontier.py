@@ -133,6 +133,7 @@ class SqliteFrontier:
 
     def _insert(self, lead: Lead, depth: int, place: int, parent: Entry | None, priority: float) -> int:
         self._last_id += 1
+        rank: float
         if lead.hops and parent is not None:
             rank, place = self._row(parent.lead.key, "rank, place")
         else:
