@@ -19,7 +19,7 @@ class Shell:
     def start(self, *words, **options):
         command = [sys.executable, "-m", "rrspider", *map(str, words)]
         pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
-        return subprocess.Popen(command, cwd=self.folder, env=self.env, **pipes, **options)
+        return subprocess.Popen(command, cwd=self.folder, env=self.env, **pipes | options)
 
     def run(self, *words, status=0, **options):
         """The finished process. It must end with this status, and without a traceback."""

@@ -1,0 +1,144 @@
+"""Politeness on a simulated clock. Nothing is sent anywhere."""
+
+from itertools import pairwise
+
+import pytest
+
+from rrspider.crawl.dispatch import MAX_FAILURES, Dispatcher, Patience
+from rrspider.crawl.trouble import Trouble, of_status
+from rrspider.frontier.contract import End, Lead, Policy
+from rrspider.politeness.pace import Manners
+from rrspider.politeness.robots import LIFETIME
+from rrspider.state import State
+from rrspider.state.frontier import SqliteFrontier
+
+
+class Bystander:
+    """A follower that vetoes nothing and adds nothing."""
+
+    def __getattr__(self, name):
+        return lambda *arguments: None
+
+
+class World:
+    def __init__(self, state, sites, manners):
+        self.now, self.log, self.ledger = 0.0, [], state.ledger
+        self.robots = lambda: (404, b"")
+        self.latency = lambda site: 0.1
+        self.trouble = lambda fetch: None
+        frontier = SqliteFrontier(state.db, Policy())
+        for site, pages in sites.items():
+            frontier.add([Lead(f"http://{site}/{n}", f"http://{site}/{n}", site) for n in range(pages)])
+        self.dispatcher = Dispatcher(frontier, Bystander(), state.ledger, manners, Patience(), lambda: self.now)
+
+    def run(self):
+        under_way = []
+        while self.dispatcher.pending():
+            while fetch := self.dispatcher.next():
+                self.log.append((self.now, fetch))
+                under_way.append((self.now + self.latency(fetch.entry.lead.site), len(self.log), fetch))
+            under_way.sort(reverse=True)
+            wait = self.dispatcher.wait()
+            if under_way and (wait is None or under_way[-1][0] <= self.now + wait):
+                self.now, _, fetch = under_way.pop()
+                self._answer(fetch)
+            elif wait is not None:
+                self.now += wait + 1e-9
+        return self
+
+    def times(self, site):
+        return [at for at, fetch in self.log if fetch.entry.lead.site == site and not fetch.robots]
+
+    def gaps(self, site):
+        return [round(later - earlier, 3) for earlier, later in pairwise(self.times(site))]
+
+    def _answer(self, fetch):
+        if trouble := self.trouble(fetch):
+            self.dispatcher.failed(fetch, trouble)
+        elif fetch.robots:
+            self.dispatcher.robots_read(fetch, *self.robots())
+        else:
+            self.dispatcher.done(fetch, End.FETCHED, self.latency(fetch.entry.lead.site))
+
+
+@pytest.fixture
+def world(tmp_path):
+    with State(tmp_path, write=True) as state:
+        yield lambda sites, **manners: World(state, sites, Manners(**manners))
+
+
+def test_a_public_site_gets_a_request_a_second_and_loopback_no_delay(world):
+    crawl = world({"a.example": 5, "127.0.0.1:81": 5}).run()
+    assert crawl.gaps("a.example") == [1.0] * 4
+    assert crawl.gaps("127.0.0.1:81") == [0.0] * 4
+
+
+def test_a_site_that_slows_is_asked_less_often(world):
+    crawl = world({"a.example": 3})
+    crawl.latency = lambda site: 4.0
+    assert crawl.run().gaps("a.example") == [6.0, 6.0]
+
+
+def test_the_users_delay_wins_also_for_one_host(world):
+    crawl = world({"a.example": 3, "b.example": 3}, delay=0.2, by_host={"www.b.example": {"delay": 5}}).run()
+    assert (crawl.gaps("a.example"), crawl.gaps("b.example")) == ([0.2, 0.2], [5.0, 5.0])
+
+
+def test_errors_slow_a_site_and_successes_let_it_recover(world):
+    crawl = world({"a.example": 8})
+    crawl.trouble = lambda fetch: of_status(503, [503], None) if len(crawl.log) in (3, 4) else None
+    gaps = crawl.run().gaps("a.example")
+    assert gaps[0] == gaps[-1] == 1.0 and 2 < gaps[1] < gaps[2]
+    assert not crawl.ledger["a.example"].skipped
+
+
+def test_retry_after_pauses_that_site_alone(world):
+    crawl = world({"a.example": 2, "b.example": 10})
+    crawl.trouble = lambda fetch: (
+        of_status(429, [429], 120) if fetch.url == "http://a.example/0" and not fetch.entry.tries else None
+    )
+    crawl.run()
+    assert crawl.gaps("a.example")[0] >= 120 and crawl.times("b.example")[-1] < 11
+
+
+def test_a_pause_of_a_day_gives_the_site_up_at_once(world):
+    crawl = world({"a.example": 50})
+    crawl.trouble = lambda fetch: None if fetch.robots else of_status(429, [429], 86_400)
+    assert len(crawl.run().times("a.example")) == 1
+    assert "RRSPIDER_MAX_PAUSE" in crawl.ledger["a.example"].stopped
+
+
+def test_a_dead_site_is_given_up_but_broken_pages_are_not_a_dead_site(world):
+    crawl = world({"dead.example": 50, "broken.example": 15})
+    troubles = {"dead.example": of_status(502, [], None), "broken.example": of_status(500, [], None)}
+    crawl.trouble = lambda fetch: None if fetch.robots else troubles[fetch.entry.lead.site]
+    crawl.run()
+    assert (len(crawl.times("dead.example")), len(crawl.times("broken.example"))) == (MAX_FAILURES, 15)
+    assert crawl.ledger["dead.example"].skipped.total() == 50
+
+
+def test_among_thirty_sites_a_huge_one_and_a_slow_one_cost_the_others_nothing(world):
+    small = [f"s{number}.example" for number in range(28)]
+    crawl = world({"huge.example": 500, "slow.example": 20, **dict.fromkeys(small, 20)})
+    crawl.latency = lambda site: 30.0 if site == "slow.example" else 0.3
+    crawl.run()
+    assert max(crawl.times(site)[-1] for site in small) < 22
+
+
+def test_robots_txt_is_read_again_after_a_day(world):
+    crawl = world({"a.example": 4}, delay=LIFETIME / 3.5)
+    crawl.robots = lambda: (200, b"User-agent: *\nDisallow: /" if crawl.now > LIFETIME else b"")
+    assert len(crawl.run().times("a.example")) == 3
+    assert crawl.ledger["a.example"].skipped == {"forbidden by robots.txt": 1}
+
+
+def test_the_old_rules_serve_while_robots_txt_is_unreachable(world):
+    crawl = world({"a.example": 4}, delay=LIFETIME / 3.5)
+    crawl.trouble = lambda fetch: Trouble("timed out") if fetch.robots and crawl.now > LIFETIME else None
+    assert len(crawl.run().times("a.example")) == 4
+
+
+def test_our_own_group_in_robots_txt_wins_with_its_delay(world):
+    crawl = world({"a.example": 4})
+    crawl.robots = lambda: (200, b"User-agent: *\nDisallow: /\n\nUser-agent: RRSpider\nDisallow: /3\nCrawl-delay: 7")
+    assert crawl.run().gaps("a.example") == [7.0, 7.0]
