@@ -35,7 +35,7 @@ def cells_of(path: Path, is_address: IsAddress) -> list[tuple[int, str]]:
     for number, cell in cells[:first]:
         if "://" in cell or "www." in cell:  # a mistyped URL, and not a title
             return [(number, cell)]
-    return [(number, cell) for number, cell in cells[first:] if not _HEADER.search(cell) or is_address(cell)]
+    return [(number, cell) for number, cell in cells[first:] if not _HEADER.match(cell) or is_address(cell)]
 
 
 def _text_of(path: Path) -> str:

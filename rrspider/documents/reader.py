@@ -6,7 +6,8 @@ from rrspider.documents.builder import build
 from rrspider.documents.document import Document
 from rrspider.documents.encoding import decode
 from rrspider.documents.formats import is_office, refusal, text_format
-from rrspider.documents.limits import Limits, Unreadable, nests_deeper
+from rrspider.documents.limits import Limits, Unreadable
+from rrspider.documents.nesting import nests_deeper
 from rrspider.documents.regions import Regions
 
 

@@ -18,6 +18,7 @@ _BREAKS = re.compile(r"[\t\r\n]")
 _PLAIN_PATH = re.compile(r"(?:/[\w~-][\w.~-]*)*/?", re.ASCII)
 _HOST = re.compile(r"[a-z0-9_][a-z0-9_.-]*|[0-9a-f:.]+")
 _DOT = re.compile(r"%2e", re.IGNORECASE)
+_NEEDS_WHOLE_BASE = re.compile(r"(?:https?:)?[/\\]{0,2}(?:[?;]|$)|.*[\t\r\n]", re.IGNORECASE)  # it may have no path
 _ORIGIN = re.compile(r"https?://[^/?#]+")
 
 
@@ -62,7 +63,7 @@ def resolver(base: str) -> Callable[[str], str | None]:
         href = href.strip(_PADDING).partition("#")[0]
         if len(href) > MAX_CACHED_LENGTH:
             return resolve(base, href)
-        if not href or href[0] == "?" or (href[0] == ";") or href.lower().startswith(("http:?", "https:?")):
+        if _NEEDS_WHOLE_BASE.match(href):
             return _cached(base, href)
         return _cached(root if href[0] == "/" else directory, href)
 

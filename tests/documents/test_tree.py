@@ -29,10 +29,26 @@ def test_a_deep_page_keeps_its_text_and_links_in_a_shallow_tree():
     assert (document.body.text(), [link.url for link in links_of(document)]) == ("The end", [f"{URL}end"])
 
 
-@pytest.mark.parametrize("html", ["<div>" * 60, "<span><div></span>" * 60, "<div></p>" * 60, "<table><td>" * 60])
+@pytest.mark.parametrize(
+    "html", ["<div>" * 60, "<span><div></span>" * 60, "<div></p>" * 60, "<table><td>" * 60, "<li><dd>" * 60]
+)
 def test_too_deep_a_page_is_refused_with_the_setting(html):
     with pytest.raises(Unreadable, match="RRSPIDER_MAX_NESTING"):
         Reader(Limits(nesting=50)).read(html)
+
+
+@pytest.mark.parametrize(
+    ("start", "repeated"),
+    [
+        ("<table>", "<tr><td><span>x"),
+        ("<ul>", "<li><span>x"),
+        ("<svg>", "<path/>"),
+        ("<script>", "'<div>'"),
+        ("<!--", "<div>"),
+    ],
+)
+def test_sloppy_but_flat_markup_is_not_deep(start, repeated):
+    assert Reader(Limits(nesting=50)).read(f"<p>Kept</p>{start}{repeated * 200}").body.text().startswith("Kept")
 
 
 def test_a_repeated_region_is_shared_and_its_links_follow_each_pages_base():

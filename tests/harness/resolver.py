@@ -1,22 +1,27 @@
-"""A stand-in for DNS. A public address is only ever answered where nothing connects to it: behind our own proxy,
-or to the guard's first look."""
+"""A stand-in for DNS that answers only loopback addresses. One of them plays the public internet."""
 
 from collections import Counter
 
 from scrapy.resolver import CachingThreadedResolver
 from twisted.internet import defer, error
 
-PUBLIC = "192.0.0.9"  # counts as global, but is reserved for a protocol and is no one's server
-LOOPBACK = "127.0.0.1"
+from rrspider.middlewares import guard
+
+PUBLIC = "127.0.0.9"
+PRIVATE = "127.0.0.1"
 
 
 class StandInResolver(CachingThreadedResolver):
     asked = Counter()
 
+    def install_on_reactor(self):
+        super().install_on_reactor()
+        guard.is_public = lambda address: address == PUBLIC
+
     def getHostByName(self, name, timeout=()):
         self.asked[name] += 1
         if name == "public.test" or (name == "rebinding.test" and self.asked[name] == 1):
             return defer.succeed(PUBLIC)
-        if name in ("inside.test", "rebinding.test", LOOPBACK):
-            return defer.succeed(LOOPBACK)
+        if name in ("inside.test", "rebinding.test", PRIVATE):
+            return defer.succeed(PRIVATE)
         return defer.fail(error.DNSLookupError(name))

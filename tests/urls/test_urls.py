@@ -3,6 +3,7 @@ from random import Random
 import pytest
 
 from rrspider.urls import key_of, resolve, resolver, site_of
+from rrspider.urls.addresses import is_public
 from rrspider.urls.scope import Scope
 
 BASE = "http://a.example/b/c/d;p?q"
@@ -69,3 +70,8 @@ def test_scope(kind, inside):
     scope = Scope(kind, [site_of("https://www.shop.co.uk/")])
     sites = ["shop.co.uk", "blog.shop.co.uk", "other.co.uk", "shop.co.uk:81"]
     assert [site for site in sites if scope.has(site)] == ["shop.co.uk", *inside]
+
+
+def test_which_addresses_are_public():
+    private = ["10.0.0.1", "172.16.0.1", "100.64.0.1", "224.0.0.1", "::1", "fe80::1%eth0", "fd00::1", "64:ff9b::a00:1"]
+    assert [address for address in [*private, "11.0.0.1", "2a00::1"] if is_public(address)] == ["11.0.0.1", "2a00::1"]
