@@ -18,7 +18,7 @@ _BREAKS = re.compile(r"[\t\r\n]")
 _PLAIN_PATH = re.compile(r"(?:/[\w~-][\w.~-]*)*/?", re.ASCII)
 _HOST = re.compile(r"[a-z0-9_][a-z0-9_.-]*|[0-9a-f:.]+")
 _DOT = re.compile(r"%2e", re.IGNORECASE)
-_NEEDS_WHOLE_BASE = re.compile(r"(?:https?:)?[/\\]{0,2}(?:[?;]|$)|.*[\t\r\n]", re.IGNORECASE)  # it may have no path
+_NEEDS_WHOLE_BASE = re.compile(r"(?:https?:)?[/\\]{0,2}(?:[?;#]|$)|.*[\t\r\n]", re.IGNORECASE)  # it may have no path
 _ORIGIN = re.compile(r"https?://[^/?#]+")
 
 
@@ -60,7 +60,8 @@ def resolver(base: str) -> Callable[[str], str | None]:
     def resolve_here(href: str) -> str | None:
         if href[:1] == "/" and _PLAIN_PATH.fullmatch(href):
             return origin + href
-        href = href.strip(_PADDING).partition("#")[0]
+        address, mark, _ = href.strip(_PADDING).partition("#")
+        href = address + mark  # white space before a fragment belongs to the path
         if len(href) > MAX_CACHED_LENGTH:
             return resolve(base, href)
         if _NEEDS_WHOLE_BASE.match(href):
