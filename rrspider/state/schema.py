@@ -52,6 +52,18 @@ STEPS = (
 
     CREATE TABLE ledger (site TEXT PRIMARY KEY, json TEXT NOT NULL);
     CREATE TABLE journal (id INTEGER PRIMARY KEY, zstd BLOB NOT NULL);
+
+
+    CREATE TABLE evidence (key TEXT NOT NULL UNIQUE, score REAL, json TEXT NOT NULL);
+    CREATE TABLE prospects (key TEXT NOT NULL UNIQUE, shape TEXT, links INTEGER NOT NULL);  -- no shape: not queued
+    CREATE INDEX prospects_by_shape ON prospects (shape, links) WHERE shape IS NOT NULL;
+    CREATE TABLE visits (
+        page INTEGER NOT NULL,
+        at REAL NOT NULL,
+        days REAL NOT NULL,  -- since the visit before
+        changed INTEGER NOT NULL,
+        PRIMARY KEY (page, at)
+    ) WITHOUT ROWID;
     """,
 )
 FORMAT = len(STEPS)

@@ -1,0 +1,1 @@
+"""How fast pages go stale, which to revisit first, and what has changed in them."""

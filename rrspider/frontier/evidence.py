@@ -1,0 +1,73 @@
+"""The evidence about each URL of a topical crawl: all of it in an archive, and the part in use in memory."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import Any, Protocol
+
+MAX_IN_MEMORY = 20_000  # about 1 KB each
+
+
+@dataclass(slots=True)
+class Dossier:
+    """What the links to a URL say about it, added up."""
+
+    name: list[str] = field(default_factory=list)  # the terms of its anchors and its URL
+    form: str = ""  # of its first anchor
+    around: list[str] = field(default_factory=list)  # terms near its links
+    beside: list[str] = field(default_factory=list)  # the terms just before and just after them
+    sources: list[list[int]] = field(default_factory=list)  # its latest links: the page's number and the link's
+    named: float = 0  # the greatest share of an anchor's and URL's terms that are the topic's
+    links: int = 0
+    junk_links: int = 0
+    ratings: float = 0  # of the pages that link to it
+    nearness: float = 0  # of the topic's terms to its links
+    crowding: float = 0  # the logarithms of the numbers of links on those pages
+    neighbours: float = 0  # the fetched links close to its own, by their closeness
+    neighbour_ratings: float = 0
+    score: float = 0
+    rating: float | None = None  # its own, once it is fetched
+
+    def to_json(self) -> list[Any]:
+        return [getattr(self, name) for name in self.__slots__]
+
+
+class Archive(Protocol):
+    """Where dossiers last."""
+
+    def get(self, keys: list[str]) -> Iterable[tuple[str, Any]]: ...
+
+    def put(self, rows: Iterable[tuple[str, float | None, Any]]) -> None:
+        """Each row is a key, the score if the URL is still to be fetched, and JSON."""
+
+    def best(self, count: int) -> list[str]: ...
+
+
+class Dossiers:
+    def __init__(self, archive: Archive) -> None:
+        self._archive = archive
+        self._recent: dict[str, Dossier] = {}
+        self._older: dict[str, Dossier] = {}
+        self._changed: dict[str, Dossier] = {}
+
+    def get(self, keys: Iterable[str]) -> dict[str, Dossier]:
+        """A URL that was never heard of gets an empty dossier."""
+        if len(self._recent) > MAX_IN_MEMORY // 2:
+            self.save()
+            self._older, self._recent = self._recent, {}
+        known = {key: self._recent.get(key) or self._older.get(key) for key in keys}
+        stored = dict(self._archive.get([key for key, dossier in known.items() if dossier is None]))
+        found = {key: dossier or Dossier(*stored.get(key, ())) for key, dossier in known.items()}
+        self._recent.update(found)
+        return found
+
+    def changed(self, dossiers: dict[str, Dossier]) -> None:
+        self._changed.update(dossiers)
+
+    def save(self) -> None:
+        self._archive.put(
+            (key, dossier.score if dossier.rating is None else None, dossier.to_json())
+            for key, dossier in self._changed.items()
+        )
+        self._changed.clear()

@@ -1,0 +1,110 @@
+"""Best-first without a topic: the shapes of URL that yield rich items, and the lists that lead to them.
+
+When a shape's value changes, all its queued URLs ought to move. Only its front runners do: the few best-linked ones,
+which are replaced as they are taken. The others wait at priority 0, however many they are.
+"""
+
+from __future__ import annotations
+
+import math
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import astuple
+from typing import Any, Protocol
+
+from rrspider.frontier.yields import Yield, values_of
+from rrspider.urls import site_of
+from rrspider.urls.shapes import shape_of
+
+FRONT_RUNNERS = 4  # of each shape
+LINK_WEIGHT = 0.2  # in fields, for each doubling of a URL's in-links
+MAX_LINKS = 32  # more are a menu's, and say no more
+MAX_SHAPES = 150  # of a site; later ones are told apart by depth alone
+MAX_SITES = 2_000
+EARLY, EVERY = 100, 10  # a site's values are worked out after each of its first pages, and later after every few
+NOTICEABLE = 0.05  # in fields: a smaller change of priority is not worth a write
+
+
+class Prospects(Protocol):
+    """All the URLs that the ranker has heard of."""
+
+    def link(self, keys: list[str]) -> list[str]:
+        """Count a link to each. Returns those that are not known yet."""
+
+    def add(self, shapes: dict[str, str]) -> None: ...
+
+    def remove(self, key: str) -> None:
+        """It is not queued any more."""
+
+    def best(self, shape: str, count: int) -> list[tuple[str, int]]:
+        """Queued keys with their in-links: the most linked first, then those found last."""
+
+
+class SelectiveRanker:
+    """`rank` and `taken` return the priorities that have changed."""
+
+    def __init__(self, prospects: Prospects, saved: dict[str, Any] | None = None) -> None:
+        self._prospects = prospects
+        self._sites = {
+            site: {shape: Yield(*values) for shape, values in shapes.items()} for site, shapes in (saved or {}).items()
+        }
+        self._values: dict[str, dict[str, float]] = {}  # by site and shape
+        self._front: dict[str, dict[str, dict[str, float]]] = {}  # by site and shape: the front runners' priorities
+
+    def to_json(self) -> dict[str, Any]:
+        return {site: {shape: astuple(one) for shape, one in shapes.items()} for site, shapes in self._sites.items()}
+
+    def rank(self, key: str | None, links: Iterable[str], guess: float = 0) -> dict[str, float]:
+        """Learn from a visit that is guessed to give so many fields. A sitemap's links come without a key."""
+        new = {link: self._shape(link) for link in self._prospects.link(list(links))}
+        self._prospects.add(new)
+        due = {shape: site_of(link) for link, shape in new.items()}
+        if key is not None:
+            site, shape = site_of(key), self._shape(key)
+            self._sites[site][shape].visit(guess, Counter(new.values()))
+            visits = sum(one.visits for one in self._sites[site].values())
+            if visits <= EARLY or visits % EVERY == 0:
+                self._values.pop(site, None)
+                due |= dict.fromkeys(self._sites[site], site)
+        return {link: priority for shape, site in due.items() for link, priority in self._field(site, shape).items()}
+
+    def taken(self, key: str) -> dict[str, float]:
+        self._prospects.remove(key)
+        site, shape = site_of(key), self._shape(key)
+        self._front.get(site, {}).get(shape, {}).pop(key, None)
+        return self._field(site, shape)
+
+    def harvested(self, key: str, fields: float) -> None:
+        shape = self._shape(key)
+        one = self._sites[site_of(key)][shape]
+        one.items += 1
+        one.fields += fields
+
+    def _shape(self, key: str) -> str:
+        site, shape = site_of(key), shape_of(key)
+        shapes = self._sites[site] = self._sites.pop(site, {})
+        if len(self._sites) > MAX_SITES:
+            for table in (self._values, self._front, self._sites):
+                table.pop(next(iter(self._sites)), None)
+        if shape not in shapes and len(shapes) >= MAX_SHAPES:
+            shape = site + "/*" * shape.count("/")
+        if shape not in shapes:
+            shapes[shape] = Yield()
+            self._values.pop(site, None)
+        return shape
+
+    def _field(self, site: str, shape: str) -> dict[str, float]:
+        """Choose the shape's front runners again."""
+        if site not in self._sites:
+            return {}
+        if site not in self._values:
+            self._values[site] = values_of(self._sites[site])
+        value, front = self._values[site].get(shape, 0), self._front.setdefault(site, {})
+        old = front.get(shape, {})
+        new = {
+            key: value + LINK_WEIGHT * math.log2(min(links, MAX_LINKS))
+            for key, links in self._prospects.best(shape, FRONT_RUNNERS)
+        }
+        moved = {key: priority for key, priority in new.items() if abs(priority - old.get(key, 0)) > NOTICEABLE}
+        front[shape] = {key: moved.get(key) or old.get(key, 0) for key in new}
+        return dict.fromkeys(old.keys() - new.keys(), 0.0) | moved

@@ -1,0 +1,144 @@
+"""Best-first with a topic.
+
+Each page changes the evidence about its own links and their neighbours, and the model that weighs all evidence. The
+first are scored at once. The model's change reaches the contenders, the few thousand best queued URLs, a slice at a
+time: so the work for a page does not depend on how many URLs are queued.
+"""
+
+from __future__ import annotations
+
+import heapq
+import math
+from collections import deque
+from collections.abc import Iterable
+from typing import Any
+
+from rrspider.frontier.forecast import Forecast
+from rrspider.frontier.evidence import Dossier, Dossiers, Archive
+from rrspider.frontier.passage import Mention, Passage
+from rrspider.frontier.topic import Topic
+
+MAX_CONTENDERS = 4_000  # then the worse half keep their last scores until another link to them is found
+SLICE = 30  # for each page, the best contenders and as many of the others in turn are scored again
+UPHEAVAL = 0.02  # a page that moves the weights this far towards "found" has all the contenders scored again
+MAX_REMEMBERED_LINKS = 50_000  # of the latest pages, to find a link's neighbours
+NEIGHBOURS = 4  # links on each side
+HALF_DISTANCE = 8  # terms between two links at which one says half as much about the other
+AROUND = 4  # terms on each side of a link
+MAX_NAME, MAX_AROUND, MAX_BESIDE, MAX_SOURCES = 12, 24, 10, 8  # what a dossier keeps; more changes no harvest
+
+
+class TopicalRanker:
+    def __init__(self, topic: str, archive: Archive, saved: dict[str, Any] | None = None) -> None:
+        self.topic = Topic(topic)
+        self.forecast = Forecast(saved)
+        self.dossiers = Dossiers(archive)
+        self.contenders = {
+            key: dossier.score for key, dossier in self.dossiers.get(archive.best(MAX_CONTENDERS // 2)).items()
+        }
+        self._turns: deque[str] = deque()
+        self._rows: dict[int, list[tuple[str, int]]] = {}  # by page number: each link's key and place
+        self._remembered = 0
+
+    def rank(self, key: str, passage: Passage) -> dict[str, float]:
+        """Learn from a fetched page. Returns the scores of its links, and of the other URLs that it moves."""
+        rating, found = self.topic.rate(passage.content), self.forecast.found
+        moved = self._learn(key, passage.content, rating)
+        moved += self._note_links(passage, rating)
+        return self._score(moved + (list(self.contenders) if self.forecast.found - found > UPHEAVAL else self._slice()))
+
+    def distrust(self, key: str, links: Iterable[str]) -> dict[str, float]:
+        """A junk page counts against the URLs that it links to, whatever it says about them."""
+        moved = self._learn(key, [], 0.0)
+        dossiers = self.dossiers.get(links)
+        for dossier in dossiers.values():
+            dossier.junk_links += 1
+        return self._score([*moved, *dossiers])
+
+    def taken(self, key: str) -> None:
+        self.contenders.pop(key, None)
+
+    def _learn(self, key: str, content: list[str], rating: float) -> list[str]:
+        dossiers = self.dossiers.get([key])
+        dossier = dossiers[key]
+        dossier.rating = rating
+        self.taken(key)
+        self.dossiers.changed(dossiers)
+        self.forecast.learn(dossier, content, rating)
+        return [near for page, index in dossier.sources for near in self._spread(page, index, rating)]
+
+    def _note_links(self, passage: Passage, rating: float) -> list[str]:
+        page, mentions = self.forecast.pages, passage.mentions
+        self._remember(page, [(mention.key, mention.start) for mention in mentions])
+        dossiers = self.dossiers.get(mention.key for mention in mentions)
+        fetched: list[tuple[int, float]] = []
+        for index, (mention, dossier) in enumerate(zip(mentions, dossiers.values(), strict=True)):
+            if dossier.rating is not None:
+                fetched.append((index, dossier.rating))
+                continue
+            dossier.links += 1
+            dossier.ratings += rating
+            dossier.crowding += math.log(len(mentions))
+            dossier.sources = [*dossier.sources[1 - MAX_SOURCES :], [page, index]]
+            self._note_words(dossier, mention, passage.terms)
+        self.dossiers.changed({key: dossier for key, dossier in dossiers.items() if dossier.rating is None})
+        for index, its_rating in fetched:
+            self._spread(page, index, its_rating)
+        return list(dossiers)
+
+    def _note_words(self, dossier: Dossier, mention: Mention, terms: list[str]) -> None:
+        start, end = mention.start, mention.end
+        name = dict.fromkeys(terms[start:end] + mention.in_url[::-1])
+        dossier.named = max(dossier.named, len(self.topic.terms.intersection(name)) / (len(name) or 1))
+        dossier.nearness += self.topic.near(terms, start, end)
+        dossier.form = dossier.form or mention.form
+        before, after = terms[max(start - AROUND, 0) : start], terms[end : end + AROUND]
+        _extend(dossier.name, name, MAX_NAME)
+        _extend(dossier.around, before + after, MAX_AROUND)
+        _extend(dossier.beside, [f"{term}<" for term in before[-1:]] + [f">{term}" for term in after[:1]], MAX_BESIDE)
+
+    def _spread(self, page: int, index: int, rating: float) -> list[str]:
+        """Links in one list or sentence lead to pages of one kind: tell a link's neighbours what it led to."""
+        row = self._rows.get(page, [])
+        places = dict(row[max(index - NEIGHBOURS, 0) : index + NEIGHBOURS + 1])
+        dossiers = {key: dossier for key, dossier in self.dossiers.get(places).items() if dossier.rating is None}
+        for key, dossier in dossiers.items():
+            closeness = 1 / (1 + abs(places[key] - row[index][1]) / HALF_DISTANCE)
+            dossier.neighbours += closeness
+            dossier.neighbour_ratings += closeness * rating
+        self.dossiers.changed(dossiers)
+        return list(dossiers)
+
+    def _remember(self, page: int, row: list[tuple[str, int]]) -> None:
+        while self._remembered > MAX_REMEMBERED_LINKS:
+            self._remembered -= len(self._rows.pop(next(iter(self._rows)))) + 1
+        self._rows[page] = row
+        self._remembered += len(row) + 1
+
+    def _slice(self) -> list[str]:
+        if not self._turns:
+            self._turns.extend(self.contenders)
+        turns = [self._turns.popleft() for _ in range(min(SLICE, len(self._turns)))]
+        return self._best(SLICE) + [key for key in turns if key in self.contenders]
+
+    def _best(self, count: int) -> list[str]:
+        return heapq.nlargest(count, self.contenders, key=self.contenders.__getitem__)
+
+    def _score(self, keys: list[str]) -> dict[str, float]:
+        dossiers = {key: dossier for key, dossier in self.dossiers.get(keys).items() if dossier.rating is None}
+        scores: dict[str, float] = {}
+        for key, dossier in dossiers.items():
+            scores[key] = dossier.score = self.forecast.score(dossier)
+        self.dossiers.changed(dossiers)
+        self.contenders.update(scores)
+        if len(self.contenders) > MAX_CONTENDERS:
+            self.contenders = {key: self.contenders[key] for key in self._best(MAX_CONTENDERS // 2)}
+        return scores
+
+
+def _extend(kept: list[str], terms: Iterable[str], limit: int) -> None:
+    for term in terms:
+        if len(kept) >= limit:
+            return
+        if term not in kept:
+            kept.append(term)

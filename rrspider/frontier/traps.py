@@ -1,0 +1,135 @@
+"""Endless URL spaces, learnt from what they yield.
+
+A page is *barren* when it has no text that is new to its family of URLs, and no new link to a family that still yields.
+A URL is cut only when two things hold: none but barren pages have linked to it, and the last `patience` pages of its
+family were all barren. So the size of a family never counts against it, nor does its depth.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from rrspider.documents import Document
+from rrspider.frontier.novelty import Memory, texts_of
+from rrspider.frontier.tokens import Tokens
+from rrspider.urls import site_of
+from rrspider.urls.shapes import family_of
+
+PATIENCE = 100  # four years of empty months in each direction
+MAX_FAMILIES = 10_000
+MAX_SUSPECTS = 200_000  # a forgotten suspect is fetched, and its links are suspects again
+MAX_REPORTED = 200
+MAX_NUMBERS = 4  # the last ones in a URL, any of which may count its pages
+
+_NUMBER = re.compile(r"(?<![%\d])\d+")
+
+
+@dataclass
+class Cut:
+    reason: str
+    example: str
+    count: int = 0
+
+
+class Traps:
+    """All URLs are keys."""
+
+    def __init__(self, patience: int = PATIENCE, exempt: str = "", saved: dict[str, Any] | None = None) -> None:
+        saved = saved or {}
+        self.tokens = Tokens(saved.get("tokens"))
+        self.cuts = {shape: Cut(*cut) for shape, cut in saved.get("cuts", {}).items()}
+        self._patience = patience
+        self._exempt = re.compile(exempt) if exempt else None
+        self._memory = Memory()
+        self._streaks: dict[str, int] = {}  # by family: its barren pages since the last that was not
+        self._suspects: set[int] = set()
+        self._older_suspects: set[int] = set()
+
+    def to_json(self) -> dict[str, Any]:
+        cuts = {shape: [cut.reason, cut.example, cut.count] for shape, cut in self.cuts.items()}
+        return {"tokens": self.tokens.meaningless, "cuts": cuts}
+
+    def learn(self, key: str, document: Document, links: Collection[str]) -> bool:
+        """Learn from a fetched page and its links. True if it is a copy of an earlier one under a session token."""
+        if not self._applies(key):
+            return False
+        texts, family = texts_of(document), family_of(key)
+        fresh = self._memory.add("", links)
+        yields = self._memory.tells_news(family, key, texts) or self._leads_on(family, fresh)
+        if yields:
+            self._streaks.pop(family, None)
+            self.vouch_for(links)
+        else:
+            self._count_barren(family)
+            self._suspect(fresh)
+            self.vouch_for(self._next_pages(key, texts, links))
+        return self.tokens.is_copy(key, hash((document.title, "".join(texts))), () if yields else links)
+
+    def vouch_for(self, keys: Collection[str]) -> None:
+        """Something other than a barren page links to these."""
+        if self._suspects or self._older_suspects:
+            self._suspects.difference_update(map(hash, keys))
+            self._older_suspects.difference_update(map(hash, keys))
+
+    def tidied(self, url: str) -> str:
+        """The link without its session token."""
+        return self.tokens.without(url) if self.tokens.meaningless and self._applies(url) else url
+
+    def cut(self, key: str) -> bool:
+        """Whether a queued URL should not be fetched. If so, it is counted in `cuts`."""
+        if not self._applies(key):
+            return False
+        if place := self.tokens.repeats(key):
+            self._report(f"{site_of(key)} {place}", "session token", key)
+            return True
+        suspect = hash(key) in self._suspects or hash(key) in self._older_suspects
+        if suspect and self._is_spent(family := family_of(key)):
+            self._report(family, "no new content", key)
+            return True
+        return False
+
+    def _applies(self, url: str) -> bool:
+        return self._patience > 0 and not (self._exempt and self._exempt.search(url))
+
+    def _is_spent(self, family: str) -> bool:
+        return self._streaks.get(family, 0) >= self._patience
+
+    def _leads_on(self, family: str, fresh: list[str]) -> bool:
+        """A list may yield nothing but links. An empty month's links to its empty days are no such yield."""
+        return any(other != family and other not in self._streaks for other in map(family_of, fresh))
+
+    def _next_pages(self, key: str, texts: list[str], links: Collection[str]) -> list[str]:
+        """A list goes on while each page differs from its earlier ones, even if other lists have shown it all."""
+        going_on = {
+            series
+            for series in _series_of(key)
+            if self._memory.tells_news(series, key, texts) & (not self._memory.add("series", [series]))
+        }
+        return [link for link in links if not going_on.isdisjoint(_series_of(link))] if going_on else []
+
+    def _count_barren(self, family: str) -> None:
+        self._streaks[family] = self._streaks.pop(family, 0) + 1
+        if len(self._streaks) > MAX_FAMILIES:
+            del self._streaks[next(iter(self._streaks))]
+
+    def _suspect(self, keys: list[str]) -> None:
+        if len(self._suspects) > MAX_SUSPECTS // 2:
+            self._older_suspects, self._suspects = self._suspects, set()
+        self._suspects.update(map(hash, keys))
+
+    def _report(self, shape: str, reason: str, key: str) -> None:
+        if shape not in self.cuts and len(self.cuts) >= MAX_REPORTED:
+            shape = "others"
+        self.cuts.setdefault(shape, Cut(reason, key)).count += 1
+
+
+def _series_of(url: str) -> Iterator[str]:
+    """
+    >>> list(_series_of("http://a1.example/shelf/7?page=2"))
+    ['http://a1.example/shelf/#?page=2', 'http://a1.example/shelf/7?page=#']
+    """
+    for number in list(_NUMBER.finditer(url, url.find("/", len("https://"))))[-MAX_NUMBERS:]:
+        yield f"{url[: number.start()]}#{url[number.end() :]}"
