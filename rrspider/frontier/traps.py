@@ -45,6 +45,7 @@ class Traps:
         self._exempt = re.compile(exempt) if exempt else None
         self._memory = Memory()
         self._streaks: dict[str, int] = {}  # by family: its barren pages since the last that was not
+        self._silent: set[str] = set()  # the families whose last page had no new text
         self._suspects: set[int] = set()
         self._older_suspects: set[int] = set()
 
@@ -58,7 +59,7 @@ class Traps:
             return False
         texts, family = texts_of(document), family_of(key)
         fresh = self._memory.add("", links)
-        yields = self._memory.tells_news(family, key, texts) or self._leads_on(family, fresh)
+        yields = self._tells_news(family, key, texts) or self._leads_on(fresh)
         if yields:
             self._streaks.pop(family, None)
             self.vouch_for(links)
@@ -97,9 +98,18 @@ class Traps:
     def _is_spent(self, family: str) -> bool:
         return self._streaks.get(family, 0) >= self._patience
 
-    def _leads_on(self, family: str, fresh: list[str]) -> bool:
+    def _tells_news(self, family: str, key: str, texts: list[str]) -> bool:
+        if self._memory.tells_news(family, key, texts):
+            self._silent.discard(family)
+            return True
+        if len(self._silent) > MAX_FAMILIES:
+            self._silent.clear()
+        self._silent.add(family)
+        return False
+
+    def _leads_on(self, fresh: list[str]) -> bool:
         """A list may yield nothing but links. An empty month's links to its empty days are no such yield."""
-        return any(other != family and other not in self._streaks for other in map(family_of, fresh))
+        return not self._silent.issuperset(map(family_of, fresh))
 
     def _next_pages(self, key: str, texts: list[str], links: Collection[str]) -> list[str]:
         """A list goes on while each page differs from its earlier ones, even if other lists have shown it all."""

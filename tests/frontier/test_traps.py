@@ -194,7 +194,7 @@ def test_session_tokens_end_also_when_no_two_pages_are_the_same():
     rng = Random(2)
     kept, requests, _ = crawl(with_tokens("{}?zork={}".format, rng, extra=lambda: prose(rng.randrange(30))))
     assert set(products(kept)) == set(range(40))
-    assert requests < 1500
+    assert requests < 400
 
 
 def test_ids_that_look_like_tokens_are_kept_though_some_are_not_found():
