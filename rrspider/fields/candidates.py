@@ -1,0 +1,153 @@
+"""Everything that could be a field, with its values on the samples and the evidence of where it stands."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import NamedTuple
+
+from rrspider.fields.field import Field
+from rrspider.fields.kinds import common_kind, essence
+from rrspider.fields.plan import Path, Row, Source, first_value, rows_at
+
+PAGE_TITLE = "title"  # the key of the page's <title> in its row
+KIND_SAMPLE = 60  # values that decide a column's kind
+
+
+class Step(NamedTuple):
+    """An element on the way from the body to a value."""
+
+    number: int
+    tag: str
+    names: tuple[str, ...] = ()  # its steady classes, its id and its role
+    itemprop: str = ""
+    label: str = ""
+    strength: str = ""  # of the label: "header", "strong", "weak", or "faint" for a mere neighbour
+    index: int = 0  # among its siblings that have content
+
+
+@dataclass(frozen=True)
+class Place:
+    steps: tuple[Step, ...] = ()
+    position: int = 0  # in the order of the page
+    attribute: str = ""
+    embedded: str = ""  # its key in the page's embedded data
+    is_label: bool = False
+    heading: str = ""  # the template's nearest heading above it
+    caption: str = ""  # the steady text of the link that it is the address of
+
+    @cached_property
+    def tags(self) -> frozenset[str]:
+        return frozenset(step.tag for step in self.steps)
+
+
+@dataclass(eq=False)
+class Column:
+    sources: list[Source]
+    values: list[str | None]  # one for each row of its table
+    place: Place
+    also: list[Place] = field(default_factory=list)  # of the columns that were merged into it
+    whole: Column | None = None  # the text that it is a part of
+    label: str = ""  # the words before it in that text
+    is_title: bool = False
+    junk: bool = False  # a field only if an earlier wrapper had it
+    score: float = 0.0
+    names: list[tuple[str, str]] = field(default_factory=list)  # each with its origin, the best first
+    heir_of: Field | None = None
+
+    @cached_property
+    def present(self) -> list[str]:
+        return [value for value in self.values if value is not None]
+
+    @cached_property
+    def essences(self) -> list[str]:
+        return [essence(value) if value else "" for value in self.values]
+
+    @cached_property
+    def distinct(self) -> int:
+        return len(set(self.present))
+
+    @cached_property
+    def kind(self) -> str:
+        if self.place.attribute in ("href", "src"):
+            return "image" if self.place.attribute == "src" else "url"
+        return common_kind(self.present[:: len(self.present) // KIND_SAMPLE + 1])
+
+    @cached_property
+    def length(self) -> float:
+        return sum(map(len, self.present)) / max(len(self.present), 1)
+
+    @property
+    def fill(self) -> float:
+        return len(self.present) / max(len(self.values), 1)
+
+    @property
+    def places(self) -> list[Place]:
+        return [self.place, *self.also]
+
+    @property
+    def is_text(self) -> bool:
+        return not self.place.attribute
+
+    def absorb(self, other: Column, reads: bool = True) -> None:
+        """Take over another column's evidence and, if `reads`, its values where this one has none."""
+        self.also += other.places
+        self.is_title |= other.is_title
+        if reads:
+            self.sources = self.sources + other.sources
+            self.set_values([mine or theirs for mine, theirs in zip(self.values, other.values, strict=True)])
+
+    def set_values(self, values: list[str | None]) -> None:
+        self.values = values
+        for name in ("present", "essences", "distinct", "kind", "length"):
+            vars(self).pop(name, None)
+
+
+@dataclass(eq=False)
+class Table:
+    """The samples themselves, or all records that they have of one list."""
+
+    paths: list[Path]
+    place: Place
+    rows: list[Row] = field(default_factory=list)
+    pages: list[int] = field(default_factory=list)  # the sample that each row is from
+    owners: list[int] = field(default_factory=list)  # the row of the table above
+    columns: list[Column] = field(default_factory=list)
+    tables: list[Table] = field(default_factory=list)
+    junk: bool = False
+    is_main: bool = False
+    score: float = 0.0
+    names: list[tuple[str, str]] = field(default_factory=list)
+    heir_of: Field | None = None
+
+    def add_column(self, key: str, place: Place) -> None:
+        values = [row.get(key) for row in self.rows]
+        if any(values):
+            self.columns.append(Column([Source(key)], values, place))
+
+    def load(self, above: Table) -> None:
+        """Fetch the rows, and with them each column's values."""
+        self.rows, self.pages, self.owners = [], [], []
+        for owner, (row, page) in enumerate(zip(above.rows, above.pages, strict=True)):
+            rows = rows_at(self.paths, row)
+            self.rows += rows
+            self.pages += [page] * len(rows)
+            self.owners += [owner] * len(rows)
+        for column in self.columns:
+            column.set_values([first_value(column.sources, row) for row in self.rows])
+        for table in self.tables:
+            table.load(self)
+
+    @property
+    def live(self) -> list[Column]:
+        return [column for column in self.columns if not column.junk]
+
+    @property
+    def live_tables(self) -> list[Table]:
+        return [table for table in self.tables if not table.junk]
+
+    def walk(self) -> Iterator[Table]:
+        yield self
+        for table in self.live_tables:
+            yield from table.walk()

@@ -1,0 +1,28 @@
+"""What the rest of the program knows of a column."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import Any, TypeAlias
+
+Data: TypeAlias = "dict[str, str | None | list[str] | list[Data]]"
+
+
+@dataclass
+class Field:
+    name: str
+    origin: str = ""  # of the name: label, header, embedded, heading, class, kind, link, position
+    is_list: bool = False
+    children: list[Field] = field(default_factory=list)  # of a list of records
+    hints: tuple[str, ...] = ()  # the label as written, keys, classes, ids and the tag, the most telling first
+    fill: float = 1.0  # the share of the samples (or of their records) that had it
+
+    def to_json(self) -> dict[str, Any]:
+        return vars(self) | {"children": [child.to_json() for child in self.children], "hints": list(self.hints)}
+
+    @classmethod
+    def from_json(cls, stored: dict[str, Any]) -> Field:
+        children = [cls.from_json(child) for child in stored["children"]]
+        return cls(
+            stored["name"], stored["origin"], stored["is_list"], children, tuple(stored["hints"]), stored["fill"]
+        )

@@ -1,0 +1,112 @@
+"""How an item is put together from a page's raw values."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from rrspider.fields.field import Data, Field
+
+Row = dict[str, Any]  # key -> a text, or a list's rows
+Path = tuple[str, ...]  # the keys that lead to a list's rows; empty for the row itself
+PADDING = " :：|,;·•–—-»>"
+
+
+class Source(NamedTuple):
+    """A raw value, or a part of it."""
+
+    key: str
+    delimiters: tuple[str, ...] = ()  # to be found in this order
+    part: int = 0  # which piece between them
+    prefix: str = ""  # cut off where it is present
+    suffix: str = ""
+
+    def read(self, row: Row) -> str | None:
+        text: str | None = row.get(self.key)
+        if text is None:
+            return None
+        if self.delimiters:
+            found = pieces(text, self.delimiters)
+            if found is None:
+                return None
+            text = found[self.part].strip()
+        if self.prefix or self.suffix:
+            text = text.removeprefix(self.prefix).removesuffix(self.suffix).strip()
+        return text or None
+
+
+def pieces(text: str, delimiters: Sequence[str]) -> list[str] | None:
+    """
+    >>> pieces("Slade Gorton (R)", [" (", ")"]), pieces("Slade Gorton", [" (", ")"])
+    (['Slade Gorton', 'R', ''], None)
+    """
+    found = []
+    for delimiter in delimiters:
+        piece, present, text = text.partition(delimiter)
+        if not present:
+            return None
+        found.append(piece)
+    return [*found, text]
+
+
+def first_value(sources: Sequence[Source], row: Row) -> str | None:
+    for source in sources:
+        if (value := source.read(row)) is not None:
+            return value
+    return None
+
+
+def rows_at(paths: Sequence[Path], row: Row) -> list[Row]:
+    found = []
+    for path in paths:
+        rows = [row]
+        for key in path:
+            rows = [inner for outer in rows for inner in outer.get(key, ())]
+        found += rows
+    return found
+
+
+@dataclass
+class Plan:
+    """One field: a text (sources), a list of texts (paths and sources) or a list of records (paths and children)."""
+
+    field: Field
+    sources: list[Source] = field(default_factory=list)  # alternatives: the first that has a value counts
+    paths: list[Path] = field(default_factory=list)
+    children: list[Plan] = field(default_factory=list)
+
+    def read(self, row: Row) -> str | list[str] | list[Data] | None:
+        if not self.paths and not self.field.is_list:
+            return first_value(self.sources, row)
+        rows = rows_at(self.paths, row)
+        if self.children:
+            return [record for inner in rows if any((record := assemble(self.children, inner)).values())]
+        texts = [text for inner in rows if (text := first_value(self.sources, inner))]
+        return texts if self.field.is_list else ", ".join(texts) or None  # it was one text before it was a list
+
+    def keys(self) -> Iterator[str]:
+        yield from (source.key for source in self.sources)
+        yield from (key for path in self.paths for key in path)
+        for child in self.children:
+            yield from child.keys()
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "field": self.field.to_json() | {"children": []},
+            "sources": [[source.key, list(source.delimiters), *source[2:]] for source in self.sources],
+            "paths": [list(path) for path in self.paths],
+            "children": [child.to_json() for child in self.children],
+        }
+
+    @classmethod
+    def from_json(cls, stored: dict[str, Any]) -> Plan:
+        children = [cls.from_json(child) for child in stored["children"]]
+        described = Field.from_json(stored["field"])
+        described.children = [child.field for child in children]
+        sources = [Source(key, tuple(delimiters), *rest) for key, delimiters, *rest in stored["sources"]]
+        return cls(described, sources, [tuple(path) for path in stored["paths"]], children)
+
+
+def assemble(plans: Sequence[Plan], row: Row) -> Data:
+    return {plan.field.name: plan.read(row) for plan in plans}

@@ -1,0 +1,223 @@
+"""How much a column or a list matters, from evidence and not from any one rule."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from functools import lru_cache
+from math import exp, log2
+from statistics import mean
+
+from rrspider.fields.candidates import PAGE_TITLE, Column, Place, Step, Table
+from rrspider.fields.kinds import essence
+from rrspider.fields.naming import HEADINGS
+from rrspider.fields.words import words_in
+
+NEARNESS = 30  # columns away from the title, at which the gain for being near it has fallen to a third
+RECORD_MASS = 200  # characters: a longer record counts for no more
+_FURNITURE_TAGS = frozenset({"nav", "footer"})
+_FURNITURE = frozenset(
+    ["nav", "navbar", "navigation", "menu", "footer", "contentinfo", "pagination", "pager", "paging", "cookie", "cookies", "copyright"]
+)
+_ASIDE = frozenset(
+    """ad ads advert advertisement aside banner carousel comment comments complementary login modal newsletter popup
+    promo recent recommendations recommended related share sharing sidebar similar social sponsored subscribe
+    toolbar trending upsell""".split()  # noqa: SIM905
+)
+_KIND_GAINS = {
+    "price": 1.5,
+    "phone": 1.2,
+    "address": 1.2,
+    "location": 0.8,
+    "date": 0.6,
+    "rating": 0.6,
+    "email": 0.6,
+    "prose": 0.6,
+}
+_ORIGIN_GAINS = {"label": 1.3, "header": 1.3, "embedded": 1.5, "class": 0.5, "link": 0.4}
+_TITLE_PARTS = re.compile(r" [-–—|·:»]+ |: ")
+
+
+@lru_cache(4096)
+def _step_penalty(step: Step) -> float:
+    words = {word for name in step.names for word in words_in(name)}
+    if step.tag in _FURNITURE_TAGS or not words.isdisjoint(_FURNITURE):
+        return 1.0
+    return 0.5 if step.tag == "aside" or not words.isdisjoint(_ASIDE) else 0.0
+
+
+class Ranker:
+    def __init__(self, root: Table) -> None:
+        self._samples = len(root.rows)
+        self.title = _find_title(root)
+        self._around_title = {step.number for step in self.title.place.steps} if self.title else set()
+        positions = sorted(
+            {
+                column.place.position
+                for table in root.walk()
+                for column in table.live
+                if column.is_text and column.place.steps
+            }
+        )
+        self._order = positions
+        self._masses: Counter[int] = Counter()
+        for table in root.walk():
+            for column in table.live:
+                for step in column.place.steps if column.is_text else ():
+                    self._masses[step.number] += sum(min(len(text), RECORD_MASS) for text in column.present)
+
+    def outlying(self, place: Place) -> float:
+        """1 in a menu or footer, 0.5 in a sidebar or advert. What holds the title, or most of the text, is neither."""
+        most = 0.7 * max(self._masses.values(), default=0)
+        return max(
+            (
+                _step_penalty(step)
+                for step in place.steps
+                if step.number not in self._around_title and self._masses[step.number] <= most
+            ),
+            default=0.0,
+        )
+
+    def _nearness(self, place: Place) -> float:
+        if not place.steps:
+            return 0.0
+        origin = self.title.place.position if self.title and self.title.place.steps else 0
+        low, high = sorted((origin, place.position))
+        between = sum(low < position <= high for position in self._order)
+        return exp(-between * (3 if place.position < origin else 1) / NEARNESS)
+
+    def score_column(self, column: Column, table: Table) -> float:
+        top = not table.paths
+        shown = [place for place in column.places if place.steps]
+        seen = min(len(column.present), 5)
+        score = column.fill + (min(1.0, (column.distinct - 1) / (seen - 1)) if seen > 1 else 0.3)
+        score += _ORIGIN_GAINS.get(column.names[0][1], 0.0) if column.names else 0.0
+        score += _KIND_GAINS.get(column.kind, 0.0) + 6 * column.is_title
+        score += 0.4 * min(len(shown) - 1, 2) * column.is_text if shown else 0.0
+        if embedded := [place for place in column.places if place.embedded]:
+            return (
+                score
+                + 2.0 * exp(-embedded[0].position / 12)
+                + 0.7 * bool(shown)
+                - 1.5 * embedded[0].embedded.startswith("meta_")
+            )
+        if top and shown:
+            score += max(2 * self._nearness(place) - 4 * self.outlying(place) for place in shown)
+            score += 0.7 * (column.kind == "prose" and column.length > 300)
+        if column.fill < 0.25:
+            score -= 1.0
+        score -= {"": 0.0, "src": 0.8, "href": 1.8 if top else 0.5, "class": 0.0, "datetime": 0.0}.get(
+            column.place.attribute, 1.2
+        )
+        return score - 1.0 * (column.whole is not None)
+
+    def score_list(self, table: Table, above: Table) -> float:
+        fill = len(set(table.owners)) / len(above.rows)
+        texts = [column for inner in table.walk() for column in inner.live if column.kind not in ("url", "image")]
+        variety = max((column.distinct / len(column.present) for column in texts), default=0.0)
+        score = (
+            fill
+            + min(1.0, 3 * variety)
+            + _ORIGIN_GAINS.get(table.names[0][1], 0.0)
+            - 1.0 * (fill < 0.25)
+            - 1.0 * (not texts)
+        )
+        if table.place.embedded:
+            return score + 2.0 * exp(-table.place.position / 12)
+        if above.paths:
+            return score
+        return score + 2 * self._nearness(table.place) - 4 * self.outlying(table.place) - 0.5
+
+    def weight(self, table: Table) -> float:
+        """How much of the page a list is: its capped text mass, its records, its fields and its links."""
+        texts = [column for column in table.live if column.is_text and not column.whole and column.kind != "image"]
+        masses = [0.0] * len(table.rows)
+        for column in texts:
+            for row, text in enumerate(column.values):
+                masses[row] += len(text or "")
+        for inner in table.live_tables:
+            for column in inner.live:
+                for owner, text in zip(inner.owners, column.values, strict=True):
+                    masses[owner] += len(text or "") * column.is_text
+        mass = sum(min(one, RECORD_MASS) for one in masses) / self._samples
+        fields = sum(column.fill for column in texts) + len(table.live_tables)
+        linked = max((column.fill for column in table.live if column.kind == "url"), default=0.0)
+        records = len(table.rows) / len(set(table.pages))
+        fresh = max((column.distinct / len(column.present) for column in texts), default=0.0) ** 0.5
+        return float(
+            mass
+            * (1 + log2(1 + min(fields, 6)))
+            * (0.6 + 0.4 * linked)
+            * min(1.0, records / 5)
+            * fresh
+            * (1 - 0.9 * self.outlying(table.place))
+        )
+
+
+def _find_title(root: Table) -> Column | None:
+    """The text that the page's <title> repeats, best if it is a heading."""
+    page = next((column for column in root.columns if column.sources[0].key == PAGE_TITLE), None)
+    stated = [
+        column for column in root.columns if column is page or column.place.embedded in ("title", "name", "headline")
+    ]
+    best, most = None, 0.9
+    for column in root.columns:
+        if column.place.steps and column.is_text and column.length <= 300 and not column.place.is_label:
+            if column.distinct == 1 and len(column.present) > 2:
+                continue
+            echo = max((_echo(column, other) for other in stated), default=0.0)
+            tags = column.place.tags
+            level = 1.2 if "h1" in tags else 0.5 if not tags.isdisjoint(HEADINGS) else 0.0
+            furniture = max(map(_step_penalty, column.place.steps[-4:]))
+            variety = column.distinct / len(column.present)
+            score = (
+                1.6 * echo + level * column.fill - 0.4 * ("a" in tags) - 0.5 * furniture - 0.3 * bool(column.whole)
+            ) * (0.5 + 0.5 * variety)
+            if score > most:
+                best, most = column, score
+    best = best or next((column for column in reversed(stated) if column.distinct > 1 or len(root.rows) == 1), None)
+    if best:
+        best.is_title, best.junk = True, False
+    if page and page is not best:
+        page.junk = True
+    return best
+
+
+def _echo(column: Column, stated: Column) -> float:
+    """How well a column's values make up the start, or a whole part, of the stated title."""
+    shares = []
+    for mine, theirs, text in zip(column.essences, stated.essences, stated.values, strict=True):
+        if not mine or not text or mine not in theirs:
+            shares.append(
+                0.6 * bool(theirs and len(theirs) > 8 and theirs[:20] in mine and len(mine) < 3 * len(theirs))
+            )
+        elif mine in map(essence, _TITLE_PARTS.split(text)[:1]) or mine == theirs:
+            shares.append(1.0)
+        else:
+            shares.append(min(1.0, 0.3 + len(mine) / len(theirs) + 0.25 * theirs.startswith(mine)) * 0.9)
+    return mean(shares)
+
+
+def find_record_title(table: Table) -> None:
+    """A record's title is its heading, or else its first link with varied words."""
+    texts = [
+        column
+        for column in table.live
+        if not column.whole and column.place.steps and column.place.attribute in ("", "title")
+    ]
+    fit = [
+        column
+        for column in texts
+        if column.fill >= 0.6
+        and column.kind in ("text", "prose")
+        and column.length < 200
+        and column.distinct >= 0.4 * len(column.present)
+    ]
+
+    def standing(column: Column) -> float:
+        tags = {step.tag for place in column.places for step in place.steps[len(table.place.steps) :]}
+        return 2 * (not tags.isdisjoint(HEADINGS)) + ("a" in tags) * min(1.0, column.length / 12)
+
+    best = max(fit, key=standing, default=None)
+    if best and standing(best) > 0:
+        best.is_title = True

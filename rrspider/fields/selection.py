@@ -1,0 +1,122 @@
+"""Which of the ranked columns and lists an item gets, and which list is the page's main one."""
+
+from __future__ import annotations
+
+from rrspider.fields.candidates import Column, Table
+from rrspider.fields.ranking import RECORD_MASS, Ranker
+
+MAX_COLUMNS = 44  # of an item, lists' columns included
+MAX_WITH_LABELS = 90  # labelled values go on beyond that: a long table of specifications is all data
+MIN_SCORE = 1.6
+MIN_SCORE_ALONE = 3.4  # with one sample nothing is seen to vary, so other evidence has to be strong
+MAX_MAIN_COLUMNS = 30
+MAX_SIDE_COLUMNS = 6
+RARE = 0.05  # of a list's records
+
+
+def main_list(root: Table, ranker: Ranker) -> list[Table]:
+    """The lists from the page down to the one whose records are the page's point; none on a detail page."""
+    ways = [[table] for table in root.live_tables]
+    for way in ways:  # it grows while it is read
+        ways += [[*way, inner] for inner in way[-1].live_tables if _holds_the_records(way[-1], inner)]
+    leaves = [way for way in ways if not any(_holds_the_records(way[-1], inner) for inner in way[-1].live_tables)]
+    best = max(leaves, key=lambda way: ranker.weight(way[-1]), default=None)
+    if best is None or not ranker.weight(best[-1]) or _is_detail_page(root, best[-1], ranker):
+        return []
+    for table in best:
+        table.is_main = True
+    best[0].score = max(best[0].score, 5.5)
+    return best
+
+
+def _holds_the_records(group: Table, inner: Table) -> bool:
+    """Whether `group` is only headings over the records."""
+    own = [column for column in group.live if column.is_text and not column.whole and column.fill > 0.5]
+    theirs = [column for column in inner.live if not column.whole]
+    return (
+        len(own) <= min(len(theirs), 3) - 1
+        and len(inner.rows) >= 1.5 * len(group.rows)
+        and sum(column.length for column in own) < 100
+    )
+
+
+def _is_detail_page(root: Table, table: Table, ranker: Ranker) -> bool:
+    """A page with facts or a text of its own is about those, whatever lists come with them."""
+    own = [
+        column
+        for column in root.live
+        if column.fill >= 0.5 and not column.whole and column.score >= MIN_SCORE_ALONE and not column.is_title
+    ]
+    facts = [
+        column for column in own if column.kind == "price" or column.names[0][1] in ("label", "header", "embedded")
+    ]
+    facts = [column for column in facts if column.kind not in ("url", "image", "prose")]
+    prose = sum(column.length for column in own if column.kind == "prose" and column.place.steps)
+    records = len(table.rows) / len(root.rows)
+    linked = any(column.kind == "url" and column.fill > 0.8 for column in table.live)
+    is_table = any(column.names[0][1] == "header" for column in table.live)
+    priced = any(column.kind == "price" or column.names[0][0] == "price" for column in facts)
+    needed = 8 if (linked or is_table) and records >= 8 and not priced else 3 if len(root.rows) > 1 or priced else 5
+    return len(facts) >= needed or prose > 1.5 * records * RECORD_MASS
+
+
+def choose(root: Table, ranker: Ranker) -> None:
+    """Mark as junk all but the best."""
+    for table in root.live_tables:
+        _narrow(table)
+    members: list[Column | Table] = [*root.live, *root.live_tables]
+    least = MIN_SCORE if len(root.rows) > 1 else MIN_SCORE_ALONE
+    used = sum(_width(member) for member in members if member.heir_of)
+    for member in sorted(members, key=lambda member: -member.score):
+        if member.heir_of:
+            continue
+        labelled = isinstance(member, Column) and member.is_text and not member.whole and member.names[0][1] == "label"
+        fits = used + _width(member) <= (MAX_WITH_LABELS if labelled else MAX_COLUMNS)
+        main = isinstance(member, Table) and member.is_main
+        needed = MIN_SCORE if labelled else least
+        member.junk = not main and not (fits and member.score >= needed and _width(member))
+        used += 0 if member.junk else _width(member)
+
+
+def _narrow(table: Table) -> None:
+    for inner in table.live_tables:
+        _narrow(inner)
+        inner.junk = not _width(inner) and not inner.heir_of
+    live = table.live
+    texts = [column for column in live if column.is_text and not column.whole and column.fill > 0.2]
+    if (
+        not table.is_main
+        and len(texts) == 1
+        and not table.live_tables
+        and texts[0].length < 30
+        and not table.place.embedded
+    ):
+        live = texts  # tags and genres are words, though each is a link
+    members: list[Column | Table] = [
+        *(column for column in live if column.fill >= RARE or column.names[0][1] in ("label", "header")),
+        *table.live_tables,
+    ]
+    if not table.is_main:
+        members = [
+            member
+            for member in members
+            if not (isinstance(member, Column) and member.whole and member.names[0][1] == "position")
+        ]
+    room = MAX_MAIN_COLUMNS if table.is_main else MAX_SIDE_COLUMNS
+    kept: set[Column | Table] = set()
+    for member in sorted(members, key=lambda member: -member.score):
+        labelled = isinstance(member, Column) and member.is_text and member.names[0][1] in ("label", "header")
+        if (
+            _width(member) <= room
+            or (isinstance(member, Table) and member.is_main)
+            or (labelled and room > -MAX_SIDE_COLUMNS)
+        ):
+            kept.add(member)
+            room -= _width(member)
+    everything: list[Column | Table] = [*table.live, *table.live_tables]
+    for member in everything:
+        member.junk = member not in kept and not member.heir_of
+
+
+def _width(member: Column | Table) -> int:
+    return 1 if isinstance(member, Column) else sum(len(table.live) for table in member.walk())

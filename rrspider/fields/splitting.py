@@ -1,0 +1,107 @@
+"""Several values in one text, which the paper could not split. A unit stays with its number."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from os.path import commonprefix
+
+from rrspider.fields.candidates import Column, Table
+from rrspider.fields.kinds import essence
+from rrspider.fields.plan import PADDING, Source, pieces
+
+SHARED = 0.9  # of the values must have a delimiter
+MIN_VALUES = 3
+MAX_LENGTH = 160  # on average: prose has commas too
+MAX_DELIMITERS = 7
+SAMPLE = 200
+_DELIMITER = re.compile(
+    r" [-–—/|·•:»>~@]+ |[,;] |\n+| ?[(\[]|[)\]]| ?[|·•] ?|(?<=[^\d\s]): |(?<=\D) (?:by|in|at|on|from) "
+)
+_BRACKETS = {"(": ")", "[": "]"}
+
+
+def split_columns(table: Table) -> None:
+    columns = []
+    for column in table.columns:
+        if column.is_text and not column.place.embedded and not column.junk:
+            _trim(column)
+            columns += [column, *_parts(column)]
+        else:
+            columns.append(column)
+    table.columns = columns
+
+
+def _trim(column: Column) -> None:
+    """Cut off the punctuation that joins a value to its neighbours."""
+    prefix = _usual([text[: len(text) - len(text.lstrip(PADDING))] for text in column.present])
+    suffix = _usual([text[len(text.rstrip(PADDING)) :] for text in column.present])
+    if prefix in ("-", "–"):  # a minus sign
+        prefix = ""
+    if prefix or suffix:
+        source = column.sources[0]._replace(prefix=prefix, suffix=suffix)
+        column.sources = [source]
+        column.set_values([source.read({source.key: value}) for value in column.values])
+
+
+def _usual(edges: list[str]) -> str:
+    edge, count = Counter(filter(None, edges)).most_common(1)[0] if any(edges) else ("", 0)
+    return edge if count >= len(edges) / 2 else ""
+
+
+def _parts(column: Column) -> list[Column]:
+    if (
+        column.distinct < MIN_VALUES
+        or column.length > MAX_LENGTH
+        or column.kind in ("url", "phone", "email", "number", "date")
+    ):
+        return []
+    whole = column.sources[0]
+    texts = [whole.prefix + text for text in column.present]
+    delimiters = _delimiters(list(dict.fromkeys(column.present))[:SAMPLE])
+    if not delimiters or (whole.prefix and any(delimiter in whole.prefix for delimiter in delimiters)):
+        delimiters = [whole.prefix, *delimiters] if delimiters else []
+    split = [found for text in texts if delimiters and (found := pieces(text, delimiters))]
+    parts, label = [], ""
+    for index, cells in enumerate(zip(*split, strict=True)):
+        values = [cell.strip() for cell in cells]
+        if len(set(map(essence, values))) == 1:
+            label = values[0] if delimiters[index : index + 1] == [": "] else ""
+            continue
+        lead = _leading_words(values)
+        source = Source(whole.key, tuple(delimiters), index, lead, whole.suffix if index == len(delimiters) else "")
+        read = [source.read({whole.key: whole.prefix + value}) if value else None for value in column.values]
+        if any(read):
+            parts.append(Column([source], read, column.place, whole=column, label=label or lead.strip(PADDING)))
+        label = ""
+    return parts if len(parts) > 1 else []
+
+
+def _delimiters(texts: list[str]) -> list[str]:
+    """The longest sequence of delimiters that nearly all texts have, in order."""
+    sequences = [tuple(_DELIMITER.findall(text)) for text in texts]
+    needed = SHARED * len(texts)
+    best: list[str] = []
+    for sequence, _ in Counter(sequences).most_common(3):
+        chosen: list[str] = []
+        for delimiter in sequence[: 2 * MAX_DELIMITERS]:
+            if sum(pieces(text, [*chosen, delimiter]) is not None for text in texts) >= needed:
+                chosen.append(delimiter)
+        best = max(best, chosen, key=len)
+    return best if len(best) <= MAX_DELIMITERS and not _is_enumeration(best, texts) else []
+
+
+def _is_enumeration(delimiters: list[str], texts: list[str]) -> bool:
+    """A comma that comes any number of times separates the entries of a list, and not fields."""
+    return set(delimiters) == {", "} and sum(text.count(", ") != len(delimiters) for text in texts) > len(texts) / 3
+
+
+def _leading_words(values: list[str]) -> str:
+    """The words that nearly all values start with, as "Elected" before a year."""
+    first = Counter(value.partition(" ")[0] for value in values).most_common(1)[0][0]
+    usual = [value for value in values if value.partition(" ")[0] == first]
+    if len(usual) < SHARED * len(values) or len(set(usual)) < 2:
+        return ""
+    words = commonprefix([value.split(" ")[:-1] for value in usual])
+    lead = " ".join(words)
+    return f"{lead} " if lead and not any(map(str.isdigit, lead)) and essence(lead) else ""

@@ -1,0 +1,70 @@
+"""From labels and class names to short snake_case words."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+
+MAX_WORDS = 5
+MAX_LENGTH = 40
+
+# What a class says about looks, layout or its place in a framework, and not about its content.
+LAYOUT = frozenset(
+    """
+    a active align aligned alt auto b base basic bd bg big black block blue body bold border bordered bottom box btn
+    button card cell center centered clear clearfix col collapse color colors cols column columns component container
+    content contents copy css ctl current d dark data default desktop detail details display div el element elem em
+    entry even field first flex float fluid font ft full gap gray green grey grid group h half has hd header heading
+    hidden holder horizontal hover i icon info inline inner is item items justify js l label large last layout lbl lead
+    leading left lg li light line link links list m main margin mb md media medium middle ml mobile mod module mr ms mt
+    muted mx my new no none normal nowrap odd odds offset on only orange outer overflow p pad padding page panel pb pl
+    placeholder plain pr primary pt pull px py r red region regular relative responsive right rounded row rows sans sc
+    secondary section selected semibold serif shadow show single size sm small space spacing span sr standard strong
+    style styled styles sub tab table tabs tbl td text tiny top tr txt type typography u ui ul underline unit
+    unstyled uppercase v val value vertical view visible w white widget with wp wrap wrapper x xl xs xxl
+    """.split()  # noqa: SIM905
+)
+_ABBREVIATIONS = {
+    "addr": "address", "adr": "address", "amt": "amount", "cat": "category", "desc": "description", "fn": "name",
+    "img": "image", "num": "number", "pic": "image", "prod": "product", "qty": "quantity", "tel": "phone",
+    "thumb": "thumbnail",
+}  # fmt: skip
+_SYMBOLS = {"%": " percent ", "#": " number ", "'": "", "’": "", "(s)": "s"}
+_CLASS_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+")
+_PRONOUNCEABLE = re.compile(r"(?!.*[^aeiouy]{5})(?=.*[aeiouy]).{3,}|sku|mpn|mpg|msrp|id")
+
+
+def snake(label: str) -> str:
+    """
+    >>> snake("ISBN-13:"), snake("Größe (cm)"), snake("FG%"), snake("价格")
+    ('isbn_13', 'größe_cm', 'fg_percent', '价格')
+    """
+    for symbol, word in _SYMBOLS.items():
+        label = label.replace(symbol, word)
+    spaced = "".join(c if unicodedata.category(c)[0] in "LNM" else " " for c in unicodedata.normalize("NFKC", label))
+    words = spaced.lower().split()[:MAX_WORDS]
+    while len(words) > 1 and len("_".join(words)) > MAX_LENGTH:
+        words.pop()
+    return "_".join(words)[:MAX_LENGTH]
+
+
+def words_in(name: str) -> list[str]:
+    return [word.lower() for word in _CLASS_WORD.findall(name)]
+
+
+def class_words(name: str) -> list[str]:
+    """The words of a class or id that say what its element holds.
+
+    >>> class_words("product-card__priceValue"), class_words("col-md-7"), class_words("css-1x2kq9z")
+    (['product', 'price'], [], [])
+    """
+    if ":" in name or "[" in name:  # a utility class with a condition
+        return []
+    parts = [part for part in re.split(r"[-_]+", name.partition("--")[0]) if not _is_hash(part)]
+    words = [_ABBREVIATIONS.get(word, word) for part in parts for word in words_in(part)]
+    return list(dict.fromkeys(word for word in words if word not in LAYOUT and _PRONOUNCEABLE.fullmatch(word)))
+
+
+def _is_hash(part: str) -> bool:
+    pieces = _CLASS_WORD.findall(part)
+    return len(pieces) >= 3 and len(part) / len(pieces) < 3

@@ -1,0 +1,96 @@
+"""The wrapper: the paper's union-free regular expression, as a tree."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from enum import StrEnum
+from functools import cached_property
+from typing import Any
+
+from rrspider.wrapper.alignment import Aligner
+from rrspider.wrapper.signatures import Profile
+from rrspider.wrapper.subtrees import FreeText
+
+
+class Content(StrEnum):
+    SLOTS = "slots"  # its children match a row of slots
+    PCDATA = "pcdata"  # a string that varies
+    SUBTREE = "subtree"  # Δ: any markup, read as one text
+    CONSTANT = "constant"  # the same on every sample
+    WATCHED = "watched"  # the same on every sample, but it may yet turn out to be a value
+    IGNORED = "ignored"  # a region without fields, which may change freely
+
+
+@dataclass(eq=False)
+class Pattern:
+    """An element or a string of the wrapper, and a slot among its parent's children."""
+
+    number: int
+    profile: Profile
+    pluses: tuple[int, ...] = ()
+    fill: float = 1.0  # below 1 it is under a hook
+    content: Content = Content.IGNORED
+    constant: str = ""
+    attributes: tuple[str, ...] = ()  # those that are fields
+    slots: list[Pattern] = field(default_factory=list)
+    free: FreeText | None = None
+    # Evidence for choosing and naming fields, which is not stored.
+    is_label: bool = False
+    names: tuple[str, ...] = ()
+    itemprop: str = ""
+
+    @cached_property
+    def aligner(self) -> Aligner:
+        return Aligner(self.slots)
+
+    def walk(self) -> Iterator[Pattern]:
+        stack = [self]
+        while stack:
+            pattern = stack.pop()
+            yield pattern
+            stack += reversed(pattern.slots)
+
+    def to_json(self) -> dict[str, Any]:
+        stored = {
+            "number": self.number,
+            "profile": self.profile.to_json(),
+            "fill": self.fill,
+            "content": self.content.value,
+        }
+        optional = {
+            "pluses": list(self.pluses),
+            "constant": self.constant,
+            "attributes": list(self.attributes),
+            "slots": [slot.to_json() for slot in self.slots],
+            "free": self.free and self.free.to_json(),
+        }
+        return stored | {name: value for name, value in optional.items() if value}
+
+    @classmethod
+    def from_json(cls, stored: dict[str, Any]) -> Pattern:
+        free = stored.get("free")
+        return cls(
+            stored["number"],
+            Profile(*stored["profile"]),
+            tuple(stored.get("pluses", ())),
+            stored["fill"],
+            Content(stored["content"]),
+            stored.get("constant", ""),
+            tuple(stored.get("attributes", ())),
+            [cls.from_json(slot) for slot in stored.get("slots", ())],
+            FreeText(free[0], frozenset(free[1])) if free else None,
+        )
+
+
+def text_key(pattern: Pattern) -> str:
+    """Where a pattern's text goes in a row of values."""
+    return str(pattern.number)
+
+
+def attribute_key(pattern: Pattern, attribute: str) -> str:
+    return f"{pattern.number}@{attribute}"
+
+
+def plus_key(plus: int) -> str:
+    return f"{plus}+"

@@ -1,0 +1,172 @@
+"""Infers a wrapper from samples, one level of the tree at a time, over all instances of each element."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Sequence
+from itertools import count
+from typing import NamedTuple
+
+from rrspider.documents import Document
+from rrspider.wrapper.alignment import Aligner, Path
+from rrspider.wrapper.attributes import attributes_with_data, steady_words
+from rrspider.wrapper.budget import Budget, Exhausted
+from rrspider.wrapper.expression import Content, Pattern
+from rrspider.wrapper.samples import Sample
+from rrspider.wrapper.signatures import PLAIN, Profile, marks_of, sign
+from rrspider.wrapper.slots import Draft, SlotLearner
+from rrspider.wrapper.subtrees import free_text_in
+from rrspider.wrapper.tokens import INLINE, SEPARATORS, TEXT, Token, first_texts
+from rrspider.wrapper.vocabulary import Vocabulary
+
+MAX_INSTANCES = 240  # of one element: more teach nothing new
+MAX_ROW = 800  # of a longer row of siblings, the middle is left out
+MAX_SLOTS = 250
+MAX_OPEN_CONSTANT = 30  # strings: a smaller constant region may hold a value that all samples happen to share
+
+
+class Instance(NamedTuple):
+    token: Token
+    sample: Sample
+
+
+def infer(
+    documents: Sequence[Document], vocabulary: Vocabulary, subtrees: bool, budget: Budget | None = None
+) -> Pattern:
+    induction = _Induction(vocabulary, subtrees, budget or Budget())
+    root = Pattern(0, Profile("body", {}, {}))
+    level = [(root, [Instance(Token("body", document.body), Sample(vocabulary)) for document in documents])]
+    while level:  # breadth first: if the budget runs out, it is the details that become Δ
+        level = [below for pattern, instances in level for below in induction.generalise(pattern, instances)]
+    return root
+
+
+class _Induction:
+    def __init__(self, vocabulary: Vocabulary, subtrees: bool, budget: Budget) -> None:
+        self._vocabulary = vocabulary
+        self._subtrees = subtrees
+        self._budget = budget
+        self._numbers = count(1)
+        self._slots = SlotLearner(self._numbers, budget)
+
+    def generalise(self, pattern: Pattern, instances: list[Instance]) -> list[tuple[Pattern, list[Instance]]]:
+        """Decide what `pattern` holds, and return its slots with their instances."""
+        instances = _spread(instances, MAX_INSTANCES)
+        tokens = [instance.token for instance in instances]
+        pattern.is_label = sum(token.is_label for token in tokens) >= 0.8 * len(tokens)
+        if tokens[0].text is not None:
+            _add_pcdata(pattern, tokens)
+            return []
+        nodes = [token.node for token in tokens]
+        pattern.attributes = attributes_with_data(nodes)
+        pattern.names = steady_words(nodes, ("data-testid", "class", "id", "role"))
+        pattern.itemprop = "".join(steady_words(nodes, ("itemprop",))[:1])
+        if pattern.number and _is_boilerplate(instances):
+            return []
+        rows = [_shortened(sample.children(token)) for token, sample in instances]
+        if all(len(row) <= 1 and all(token.tag == TEXT for token in row) for row in rows):
+            _add_pcdata(pattern, tokens)
+            return []
+        if self._subtrees and (free := free_text_in(rows)):
+            pattern.free, rows = free, [free.merge(row) for row in rows]
+            if all(len(row) <= 1 and all(token.tag == TEXT for token in row) for row in rows):
+                return _add_subtree(pattern)
+        self._budget.enter_region()
+        try:
+            below = self._add_slots(pattern, rows, instances)
+        except Exhausted:
+            return _add_subtree(pattern)
+        if len(below) > MAX_SLOTS or (self._subtrees and pattern.number and _is_irregular(below, rows)):
+            return _add_subtree(pattern)
+        pattern.content, pattern.slots = Content.SLOTS, [slot for slot, _ in below]
+        return below
+
+    def _add_slots(
+        self, pattern: Pattern, rows: list[list[Token]], instances: list[Instance]
+    ) -> list[tuple[Pattern, list[Instance]]]:
+        self._budget.spend(50 * sum(map(len, rows)))
+        signed = [tuple(sign(token, self._vocabulary) for token in row) for row in rows]
+        drafts = self._slots.generalise(signed)
+        aligner = Aligner(drafts)
+        distinct = {row: aligner.align(row) for row in dict.fromkeys(signed)}
+        paths = [distinct[row] for row in signed]
+        members: list[list[Instance]] = [[] for _ in drafts]
+        for row, path, (_, sample) in zip(rows, paths, instances, strict=True):
+            for token, step in zip(row, path, strict=True):
+                if step:
+                    members[step.slot].append(Instance(token, sample))
+        records, repeated = _count_records(drafts, paths)
+        below = []
+        for draft, found in zip(drafts, members, strict=True):
+            if found:
+                profile = Profile.of(Counter(sign(token, self._vocabulary) for token, _ in found))
+                pluses = tuple(plus for plus in draft.pluses if plus in repeated)
+                fill = len(found) / (records[pluses[-1]] if pluses else len(rows))
+                below.append((Pattern(next(self._numbers), profile, pluses, min(int(fill * 100) / 100, 1.0)), found))
+        return below
+
+
+def _count_records(drafts: list[Draft], paths: list[Path]) -> tuple[Counter[int], set[int]]:
+    """How many records each plus has in all, and which pluses did repeat."""
+    records: Counter[int] = Counter()
+    repeated = set()
+    for path in paths:
+        inside: tuple[int, ...] = ()
+        for step in filter(None, path):
+            pluses = drafts[step.slot].pluses
+            if step.repeats:
+                repeated.add(step.repeats)
+                inside = pluses[: pluses.index(step.repeats)]
+            records.update(plus for plus in pluses if plus not in inside)
+            inside = pluses
+    return records, repeated
+
+
+def _add_pcdata(pattern: Pattern, tokens: list[Token]) -> None:
+    """Strings that differ are a field. Whether one that never does is a value is for `fields` to say."""
+    texts = {token.value() for token in tokens}
+    pattern.content = Content.PCDATA if any(texts) else Content.CONSTANT
+
+
+def _add_subtree(pattern: Pattern) -> list[tuple[Pattern, list[Instance]]]:
+    pattern.content, pattern.free = Content.SUBTREE, None
+    return []
+
+
+def _is_boilerplate(instances: list[Instance]) -> bool:
+    """A large region that is the same on all samples, and on several."""
+    if len({id(sample) for _, sample in instances}) < 2:
+        return False
+    first = instances[0].token.node
+    if len(first_texts(first, MAX_OPEN_CONSTANT + 1)) <= MAX_OPEN_CONSTANT:
+        return False
+    text = first.text()
+    return all(token.node is first or token.node.text() == text for token, _ in instances[1:])
+
+
+def _is_irregular(below: list[tuple[Pattern, list[Instance]]], rows: list[list[Token]]) -> bool:
+    """Words and bare inline tags in no steady order: neither a plus nor a few hooks explain them."""
+    tokens = [token for row in rows for token in row]
+    if any(token.tag not in INLINE and token.tag not in SEPARATORS for token in tokens):
+        return False
+    if sum(token.strong and token.is_label for token in tokens) > len(rows) / 3:
+        return False
+    if sum(marks_of(token) != PLAIN for token in tokens) > len(tokens) / 3:
+        return False
+    worded = [slot for slot, _ in below if slot.profile.size and "mark" not in slot.profile.content]
+    if any(slot.pluses and slot.profile.tag != TEXT and len(found) > 2.5 * len(rows) for slot, found in below):
+        return False
+    strings = [slot for slot in worded if slot.profile.tag == TEXT]
+    emphasis = [slot for slot in worded if slot.profile.tag not in (TEXT, "a") and (slot.fill < 0.8 or slot.pluses)]
+    together = any(sum(token.tag not in SEPARATORS for token in row) > 1 for row in rows)
+    return bool(strings) and together and (bool(emphasis) or sum(slot.fill < 0.8 for slot in worded) >= 4)
+
+
+def _spread(instances: list[Instance], limit: int) -> list[Instance]:
+    if len(instances) <= limit:
+        return instances
+    return [instances[index * len(instances) // limit] for index in range(limit)]
+
+
+def _shortened(row: list[Token]) -> list[Token]:
+    return row if len(row) <= MAX_ROW else row[: MAX_ROW * 3 // 4] + row[-MAX_ROW // 4 :]

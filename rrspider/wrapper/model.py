@@ -1,0 +1,195 @@
+"""A wrapper with its fields: what is learnt for one template."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any
+
+from rrspider.documents import Document, Node
+from rrspider.errors import UserError
+from rrspider.fields import Data, Field
+from rrspider.fields.candidates import Table
+from rrspider.fields.design import design
+from rrspider.fields.plan import Plan, assemble
+from rrspider.fields.records import count_values, records_in
+from rrspider.wrapper.expression import Pattern
+from rrspider.wrapper.induction import infer
+from rrspider.wrapper.matching import Match
+from rrspider.wrapper.notation import notation
+from rrspider.wrapper.relaxing import relax
+from rrspider.wrapper.survey import EMBEDDED, stated_values, survey
+from rrspider.wrapper.vocabulary import Vocabulary, vocabulary_of
+
+FORMAT = 1
+MAX_SAMPLE_RECORDS = 400  # from each end of a list, for choosing its columns
+USUAL_FILL = 0.85  # a page without a field that so many samples had fits less well
+MAX_WATCHED = 80  # characters: a longer constant is boilerplate, and not a value that the samples happen to share
+KEPT = 0.8  # of a field's values must survive relearning, or the former wrapper goes on reading that field
+
+
+@dataclass
+class Reading:
+    data: Data
+    records: list[Data] = field(default_factory=list)  # of the main list
+    fit: float = 1.0
+    surprised: bool = False  # learning from this page would gain something
+
+
+@dataclass(eq=False)
+class Model:
+    wrapper: Pattern
+    vocabulary: Vocabulary
+    plans: list[Plan]
+    main_list: str | None = None
+    subtrees: bool = True
+    reserved: list[Field] = field(default_factory=list)
+    former: Model | None = None  # reads the fields that relearning could not keep
+
+    @classmethod
+    def learn(
+        cls,
+        documents: Sequence[Document],
+        *,
+        subtrees: bool = True,
+        earlier: Sequence[Data | None] = (),
+        reserved: Sequence[Field] = (),
+    ) -> Model:
+        """`earlier[i]` is what the URL of `documents[i]` gave before. Only a column with those values gets a name
+        that is `reserved`."""
+        if not documents:
+            raise ValueError("a wrapper needs at least one sample")
+        given = [*earlier, *[None] * len(documents)]
+        order = sorted(
+            range(len(documents)),
+            key=lambda index: (len(documents[index].html), documents[index].html, documents[index].url),
+        )
+        documents = [documents[index] for index in order]
+        vocabulary = vocabulary_of(documents)
+        wrapper = infer(documents, vocabulary, subtrees)
+        rows = [Match(wrapper, vocabulary, one, MAX_SAMPLE_RECORDS).row | stated_values(one) for one in documents]
+        candidates = survey(wrapper, rows)
+        constants, watched = _constants(candidates)
+        plans, main_list = design(candidates, [given[index] for index in order], reserved)
+        relax(wrapper, {key for plan in plans for key in plan.keys()}, constants, watched)  # noqa: SIM118
+        return cls(wrapper, vocabulary, plans, main_list, subtrees, list(reserved))
+
+    def relearn(self, documents: Sequence[Document]) -> Model:
+        """Generalise on these samples. Every field keeps its name and shape, and new ones come after them."""
+        before = [self.read(document).data for document in documents]
+        names = {one.name for one in self.fields}
+        reserved = self.fields + [one for one in self.reserved if one.name not in names]
+        model = Model.learn(documents, subtrees=self.subtrees, earlier=before, reserved=reserved)
+        for old in self.fields:
+            _keep_children(old, next((plan for plan in model.plans if plan.field.name == old.name), None))
+        after = [model.read(document).data for document in documents]
+        learnt = {plan.field.name for plan in model.plans}
+        lost = {
+            name
+            for name in names
+            if name not in learnt or count_values(after, name) < KEPT * count_values(before, name)
+        }
+        plans = [plan for plan in model.plans if plan.field.name not in lost]
+        return replace(model, plans=plans, former=self._only(lost))
+
+    def _only(self, names: set[str]) -> Model | None:
+        plans = [plan for plan in self.plans if plan.field.name in names]
+        former = self.former._only(names) if self.former else None
+        return replace(self, plans=plans, main_list=None, reserved=[], former=former) if plans else former
+
+    @property
+    def fields(self) -> list[Field]:
+        return [plan.field for plan in self.plans] + (self.former.fields if self.former else [])
+
+    def read(self, document: Document) -> Reading:
+        match = Match(self.wrapper, self.vocabulary, document)
+        data = assemble(self.plans, match.row | stated_values(document, self._reads_embedded))
+        usual = [bool(data[name]) for name in self._usual]
+        explained = match.matched / (match.matched + match.mismatched)
+        fit = explained * (1 + 3 * sum(usual)) / (1 + 3 * len(usual))
+        if self.former:
+            data |= self.former.read(document).data
+        records = records_in(data, self.main_list) if self.main_list else []
+        return Reading(data, records, round(fit, 3), match.constant_varied or match.mismatched > 0)
+
+    @cached_property
+    def _reads_embedded(self) -> bool:
+        return any(key[0] == EMBEDDED for plan in self.plans for key in plan.keys())  # noqa: SIM118
+
+    @cached_property
+    def _usual(self) -> list[str]:
+        """The fields that nearly all samples showed. Embedded data outlives a redesign, and so says nothing of fit."""
+        shown = [plan for plan in self.plans if all(key[0].isdigit() for key in plan.keys())]  # noqa: SIM118
+        return [plan.field.name for plan in shown if plan.field.fill >= USUAL_FILL]
+
+    def locate(self, document: Document) -> dict[str, list[Node]]:
+        """For each field's dotted path, the elements that hold its values."""
+        nodes = Match(self.wrapper, self.vocabulary, document, locate=True).nodes or {}
+        found = self.former.locate(document) if self.former else {}
+        waiting = [("", plan) for plan in self.plans]
+        for above, plan in waiting:
+            path = above + plan.field.name
+            waiting += [(f"{path}.", child) for child in plan.children]
+            if held := [node for source in plan.sources for node in nodes.get(source.key, ())]:
+                found[path] = held
+        return found
+
+    def __str__(self) -> str:
+        return notation(self.wrapper)
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "format": FORMAT,
+            "wrapper": self.wrapper.to_json(),
+            "vocabulary": self.vocabulary.to_json(),
+            "plans": [plan.to_json() for plan in self.plans],
+            "main_list": self.main_list,
+            "subtrees": self.subtrees,
+            "reserved": [one.to_json() for one in self.reserved],
+            "former": self.former.to_json() if self.former else None,
+        }
+
+    @classmethod
+    def from_json(cls, stored: Any) -> Model:
+        """Raises `UserError` for anything but a wrapper in a format that this version knows."""
+        version = stored.get("format") if isinstance(stored, dict) else None
+        if isinstance(version, int) and version > FORMAT:
+            raise UserError(f"this wrapper has format {version}, and this rrspider reads up to {FORMAT}: upgrade it")
+        try:
+            return cls(
+                Pattern.from_json(stored["wrapper"]),
+                Vocabulary.from_json(stored["vocabulary"]),
+                [Plan.from_json(plan) for plan in stored["plans"]],
+                stored["main_list"],
+                stored["subtrees"],
+                [Field.from_json(one) for one in stored["reserved"]],
+                cls.from_json(stored["former"]) if stored["former"] else None,
+            )
+        except (AttributeError, IndexError, KeyError, TypeError, ValueError) as error:
+            raise UserError("this is not a stored wrapper, or it is damaged") from error
+
+
+def _constants(candidates: Table) -> tuple[dict[str, str], set[str]]:
+    """The texts that never varied, and those among them that could be values: short, and neither label nor link."""
+    constants, watched = {}, set()
+    for table in candidates.walk():
+        for column in table.columns:
+            if column.distinct == 1 and column.is_text and column.place.steps:
+                key = column.sources[0].key
+                constants[key] = column.present[0][:MAX_WATCHED]
+                if column.length < MAX_WATCHED and column.essences and column.place.tags.isdisjoint({"nav", "footer"}):
+                    watched.add(key)
+    return constants, watched
+
+
+def _keep_children(old: Field, plan: Plan | None) -> None:
+    """A record's field that no sample has any more stays, without values."""
+    if plan is None or not old.children:
+        return
+    for child in old.children:
+        heir = next((one for one in plan.children if one.field.name == child.name), None)
+        if heir is None:
+            plan.children.append(Plan(replace(child, fill=0.0, children=[])))
+            plan.field.children.append(plan.children[-1].field)
+        _keep_children(child, heir)

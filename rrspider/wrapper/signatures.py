@@ -1,0 +1,198 @@
+"""What a token looks like, what a slot's tokens have looked like, and how alike the two are. Nothing here recurses."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+from rrspider.documents import Node
+from rrspider.fields.kinds import rough_kind
+from rrspider.wrapper.tokens import CONTROLS, UNWRAPPED, Token
+from rrspider.wrapper.vocabulary import DIGITS, MAX_LABEL_LENGTH, Vocabulary
+
+MAX_DESCENDANTS = 60  # the nearest ones tell elements apart, and signing stays linear in the page's size
+MIN_SHARE = 0.08  # rarer marks are left out of a profile
+RICH = 6  # an element with this many shapes is known by its content more than by its classes
+PLAIN = frozenset({""})  # the marks of an element without classes
+_NAMING_ATTRIBUTES = ("itemprop", "data-testid", "data-test", "property")
+_NOTHING: frozenset[str] = frozenset()
+
+
+class Signature(NamedTuple):
+    tag: str
+    marks: frozenset[str]  # its classes without digits, and attributes that serve as such
+    shapes: frozenset[str]  # its descendants' tags and classes
+    words: frozenset[str]  # the template's words in it, and the kinds of its values
+    id: str
+    label: str
+    strong: bool
+    column: int
+
+
+@lru_cache(8192)
+def classes_of(written: str) -> frozenset[str]:
+    return frozenset(DIGITS.sub("", written).split()) or PLAIN
+
+
+def marks_of(token: Token) -> frozenset[str]:
+    attrs = token.node.attrs
+    if token.text is not None or not attrs:
+        return PLAIN
+    marks = classes_of(attrs.get("class", ""))
+    for name in _NAMING_ATTRIBUTES:
+        if name in attrs:
+            marks = (marks - PLAIN) | {f"={DIGITS.sub('', attrs[name])}"}
+    return marks
+
+
+def id_of(token: Token, vocabulary: Vocabulary) -> str:
+    if token.text is not None or "id" not in token.node.attrs:
+        return ""
+    name = DIGITS.sub("", token.node.attrs["id"])
+    return name if name in vocabulary.ids else ""
+
+
+def sign(token: Token, vocabulary: Vocabulary) -> Signature:
+    if token.signature is None:
+        if token.text is None:
+            shapes, words = _content(token.node, vocabulary)
+        else:
+            shapes, words = _string(token, vocabulary)
+        marks, name = marks_of(token), id_of(token, vocabulary)
+        token.signature = Signature(token.tag, marks, shapes, words, name, token.label, token.strong, token.column)
+    return token.signature
+
+
+def _string(token: Token, vocabulary: Vocabulary) -> tuple[frozenset[str], frozenset[str]]:
+    if not token.text:
+        return _NOTHING, _NOTHING
+    kind = rough_kind(token.text)
+    words = {kind}
+    if token.text in vocabulary.words or kind == "~mark":
+        words.add(token.text[:MAX_LABEL_LENGTH])
+    if token.node.tag == "font":
+        words.add(f"~font{token.node.attrs.get('size', '')}{token.node.attrs.get('color', '')}")
+    return frozenset({"mark" if kind == "~mark" else "text"}), frozenset(words)
+
+
+def _content(node: Node, vocabulary: Vocabulary) -> tuple[frozenset[str], frozenset[str]]:
+    shapes, words = set(), set()
+    queue = [(node, "")]
+    for parent, above in queue:  # breadth first: the queue grows while it is read
+        for child in parent.children[:MAX_DESCENDANTS]:
+            if isinstance(child, str):
+                if child != " " and (text := " ".join(child.split())):
+                    shapes.add(f"{above}>")
+                    if text in vocabulary.words or text in vocabulary.labels:
+                        words.add(text)
+                    elif len(queue) <= 3:
+                        words.add(rough_kind(text))
+            elif len(queue) < MAX_DESCENDANTS and child.tag not in CONTROLS:
+                if child.tag in UNWRAPPED:
+                    queue.append((child, above))
+                else:
+                    shapes.add(f"{above}>{child.tag}.{min(classes_of(child.attrs.get('class', '')))}")
+                    queue.append((child, child.tag))
+    if node.tag == "a" and (href := node.attrs.get("href")):
+        words.add(f"~{DIGITS.sub('', href.partition('?')[0].rstrip('/').rpartition('/')[0])[-30:]}")
+    return frozenset(shapes), frozenset(words)
+
+
+def overlap(one: frozenset[str], other: frozenset[str]) -> float:
+    """Dice's coefficient."""
+    return 2 * len(one & other) / (len(one) + len(other)) if one or other else 1.0
+
+
+def likeness(one: Signature, other: Signature) -> float:
+    """Whether two siblings are the same kind of thing, from 0 to 1. Their position is no evidence here."""
+    if one.tag != other.tag or (one.id and other.id and one.id != other.id):
+        return 0.0
+    if (one.strong or other.strong) and one.label != other.label:
+        return 0.0
+    content = overlap(one.shapes, other.shapes)
+    size = max(len(one.shapes), len(other.shapes))
+    if size >= RICH / 2:
+        content = (content + overlap(one.shapes | one.words, other.shapes | other.words)) / 2
+    if one.marks == other.marks == PLAIN:
+        return content
+    weight = _content_weight(size)
+    return weight * content + (1 - weight) * overlap(one.marks, other.marks)
+
+
+def _content_weight(shapes: float) -> float:
+    return 0.65 if shapes >= RICH else 0.5 if shapes >= RICH / 2 else 0.3
+
+
+@dataclass
+class Profile:
+    """The share of a slot's tokens that had each mark, shape and word."""
+
+    tag: str
+    marks: dict[str, float]
+    content: dict[str, float]
+    size: float = 0.0  # the mean number of shapes
+    id: str = ""
+    label: str = ""
+    strong: bool = False
+    column: int = -1
+    _totals: tuple[float, float] = field(init=False, repr=False, compare=False)
+
+    def __post_init__(self) -> None:
+        self._totals = round(sum(self.marks.values()), 2), round(sum(self.content.values()), 2)
+
+    @classmethod
+    def of(cls, signatures: Mapping[Signature, int]) -> Profile:
+        total = sum(signatures.values())
+        marks: Counter[str] = Counter()
+        content: Counter[str] = Counter()
+        ids: Counter[str] = Counter()
+        labels: Counter[tuple[str, bool]] = Counter()
+        columns: Counter[int] = Counter()
+        size = 0
+        for signature, count in signatures.items():
+            for mark in signature.marks:
+                marks[mark] += count
+            for shape in signature.shapes | signature.words:
+                content[shape] += count
+            ids[signature.id] += count
+            labels[signature.label, signature.strong] += count
+            columns[signature.column] += count
+            size += len(signature.shapes) * count
+        label, strong = _prevailing(labels, total) or ("", False)
+        column = _prevailing(columns, total)
+        return cls(
+            next(iter(signatures)).tag,
+            _shares(marks, total),
+            _shares(content, total),
+            round(size / total, 1),
+            _prevailing(ids, total) or "",
+            label,
+            strong,
+            -1 if column is None else column,
+        )
+
+    def marks_overlap(self, marks: frozenset[str]) -> float:
+        return 2 * sum([self.marks.get(mark, 0.0) for mark in sorted(marks)]) / (len(marks) + self._totals[0])
+
+    def similarity(self, signature: Signature) -> float:
+        """From 0 to 1, for a signature of the same tag. Labels are the aligner's to weigh."""
+        content = signature.shapes | signature.words
+        shared = round(sum([self.content.get(shape, 0.0) for shape in content]), 2)
+        both = len(content) + self._totals[1]
+        weight = _content_weight(min(self.size, len(signature.shapes)))
+        return weight * (2 * shared / both if both else 1.0) + (1 - weight) * self.marks_overlap(signature.marks)
+
+    def to_json(self) -> list[Any]:
+        return [self.tag, self.marks, self.content, self.size, self.id, self.label, self.strong, self.column]
+
+
+def _shares(counts: Counter[str], total: int) -> dict[str, float]:
+    return {name: round(count / total, 2) for name, count in sorted(counts.items()) if count >= MIN_SHARE * total}
+
+
+def _prevailing(counts: Counter[Any], total: int) -> Any:
+    value, count = counts.most_common(1)[0]
+    return value if count >= 0.8 * total else None

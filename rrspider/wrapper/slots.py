@@ -1,0 +1,157 @@
+"""addPlus and addHook: from the rows of siblings that an element's instances have to one row of slots."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+
+from rrspider.wrapper.alignment import Aligner, Path
+from rrspider.wrapper.budget import Budget
+from rrspider.wrapper.signatures import Profile, Signature
+from rrspider.wrapper.squares import Row, Squares
+
+MAX_NESTING = 3  # of pluses among one element's children
+
+
+class Draft:
+    """A slot while it is learnt."""
+
+    def __init__(self, signature: Signature) -> None:
+        self.signatures = Counter({signature: 1})
+        self.pluses: tuple[int, ...] = ()
+        self.fill = 1.0
+        self._profile: Profile | None = None
+        self._profiled = 0
+
+    @property
+    def profile(self) -> Profile:
+        total = self.signatures.total()
+        if self._profile is None or total > 1.3 * self._profiled:  # a few more tokens change little
+            self._profile, self._profiled = Profile.of(self.signatures), total
+        return self._profile
+
+    @property
+    def typical(self) -> Signature:
+        profile = self.profile
+        return self.signatures.most_common(1)[0][0]._replace(label=profile.label, strong=profile.strong)
+
+
+class SlotLearner:
+    def __init__(self, numbers: Iterator[int], budget: Budget) -> None:
+        self._numbers = numbers
+        self._budget = budget
+
+    def generalise(self, rows: Sequence[Row], depth: int = 0) -> list[Draft]:
+        """Take the longest row as the first wrapper, and generalise it on each row that it cannot parse."""
+        squares = Squares(rows)
+        slots: list[Draft] = []
+        seen: Counter[Draft] = Counter()
+        done = 0
+        for row, count in sorted(Counter(map(tuple, rows)).items(), key=lambda pair: -len(pair[0])):
+            self._budget.spend(len(row) * (len(slots) + 10))
+            path = Aligner(slots).align(row)
+            if None in path:
+                slots = self._merge(slots, self._add_pluses(row, squares, depth))
+                path = Aligner(slots).align(row)
+            done += count
+            for signature, step in zip(row, path, strict=True):
+                if step:
+                    slots[step.slot].signatures[signature] += count
+            seen.update(dict.fromkeys((slots[step.slot] for step in path if step), count))
+            for slot in slots:
+                if not slot.pluses:
+                    slot.fill = seen[slot] / done
+        return slots
+
+    def _add_pluses(self, row: Row, squares: Squares, depth: int) -> list[Draft]:
+        """One row as slots, with each square folded."""
+        slots: list[Draft] = []
+        waiting: list[tuple[Row, list[Draft]]] = [(row, [])]
+        while waiting:
+            part, after = waiting.pop()
+            self._budget.spend(20 * len(part))
+            cuts = squares.best(part) if len(part) > 1 and depth < MAX_NESTING else None
+            if cuts is None:
+                slots += [*map(Draft, part), *after]
+                continue
+            body = self.generalise([part[start:end] for start, end in pairwise(cuts)], depth + 1)
+            plus = next(self._numbers)
+            for slot in body:
+                slot.pluses = (plus, *slot.pluses)
+            waiting += [(part[cuts[-1] :], after), (part[: cuts[0]], body)]
+        return slots
+
+    def _merge(self, slots: list[Draft], others: list[Draft]) -> list[Draft]:
+        """addHook: what only one side has becomes an optional slot. The pluses of both sides stay."""
+        path = Aligner(slots).align([other.typical for other in others])
+        merged = _with_hooks(slots, others, path)
+        homes = [slots[step.slot] if step else other for other, step in zip(others, path, strict=True)]
+        spans: dict[int, list[Draft]] = {}
+        for slot in slots:
+            for plus in slot.pluses:
+                spans.setdefault(plus, []).append(slot)
+        for other, home in zip(others, homes, strict=True):
+            for plus in other.pluses:
+                spans.setdefault(plus, []).append(home)
+        for other, plus in _between_records(others, path):
+            spans[plus].append(other)
+        _set_pluses(merged, spans)
+        return merged
+
+
+def _between_records(others: list[Draft], path: Path) -> Iterator[tuple[Draft, int]]:
+    repeats = 0
+    for other, step in zip(reversed(others), reversed(path), strict=True):
+        if step:
+            repeats = step.repeats
+        elif repeats:
+            yield other, repeats
+
+
+def _with_hooks(slots: list[Draft], others: list[Draft], path: Path) -> list[Draft]:
+    """Each new slot goes after the slot that was filled before it."""
+    added: dict[int, list[Draft]] = {}
+    last = -1
+    for position, (other, step) in enumerate(zip(others, path, strict=True)):
+        if step:
+            last = step.slot
+            continue
+        following = next((one for one in path[position:] if one), None)
+        added.setdefault(_outside_pluses(slots, last, following.slot if following else len(slots)), []).append(other)
+        other.fill = min(other.fill, 0.5)
+    return [*added.get(-1, ()), *(one for index, slot in enumerate(slots) for one in (slot, *added.get(index, ())))]
+
+
+def _outside_pluses(slots: list[Draft], last: int, following: int) -> int:
+    """What comes after a list's last record goes after the whole plus, though that record was a short one."""
+    while 0 <= last < following - 1 and slots[last].pluses and slots[last].pluses[0] in slots[last + 1].pluses:
+        if following < len(slots) and slots[last].pluses[0] in slots[following].pluses:
+            break
+        last += 1
+    return last
+
+
+def _set_pluses(slots: list[Draft], spans: dict[int, list[Draft]]) -> None:
+    """Make the pluses proper intervals: two that cross, or that differ only by rare slots, are one."""
+    places = {slot: index for index, slot in enumerate(slots)}
+    intervals: list[tuple[int, int, int]] = []
+    for plus, members in spans.items():
+        start, end = min(map(places.__getitem__, members)), max(map(places.__getitem__, members))
+        for other in list(intervals):
+            if _are_one_plus((start, end), other[:2], slots):
+                intervals.remove(other)
+                start, end, plus = min(start, other[0]), max(end, other[1]), min(plus, other[2])
+        intervals.append((start, end, plus))
+    intervals.sort(key=lambda interval: interval[0] - interval[1])
+    for index, slot in enumerate(slots):
+        slot.pluses = tuple(plus for start, end, plus in intervals if start <= index <= end)
+
+
+def _are_one_plus(one: tuple[int, int], other: tuple[int, int], slots: list[Draft]) -> bool:
+    first, second = set(range(one[0], one[1] + 1)), set(range(other[0], other[1] + 1))
+    if first.isdisjoint(second):
+        return False
+    if not (first <= second or second <= first):
+        return True
+    return not any(slots[index].fill > 0.5 and slots[index].profile.size for index in first ^ second)

@@ -1,0 +1,221 @@
+"""Finds squares: runs of siblings that repeat, and that addPlus folds into a list.
+
+Siblings of the same kind share a symbol. Each repeated symbol is tried as the delimiter of records, and the cut whose
+records agree best wins. A record may thus span several siblings, lack some of them, or hold a list of its own.
+"""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from itertools import pairwise
+from math import log2
+from typing import NamedTuple
+
+from rrspider.wrapper.labels import UNKNOWN
+from rrspider.wrapper.signatures import PLAIN, RICH, Signature, likeness
+from rrspider.wrapper.tokens import INLINE, LABEL, SEPARATORS, TEXT
+
+SAME_SYMBOL = 0.62
+KINDRED = 0.42  # enough for a stray sibling to count as one more record of a list
+ALIKE_PAIR = 0.85  # two siblings are a list only if they are this alike
+MAX_EXEMPLARS = 6
+MAX_DELIMITERS = 14
+MAX_TUPLE = 4  # so many plain siblings, and as many on every page, are fields and not a list
+HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6", "dt"})
+_LIST_ITEMS = frozenset({"li", "article"})
+
+Row = Sequence[Signature]
+
+
+class Square(NamedTuple):
+    score: float
+    cuts: list[int]  # where each record starts, and where the last one ends
+
+
+class Squares:
+    """Looks for squares in the rows of siblings that all instances of one element have."""
+
+    def __init__(self, rows: Sequence[Row]) -> None:
+        self._symbols: dict[Signature, int] = {}
+        self._exemplars: list[list[Signature]] = []
+        for signature, _ in Counter(signature for row in rows for signature in row).most_common():
+            self._symbols[signature] = self._symbol_for(signature)
+        self._weights = [_weight(exemplars[0]) for exemplars in self._exemplars]
+        self._counts = [Counter(self._symbols[signature] for signature in row) for row in rows]
+
+    def _symbol_for(self, signature: Signature) -> int:
+        for symbol, exemplars in enumerate(self._exemplars):
+            if exemplars[0].tag == signature.tag and any(likeness(signature, one) >= SAME_SYMBOL for one in exemplars):
+                if len(exemplars) < MAX_EXEMPLARS:
+                    exemplars.append(signature)
+                return symbol
+        self._exemplars.append([signature])
+        return len(self._exemplars) - 1
+
+    def best(self, row: Row) -> list[int] | None:
+        """The cuts of the best square in `row`."""
+        symbols = self._with_strays_adopted([self._symbols[signature] for signature in row])
+        found = []
+        for delimiter, count in Counter(symbols).most_common(MAX_DELIMITERS):
+            if (
+                count >= 2
+                and (square := self._cut_at(delimiter, symbols))
+                and self._is_list(square, delimiter, row, symbols)
+            ):
+                found.append(square._replace(score=square.score + self._naturalness(square.cuts, row)))
+        if not found:
+            return None
+        cuts = max(found).cuts
+        return self._under_headings(cuts, row, symbols) or cuts
+
+    def _with_strays_adopted(self, symbols: list[int]) -> list[int]:
+        """A rare variant of a record, next to the usual kind, gets that kind's symbol."""
+        counts = Counter(symbols)
+        for order in (range(1, len(symbols)), range(len(symbols) - 2, -1, -1)):
+            for index in order:
+                stray, usual = symbols[index], symbols[index - order.step]
+                if stray != usual and self._is_variant(stray, usual, counts):
+                    symbols[index] = usual
+        return symbols
+
+    def _is_variant(self, stray: int, usual: int, counts: Counter[int]) -> bool:
+        one, other = self._exemplars[stray][0], self._exemplars[usual][0]
+        if one.tag != other.tag or one.strong or other.strong or counts[stray] > counts[usual]:
+            return False
+        if one.tag == "li" and one.marks == other.marks:
+            return True
+        return counts[usual] >= 3 and counts[stray] < 0.7 * counts[usual] and likeness(one, other) >= KINDRED
+
+    def _cut_at(self, delimiter: int, symbols: list[int]) -> Square | None:
+        """Records start at the delimiter, or end with it if it is a rule or a break."""
+        ends = self._exemplars[delimiter][0].tag in SEPARATORS
+        cuts = [index + ends for index, symbol in enumerate(symbols) if symbol == delimiter]
+        for _ in range(2):  # the second time without what lay outside the list
+            records = [set(symbols[start:end]) for start, end in pairwise(cuts)]
+            shares = _shares(records)
+            first, last = _best_stretch([self._agreement(record, shares) for record in records])
+            cuts = cuts[first : last + 2]
+        records = [set(symbols[start:end]) for start, end in pairwise(cuts)]
+        shares = _shares(records)
+        most = _most_of_each(symbols[start:end] for start, end in pairwise(cuts))
+        tail = _run_of(symbols[cuts[-1] :], most, symbols[cuts[-2] : cuts[-1]])
+        head = _run_of(symbols[: cuts[0]][::-1], most, symbols[cuts[0] : cuts[1]][::-1]) if ends else []
+        whole = sum(self._weights[symbol] for symbol, share in shares.items() if share > 0.5)
+        if len(records) == 1 and not self._covers(tail, shares, whole):
+            shares = _shares([records[0], set(tail)])
+        if self._covers(tail, shares, whole):
+            cuts.append(cuts[-1] + len(tail))
+        if self._covers(head, shares, whole):
+            cuts.insert(0, cuts[0] - len(head))
+        if len(cuts) < 3:
+            return None
+        records = [set(symbols[start:end]) for start, end in pairwise(cuts)]
+        shares = _shares(records)
+        score = sum(self._agreement(record, shares) for record in records) * (1 - 1 / len(records))
+        return Square(score, cuts) if score > 0 else None
+
+    def _agreement(self, record: set[int], shares: dict[int, float]) -> float:
+        """What a record has that the others have, less what it adds and what it lacks."""
+        has = sum(self._weights[symbol] * (1.5 * shares[symbol] - 0.5) for symbol in sorted(record))
+        lacks = sum(
+            self._weights[symbol] * (share - 0.5)
+            for symbol, share in shares.items()
+            if share > 0.5 and symbol not in record
+        )
+        return has - lacks
+
+    def _covers(self, part: list[int], shares: dict[int, float], whole: float) -> bool:
+        return sum(self._weights[symbol] for symbol in set(part) if shares.get(symbol, 0) > 0.5) >= 0.5 * whole > 0
+
+    def _is_list(self, square: Square, delimiter: int, row: Row, symbols: list[int]) -> bool:
+        records = [row[start:end] for start, end in pairwise(square.cuts)]
+        firsts = [next((one for one in record if one.shapes or one.tag == "img"), record[0]) for record in records]
+        inside = row[square.cuts[0] : square.cuts[-1]]
+        if not any(one.shapes - {"mark"} or one.tag == "img" for one in inside) or _are_labelled_values(firsts):
+            return False
+        rich = all(sum(len(one.shapes) for one in record) >= RICH for record in records)
+        if firsts[0].tag in ("td", "th"):
+            return all(len(first.shapes) >= RICH - 1 and not first.strong for first in firsts) and _are_alike(firsts)
+        if all(one.tag in (TEXT, LABEL) for one in inside):
+            return False
+        counts = [count[delimiter] for count in self._counts if delimiter in count]
+        is_item = firsts[0].tag in _LIST_ITEMS
+        if not rich and not (is_item and len(records) > 2) and _is_tuple(counts, len(records)):
+            return False
+        if len(records) == 2 and not is_item and max(counts) < 3:
+            varies = min(counts) == 1
+            return (rich or varies or firsts[0].marks != PLAIN) and _are_alike(firsts)
+        return True
+
+    def _naturalness(self, cuts: list[int], row: Row) -> float:
+        """Between cuts that are as good: a record starts after a rule or a break, or at a heading or a link."""
+        first, before = row[cuts[1]], row[cuts[1] - 1]
+        after_separator = {"hr": 0.6, "gap": 0.5, "br": 0.2}.get(before.tag, 0.0)
+        has_link = first.tag == "a" or any(">a." in shape for shape in first.shapes)
+        mid_line = first.tag in INLINE and before.tag in INLINE and cuts[1] - cuts[0] > 2
+        return after_separator + 0.5 * (first.tag in HEADINGS) + 0.25 * has_link - 0.8 * mid_line - 1e-4 * cuts[0]
+
+    def _under_headings(self, cuts: list[int], row: Row, symbols: list[int]) -> list[int] | None:
+        """If what stands before the first record comes again between others, it heads groups: cut there instead."""
+        start = cuts[0] - 1
+        while start > 0 and not row[start].shapes:
+            start -= 1
+        if start < 0 or row[start].tag == TEXT or not row[start].shapes:
+            return None
+        again = [index for index in range(cuts[0], cuts[-1]) if symbols[index] == symbols[start]]
+        if not again or len(again) > 0.7 * (len(cuts) - 2) or again[-1] >= cuts[-2]:
+            return None
+        return [start, *again, cuts[-1]]
+
+
+def _weight(signature: Signature) -> float:
+    return 1 + log2(len(signature.shapes)) if signature.shapes - {"mark"} else 0.4
+
+
+def _shares(records: list[set[int]]) -> dict[int, float]:
+    counts = Counter(symbol for record in records for symbol in sorted(record))
+    return {symbol: count / len(records) for symbol, count in counts.items()}
+
+
+def _best_stretch(scores: list[float]) -> tuple[int, int]:
+    """The first and last index of the stretch with the greatest sum."""
+    best, total, start = (scores[0], 0, 0), 0.0, 0
+    for index, score in enumerate(scores):
+        if total <= 0:
+            total, start = 0.0, index
+        total += score
+        if total > best[0]:
+            best = total, start, index
+    return best[1], best[2]
+
+
+def _most_of_each(records: Iterable[list[int]]) -> Counter[int]:
+    most: Counter[int] = Counter()
+    for record in records:
+        most |= Counter(record)
+    return most
+
+
+def _run_of(symbols: list[int], most: Counter[int], neighbour: list[int]) -> list[int]:
+    """The start of `symbols` that could be one more record. A list inside a record may be of any length."""
+    seen: Counter[int] = Counter()
+    for index, symbol in enumerate(symbols):
+        seen[symbol] += 1
+        goes_on = index > 0 and symbols[index - 1] == symbol != neighbour[0] and symbol in most
+        if seen[symbol] > most[symbol] and not goes_on:
+            return symbols[:index]
+    return symbols
+
+
+def _are_labelled_values(firsts: list[Signature]) -> bool:
+    labels = [first.label for first in firsts if first.label not in ("", UNKNOWN)]
+    return len(set(labels)) >= max(2, 0.5 * len(firsts)) or (len(firsts) <= 3 and len(set(labels)) == len(labels) == 1)
+
+
+def _are_alike(firsts: list[Signature]) -> bool:
+    return all(likeness(one, other) >= ALIKE_PAIR for one, other in pairwise(firsts))
+
+
+def _is_tuple(counts: list[int], records: int) -> bool:
+    return records <= MAX_TUPLE and len(counts) >= 2 and Counter(counts).most_common(1)[0][1] >= 0.85 * len(counts)

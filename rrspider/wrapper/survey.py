@@ -1,0 +1,146 @@
+"""Lays out what a wrapper reads on its samples as candidates for fields, each with the evidence of its place."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from itertools import count
+from typing import Any
+
+from rrspider.documents import Document
+from rrspider.embedded import embedded_data
+from rrspider.fields.candidates import PAGE_TITLE, Place, Step, Table
+from rrspider.fields.naming import HEADINGS
+from rrspider.fields.plan import Row
+from rrspider.wrapper.expression import Content, Pattern, attribute_key, plus_key, text_key
+from rrspider.wrapper.labels import UNKNOWN
+from rrspider.wrapper.tokens import LABEL, TEXT
+
+EMBEDDED = "="  # starts the key of a value from embedded data
+
+
+def stated_values(document: Document, embedded: bool = True) -> Row:
+    """What a page says about itself outside its body."""
+    row = _as_row(embedded_data(document)) if embedded else {}
+    if document.title:
+        row[PAGE_TITLE] = document.title
+    return row
+
+
+def _as_row(data: dict[str, Any]) -> Row:
+    row: Row = {}
+    for name, value in data.items():
+        if isinstance(value, list):
+            row[f"{EMBEDDED}{name}+"] = [_as_row(one if isinstance(one, dict) else {"": one}) for one in value]
+        elif value:
+            row[EMBEDDED + name] = value
+    return row
+
+
+def survey(wrapper: Pattern, rows: Sequence[Row]) -> Table:
+    root = Table([], Place(), list(rows), list(range(len(rows))))
+    _Survey().add_slots(wrapper, (), root)
+    if wrapper.content in (Content.PCDATA, Content.SUBTREE):
+        root.add_column(text_key(wrapper), Place((Step(0, "body"),)))
+    root.add_column(PAGE_TITLE, Place())
+    _add_embedded(root)
+    return root
+
+
+def _add_embedded(table: Table) -> None:
+    places: dict[str, list[int]] = {}
+    for row in table.rows:
+        for position, key in enumerate(key for key in row if key[0] == EMBEDDED):
+            places.setdefault(key, []).append(position)
+    for key, positions in sorted(places.items()):
+        place = Place(position=sum(positions) // len(positions), embedded=key[1:].removesuffix("+") or "value")
+        if key[-1] == "+":
+            _add_embedded(_add_table(table, key, place))
+        else:
+            table.add_column(key, place)
+
+
+def _add_table(above: Table, key: str, place: Place) -> Table:
+    table = Table([(key,)], place)
+    table.load(above)
+    if table.rows:
+        above.tables.append(table)
+    return table
+
+
+class _Survey:
+    def __init__(self) -> None:
+        self._positions = count(1)
+        self._heading = ""
+
+    def add_slots(self, pattern: Pattern, steps: tuple[Step, ...], table: Table) -> None:
+        tables: dict[int, Table] = {}
+        giver: Pattern | None = None
+        index = 0
+        for slot in pattern.slots:
+            home = table
+            for plus in slot.pluses:
+                if plus not in tables:
+                    tables[plus] = _add_table(
+                        home, plus_key(plus), Place(steps, next(self._positions), heading=self._heading)
+                    )
+                home = tables[plus]
+            giver = slot if slot.is_label else giver
+            index += slot.profile.size > 0
+            self._add(slot, (*steps, _step(slot, giver, index)), home, slot.is_label)
+
+    def _add(self, pattern: Pattern, steps: tuple[Step, ...], table: Table, is_label: bool) -> None:
+        for name in pattern.attributes:
+            place = Place(
+                steps,
+                next(self._positions),
+                name,
+                heading=self._heading,
+                caption=_caption(pattern, table) if name == "href" else "",
+            )
+            table.add_column(attribute_key(pattern, name), place)
+        if pattern.content in (Content.PCDATA, Content.SUBTREE):
+            table.add_column(
+                text_key(pattern), Place(steps, next(self._positions), is_label=is_label, heading=self._heading)
+            )
+        if is_label and len(pattern.slots) == 1:
+            self._add(pattern.slots[0], (*steps, _step(pattern.slots[0], None, 0)), table, True)
+        else:
+            self.add_slots(pattern, steps, table)
+        if pattern.profile.tag in HEADINGS:
+            self._heading = pattern.profile.label if is_label and pattern.profile.label != UNKNOWN else ""
+
+
+def _caption(link: Pattern, table: Table) -> str:
+    texts = {row.get(text_key(pattern)) for pattern in link.walk() for row in table.rows[:50]} - {None}
+    return str(texts.pop()) if len(texts) == 1 and len(table.rows) > 1 else ""
+
+
+def _step(slot: Pattern, giver: Pattern | None, index: int) -> Step:
+    profile = slot.profile
+    label = "" if profile.label == UNKNOWN else profile.label
+    if giver is not None and giver.profile.label != label:
+        giver = None
+    if not label:
+        strength = ""
+    elif profile.strong:
+        strength = (
+            "header"
+            if giver is None and profile.tag in ("td", "th") and profile.column >= 0 and not _starts_with_label(slot)
+            else "strong"
+        )
+    else:
+        giver = giver or _starts_with_label(slot)
+        strength = "weak" if giver is not None and _looks_like_a_label(giver) else "faint"
+    return Step(slot.number, profile.tag, slot.names, slot.itemprop, label, strength, index)
+
+
+def _starts_with_label(pattern: Pattern) -> Pattern | None:
+    return next((one for one in pattern.walk() if one.is_label and one.profile.label == pattern.profile.label), None)
+
+
+def _looks_like_a_label(giver: Pattern) -> bool:
+    return (
+        giver.profile.tag not in (TEXT, LABEL, "a", "li", "p")
+        and giver.profile.label.count(" ") < 4
+        and giver.profile.label[-1] not in ".!?"
+    )

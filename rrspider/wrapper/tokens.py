@@ -1,0 +1,174 @@
+"""A sample as the paper sees it: tags and strings. Each element's children are made into tokens when first needed."""
+
+from __future__ import annotations
+
+import re
+from typing import TYPE_CHECKING
+
+from rrspider.documents.tree import INLINE_TAGS, Node
+
+if TYPE_CHECKING:
+    from rrspider.wrapper.signatures import Signature
+
+TEXT = "#text"
+LABEL = "#label"  # a text that is a strong label
+BREAK = "br"
+GAP = "gap"  # an empty line: several breaks in a row, or a <p> that only separates
+SEPARATORS = frozenset({BREAK, GAP, "hr"})
+INLINE = INLINE_TAGS | {TEXT, LABEL, "img", "acronym"}
+CONTROLS = frozenset(
+    "button select input textarea option svg iframe noscript object embed map link wbr colgroup col dialog "  # noqa: SIM905
+    "source canvas".split()
+)
+# These say nothing about the data, and old pages open and close them anywhere.
+UNWRAPPED = frozenset({"font", "center", "tbody", "thead", "tfoot", "nobr", "form", "basefont", "blink", "picture"})
+_EMPHASIS = frozenset({"b", "i", "strong", "em", "u", "small", "big", "tt", "cite"})
+_CELL_IN_LINE = re.compile(r"\S+(?:(?: |(?<=[.:])  )\S+)*")  # two spaces end a cell, but not after a sentence or label
+_BLANK_LINES = re.compile(r" ?\n[ \n]*\n ?")
+_LINE_TAGS = frozenset({"li", "tr", "dt", "dd", "div"})
+
+
+class Token:
+    """An element or a string. A string's `node` is the element that holds it."""
+
+    __slots__ = ("column", "is_label", "label", "node", "signature", "spaced", "strong", "tag", "text")
+
+    def __init__(self, tag: str, node: Node, text: str | None = None, spaced: bool = False) -> None:
+        self.tag = tag
+        self.node = node
+        self.text = text  # None for an element
+        self.spaced = spaced  # white space stands before it
+        self.label = ""  # the label that it is, starts with or follows
+        self.strong = False
+        self.is_label = False
+        self.column = -1  # in a table's row, or in a line of <pre>
+        self.signature: Signature | None = None
+
+    def __repr__(self) -> str:
+        return repr(self.node) if self.text is None else repr(self.text or self.tag)
+
+    def value(self) -> str:
+        """Its text on one line. Free text that was merged into one string keeps its paragraphs."""
+        return self.node.text() if self.text is None else self.text
+
+
+def tokens_of(node: Node, loose_paragraphs: bool = False) -> list[Token]:
+    """The children of `node`. With `loose_paragraphs`, a bare <p> is a gap and not an element."""
+    tokens: list[Token] = []
+    _expand(node, tokens, False, loose_paragraphs, node.tag == "pre")
+    return tokens
+
+
+def _expand(node: Node, tokens: list[Token], spaced: bool, loose: bool, pre: bool) -> bool:
+    for child in node.children:
+        if isinstance(child, str):
+            if pre:
+                _add_lines(child, node, tokens)
+                spaced = True
+            elif child != " " and (text := " ".join(child.split())):
+                tokens.append(Token(TEXT, node, text, spaced or child[0].isspace()))
+                spaced = child[-1].isspace()
+            else:
+                spaced = True
+        elif (tag := child.tag) == "br":
+            _add_break(child, tokens, BREAK)
+        elif tag == "p" and loose and "class" not in child.attrs:
+            _add_break(child, tokens, GAP)
+            _expand(child, tokens, True, loose, pre)
+            _add_break(child, tokens, GAP)
+        elif tag in UNWRAPPED or (tag in _EMPHASIS and _is_misplaced(child, node)) or _is_anchor(child):
+            spaced = _expand(child, tokens, spaced, loose, pre)
+        elif tag not in CONTROLS:
+            tokens.append(Token(tag, child, None, spaced))
+            spaced = False
+    return spaced
+
+
+def _is_anchor(node: Node) -> bool:
+    return node.tag == "a" and "href" not in node.attrs and "class" not in node.attrs
+
+
+def _is_misplaced(emphasis: Node, parent: Node) -> bool:
+    """Emphasis that was left open: inside itself, or around blocks."""
+    if emphasis.tag == parent.tag:
+        return True
+    return "class" not in emphasis.attrs and (
+        not emphasis.children
+        or any(isinstance(child, Node) and child.tag not in INLINE and child.tag != "br" for child in emphasis.children)
+    )
+
+
+def _add_break(node: Node, tokens: list[Token], tag: str) -> None:
+    if tokens and tokens[-1].tag in (BREAK, GAP):
+        tokens[-1].tag = GAP
+    elif tokens:
+        tokens.append(Token(tag, node, ""))
+
+
+def _add_lines(text: str, node: Node, tokens: list[Token]) -> None:
+    for number, line in enumerate(text.split("\n")):
+        if number:
+            _add_break(node, tokens, BREAK)
+        for cell in _CELL_IN_LINE.finditer(line.expandtabs()):
+            token = Token(TEXT, node, " ".join(cell[0].split()), True)
+            token.column = cell.start()
+            tokens.append(token)
+
+
+def paragraphs(tokens: list[Token]) -> str:
+    """The text of these siblings, with an empty line between paragraphs and a line for each bullet point."""
+    parts: list[str] = []
+    for token in tokens:
+        if token.spaced:
+            parts.append(" ")
+        if token.tag in (BREAK, GAP):
+            parts.append("\n" if token.tag == BREAK else "\n\n")
+        elif token.text is None:
+            _write(token.node, parts)
+        else:
+            parts.append(token.text)
+    text = "".join(parts)
+    if "  " in text:
+        text = re.sub(" {2,}", " ", text)
+    if "\n" in text or "\r" in text:
+        text = re.sub(r"[ \r]*\n[ \r]*", "\n", text)
+        text = _BLANK_LINES.sub("\n\n", re.sub(r" ?\r[ \r]*", "\n", text))
+    return text.strip().replace("\0", " ")
+
+
+def _write(node: Node, parts: list[str]) -> None:
+    """A carriage return stands for a line's end unless there is one already, and NUL for a space that must stay."""
+    tag = node.tag
+    if tag in CONTROLS:
+        return
+    if tag == "pre":
+        parts += "\n\n", _verbatim(node).strip("\n").rstrip().replace("\r", "").replace(" ", "\0"), "\n\n"
+        return
+    edge = "" if tag in INLINE or tag == "br" else " " if tag in ("td", "th") else "\r" if tag in _LINE_TAGS else "\n\n"
+    parts.append("\n" if tag == "br" else edge)
+    for child in node.children:
+        if not isinstance(child, str):
+            _write(child, parts)
+        elif child:
+            parts.append(" " * child[0].isspace() + " ".join(child.split()) + " " * child[-1].isspace())
+    parts.append(edge)
+
+
+def _verbatim(node: Node) -> str:
+    if node.tag == "br":
+        return "\n"
+    return "".join(child if isinstance(child, str) else _verbatim(child) for child in node.children)
+
+
+def first_texts(node: Node, limit: int, found: list[str] | None = None) -> list[str]:
+    """Up to `limit` of the strings below `node`, from the start."""
+    found = [] if found is None else found
+    for child in node.children:
+        if isinstance(child, str):
+            if child != " " and (text := " ".join(child.split())):
+                found.append(text)
+        elif child.tag not in CONTROLS:
+            first_texts(child, limit, found)
+        if len(found) >= limit:
+            break
+    return found

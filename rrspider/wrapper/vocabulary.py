@@ -1,0 +1,215 @@
+"""The words that belong to a template and not to its data, found before any structure is: above all its labels."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from rrspider.documents import Document, Node
+from rrspider.wrapper.tokens import CONTROLS, UNWRAPPED
+
+MAX_LABEL_LENGTH = 48
+MAX_LABEL_WORDS = 6
+USUAL = 0.6  # a short text on this share of the samples is the template's
+MAX_TEXTS = 6000  # of one sample: a longer page only repeats itself
+MAX_LONE_LABELS = 25  # more one-off labels in one place are a glossary, which is a list
+MAX_CHILDREN = 400
+
+PREFIX = re.compile(r"([^\W\d_][^:：.,;!?\"]{0,38}\.?)\s?(?::\s+|：\s*|:(?=[^\W\d]|[$£€]))(?=\S)")
+DIGITS = re.compile(r"\d+")
+_LETTER = re.compile(r"[^\W\d_]")
+_LABEL_CLASS = re.compile(r"(?:^|[\s_-])(?:label|lbl|key|term)(?:$|\s)|[a-z]Label\b")
+_HEADINGS = frozenset({"a", "h1", "h2", "h3", "title"})
+_BOLD = frozenset({"b", "strong"})
+
+
+@dataclass
+class Vocabulary:
+    labels: dict[str, bool] = field(default_factory=dict)  # the text as written -> whether it is strong
+    prefixes: frozenset[str] = frozenset()  # labels that share a string with their value, before a colon
+    words: frozenset[str] = frozenset()  # short texts that most samples have
+    ids: frozenset[str] = frozenset()  # the elements' ids that most samples have, without digits
+    loose_paragraphs: bool = False  # <p> is never closed: it separates and does not enclose
+
+    def to_json(self) -> dict[str, Any]:
+        return {name: sorted(value) if isinstance(value, frozenset) else value for name, value in vars(self).items()}
+
+    @classmethod
+    def from_json(cls, stored: dict[str, Any]) -> Vocabulary:
+        sets = (frozenset(stored[name]) for name in ("prefixes", "words", "ids"))
+        prefixes, words, ids = sets
+        return cls(dict(stored["labels"]), prefixes, words, ids, stored["loose_paragraphs"])
+
+
+class Sighting(NamedTuple):
+    text: str
+    page: int
+    place: tuple[str, ...]  # the nearest elements around it
+    marked: bool  # the markup says that it is a label: <th>, <dt>, a class, or a colon in the next string
+    leads: bool  # it is the first of the two parts of a row, or bold at the start of one
+    linked: bool  # in a link or a main heading
+
+
+def could_be_label(text: str) -> bool:
+    """
+    >>> could_be_label("ISBN-13:"), could_be_label("12:"), could_be_label("It was the best of times, it was:")
+    (True, False, False)
+    """
+    return len(text) <= MAX_LABEL_LENGTH and text.count(" ") < MAX_LABEL_WORDS and _LETTER.search(text) is not None
+
+
+def vocabulary_of(documents: Sequence[Document]) -> Vocabulary:
+    sightings: list[Sighting] = []
+    ids: Counter[str] = Counter()
+    for page, document in enumerate(documents):
+        walk = _Walk(page)
+        walk.visit(document.body, (), False, False, False)
+        sightings += walk.sightings
+        ids.update(walk.ids)
+    census = _Census(sightings, len(documents))
+    prefixes = census.prefixes()
+    labels = dict.fromkeys(sorted(census.weak_labels()), False) | dict.fromkeys(sorted(census.strong_labels()), True)
+    usual_ids = frozenset(name for name, pages in ids.items() if pages >= max(2, len(documents) / 3))
+    return Vocabulary(labels, prefixes, frozenset(census.usual), usual_ids, _leaves_paragraphs_open(documents))
+
+
+def _leaves_paragraphs_open(documents: Sequence[Document]) -> bool:
+    opened = closed = 0
+    for document in documents:
+        html = document.html
+        opened += sum(map(html.count, ("<p>", "<P>", "<p ", "<P ")))
+        closed += html.count("</p>") + html.count("</P>")
+    modern = any("<!doctype html>" in document.html[:200].lower() for document in documents)
+    return closed < opened / 2 and not modern
+
+
+class _Walk:
+    def __init__(self, page: int) -> None:
+        self.page = page
+        self.sightings: list[Sighting] = []
+        self.ids: set[str] = set()
+
+    def visit(self, node: Node, place: tuple[str, ...], marked: bool, leads: bool, linked: bool) -> None:
+        if "id" in node.attrs:
+            self.ids.add(DIGITS.sub("", node.attrs["id"]))
+        children = [child for child in node.children[:MAX_CHILDREN] if not isinstance(child, str) or child.strip()]
+        if len(children) > 1 and not (marked and len(children) == 2):
+            marked = leads = False
+        for index, child in enumerate(children):
+            if len(self.sightings) >= MAX_TEXTS:
+                return
+            if isinstance(child, str):
+                self._see(" ".join(child.split()), place, marked and index == 0, leads, linked)
+            elif child.tag in UNWRAPPED:
+                self.visit(child, place, marked and index == 0, leads, linked)
+            elif child.tag not in CONTROLS:
+                after = children[index + 1] if index + 1 < len(children) else None
+                column = index if child.tag == "td" else min(index, 1) if len(children) == 2 else ""
+                step = f"{child.tag}.{DIGITS.sub('', child.attrs.get('class', ''))}:{column}"
+                first = index == 0 and after is not None and (child.tag in _BOLD or _is_first_of_two(child, children))
+                is_marked = (marked and index == 0) or _marks_label(child, after, children)
+                self.visit(child, (*place[-3:], step), is_marked, leads or first, linked or child.tag in _HEADINGS)
+
+    def _see(self, text: str, place: tuple[str, ...], marked: bool, leads: bool, linked: bool) -> None:
+        if text[0] in ":：" and self.sightings:
+            self.sightings[-1] = self.sightings[-1]._replace(marked=True)
+        self.sightings.append(Sighting(text, self.page, place, marked or text[-1] in ":：", leads, linked))
+
+
+def _is_first_of_two(node: Node, row: list[Node | str]) -> bool:
+    return node.tag == "td" and len(row) == 2
+
+
+def _marks_label(node: Node, after: Node | str | None, row: list[Node | str]) -> bool:
+    if after is None:
+        return False
+    if node.tag == "th":  # not a row's heading before several cells, and not a column's
+        tags = [cell.tag for cell in row if isinstance(cell, Node)]
+        return isinstance(after, Node) and after.tag == "td" and tags.count("td") <= tags.count("th")
+    return node.tag == "dt" or _LABEL_CLASS.search(node.attrs.get("class", "")) is not None
+
+
+class _Census:
+    """How often each short text was seen, and in which places."""
+
+    def __init__(self, sightings: list[Sighting], samples: int) -> None:
+        self.samples = samples
+        self.sightings = sightings
+        self.short = [one for one in sightings if could_be_label(one.text)]
+        self.sizes = Counter(one.place for one in sightings)
+        self.count = Counter(one.text for one in self.short)
+        self.pages = Counter(text for text, _ in {(one.text, one.page) for one in self.short})
+        self.most = max(2, USUAL * samples)
+        self.usual = {text for text, pages in self.pages.items() if pages >= self.most}
+
+    def strong_labels(self) -> set[str]:
+        """Texts that are marked as labels, except where the marks hold data, as with "Ann says:" or a glossary."""
+        found: set[str] = set()
+        for group in _by_place([one for one in self.short if one.marked and not _is_link_text(one)]):
+            once = [one.text for one in group if self.count[one.text] == 1]
+            are_data = len(once) > len(group) / 2 and (self.samples >= 3 or len(once) > MAX_LONE_LABELS)
+            found.update(one.text for one in group if not are_data or self.pages[one.text] >= self.most)
+        return found | self._first_columns()
+
+    def _first_columns(self) -> set[str]:
+        """The first cells, or bold starts, of rows whose other rows start with the template's words."""
+        found: set[str] = set()
+        for group in _by_place([one for one in self.short if one.leads and not one.linked]):
+            texts = {one.text for one in group}
+            if len(texts) < 2 or len(group) < 0.7 * self.sizes[group[0].place]:
+                continue
+            once_a_page = len({(one.text, one.page) for one in group}) >= 0.8 * len(group)
+            if self.samples == 1:
+                if once_a_page and len(group) <= MAX_LONE_LABELS / 2 and all(map(_reads_like_a_label, texts)):
+                    found |= texts
+            elif once_a_page and sum(one.text in self.usual for one in group) >= len(group) / 2:
+                found |= {text for text in texts if self.pages[text] > 1 or _reads_like_a_label(text)}
+        return found
+
+    def weak_labels(self) -> set[str]:
+        """The usual texts, but not a value that is merely frequent in a list's column."""
+        in_place = Counter((one.text, one.place) for one in self.short)
+        found = set()
+        for (text, place), count in in_place.items():
+            fills_its_place = count >= 0.8 * self.sizes[place]
+            if text in self.usual and (self.count[text] <= 1.5 * self.pages[text] or (fills_its_place and count > 1)):
+                found.add(text)
+        return found & {one.text for one in self.short if not one.linked or one.place[-1][:2] in ("h2", "h3")}
+
+    def prefixes(self) -> frozenset[str]:
+        """What stands before a colon on most samples, or in most strings of its place."""
+        starts = [
+            one._replace(text=found[1].rstrip())
+            for one in self.sightings
+            if not one.linked and (found := PREFIX.match(one.text)) and found[1].count(" ") < MAX_LABEL_WORDS - 2
+        ]
+        count = Counter(one.text for one in starts)
+        pages = Counter(text for text, _ in {(one.text, one.page) for one in starts})
+        accepted = set()
+        for group in _by_place(starts):
+            share = len(group) / self.sizes[group[0].place]
+            few = self.samples < 3 and len(group) <= MAX_LONE_LABELS
+            for one in group:
+                usual = pages[one.text] >= self.most or (self.samples == 1 and count[one.text] >= 3)
+                if (usual and share >= 0.1) or (share >= 0.5 and (few or count[one.text] >= max(2, len(group) / 20))):
+                    accepted.add(one.text)
+        return frozenset(accepted)
+
+
+def _is_link_text(one: Sighting) -> bool:
+    """A link in a <dt> is a record's title, unless a colon follows."""
+    return one.linked and one.text[-1] not in ":：" and any(step[:3] == "dt." for step in one.place)
+
+
+def _reads_like_a_label(text: str) -> bool:
+    return text.count(" ") < 3 and not DIGITS.search(text.removesuffix("-10").removesuffix("-13"))
+
+
+def _by_place(sightings: list[Sighting]) -> list[list[Sighting]]:
+    groups: dict[tuple[str, ...], list[Sighting]] = defaultdict(list)
+    for one in sightings:
+        groups[one.place].append(one)
+    return list(groups.values())
