@@ -41,8 +41,9 @@ def cells_of(path: Path, is_address: IsAddress) -> list[tuple[int, str]]:
 def _text_of(path: Path) -> str:
     try:
         data = path.read_bytes()
-    except OSError as problem:
-        raise ArgumentError(f"cannot read the seed file {path}: {problem.strerror}") from None
+    except (OSError, ValueError) as problem:
+        cause = problem.strerror if isinstance(problem, OSError) else "no file can have that name"
+        raise ArgumentError(f"cannot read the seed file {path}: {cause}") from None
     if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"{\\rtf")):
         raise ArgumentError(f"the seed file {path} is not plain text: save it as text or CSV")
     try:

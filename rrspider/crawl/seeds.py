@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import re
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -36,7 +37,7 @@ def read_seeds(given: str) -> list[Seed]:
     seeds: list[Seed] = []
     for part in [given] if _is_file(given) else _split(given):
         if _is_file(part) or (part.lower().endswith(FILE_ENDINGS + SPREADSHEET_ENDINGS) and not _SCHEME.match(part)):
-            seeds += _from_file(Path(part).expanduser())
+            seeds += _from_file(Path(os.path.expanduser(part)))
         else:
             seeds.append(_seed(part, "the seed"))
     if not seeds:

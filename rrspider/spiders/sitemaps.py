@@ -21,6 +21,8 @@ class Listing(NamedTuple):
 def read_sitemap(body: bytes, max_size: int) -> Listing:
     """What is no sitemap lists nothing. Raises `Unreadable`.
 
+    >>> read_sitemap(b"<urlset><url><loc>&#xD800;", 0).pages
+    []
     >>> read_sitemap(b"<urlset><url><loc>http://a.example/</loc><lastmod>1970-01-02</lastmod></url></urlset>", 0).pages
     [('http://a.example/', 86400.0)]
     """
@@ -35,7 +37,7 @@ def read_sitemap(body: bytes, max_size: int) -> Listing:
                 listing.pages.append((entry["loc"], _moment(entry.get("lastmod", ""))))
             else:
                 listing.sitemaps.append(entry["loc"])
-    except (LxmlError, StopIteration):
+    except (LxmlError, StopIteration, UnicodeError):
         pass
     return listing
 

@@ -26,6 +26,8 @@ BASE = "http://a.example/b/c/d;p?q"
         ("http://[::1]:81", "http://[::1]:81/"),
         ("file://a.example/etc/passwd", None),
         ("java\nscript:go()", None),
+        ("http:#x", BASE),
+        ("/\\ #", None),
         ("http://[", None),
         ("http://a.example:99999/", None),
     ],
