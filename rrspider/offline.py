@@ -1,4 +1,4 @@
-"""What our commands share."""
+"""What our offline commands share. It is not in `commands`, where Scrapy takes every class for a command."""
 
 from __future__ import annotations
 
