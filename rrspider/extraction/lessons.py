@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from rrspider.documents import Document, Reader, Unreadable
 from rrspider.extraction.values import Data
-from rrspider.templates import ALIKE, Profile, sketch_of
+from rrspider.templates import UNLIKE, Profile, sketch_of
 from rrspider.wrapper import Field, Model
 
 logger = logging.getLogger(__name__)
@@ -56,7 +56,7 @@ class Lesson:
                 document = reader.read(page.body, page.url, page.content_type)
             except Unreadable:
                 continue
-            if self.profile is None or self.profile.affinity(sketch_of(document)) >= ALIKE / 2:
+            if self.profile is None or self.profile.affinity(sketch_of(document)) > UNLIKE:
                 documents.append(document)
         return documents
 

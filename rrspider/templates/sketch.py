@@ -1,26 +1,129 @@
-"""What grouping sees of a page."""
+"""What grouping sees of a page: where its texts stand, and what the page says of its own kind."""
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+import re
+from collections.abc import Collection
+from dataclasses import dataclass, field
+from functools import lru_cache
+from zlib import crc32
 
 from rrspider.documents import Document, Node
+from rrspider.documents.tree import INLINE_TAGS
+from rrspider.templates.address import Address, address_of
+
+ASPECTS = ("paths", "labels", "headings", "body", "title", *Address._fields)
+
+NAMED_REPEATS = 3  # siblings of one class are the records of a list, and the first few show what all are like
+PLAIN_REPEATS = 10  # siblings without a class, such as the rows of a layout table, differ more
+PLAIN_STEPS = 3  # tags kept below the nearest element with a name, so that depth of nesting makes no new path
+PROSE = 30  # characters of text around an inline element that make it emphasis, not a field
+LONGEST_LABEL = 40
+MAX_PATHS = 2000  # real pages have a few hundred
+
+_LABELS = frozenset({"h2", "h3", "h4", "th", "dt"})
+_SKIPPED = frozenset({"br", "select", "noscript"})
+_FRAME_TAGS = frozenset({"nav", "footer", "aside"})
+_FRAME = re.compile(
+    r"(?:(?:site|page|main|global|top|left|right|primary)[-_]*)?"
+    r"(?:footer|sidebar|nav|navbar|navigation|menu|breadcrumbs?|related|comments)(?:[-_]*(?:area|list|posts|products))?",
+    re.IGNORECASE,
+)
+_VERBATIM = frozenset({"pre", "code"})
+_BOXES = frozenset({"div", "table", "td"})  # an id on these is a name; on others it is mostly a link's target
+_DIGITS = re.compile(r"\d+")
+_WORD = re.compile(r"[^\W\d_]+")
 
 
-@dataclass(frozen=True)
+@dataclass
 class Sketch:
-    paths: frozenset[str]
+    """A path is the nearest element with a name and the steps below it, such as `table.specs>tr>td`."""
+
+    paths: dict[str, int] = field(default_factory=dict)  # each that holds text, with a checksum of the text
+    labels: set[str] = field(default_factory=set)  # short headings and table headers
+    headings: set[str] = field(default_factory=set)  # the paths of `h1`
+    body: frozenset[str] = frozenset()  # the classes and id of `body`, and the OpenGraph type
+    title: frozenset[str] = frozenset()  # its words
+    address: Address = field(default_factory=Address)
+
+    def marks(self) -> tuple[Collection[str], ...]:
+        """In the order of `ASPECTS`."""
+        return self.paths, self.labels, self.headings, self.body, self.title, *self.address
+
+    def absorb(self, other: Sketch) -> None:
+        paths = self.paths
+        for path, checksum in other.paths.items():
+            paths[path] = paths.get(path, 0) + checksum
+        self.labels |= other.labels
+        self.headings |= other.headings
 
 
 def sketch_of(document: Document) -> Sketch:
-    paths: set[str] = set()
-    _walk(document.body, "", "body", paths)
-    return Sketch(frozenset(paths))
+    attrs = document.body.attrs
+    names = [*attrs.get("class", "").split(), *attrs.get("id", "").split(), *document.meta("og:type")]
+    sketch = Sketch(
+        body=frozenset(name for name in names if not _DIGITS.search(name)),
+        title=frozenset(_WORD.findall(document.title[:200])),
+        address=address_of(document.url),
+    )
+    _walk(document.body, "body", "body", sketch)
+    return sketch
 
 
-def _walk(node: Node, above: str, step: str, paths: set[str]) -> None:
+def _walk(node: Node, path: str, context: str, sketch: Sketch) -> None:
+    """`context` is what the paths of the node's children start with."""
+    text = ""
+    elements = []
     for child in node.children:
-        if isinstance(child, Node) and child.tag not in ("header", "footer", "nav"):
-            below = ".".join([child.tag, *child.attrs.get("class", "").split()[:1]])
-            paths.add(f"{above}/{step}/{below}")
-            _walk(child, step, below, paths)
+        if isinstance(child, str):
+            text += child
+        else:
+            elements.append(child)
+    text = text.strip() if node.tag != "img" else node.attrs.get("src", "")[-PROSE:]
+    if text and len(sketch.paths) < MAX_PATHS:
+        sketch.paths[path] = sketch.paths.get(path, 0) + crc32(text[:100].encode())
+    if node.tag == "h1":
+        sketch.headings.add(path)
+    elif node.tag in _LABELS and 0 < len(label := node.text() if elements else text) < LONGEST_LABEL:
+        sketch.labels.add(label)
+    if elements and node.tag not in _VERBATIM:
+        _walk_children(elements, context, len(text) > PROSE, sketch)
+
+
+def _walk_children(elements: list[Node], context: str, is_prose: bool, sketch: Sketch) -> None:
+    seen: dict[str, int] = {}
+    for child in elements:
+        tag, attrs = child.tag, child.attrs
+        if tag in _SKIPPED or (is_prose and tag in INLINE_TAGS):
+            continue
+        path, below, repeats = _step(context, tag, attrs.get("class"), attrs.get("id") if tag in _BOXES else None)
+        count = seen[path] = seen.get(path, 0) + 1
+        if count > repeats:
+            continue
+        if child.memo is None:
+            _walk(child, path, below, sketch)
+        else:
+            if (region := child.memo.get("sketch")) is None or region[0] != path:
+                region = child.memo["sketch"] = (path, Sketch())
+                _walk(child, path, below, region[1])
+            sketch.absorb(region[1])
+
+
+@lru_cache(16_384)
+def _step(context: str, tag: str, classes: str | None, id_: str | None) -> tuple[str, str, int]:
+    """An element's path, the context of its children, and how many such siblings to look at.
+
+    >>> _step("div.card>h3", "a", None, None)[:2], _step("div.card>h3", "p", "col-6 price", None)[:2]
+    (('div.card>h3>a', 'div.card>h3>a'), ('div.card>p.price', 'p.price'))
+    """
+    if tag in _FRAME_TAGS or any(map(_FRAME.fullmatch, [*(classes or "").split(), id_ or ""])):
+        return "", "", 0
+    anchor, *steps = context.split(">")
+    name = next((f".{name}" for name in (classes or "").split() if not _DIGITS.search(name)), "")
+    if not name and id_:
+        name = "#" + _DIGITS.sub("", id_)
+    if name:
+        step = tag + name[:LONGEST_LABEL].replace(">", "")
+        return f"{anchor}>{step}", step, NAMED_REPEATS
+    path = context if tag == "tbody" else ">".join([anchor, *[*steps, tag][-PLAIN_STEPS:]])
+    return path, path, PLAIN_REPEATS
