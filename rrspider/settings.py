@@ -36,7 +36,7 @@ DOWNLOAD_HANDLERS_BASE = {
     "https": "rrspider.middlewares.guard.GuardedDownloadHandler",
 }
 
-# The spider does their work through the frontier, and obeys their settings.
+# We do the work of those that are turned off here, and obey their settings.
 DOWNLOADER_MIDDLEWARES_BASE = {
     **_scrapy.DOWNLOADER_MIDDLEWARES_BASE,
     "scrapy.downloadermiddlewares.offsite.OffsiteMiddleware": None,
@@ -45,6 +45,8 @@ DOWNLOADER_MIDDLEWARES_BASE = {
     "scrapy.downloadermiddlewares.retry.RetryMiddleware": None,
     "scrapy.downloadermiddlewares.redirect.MetaRefreshMiddleware": None,
     "scrapy.downloadermiddlewares.redirect.RedirectMiddleware": None,
+    "scrapy.downloadermiddlewares.cookies.CookiesMiddleware": None,
+    "rrspider.middlewares.cookies.LazyCookies": 700,
     "rrspider.middlewares.media.MediaMiddleware": 595,
     "rrspider.middlewares.guard.AddressGuard": 950,  # after the proxy is chosen, and after the HTTP cache
 }

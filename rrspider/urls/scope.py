@@ -3,10 +3,14 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from functools import cache, lru_cache
+from typing import TYPE_CHECKING
 
 from rrspider.urls.addresses import address_in, hostname_of
+
+if TYPE_CHECKING:
+    from tldextract import TLDExtract
 
 _MEDIA = re.compile(
     r"/[^/:]*\.(?:7z|aac|apk|avi|avif|bmp|bz2|css|deb|dll|dmg|eot|exe|flac|flv|gif|gz|heic|ico|iso|jar|jpe?g|m4[av]|mkv"
@@ -59,12 +63,12 @@ def domain_of(site: str) -> str:
     name = hostname_of(site)
     if address_in(name):
         return site
-    return (_registered()(name) or ".".join(name.split(".")[-2:])) + site[len(name) :]
+    return (suffix_list()(name).top_domain_under_public_suffix or ".".join(name.split(".")[-2:])) + site[len(name) :]
 
 
 @cache
-def _registered() -> Callable[[str], str]:
+def suffix_list() -> TLDExtract:
+    """The public suffix list that ships with tldextract, which would otherwise download one."""
     from tldextract import TLDExtract
 
-    extract = TLDExtract(cache_dir=None, suffix_list_urls=(), include_psl_private_domains=True)  # its own list alone
-    return lambda name: extract(name).top_domain_under_public_suffix
+    return TLDExtract(cache_dir=None, suffix_list_urls=(), include_psl_private_domains=True)

@@ -43,6 +43,7 @@ def test_records_and_the_limits_on_what_is_followed(serve, shell):
 
 def test_a_seeds_redirect_widens_the_scope_and_no_other_does(serve, shell):
     stranger = serve(shop(1))
+    shell.env["https_proxy"] = stranger.origin  # nor does a cookie make it fetch the public suffix list
     new = serve({**shop(2, ["/away", "/gate"]), "/away": redirect(stranger.url())})
     new.routes["/gate"] = lambda hit: (
         product(9) if hit.headers["Cookie"] else redirect("/gate", **{"Set-Cookie": "a=1"})
