@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 
 from rrspider.state import PageRow, State, Verdict
-from rrspider.urls import key_of, origin_of, resolve
+from rrspider.urls import key_of, resolve
 
 
 class Stock:
@@ -22,26 +22,18 @@ class Stock:
                 yield row
 
     def kept(self, url: str) -> PageRow | None:
-        """The kept page at a URL, or at a spelling that usually redirects to it."""
-        for key in _spellings(key_of(resolve(url, url) or url)):
-            if found := self._latest(key):
-                return found[1] if _verdict(found[1]) == Verdict.KEPT else None
-        return None
+        """The kept page that a link leads to, through any redirects."""
+        key = key_of(resolve(url, url) or url)
+        row = next((row for state in self.states if (row := state.pages.find(key))), None)
+        if row and len(self.states) > 1:
+            _, row = self._latest(row.key)
+        return row if row and _verdict(row) == Verdict.KEPT else None
 
-    def _latest(self, key: str) -> tuple[State, PageRow] | None:
+    def _latest(self, key: str) -> tuple[State, PageRow]:
         copies = [(state, row) for state in self.states if (row := state.pages.get(key))]
-        return max(copies, key=lambda copy: (_verdict(copy[1]) != Verdict.PENDING, copy[1].fetched_at), default=None)
+        return max(copies, key=lambda copy: (_verdict(copy[1]) != Verdict.PENDING, copy[1].fetched_at))
 
 
 def _verdict(row: PageRow) -> str:
     """A page that an interrupted run fetched again still has its template from the run before."""
     return Verdict.KEPT if row.verdict == Verdict.PENDING and row.template else row.verdict
-
-
-def _spellings(key: str) -> Iterator[str]:
-    origin = origin_of(key)
-    host, path = origin.partition("://")[2], key.removeprefix(origin)
-    twin = host.removeprefix("www.") if host.startswith("www.") else f"www.{host}"
-    paths = [path] if "?" in path else [path, path[:-1] if path.endswith("/") else f"{path}/"]
-    for start in dict.fromkeys([origin, f"https://{host}", f"https://{twin}"]):
-        yield from (start + end for end in paths)

@@ -1,0 +1,102 @@
+"""How each site went, and why."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass, field
+from enum import IntEnum
+from typing import NamedTuple
+
+from rrspider.report.templates import TemplateView
+from rrspider.state import PageRow
+from rrspider.state.diagnosis import problem_of
+from rrspider.state.ledger import SiteRecord
+
+MUCH_JUNK = 0.3  # of a site's pages; the filter's false alarms are far below this
+MANY_ERRORS = 0.2  # of a site's requests; a few dead links are normal
+MANY_MISFITS = 0.2  # of a template's sample
+MANY_PAGES = 10  # among which some should share a template
+
+_FAILURE = re.compile(r"\(HTTP \d+\)|time|connection")  # among the reasons for a skip
+
+
+class Grade(IntEnum):
+    FAILED = 0
+    LOST = 1
+    CHECK = 2
+    GOOD = 3
+
+    @property
+    def label(self) -> str:
+        return ("No data", "Field lost", "Check", "Good")[self]
+
+
+class Finding(NamedTuple):
+    grade: Grade
+    text: str
+
+
+@dataclass
+class SiteView:
+    record: SiteRecord  # of the latest run; the rest is of all stored pages
+    kept: int = 0
+    junk: int = 0
+    gone: int = 0
+    ages: list[int] = field(default_factory=list)  # kept pages in each of `AGES`
+    dropped: list[PageRow] = field(default_factory=list)  # the junk that is least certain
+    templates: list[TemplateView] = field(default_factory=list)
+    asked: dict[str, float] = field(default_factory=dict)  # share of the run's items that have each asked field
+    findings: list[Finding] = field(default_factory=list)  # the worst first
+
+    @property
+    def name(self) -> str:
+        return self.record.site
+
+    @property
+    def grade(self) -> Grade:
+        return self.findings[0].grade if self.findings else Grade.GOOD
+
+    @property
+    def skipped(self) -> list[tuple[str, int]]:
+        """The reasons but junk, which is counted from the stored pages."""
+        return [(why, count) for why, count in self.record.skipped.most_common() if not why.startswith("junk")]
+
+    @property
+    def skipped_count(self) -> int:
+        return sum(count for _, count in self.skipped)
+
+
+def findings_of(site: SiteView) -> list[Finding]:
+    findings = []
+    if problem := problem_of(site.record):
+        findings.append(Finding(Grade.CHECK if site.kept and site.record.templates else Grade.FAILED, problem))
+    elif not site.kept and not site.record.moved_to:
+        findings.append(
+            Finding(Grade.FAILED, "every page was dropped as junk" if site.junk else "no page gave an item")
+        )
+    for template in site.templates:
+        own = template.name.rpartition("/")[2]
+        if template.lost:
+            findings.append(Finding(Grade.LOST, f"{own} no longer gives {', '.join(template.lost)}"))
+        if len(template.poor_fits) > MANY_MISFITS * template.sampled:
+            share = len(template.poor_fits) / template.sampled
+            findings.append(Finding(Grade.CHECK, f"{share:.0%} of the {own} pages fit their wrapper badly"))
+    if site.kept:
+        findings += [Finding(Grade.CHECK, text) for text in _doubts(site)]
+    return sorted(findings, key=lambda finding: finding.grade)
+
+
+def _doubts(site: SiteView) -> list[str]:
+    doubts = []
+    if missing := [name for name, share in site.asked.items() if not share]:
+        doubts.append(f"not found: {', '.join(missing)}")
+    if site.junk > MUCH_JUNK * (site.kept + site.junk):
+        doubts.append(f"{site.junk:,} of {site.kept + site.junk:,} pages were dropped as junk")
+    errors = sum(count for why, count in site.skipped if _FAILURE.search(why) and not why.startswith("sitemap"))
+    if errors > MANY_ERRORS * (errors + site.record.pages):
+        doubts.append(f"{errors:,} of {errors + site.record.pages:,} requests failed")
+    if not any(template.fields for template in site.templates):
+        doubts.append("its pages gave no fields")
+    elif site.kept >= MANY_PAGES and all(template.name.endswith("/other") for template in site.templates):
+        doubts.append("no two of its pages share a template")
+    return doubts

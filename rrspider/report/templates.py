@@ -1,0 +1,142 @@
+"""What a sample of one template's pages shows."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from rrspider.documents import Unreadable
+from rrspider.extraction import Extracted, Library, Template
+from rrspider.extraction.values import paths_of
+from rrspider.report.snapshot import hue_of, snapshot
+from rrspider.state import PageRow
+from rrspider.tables.columns import Reading, Typing, habit_of
+from rrspider.tables.evidence import Evidence
+
+SAMPLE = 100  # pages read for fill rates: within ten points, and a report on 30 sites stays quick
+LOOSE_SAMPLE = 10  # pages that share no template each need a wrapper learnt
+ROWS = 5
+POOR_FIT = 0.5
+
+Data = Mapping[str, Any]
+
+
+@dataclass
+class FieldView:
+    path: str
+    hue: int
+    origin: str = ""
+    type: str = "text"
+    filled: int = 0
+    of: int = 0  # pages, or the records of its list
+    example: str = ""
+    example_url: str = ""
+    lost: bool = False
+
+    @property
+    def fill(self) -> float:
+        return self.filled / self.of if self.of else 0
+
+
+@dataclass
+class TemplateView:
+    name: str
+    pages: int
+    sampled: int
+    loose: bool
+    poor_fits: list[str] = field(default_factory=list)  # URLs
+    fields: list[FieldView] = field(default_factory=list)
+    rows: list[tuple[str, Data]] = field(default_factory=list)  # with the URL of their page
+    of_records: bool = False  # the rows are a list's
+    designs: int = 1
+    wrapper: str = ""
+    shown_url: str = ""
+    snapshot: str = ""
+
+    @property
+    def columns(self) -> list[str]:
+        return list(dict.fromkeys(name for _, row in self.rows for name, value in row.items() if value))
+
+    @property
+    def lost(self) -> list[str]:
+        return [one.path for one in self.fields if one.lost]
+
+
+def view_of(
+    library: Library, template: Template, rows: Iterator[PageRow], pages: int, snapshot_size: int
+) -> TemplateView:
+    """`rows` are all the template's kept pages, and `pages` is their number."""
+    step = -(-pages // (LOOSE_SAMPLE if template.loose else SAMPLE))
+    sample: list[tuple[PageRow, Extracted]] = []
+    language = ""
+    for row in (row for number, row in enumerate(rows) if number % step == 0):
+        try:
+            document = library.document(row)
+        except Unreadable:
+            continue
+        language = language or document.lang
+        sample.append((row, library.read(document, template, row.layout)))
+
+    view = TemplateView(template.name, pages, len(sample), template.loose, designs=len(template.layouts))
+    view.fields = _fields(library, template, [extracted for _, extracted in sample], language)
+    records: list[tuple[str, Data]] = [
+        (row.url, record) for row, extracted in sample[:ROWS] for record in extracted.records
+    ]
+    view.of_records = bool(records) and not template.loose
+    view.rows = (records if view.of_records else [(row.url, extracted.data) for row, extracted in sample])[:ROWS]
+    if not template.loose:
+        view.wrapper = str(template.model)
+        view.poor_fits = [row.url for row, extracted in sample if extracted.fit < POOR_FIT]
+    if sample:
+        row, _ = max(sample, key=lambda pair: (pair[1].layout, sum(map(bool, pair[1].data.values()))))
+        document = library.document(row)
+        hues = {one.path: one.hue for one in view.fields if not one.type.startswith("table")}
+        view.shown_url = row.url
+        view.snapshot = snapshot(document, template.layout(row.layout).model.locate(document), hues, snapshot_size)
+    return view
+
+
+def _fields(library: Library, template: Template, sample: Sequence[Extracted], language: str) -> list[FieldView]:
+    known = dict(paths_of(template.fields))
+    views = {} if template.loose else {path: FieldView(path, 0) for path in known}
+    evidence: dict[str, Evidence] = {}
+    holders: Counter[str] = Counter()  # pages, and the records of each list
+    lists: set[str] = set()
+    for extracted in sample:
+        for prefix, record in _records(extracted.data):
+            holders[prefix] += 1
+            for name, value in record.items():
+                view = views.setdefault(prefix + name, FieldView(prefix + name, 0))
+                view.filled += bool(value)
+                if isinstance(value, list):
+                    lists.add(view.path)
+                for text in value if isinstance(value, list) else [value]:
+                    if isinstance(text, str) and text:
+                        if view.path not in evidence:
+                            evidence[view.path] = Evidence(name, language)
+                            view.example, view.example_url = text, extracted.url
+                        evidence[view.path].add(text)
+
+    habit = habit_of(evidence.values(), language)
+    lost = template.lost
+    for position, (path, view) in enumerate(views.items()):
+        view.hue, view.lost = hue_of(position), path in lost
+        view.of = holders[path[: path.rfind(".") + 1]]
+        view.origin = known[path].origin if path in known else ""
+        if holders[f"{path}."]:
+            view.type = "table"
+        elif path in evidence:
+            family = Typing.of({"": Reading(evidence[path], habit)}).family
+            view.type = f"list of {family}" if path in lists else family
+    return list(views.values())
+
+
+def _records(data: Data, prefix: str = "") -> Iterator[tuple[str, Data]]:
+    """The data and every record nested in it, each with the start of its fields' paths."""
+    yield prefix, data
+    for name, value in data.items():
+        for element in value if isinstance(value, list) else ():
+            if isinstance(element, Mapping):
+                yield from _records(element, f"{prefix}{name}.")

@@ -1,0 +1,115 @@
+"""`rrspider export`: the stored pages, through the latest wrappers, to tables."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import closing
+from dataclasses import dataclass, field, replace
+
+from rrspider.documents import Limits, Reader, Unreadable
+from rrspider.errors import UserError
+from rrspider.extraction import Extracted, Library, Options, items_of
+from rrspider.extraction.items import id_of
+from rrspider.state import PageRow, State, Verdict
+from rrspider.tables.assembly import Assembly, Data, Source
+from rrspider.tables.draft import Target
+from rrspider.tables.model import Table
+from rrspider.tables.stock import Stock
+from rrspider.urls import key_of
+
+
+def stored_bodies(stock: Stock) -> Iterator[tuple[PageRow, bytes]]:
+    """For an archive: junk too, which is a judgement that its reader may not share."""
+    for state in stock.states:
+        for row in stock.pages(state, Verdict.KEPT, Verdict.JUNK, Verdict.PENDING):
+            yield row, state.pages.body(row.id)
+
+
+@dataclass
+class Export:
+    stock: Stock
+    options: Options = field(default_factory=Options)
+    limits: Limits = field(default_factory=Limits)
+    raw: bool = False
+    tick: Callable[[], object] = lambda: None  # called for each page
+    unreadable: int = 0  # pages that are over today's limits, and have a row without values
+    found: set[str] = field(default_factory=set)  # the asked fields that some page has
+
+    def run(self, write: Callable[[Sequence[Table]], None]) -> list[Table]:
+        """The tables that were written. Their rows can be read only inside `write`."""
+        with closing(Assembly(self._target)) as assembly:
+            for state in self.stock.states:
+                self._gather(state, assembly)
+            tables = assembly.tables(raw=self.raw)
+            if not tables:
+                asked = " or ".join(self.options.fields)
+                raise UserError(f"nothing to export: no stored page has {asked or 'given an item'}")
+            write(tables)
+            return tables
+
+    def _gather(self, state: State, assembly: Assembly) -> None:
+        library = Library(state, self.options, Reader(self.limits))
+        whole = Library(state, replace(self.options, fields=())) if self.options.fields else library
+        for row in self.stock.pages(state, Verdict.KEPT):
+            assert row.template
+            self.tick()
+            try:
+                document = library.document(row)
+            except Unreadable:
+                self.unreadable += 1
+                assembly.add(_source(row, ""), {})
+                continue
+            page, extracted = _source(row, document.lang), library.read(document, row.template, row.layout)
+            data = _with_last_seen(extracted.data, {})
+            if not self.options.fields:
+                assembly.add(page, data)
+            elif _records_say_more(extracted):
+                originals = whole.read(document, row.template, row.layout).records
+                self._add_records(assembly, page, extracted.records, originals)
+            else:
+                assembly.add(page, data)
+                self._share(assembly, page, data)
+
+    def _add_records(self, assembly: Assembly, page: Source, records: Sequence[Data], whole: Sequence[Data]) -> None:
+        """Across sites, a record whose own page is stored would be there twice."""
+        links = [assembly.links(record, page) for record in whole]
+        own = _own_page_field(links)
+        for position, (record, targets) in enumerate(zip(records, links, strict=True), 1):
+            row_id = f"{page.id}-{position}" if position > 1 else page.id  # links to the page lead to its first row
+            assembly.add(page, record, row_id, targets)
+            if own not in targets:
+                self._share(assembly, page, record, row_id)
+
+    def _share(self, assembly: Assembly, page: Source, data: Data, row_id: str | None = None) -> None:
+        if filled := [name for name, value in data.items() if value]:
+            self.found.update(filled)
+            assembly.share(page, data, row_id)
+
+    def _target(self, url: str) -> Target | None:
+        row = self.stock.kept(url)
+        return Target(id_of(key_of(row.url)), row.template) if row and row.template else None
+
+
+def _source(row: PageRow, language: str) -> Source:
+    (item,) = items_of(Extracted(None, row.url, row.template or "", 0, {}, [], 0), row.fetched_at, records=False)
+    return Source(item["id"], row.url, item["fetched_at"], item["template"], language)
+
+
+def _with_last_seen(data: Data, last_good: Data) -> Data:
+    """A lost field stays null. What it held before gets a column of its own, so that no one takes it for today's."""
+    return {**data, **{f"{name}_last_seen": value for name, value in last_good.items()}} if last_good else data
+
+
+def _records_say_more(extracted: Extracted) -> bool:
+    """Whether the asked fields are those of the page's records rather than of the page."""
+    of_page = sum(isinstance(value, str) for value in extracted.data.values())
+    return any(sum(map(bool, record.values())) > of_page for record in extracted.records)
+
+
+def _own_page_field(links: Sequence[Mapping[str, Target]]) -> str | None:
+    """The field that leads to a different page in each record, as a link to a brand or a category does not."""
+    for name in dict.fromkeys(name for targets in links for name in targets):
+        ids = [targets[name].id for targets in links if name in targets]
+        if len(set(ids)) == len(ids):
+            return name
+    return None
