@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from scrapy.settings import BaseSettings, Settings
 
 from rrspider.documents.limits import Limits
+from rrspider.frontier.traps import PATIENCE
 
 if TYPE_CHECKING:
     from rrspider.extraction import Options
@@ -18,6 +19,9 @@ RRSPIDER_FIXES = "rrspider.toml"
 RRSPIDER_SEEDS: str | None = None
 RRSPIDER_CONTACT: str | None = None
 RRSPIDER_ALLOW_PRIVATE_ADDRESSES = False
+
+RRSPIDER_TRAP_PATIENCE = PATIENCE
+RRSPIDER_TRAP_EXEMPT: str | None = None
 
 RRSPIDER_MAX_PAUSE = 600.0
 RRSPIDER_MAX_HTML_SIZE = Limits.html_bytes

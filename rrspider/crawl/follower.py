@@ -4,17 +4,20 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
+from rrspider.crawl.guides import Guide, Priorities
 from rrspider.crawl.options import CrawlOptions
 from rrspider.crawl.seeds import Seed
 from rrspider.crawl.trouble import MEDIA
 from rrspider.documents import Document, links_of
 from rrspider.frontier.contract import BARE, DOUBTFUL, PRIVATE, SEED, SITEMAP, End, Entry, Frontier, Lead
+from rrspider.frontier.traps import Traps
 from rrspider.state.ledger import Ledger
 from rrspider.urls import key_of, origin_of, resolve, site_of
 from rrspider.urls.scope import Scope, names_media
 
 MAX_REMEMBERED = 20_000  # URLs whose verdict is kept: most links of a page are those of every other page
-FIRST = 1e9  # the priority of a seed
+FIRST = 1e9  # the priority of a seed, and of a sitemap
+OVERRIDE = "To fetch what was cut as a trap, match it with -s RRSPIDER_TRAP_EXEMPT=REGEX."
 
 
 class Follower:
@@ -25,6 +28,8 @@ class Follower:
         options: CrawlOptions,
         seeds: list[Seed],
         *,
+        guide: Guide,
+        traps: Traps,
         max_url: int,
         max_hops: int,
     ) -> None:
@@ -32,6 +37,9 @@ class Follower:
         self._ledger = ledger
         self._options = options
         self._seeds = seeds
+        self._seed_keys = {key_of(seed.url) for seed in seeds}
+        self.guide = guide
+        self.traps = traps
         self._max_url = max_url
         self._max_hops = max_hops
         self.scope = Scope(options.scope, {site_of(seed.url) for seed in seeds}, options.allow, options.deny)
@@ -52,20 +60,42 @@ class Follower:
 
     def veto(self, entry: Entry) -> str | None:
         """Why an entry that was just taken is not worth fetching after all."""
-        return None
+        lead = entry.lead
+        if lead.flags & SITEMAP:
+            return None
+        self._rerank(self.guide.taken(lead.key))
+        reason = None if lead.flags & SEED else self.traps.cut(lead.key)
+        if reason is None or self.guide.insists_on(lead.key):
+            return None
+        self._ledger[lead.site].remark(OVERRIDE)
+        return reason
 
     def ended(self, entry: Entry, end: End) -> None:
         """Hears of every entry that is acknowledged."""
+        if end == End.SKIPPED and not entry.lead.flags & SITEMAP:
+            self._rerank(self.guide.failed(entry.lead.key))
 
-    def follow(self, entry: Entry, document: Document, *, private: bool, junk: bool, copy: bool) -> None:
-        """Queue a page's links. A junk page's go last, unless it is a seed, and junk behind junk leads nowhere."""
-        flags = entry.lead.flags
-        if self._options.max_depth == 0 or (junk and flags & DOUBTFUL):
-            return
-        self.scope.include(entry.lead.site)
-        inherited = (PRIVATE if private else 0) | (DOUBTFUL if junk and not flags & SEED else 0)
-        urls = dict.fromkeys(link.url for link in links_of(document) if not link.nofollow)
-        self._frontier.add(self._admitted(urls, inherited, entry.lead.site), entry)
+    def follow(self, entry: Entry, document: Document, *, private: bool, junk: bool, nofollow: bool) -> bool:
+        """Queue a page's links. A junk page's go last, unless it is a seed, and junk behind junk leads nowhere.
+
+        Returns whether the page is a copy of an earlier one under a session token.
+        """
+        source = entry.lead
+        if self._options.max_depth == 0:
+            return False
+        self.scope.include(source.site)
+        doubtful = junk and not source.flags & SEED
+        flags = (PRIVATE if private else 0) | (DOUBTFUL if doubtful else 0)
+        dead_end = nofollow or (junk and source.flags & DOUBTFUL)
+        links = [] if dead_end else [link for link in links_of(document) if not link.nofollow]
+        leads = self._admitted(dict.fromkeys(link.url for link in links), flags, source.site)
+        if doubtful:
+            priorities = self.guide.junk(entry, list(leads))
+        else:
+            keyed = ((lead.key, link) for link in links if (lead := self._leads[link.url, flags]))
+            priorities = self.guide.page(entry, document, keyed)
+        self._frontier.add(list(leads.values()), entry, self._sparing_seeds(priorities))
+        return self.traps.learn(source.key, document, leads)
 
     def redirect(self, entry: Entry, location: str, *, private: bool) -> str | None:
         """Queue where the entry redirects to, or say why not."""
@@ -87,6 +117,8 @@ class Follower:
         elif not self.scope.has(lead.site) or (not source.flags & SEED and self.scope.denies(url)):
             return "redirect out of scope"
         self._frontier.add([lead], entry)
+        if not source.flags & SITEMAP:
+            self._rerank(self.guide.moved(source.key, lead.key))
         return None
 
     def offer_sitemaps(self, entry: Entry, listed: list[str]) -> None:
@@ -106,13 +138,22 @@ class Follower:
         for href, lastmod in pages:
             if (url := resolve(base, href)) and (lead := self._admit(url, flags, entry.lead.site)):
                 leads.append(lead._replace(lastmod=lastmod))
-        self._frontier.add(leads, entry)
+        self.traps.vouch_for([lead.key for lead in leads])
+        self._frontier.add(leads, entry, self._sparing_seeds(self.guide.listed(leads)))
 
     def _add_sitemaps(self, base: str, hrefs: list[str], flags: int) -> None:
         leads = [_lead(url, flags | SITEMAP) for href in hrefs if (url := resolve(base, href))]
-        self._frontier.add([lead for lead in leads if self.scope.has(lead.site)])
+        leads = [lead for lead in leads if self.scope.has(lead.site)]
+        self._frontier.add(leads, priorities={lead.key: FIRST for lead in leads})
 
-    def _admitted(self, urls: Iterable[str], flags: int, source: str) -> list[Lead]:
+    def _rerank(self, priorities: Priorities) -> None:
+        if priorities:
+            self._frontier.rerank(self._sparing_seeds(priorities))
+
+    def _sparing_seeds(self, priorities: Priorities) -> Priorities:
+        return {key: priority for key, priority in priorities.items() if key not in self._seed_keys}
+
+    def _admitted(self, urls: Iterable[str], flags: int, source: str) -> dict[str, Lead]:
         if len(self._leads) > MAX_REMEMBERED:
             self._leads.clear()
         known, leads = self._leads, {}
@@ -121,10 +162,10 @@ class Follower:
                 known[url, flags] = self._admit(url, flags, source)
             if (lead := known[url, flags]) and lead.key not in leads:
                 leads[lead.key] = lead
-        return list(leads.values())
+        return leads
 
     def _admit(self, url: str, flags: int, source: str) -> Lead | None:
-        lead = _lead(url, flags)
+        lead = _lead(self.traps.tidied(url), flags)
         if not self.scope.has(lead.site) or not self.scope.allows(url):
             return None
         if self._max_url and len(url) > self._max_url:

@@ -10,6 +10,7 @@ from typing import Any
 
 from rrspider.errors import ArgumentError
 from rrspider.frontier.contract import Policy
+from rrspider.frontier.terms import terms_of
 
 CHOICES = {
     "strategy": ("bfs", "dfs", "best"),
@@ -41,6 +42,8 @@ class CrawlOptions:
         values = {name: _value(name, text) for name, given in arguments.items() if (text := _text(given))}
         if "topic" in values and values.setdefault("strategy", "best") != "best":
             raise ArgumentError(f"a topic needs strategy=best, not strategy={values['strategy']}")
+        if "topic" in values and not terms_of(values["topic"]):
+            raise ArgumentError(f"the topic {values['topic']!r} has no word to look for")
         return cls(**values)
 
     @classmethod

@@ -50,12 +50,18 @@ class Run:
 
 def remember_crawl(state: State, seeds: list[Seed], options: CrawlOptions) -> None:
     state.notes.set("crawl", {"seeds": [[seed.url, seed.bare] for seed in seeds], "options": options.to_json()})
+    state.notes.set("crawl_number", state.notes.get("run"))
     path = state.folder / CREDENTIALS
     secrets = {seed.url: seed.credentials for seed in seeds if seed.credentials}
     path.unlink(missing_ok=True)
     if secrets:
         with open(os.open(path, os.O_WRONLY | os.O_CREAT, 0o600), "w", encoding="utf-8") as file:
             json.dump({"format": 1, "seeds": secrets}, file)
+
+
+def crawl_number(state: State) -> int:
+    """The run that was the last crawl. Pages stored before it belong neither to it nor to its refreshes."""
+    return int(state.notes.get("crawl_number", 0))
 
 
 def last_crawl(folder: str | Path) -> tuple[list[Seed], CrawlOptions] | None:

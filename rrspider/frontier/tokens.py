@@ -34,11 +34,11 @@ class Tokens:
         self._pages: dict[int, tuple[int, int]] = {}  # by URL without one token: that token and the content, hashed
         self._older: dict[int, tuple[int, int]] = {}
 
-    def is_copy(self, key: str, content: int, links_if_barren: Collection[str] = ()) -> bool:
+    def is_copy(self, key: str, content: int, links_if_no_news: Collection[str] = ()) -> bool:
         """Learn from a fetched page. True if it came before under another token, or under none.
 
-        With a rotating advert no two copies are the same. So a barren page that hands a token on in most of its links,
-        as a session does, is evidence too.
+        With a rotating advert no two copies are the same. So a page without new text that hands a token on in most of
+        its links, as a session does, is evidence too.
         """
         copy, site = False, site_of(key)
         for place, token, rest in _tokens_in(key):
@@ -46,7 +46,7 @@ class Tokens:
                 self._remember(rest, token, content)
             elif earlier[0] != hash(token):
                 same = earlier[1] == content
-                witness = content if same else hash(rest) if _hand_on(place, links_if_barren) else None
+                witness = content if same else hash(rest) if _hand_on(place, links_if_no_news) else None
                 self._weigh(site, place, witness, bare=not earlier[0])
                 copy |= same or place in self.meaningless.get(site, ())
         earlier = self._recall(key)
@@ -57,6 +57,7 @@ class Tokens:
         """An earlier run fetched this URL."""
         for _, token, rest in _tokens_in(key):
             self._remember(rest, token, 0)
+        self._remember(key, "", 0)
 
     def repeats(self, key: str) -> str | None:
         """The place of a meaningless token, if a URL that differs from this one only there has been fetched."""

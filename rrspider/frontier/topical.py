@@ -11,11 +11,13 @@ import heapq
 import math
 from collections import deque
 from collections.abc import Iterable
+from copy import copy
 from typing import Any
 
+from rrspider.frontier.evidence import Archive, Dossier, Dossiers
 from rrspider.frontier.forecast import Forecast
-from rrspider.frontier.evidence import Dossier, Dossiers, Archive
 from rrspider.frontier.passage import Mention, Passage
+from rrspider.frontier.terms import terms_in_url
 from rrspider.frontier.topic import Topic
 
 MAX_CONTENDERS = 4_000  # then the worse half keep their last scores until another link to them is found
@@ -55,6 +57,24 @@ class TopicalRanker:
             dossier.junk_links += 1
         return self._score([*moved, *dossiers])
 
+    def rank_by_url(self, keys: list[str]) -> dict[str, float]:
+        """For URLs that come without a link, as a sitemap's do."""
+        scores: dict[str, float] = {}
+        for start in range(0, len(keys), MAX_CONTENDERS):
+            dossiers = self.dossiers.get(keys[start : start + MAX_CONTENDERS])
+            for key, dossier in dossiers.items():
+                self._note_name(dossier, terms_in_url(key)[::-1])
+            scores |= self._score(dossiers)
+        return scores
+
+    def moved(self, key: str, target: str) -> None:
+        """What was said of a URL was said of the one that it redirects to."""
+        dossiers = self.dossiers.get([key, target])
+        if not dossiers[target].links and dossiers[target].rating is None:
+            for name in Dossier.__slots__:
+                setattr(dossiers[target], name, copy(getattr(dossiers[key], name)))
+            self.dossiers.changed(dossiers)
+
     def taken(self, key: str) -> None:
         self.contenders.pop(key, None)
 
@@ -88,18 +108,22 @@ class TopicalRanker:
 
     def _note_words(self, dossier: Dossier, mention: Mention, terms: list[str]) -> None:
         start, end = mention.start, mention.end
-        name = dict.fromkeys(terms[start:end] + mention.in_url[::-1])
-        dossier.named = max(dossier.named, len(self.topic.terms.intersection(name)) / (len(name) or 1))
+        self._note_name(dossier, terms[start:end] + mention.in_url[::-1])
         dossier.nearness += self.topic.near(terms, start, end)
         dossier.form = dossier.form or mention.form
         before, after = terms[max(start - AROUND, 0) : start], terms[end : end + AROUND]
-        _extend(dossier.name, name, MAX_NAME)
         _extend(dossier.around, before + after, MAX_AROUND)
         _extend(dossier.beside, [f"{term}<" for term in before[-1:]] + [f">{term}" for term in after[:1]], MAX_BESIDE)
+
+    def _note_name(self, dossier: Dossier, terms: list[str]) -> None:
+        dossier.named = max(dossier.named, len(self.topic.terms.intersection(terms)) / (len(set(terms)) or 1))
+        _extend(dossier.name, terms, MAX_NAME)
 
     def _spread(self, page: int, index: int, rating: float) -> list[str]:
         """Links in one list or sentence lead to pages of one kind: tell a link's neighbours what it led to."""
         row = self._rows.get(page, [])
+        if index >= len(row):
+            return []
         places = dict(row[max(index - NEIGHBOURS, 0) : index + NEIGHBOURS + 1])
         dossiers = {key: dossier for key, dossier in self.dossiers.get(places).items() if dossier.rating is None}
         for key, dossier in dossiers.items():
@@ -124,7 +148,7 @@ class TopicalRanker:
     def _best(self, count: int) -> list[str]:
         return heapq.nlargest(count, self.contenders, key=self.contenders.__getitem__)
 
-    def _score(self, keys: list[str]) -> dict[str, float]:
+    def _score(self, keys: Iterable[str]) -> dict[str, float]:
         dossiers = {key: dossier for key, dossier in self.dossiers.get(keys).items() if dossier.rating is None}
         scores: dict[str, float] = {}
         for key, dossier in dossiers.items():

@@ -9,38 +9,28 @@ from __future__ import annotations
 
 import re
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass
 from typing import Any
 
 from rrspider.documents import Document
 from rrspider.frontier.novelty import Memory, texts_of
 from rrspider.frontier.tokens import Tokens
-from rrspider.urls import site_of
 from rrspider.urls.shapes import family_of
 
+TRAP = "a trap: "
 PATIENCE = 100  # four years of empty months in each direction
 MAX_FAMILIES = 10_000
 MAX_SUSPECTS = 200_000  # a forgotten suspect is fetched, and its links are suspects again
-MAX_REPORTED = 200
+MAX_SHOWN = 60  # characters of a shape
 MAX_NUMBERS = 4  # the last ones in a URL, any of which may count its pages
 
 _NUMBER = re.compile(r"(?<![%\d])\d+")
-
-
-@dataclass
-class Cut:
-    reason: str
-    example: str
-    count: int = 0
 
 
 class Traps:
     """All URLs are keys."""
 
     def __init__(self, patience: int = PATIENCE, exempt: str = "", saved: dict[str, Any] | None = None) -> None:
-        saved = saved or {}
-        self.tokens = Tokens(saved.get("tokens"))
-        self.cuts = {shape: Cut(*cut) for shape, cut in saved.get("cuts", {}).items()}
+        self.tokens = Tokens(saved)
         self._patience = patience
         self._exempt = re.compile(exempt) if exempt else None
         self._memory = Memory()
@@ -49,25 +39,21 @@ class Traps:
         self._suspects: set[int] = set()
         self._older_suspects: set[int] = set()
 
-    def to_json(self) -> dict[str, Any]:
-        cuts = {shape: [cut.reason, cut.example, cut.count] for shape, cut in self.cuts.items()}
-        return {"tokens": self.tokens.meaningless, "cuts": cuts}
-
     def learn(self, key: str, document: Document, links: Collection[str]) -> bool:
         """Learn from a fetched page and its links. True if it is a copy of an earlier one under a session token."""
         if not self._applies(key):
             return False
         texts, family = texts_of(document), family_of(key)
         fresh = self._memory.add("", links)
-        yields = self._tells_news(family, key, texts) or self._leads_on(fresh)
-        if yields:
+        news = self._tells_news(family, key, texts)
+        if news or self._leads_on(fresh):
             self._streaks.pop(family, None)
             self.vouch_for(links)
         else:
             self._count_barren(family)
             self._suspect(fresh)
             self.vouch_for(self._next_pages(key, texts, links))
-        return self.tokens.is_copy(key, hash((document.title, "".join(texts))), () if yields else links)
+        return self.tokens.is_copy(key, hash((document.title, "".join(texts))), () if news else links)
 
     def vouch_for(self, keys: Collection[str]) -> None:
         """Something other than a barren page links to these."""
@@ -79,18 +65,17 @@ class Traps:
         """The link without its session token."""
         return self.tokens.without(url) if self.tokens.meaningless and self._applies(url) else url
 
-    def cut(self, key: str) -> bool:
-        """Whether a queued URL should not be fetched. If so, it is counted in `cuts`."""
+    def cut(self, key: str) -> str | None:
+        """Why a queued URL should not be fetched."""
         if not self._applies(key):
-            return False
+            return None
         if place := self.tokens.repeats(key):
-            self._report(f"{site_of(key)} {place}", "session token", key)
-            return True
+            where = f"step {place[1:]} of the path" if place.startswith("/") else f"{place[:MAX_SHOWN]}="
+            return f"{TRAP}a session token in {where}"
         suspect = hash(key) in self._suspects or hash(key) in self._older_suspects
         if suspect and self._is_spent(family := family_of(key)):
-            self._report(family, "no new content", key)
-            return True
-        return False
+            return f"{TRAP}nothing new in /{family.partition('/')[2][:MAX_SHOWN]}"
+        return None
 
     def _applies(self, url: str) -> bool:
         return self._patience > 0 and not (self._exempt and self._exempt.search(url))
@@ -129,11 +114,6 @@ class Traps:
         if len(self._suspects) > MAX_SUSPECTS // 2:
             self._older_suspects, self._suspects = self._suspects, set()
         self._suspects.update(map(hash, keys))
-
-    def _report(self, shape: str, reason: str, key: str) -> None:
-        if shape not in self.cuts and len(self.cuts) >= MAX_REPORTED:
-            shape = "others"
-        self.cuts.setdefault(shape, Cut(reason, key)).count += 1
 
 
 def _series_of(url: str) -> Iterator[str]:

@@ -18,12 +18,14 @@ from rrspider import defaults
 from rrspider.crawl import trouble
 from rrspider.crawl.dispatch import Dispatcher, Fetch
 from rrspider.crawl.follower import Follower
+from rrspider.crawl.guides import Guide, guide_for
 from rrspider.crawl.options import CrawlOptions
-from rrspider.crawl.runs import Run, authorizations
+from rrspider.crawl.runs import Run, authorizations, crawl_number
 from rrspider.crawl.seeds import Seed
 from rrspider.crawl.trouble import Trouble
 from rrspider.documents import Unreadable
 from rrspider.frontier.contract import PRIVATE, SITEMAP, End, Frontier
+from rrspider.frontier.traps import Traps
 from rrspider.middlewares.guard import VOUCHED, AddressGuard
 from rrspider.middlewares.media import WATCHED
 from rrspider.politeness.pace import retry_after
@@ -72,14 +74,39 @@ class FrontierSpider(Spider):
             settings, records=options.items == "records", fields=options.fields
         )
         hops = settings.getint("REDIRECT_MAX_TIMES")
+        guide, traps = self.guide(), self._traps()
+        self.workspace.before_commit.append(guide.save)
+        self.workspace.at_end.append(lambda: guide.save(final=True))
         self.follower = Follower(
-            frontier, ledger, options, seeds, max_url=settings.getint("URLLENGTH_LIMIT"), max_hops=hops
+            frontier,
+            ledger,
+            options,
+            seeds,
+            guide=guide,
+            traps=traps,
+            max_url=settings.getint("URLLENGTH_LIMIT"),
+            max_hops=hops,
         )
         manners, patience = conduct.manners(settings), conduct.patience(settings)
         self.dispatcher = Dispatcher(frontier, self.follower, ledger, manners, patience)
         self._authorizations = authorizations(seeds)
         self._user_agent = conduct.user_agent(settings)
         self._retried = {int(status) for status in settings.getlist("RETRY_HTTP_CODES")}
+
+    def guide(self) -> Guide:
+        return guide_for(self.options, self.workspace.state, resumed=self.run.resumed)
+
+    def _traps(self) -> Traps:
+        """The session tokens that were learnt last from run to run, so that a page keeps its URL and its id."""
+        state, settings = self.workspace.state, self.settings
+        saved = state.notes.get("tokens")
+        traps = Traps(settings.getint("RRSPIDER_TRAP_PATIENCE"), settings["RRSPIDER_TRAP_EXEMPT"] or "", saved)
+        for site in traps.tokens.meaningless:
+            for row in state.pages.rows(site=site):
+                if row.run >= crawl_number(state):
+                    traps.tokens.note(row.key)
+        self.workspace.before_commit.append(lambda: state.notes.set("tokens", traps.tokens.meaningless))
+        return traps
 
     def request_for(self, fetch: Fetch) -> Request:
         lead = fetch.entry.lead

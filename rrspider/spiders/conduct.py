@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from urllib.parse import quote
 
 from scrapy.settings import SETTINGS_PRIORITIES, BaseSettings, default_settings
@@ -30,6 +31,10 @@ def check(settings: BaseSettings) -> None:
         except (TypeError, ValueError):
             kind = "0 or 1" if isinstance(usual, bool) else "a number"
             raise ArgumentError(f"the setting {name} must be {kind}, not {settings[name]!r}") from None
+    try:
+        re.compile(settings["RRSPIDER_TRAP_EXEMPT"] or "")
+    except re.error as problem:
+        raise ArgumentError(f"the setting RRSPIDER_TRAP_EXEMPT is not a regular expression: {problem}") from None
 
 
 def manners(settings: BaseSettings) -> Manners:

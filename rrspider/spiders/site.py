@@ -26,6 +26,7 @@ from rrspider.frontier.contract import SEED, End
 from rrspider.items import Page, Stored
 from rrspider.spiders.base import FrontierSpider
 from rrspider.state import Verdict
+from rrspider.state.choosy import ChoosyFrontier
 from rrspider.state.frontier import SqliteFrontier
 from rrspider.state.ledger import SiteRecord
 from rrspider.urls import key_of, resolve, site_of
@@ -51,7 +52,7 @@ class SiteSpider(FrontierSpider):
         state = self.workspace.state
         run = Run.begin(state, self.name, {"seeds": sorted(seed.url for seed in seeds), **options.to_json()})
         remember_crawl(state, seeds, options)
-        frontier = SqliteFrontier(state.db, options.policy)
+        frontier = (ChoosyFrontier if options.strategy == "best" else SqliteFrontier)(state.db, options.policy)
         if not run.resumed:
             frontier.clear()
         frontier.reclaim()
@@ -88,8 +89,8 @@ class SiteSpider(FrontierSpider):
         entry, junk = fetch.entry, self.workspace.junk(response)
         copy = junk is None and self.copies.is_copy(entry.lead.key, response.body, document)
         self._count(document)
-        if not _forbids_following(response, document):
-            self.follower.follow(entry, document, private=self.is_private(fetch.url), junk=junk is not None, copy=copy)
+        private, nofollow = self.is_private(fetch.url), _forbids_following(response, document)
+        copy |= self.follower.follow(entry, document, private=private, junk=junk is not None, nofollow=nofollow)
         if junk is not None:
             self._drop(fetch, response, junk)
         elif copy:
@@ -102,6 +103,7 @@ class SiteSpider(FrontierSpider):
 
     def outgoing(self, extracted: Extracted, page: int, items: list[Item]) -> list[Item]:
         record = self.workspace.state.ledger[site_of(extracted.url)]
+        self.follower.guide.harvested(key_of(extracted.url), [item["data"] for item in items])
         record.templates[extracted.template] += 1
         record.items += len(items)
         record.filled.update(name for item in items for name in self.options.fields if item["data"].get(name))

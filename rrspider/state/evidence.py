@@ -20,7 +20,8 @@ class EvidenceTable:
 
     def put(self, rows: Iterable[tuple[str, float | None, Any]]) -> None:
         self._db.executemany(
-            "INSERT INTO evidence VALUES (?, ?, ?) ON CONFLICT DO UPDATE SET score = excluded.score, json = excluded.json",
+            "INSERT INTO evidence VALUES (?, ?, ?)"
+            " ON CONFLICT DO UPDATE SET score = excluded.score, json = excluded.json",
             ((key, score, json.dumps(dossier)) for key, score, dossier in rows),
         )
 

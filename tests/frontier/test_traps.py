@@ -43,12 +43,13 @@ def shop(path, entrance=""):
 
 
 def crawl(site, traps=None, *, limit=1500, depth_first=False):
-    """Returns the paths that gave a page which is no copy, the number of requests, and the traps."""
-    traps, reader = traps or Traps(), Reader()
+    """Returns the paths that gave a page which is no copy, the number of requests, and why URLs were cut."""
+    traps, reader, cuts = traps or Traps(), Reader(), set()
     queue, seen, kept, requests = deque([f"{SITE}/"]), {f"{SITE}/"}, [], 0
     while queue and requests < limit:
         key = queue.pop() if depth_first else queue.popleft()
-        if traps.cut(key):
+        if reason := traps.cut(key):
+            cuts.add(reason)
             continue
         requests += 1
         if (html := site(key.removeprefix(SITE))) is not None:
@@ -58,7 +59,7 @@ def crawl(site, traps=None, *, limit=1500, depth_first=False):
                 kept.append(key.removeprefix(SITE))
             queue += [link for link in links if link not in seen]
             seen.update(links)
-    return kept, requests, traps
+    return kept, requests, cuts
 
 
 def products(paths):
@@ -106,10 +107,10 @@ def by_path(index):
     ],
 )
 def test_an_empty_calendar_ends(address, depth_first):
-    kept, requests, traps = crawl(months(address), depth_first=depth_first)
+    kept, requests, cuts = crawl(months(address), depth_first=depth_first)
     assert products(kept) == list(range(40))
     assert requests < 300
-    assert [cut.reason for cut in traps.cuts.values()] == ["no new content"]
+    assert [cut.partition("/")[0] for cut in cuts] == ["a trap: nothing new in "]
 
 
 def test_a_calendar_in_another_language_ends():
@@ -176,15 +177,16 @@ def with_tokens(spell, rng, each_link=False, extra=lambda: ""):
 @pytest.mark.parametrize("each_link", [False, True])
 @pytest.mark.parametrize("spell", ["{}?zork={}".format, "{};visit={}".format, "/s/{1}{0}".format])
 def test_a_session_token_gives_each_page_once(spell, each_link):
-    kept, requests, traps = crawl(with_tokens(spell, Random(1), each_link))
+    kept, requests, cuts = crawl(with_tokens(spell, Random(1), each_link))
     assert products(kept) == list(range(40))
     assert requests < 100
-    assert "session token" in [cut.reason for cut in traps.cuts.values()]
+    assert any("session token" in cut for cut in cuts)
 
 
 def test_a_learnt_token_is_left_out_of_the_next_crawl():
     site = with_tokens("{}?zork={}".format, Random(1))
-    saved = json.loads(json.dumps(crawl(site)[2].to_json()))
+    crawl(site, first := Traps())
+    saved = json.loads(json.dumps(first.tokens.meaningless))
     kept, requests, _ = crawl(site, Traps(saved=saved))
     assert requests == 41
     assert not any("zork" in path for path in kept)
@@ -246,9 +248,9 @@ def test_long_pagination_is_never_cut_even_when_another_list_has_shown_it_all():
             return card(100 + 2 * page) + card(101 + 2 * page) + (a(f"/list?page={page + 1}") if page < 300 else "")
         return None
 
-    kept, _, traps = crawl(site)
+    kept, _, cuts = crawl(site)
     assert "/list?page=300" in kept
-    assert not traps.cuts
+    assert not cuts
 
 
 def test_listed_pages_are_never_cut_however_alike():
