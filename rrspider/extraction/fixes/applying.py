@@ -1,0 +1,149 @@
+"""Fixes at work on a template's fields and on a page's data."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from rrspider.documents import Document
+from rrspider.extraction.fixes.file import read_rules
+from rrspider.extraction.fixes.placing import placed
+from rrspider.extraction.fixes.rule import Rule, nearest
+from rrspider.extraction.fixes.selecting import Hit, select
+from rrspider.extraction.values import Data, paths_of
+from rrspider.wrapper import Field
+
+ORIGIN = "fix"
+_NO_RULE = Rule()
+
+
+class Fixes:
+    """Rules are kept under the wrapper's names, which never change, so they hold for every later wrapper."""
+
+    def __init__(self, rules: Mapping[str, Mapping[str, Rule]] = {}, source: Path | None = None) -> None:
+        self._rules = rules
+        self._source = source
+
+    @classmethod
+    def load(cls, path: Path | None) -> Fixes:
+        """There are none if the file is missing. Raises `ArgumentError`."""
+        return cls(read_rules(path), path) if path else cls()
+
+    def rules(self, template: str) -> Mapping[str, Rule]:
+        return self._rules.get(template, {})
+
+    def apply(self, template: str, document: Document, data: Data) -> Data:
+        rules = self.rules(template)
+        return _fixed([data], rules, "", document)[0] if rules else data
+
+    def apply_records(
+        self, template: str, document: Document, records: list[Data], main_list: str | None
+    ) -> list[Data]:
+        """The records of the list that has this path in the wrapper."""
+        rules = self.rules(template)
+        if not rules or not records or not main_list:
+            return records
+        return _fixed(records, rules, f"{main_list}.", document) if self.path(template, main_list) else []
+
+    def fields(self, template: str, fields: Sequence[Field]) -> list[Field]:
+        """The fields as the user sees them."""
+        return _fixed_fields(fields, self.rules(template), "")
+
+    def path(self, template: str, path: str) -> str | None:
+        """What the user calls a path of the wrapper; None if it is dropped."""
+        steps = path.split(".")
+        rules = [self.rules(template).get(".".join(steps[: n + 1]), _NO_RULE) for n in range(len(steps))]
+        if any(rule.drop for rule in rules):
+            return None
+        return ".".join(rule.rename or step for rule, step in zip(rules, steps, strict=True))
+
+    def strays(self, templates: Mapping[str, Sequence[Field]]) -> list[str]:
+        """A warning for each entry that does nothing. The file may also serve sites that were not crawled."""
+        sites = {name.rpartition("/")[0] for name in templates}
+        found: list[str] = []
+        for template, rules in self._rules.items():
+            if template in templates:
+                found += _unknown_fields(template, rules, [path for path, _ in paths_of(templates[template])])
+            elif template.rpartition("/")[0] in sites:
+                found.append(f"there is no template {template}{nearest(template, templates)}")
+        return [f"{self._source}: {problem}" for problem in found]
+
+
+def hits_by_holder(rule: Rule, hits: list[Hit], holders: list[Data] | None, document: Document) -> list[list[Hit]]:
+    """What a selector's hits give to each of these records; without records, to the page."""
+    kept = [hit._replace(text=text) for hit in hits if (text := rule.cut(hit.text))]
+    return [kept] if holders is None else placed(kept, holders, document)
+
+
+def _here(rules: Mapping[str, Rule], prefix: str) -> dict[str, Rule]:
+    names = {path.removeprefix(prefix): rule for path, rule in rules.items() if path.startswith(prefix)}
+    return {name: rule for name, rule in names.items() if "." not in name}
+
+
+def _fixed(holders: list[Data], rules: Mapping[str, Rule], prefix: str, document: Document) -> list[Data]:
+    """Copies of a page's data, or of all its records under one path, with the rules applied."""
+    here = _here(rules, prefix)
+    copies = [dict(holder) for holder in holders]
+    for name in {
+        path.removeprefix(prefix).rpartition(".")[0].split(".")[0] for path in rules if path.startswith(prefix)
+    }:
+        _fix_lists(copies, name, rules, f"{prefix}{name}.", document)
+    for name, rule in here.items():
+        if rule.selects and not rule.drop:
+            groups = hits_by_holder(rule, select(document, rule.query), holders if prefix else None, document)
+            for copy, hits in zip(copies, groups, strict=True):
+                copy[name] = [hit.text for hit in hits] if rule.many else hits[0].text if hits else None
+        elif rule.copy or rule.pattern:
+            for copy, holder in zip(copies, holders, strict=True):
+                if rule.copy or name in holder:
+                    copy[name] = _cut(rule, holder.get(rule.copy or name))
+    return [{new: copy[old] for old, new in _names(list(copy), here).items()} for copy in copies]
+
+
+def _fix_lists(copies: list[Data], name: str, rules: Mapping[str, Rule], prefix: str, document: Document) -> None:
+    parents = [copy for copy in copies if isinstance(one := copy.get(name), list) and one and isinstance(one[0], dict)]
+    if parents:
+        records = iter(_fixed([record for parent in parents for record in parent[name]], rules, prefix, document))
+        for parent in parents:
+            parent[name] = [next(records) for _ in parent[name]]
+
+
+def _cut(rule: Rule, value: Any) -> Any:
+    if isinstance(value, list):
+        return [kept for one in value if (kept := rule.cut(one) if isinstance(one, str) else one)]
+    return rule.cut(value) or None if value else None
+
+
+def _names(names: list[str], rules: Mapping[str, Rule]) -> dict[str, str]:
+    """The new name of each field that stays. Should a later wrapper find a name that a fix gave, the fix keeps it."""
+    given = {rule.rename for name, rule in rules.items() if rule.rename and not rule.drop and name in names}
+    kept = {name: rules.get(name, _NO_RULE).rename for name in names if not rules.get(name, _NO_RULE).drop}
+    return {name: new or (f"{name}_found" if name in given else name) for name, new in kept.items()}
+
+
+def _fixed_fields(fields: Sequence[Field], rules: Mapping[str, Rule], prefix: str) -> list[Field]:
+    here = _here(rules, prefix)
+    found = {field.name: field for field in fields}
+    fixed = {
+        name: replace(field, children=_fixed_fields(field.children, rules, f"{prefix}{name}."))
+        for name, field in found.items()
+    }
+    for name, rule in here.items():
+        if rule.copy in found:
+            fixed[name] = found[rule.copy]
+        elif rule.supplies:
+            fixed[name] = Field(name=name, origin=ORIGIN, is_list=rule.many)
+    return [
+        replace(fixed[old], name=new, origin=ORIGIN if old in here else fixed[old].origin)
+        for old, new in _names(list(fixed), here).items()
+    ]
+
+
+def _unknown_fields(template: str, rules: Mapping[str, Rule], known: list[str]) -> Iterator[str]:
+    for path, rule in rules.items():
+        parent, dot, _ = path.rpartition(".")
+        needed = f"{parent}{dot}{rule.copy}" if rule.copy else parent if rule.selects else path
+        if needed and needed not in known:
+            yield f"{template} has no field {needed}{nearest(needed, known)}"
