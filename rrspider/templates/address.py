@@ -1,0 +1,44 @@
+"""What an address says about the kind of its page."""
+
+from __future__ import annotations
+
+import re
+from typing import NamedTuple
+
+_SUFFIX = re.compile(r"\.(?:[sx]?html?|php\d?|aspx?|jsp|cfm|cgi|do)$", re.IGNORECASE)
+_INDEX = frozenset({"index", "default", ""})
+_TOKEN = re.compile(r"[A-Z]+[a-z]*|[^\W\d_A-Z]+|\d+")
+_DIGITS = re.compile(r"\d+")
+
+
+class Address(NamedTuple):
+    folders: frozenset[str] = frozenset()
+    depth: frozenset[str] = frozenset()
+    ends: frozenset[str] = frozenset()  # the first and last word of its name, and the names in its query
+    series: frozenset[str] = frozenset()  # all of it with its numbers blanked, if it has any
+
+
+def segments_of(url: str) -> list[str]:
+    """
+    >>> segments_of("https://a.example/lamps/desk-7/index.html?x=1"), segments_of("https://a.example/")
+    (['lamps', 'desk-7'], [])
+    """
+    segments = _SUFFIX.sub("", url.partition("?")[0].partition("#")[0]).split("/")[3:]
+    if segments and segments[-1].lower() in _INDEX:
+        segments.pop()
+    return segments
+
+
+def address_of(url: str) -> Address:
+    """
+    >>> [sorted(marks) for marks in address_of("https://a.example/2024/docs/classLamp-members.html?v=2")]
+    [['0', 'docs'], ['3'], ['?v', '^class', 'members$'], ['0/docs/classLamp-members?v=0']]
+    """
+    segments = [_DIGITS.sub("0", segment) for segment in segments_of(url)]
+    query = _DIGITS.sub("0", url.partition("?")[2])
+    words = _TOKEN.findall(segments[-1]) if segments else []
+    ends = [f"^{words[0]}", f"{words[-1]}$"] if words else []
+    ends += [f"?{pair.partition('=')[0]}" for pair in query.split("&") if "=" in pair]
+    shape = "/".join(segments) + (query and f"?{query}")
+    numbered = [shape] if "0" in shape else []
+    return Address(frozenset(segments[:-1]), frozenset({str(len(segments))}), frozenset(ends), frozenset(numbered))
