@@ -52,6 +52,7 @@ DOWNLOADER_MIDDLEWARES_BASE = {
 }
 SPIDER_MIDDLEWARES_BASE = {
     "rrspider.middlewares.pages.PageMiddleware": 10,
+    "rrspider.middlewares.SpamMiddleware": 543,
 }
 
 # The crawler listens on no port.

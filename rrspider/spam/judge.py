@@ -1,0 +1,82 @@
+"""The verdict on a page: from the user's marks, its words and the company that it keeps."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from math import log2
+from typing import NamedTuple
+
+from rrspider.documents import Document
+from rrspider.spam.bayes import Bayes
+from rrspider.spam.counts import Counts, Kind
+from rrspider.spam.features import Features, features_of
+from rrspider.spam.marks import LIKENESS, Mark
+from rrspider.urls import key_of
+
+MIN_SUPPORT = 3  # pages in a template before it vouches for another
+CREDIT_PER_DOUBLING = 2.5  # of a template's good pages: with 20 of them, only blatant junk is dropped
+MAX_CREDIT = 15.0
+MIN_SITE_PAGES = 5  # kept pages before a site gets the benefit of the doubt
+SITE_CREDIT = 1.0  # the few good pages that score above 0 stay under this
+MAX_NOTICE_LENGTH = 500  # characters of a plain text that may be a server's notice rather than a document
+
+
+class Judgement(NamedTuple):
+    kind: Kind
+    score: float  # of its words alone
+    credit: float = 0.0  # what its site and template added to the threshold
+    mark: str | None = None  # the key of the marked page that decided
+
+    @property
+    def is_junk(self) -> bool:
+        return self.kind is not Kind.OK
+
+
+class Company(NamedTuple):
+    """The good pages that a crawl has found around a page."""
+
+    site: int = 0
+    template: int = 0  # of those, the ones in a template that it fits
+
+    @property
+    def credit(self) -> float:
+        """
+        >>> Company(2, 2).credit, Company(9, 0).credit, Company(9, 4).credit, Company(9999, 9999).credit
+        (0.0, 1.0, 5.0, 15.0)
+        """
+        if self.template >= MIN_SUPPORT:
+            return min(CREDIT_PER_DOUBLING * log2(self.template), MAX_CREDIT)
+        return SITE_CREDIT if self.site >= MIN_SITE_PAGES else 0.0
+
+
+class Judge:
+    def __init__(self, counts: Counts, threshold: float = 0.0, marks: Mapping[str, Mark] = {}) -> None:
+        """`marks` are by URL key."""
+        self.bayes = Bayes(counts)
+        self.threshold = threshold
+        self._marks = marks
+        for mark in marks.values():
+            self.bayes.teach(mark.words, mark.kind, mark.pages)
+
+    def judge(self, document: Document, company: Callable[[Document], Company] | None = None) -> Judgement:
+        """`company` is asked only about a page that looks like junk."""
+        features = features_of(document)
+        score, family = self.bayes.score(features)
+        if self._marks and (key := self._deciding_mark(document.url, features)):
+            return Judgement(self._marks[key].kind, score, mark=key)
+        if score <= self.threshold or is_exempt(document):
+            return Judgement(Kind.OK, score)
+        credit = company(document).credit if company else 0.0
+        kind = self.bayes.kind(features, family) if score > self.threshold + credit else Kind.OK
+        return Judgement(kind, score, credit)
+
+    def _deciding_mark(self, url: str, features: Features) -> str | None:
+        if url and (key := key_of(url)) in self._marks:
+            return key
+        likeness, key = max((mark.likeness(features), key) for key, mark in self._marks.items())
+        return key if likeness >= LIKENESS else None
+
+
+def is_exempt(document: Document) -> bool:
+    """The model knows web pages. A PDF, an office file, XML or a long text is kept unless the user says otherwise."""
+    return document.kind != "html" and (document.kind != "text" or len(document.html) > MAX_NOTICE_LENGTH)
