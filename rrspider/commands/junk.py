@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from rrspider import defaults
-from rrspider.commands.base import OfflineCommand
 from rrspider.errors import ArgumentError, UserError
+from rrspider.offline import OfflineCommand
 from rrspider.terminal import plain
 
 if TYPE_CHECKING:
