@@ -72,7 +72,7 @@ def xml_html(text: str) -> str:
     parser = etree.XMLParser(target=_XmlWriter(), encoding="utf-8", recover=True, resolve_entities=False)
     try:
         html: str = etree.fromstring(_without_entities(text).encode("utf-8", "replace"), parser)
-    except etree.LxmlError:
+    except (etree.LxmlError, UnicodeError):  # the latter for a reference to half a character
         raise Unreadable("broken XML") from None
     if not html:
         raise Unreadable("broken XML")

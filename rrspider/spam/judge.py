@@ -16,8 +16,8 @@ from rrspider.urls import key_of
 MIN_SUPPORT = 3  # pages in a template before it vouches for another
 CREDIT_PER_DOUBLING = 2.5  # of a template's good pages: with 20 of them, only blatant junk is dropped
 MAX_CREDIT = 15.0
-MIN_SITE_PAGES = 5  # kept pages before a site gets the benefit of the doubt
-SITE_CREDIT = 1.0  # the few good pages that score above 0 stay under this
+MIN_SITE_PAGES = 3  # kept pages before a site gets the benefit of the doubt
+SITE_CREDIT = 1.5  # most of the few good pages that score above 0 stay under this
 MAX_NOTICE_LENGTH = 500  # characters of a plain text that may be a server's notice rather than a document
 
 
@@ -42,7 +42,7 @@ class Company(NamedTuple):
     def credit(self) -> float:
         """
         >>> Company(2, 2).credit, Company(9, 0).credit, Company(9, 4).credit, Company(9999, 9999).credit
-        (0.0, 1.0, 5.0, 15.0)
+        (0.0, 1.5, 5.0, 15.0)
         """
         if self.template >= MIN_SUPPORT:
             return min(CREDIT_PER_DOUBLING * log2(self.template), MAX_CREDIT)
