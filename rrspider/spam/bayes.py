@@ -66,6 +66,7 @@ class Bayes:
         self._counts = counts
         self._taught: dict[str, dict[str, Counter[Kind]]] = {}
         self._points: dict[str, dict[str, tuple[float, ...]]] = {}  # part -> word -> unscaled points for each family
+        self._by_row: dict[tuple[str, Row], tuple[float, ...]] = {}  # most words have the same counts as others
 
     def teach(self, features: Features, kind: Kind, pages: int) -> None:
         """Count these words as if so many more pages had them. The totals stay, so no other word changes."""
@@ -80,7 +81,7 @@ class Bayes:
         for part, words in features.items():
             known, points = self._known(part, words), self._points.setdefault(part, {})
             for word in known.difference(points):
-                points[word] = tuple(self._weigh(family, part, word).points for family in FAMILIES)
+                points[word] = self._points_for(part, word)
             for place, column in enumerate(zip(*map(points.__getitem__, known), strict=True)):
                 scores[place] += fsum(column) / _scale(words)
         return max(zip(scores, FAMILIES, strict=True), key=lambda pair: pair[0])
@@ -105,6 +106,12 @@ class Bayes:
                     support[kind] += points * rate / (sum(rates.values()) or 1)
         return max(support, key=support.__getitem__)
 
+    def _points_for(self, part: str, word: str) -> tuple[float, ...]:
+        key = part, self._row(part, word)
+        if key not in self._by_row:
+            self._by_row[key] = tuple(self._weigh(family, part, word).points for family in FAMILIES)
+        return self._by_row[key]
+
     def _known(self, part: str, words: set[str]) -> set[str]:
         known = self._counts.known(part, words)
         return known | (self._taught[part].keys() & words) if part in self._taught else known
@@ -112,7 +119,7 @@ class Bayes:
     def _row(self, part: str, word: str) -> Row:
         row = self._counts.row(part, word)
         if taught := self._taught.get(part, {}).get(word):
-            return [count + taught[kind] for count, kind in zip(row, KINDS, strict=True)]
+            return tuple(count + taught[kind] for count, kind in zip(row, KINDS, strict=True))
         return row
 
     def _weigh(self, family: Family, part: str, word: str) -> Evidence:

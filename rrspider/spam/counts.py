@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from enum import StrEnum
+from functools import lru_cache
 from importlib.resources import files
 
 from rrspider.errors import ArgumentError
@@ -22,14 +23,14 @@ class Kind(StrEnum):
 
 
 KINDS = tuple(Kind)
-Row = Sequence[int]  # a count for each of KINDS
+Row = tuple[int, ...]  # a count for each of KINDS
 _NONE = (0,) * len(KINDS)
 _TOTAL = "*"  # the row that sums up a part; no word is spelt so
 
 _HEADER = re.compile(r"# rrspider junk model, format (\d{1,9})\n")
 _COLUMNS = "\t".join(["# word", *KINDS])
 _SECTION = re.compile(r"^\[(\w+)\]\n", re.MULTILINE)
-_ROW = re.compile(rf"^([^\t\n#]+)\t(\d{{1,12}}(?:\t\d{{1,12}}){{{len(KINDS) - 1}}})$", re.MULTILINE)
+_ROW = re.compile(r"\t".join([r"\d{1,12}"] * len(KINDS)))
 
 
 class Counts:
@@ -41,7 +42,7 @@ class Counts:
     @classmethod
     def of(cls, parts: Mapping[str, Mapping[str, Row]]) -> Counts:
         def table(rows: Mapping[str, Row]) -> dict[str, str]:
-            total = [sum(column) for column in zip(_NONE, *rows.values(), strict=True)]
+            total = tuple(map(sum, zip(_NONE, *rows.values(), strict=True)))
             return {word: "\t".join(map(str, row)) for word, row in [(_TOTAL, total), *sorted(rows.items())]}
 
         return cls({part: table(rows) for part, rows in parts.items()})
@@ -77,16 +78,23 @@ class Counts:
 
     def row(self, part: str, word: str) -> Row:
         text = self._parts.get(part, {}).get(word)
-        return list(map(int, text.split("\t"))) if text else _NONE
+        return _numbers(text) if text else _NONE
 
     def total(self, part: str) -> Row:
         return self.row(part, _TOTAL)
 
 
 def _table(part: str, text: str) -> dict[str, str]:
-    rows: list[tuple[str, str]] = _ROW.findall(text)
-    shared: dict[str, str] = {}  # most rows are alike
-    table = {word: shared.setdefault(row, row) for word, row in rows}
-    if _TOTAL not in table or len(rows) != text.strip().count("\n") + 1:
+    table: dict[str, str] = {}
+    distinct: dict[str, str] = {}  # most rows are alike
+    for line in text.strip().split("\n"):
+        word, _, row = line.partition("\t")
+        table[word] = distinct.setdefault(row, row)
+    if _TOTAL not in table or not all(map(_ROW.fullmatch, distinct)):
         raise ArgumentError(f"its section [{part}] is damaged")
     return table
+
+
+@lru_cache(maxsize=8192)
+def _numbers(row: str) -> Row:
+    return tuple(map(int, row.split("\t")))

@@ -40,7 +40,7 @@ def _count(part: str, examples: Sequence[Example]) -> dict[str, Row]:
     matrix = CountVectorizer(analyzer=list, vocabulary=words).transform(one.features[part] for one in examples)
     labels = [KINDS.index(example.kind) for example in examples]
     model = MultinomialNB(alpha=ALPHA, fit_prior=False).partial_fit(matrix, labels, classes=range(len(KINDS)))
-    return dict(zip(words, model.feature_count_.T.astype(int).tolist(), strict=True))
+    return dict(zip(words, map(tuple, model.feature_count_.T.astype(int).tolist()), strict=True))
 
 
 def _widespread(part: str, examples: Sequence[Example]) -> list[str]:
