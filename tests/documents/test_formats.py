@@ -127,7 +127,7 @@ def test_undeclared_cyrillic_is_guessed_and_a_false_utf_16_ignored():
         (zipped("META-INF/MANIFEST.MF"), "archive"),
         (gzip.compress(b"<p>"), "archive"),
         (random.Random(1).randbytes(5000), "neither"),
-        (b'<?xml version="1.0"?><a>&#xD800;</a>', "broken XML"),
+        (b'<?xml version="1.0"?><note>&#xD800;</note>', "broken XML"),
         (b"%PDF-1.4\nnothing", "broken"),
         (pdf(LEAFLET, b"/Encrypt 6 0 R/ID[(a)(a)]"), "encrypted"),
     ],
