@@ -1,0 +1,186 @@
+"""Giving each asked name a column, or none."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from itertools import combinations
+from statistics import mean
+from typing import Any, NamedTuple
+
+from rrspider.fields import Field
+from rrspider.schema.columns import Column, columns_of
+from rrspider.schema.evidence import Judge
+from rrspider.schema.kinds import KINDS
+from rrspider.schema.picks import Choice, Cut, Pick, trimmed
+from rrspider.schema.senses import Sense, senses_of
+
+SURE = 0.5  # below this, null is the better answer
+STAND_BY = 0.8  # of the chosen column's confidence, for one that fills its gaps
+FIXED = 2.0  # the user has said so
+MUCH_SURER = 0.25  # than a choice made on the first few pages, to replace it
+MAX_PATHS = 4
+MAX_EXAMPLES = 12
+MAX_EXAMPLE_LENGTH = 60
+CLEAN = 0.8  # a value of a kind that covers this much of its texts is not cut out of them
+
+
+class Option(NamedTuple):
+    confidence: float
+    column: Column
+    sense: Sense
+
+
+def choose(
+    names: Sequence[str],
+    fields: Sequence[Field],
+    samples: Sequence[Mapping[str, Any]],
+    peers: Sequence[Mapping[str, Pick | None]] = (),
+    *,
+    earlier: Mapping[str, Pick | None] = {},
+    main_list: str | None = None,
+    urls: Sequence[str] = (),
+) -> Choice:
+    """Where each name's value is in one template's data, as JSON for `project`.
+
+    `peers` are the choices for other templates. A name keeps its `earlier` column while that exists, unless a fix or
+    a much surer column has come since. A page is asked about its main list if that answers more names than the page itself.
+    """
+    examples = {
+        name: [text for peer in peers if (pick := peer.get(name)) for text in pick["examples"]] for name in names
+    }
+    choice = _chosen(columns_of(fields, samples, urls), examples) if samples else dict.fromkeys(names)
+    paths = dict(_paths(fields, ""))
+    if main_list in paths and (listed := _in_list(paths[main_list], main_list, samples, examples)):
+        own = [pick for pick in choice.values() if pick and not pick["paths"][0].startswith(f"{main_list}.")]
+        if sum(map(bool, listed.values())) >= max(len(own), 2 if own else 1):
+            choice = {name: listed[name] or choice[name] for name in names}
+    return {name: _lasting(earlier.get(name), choice[name], paths) for name in names}
+
+
+def _chosen(columns: list[Column], examples: Mapping[str, list[str]]) -> Choice:
+    judge = Judge(columns)
+    options = {name: _options(name, list(examples), columns, judge, peers) for name, peers in examples.items()}
+    taken = _assigned(options)
+    spare = {
+        name: [one for one in options[name] if not any(_clash(one, other) for other in taken.values())]
+        for name in taken
+    }
+    return {name: _pick(taken[name], spare[name]) if name in taken else None for name in examples}
+
+
+def _options(name: str, names: list[str], columns: list[Column], judge: Judge, peers: list[str]) -> list[Option]:
+    senses = senses_of(name, [other for other in names if other != name])
+    found = []
+    for column in columns:
+        if column.field.origin == "fix" and column.path == name and not column.label:
+            return [Option(FIXED, column, senses[0])]
+        confidences = [judge.confidence(sense, column, peers) for sense in senses]
+        if (best := max(confidences)) >= SURE:
+            found.append(Option(best, column, senses[confidences.index(best)]))
+    return sorted(found, key=lambda option: -option.confidence)
+
+
+def _assigned(options: Mapping[str, list[Option]]) -> dict[str, Option]:
+    """The surest first; then two names trade columns if both together gain."""
+    taken: dict[str, Option] = {}
+    for name, option in sorted(
+        ((name, one) for name in options for one in options[name]), key=lambda pair: -pair[1][0]
+    ):
+        if name not in taken and not any(_clash(option, other) for other in taken.values()):
+            taken[name] = option
+    for one, other in combinations(list(taken), 2):
+        mine = next((option for option in options[one] if option.column is taken[other].column), None)
+        yours = next((option for option in options[other] if option.column is taken[one].column), None)
+        if mine and yours and mine.confidence + yours.confidence > taken[one].confidence + taken[other].confidence:
+            taken[one], taken[other] = mine, yours
+    for name in options.keys() - taken.keys():  # two words for one thing
+        concepts = {(option.column, option.sense.concept, option.sense.weight) for option in taken.values()}
+        same = [one for one in options[name] if (one.column, one.sense.concept, one.sense.weight) in concepts]
+        taken |= {name: same[0]} if same and not same[0].sense.qualifiers else {}
+    return taken
+
+
+def _clash(one: Option, other: Option) -> bool:
+    """A column answers one name, unless different parts of it are meant."""
+    return one.column is other.column and _cut(one).get("kind") == _cut(other).get("kind")
+
+
+def _cut(option: Option) -> Cut:
+    column, name = option.column, option.sense.concept.kind
+    kind, cut = KINDS[name], option.column.cut.copy()
+    if kind.cut and column.field.origin != "fix":
+        covers = [len(value) / len(text) for text in column.texts if (value := kind.find(text))]
+        if len(covers) * 2 > len(column.texts) and mean(covers) < CLEAN:
+            cut["kind"] = name
+        if column.many and not option.sense.qualifiers:
+            cut["first"] = True
+    return cut
+
+
+def _pick(chosen: Option, others: list[Option]) -> Pick:
+    many = chosen.column.many and not _cut(chosen).get("first")
+    pick = Pick(paths=[chosen.column.path], cuts={}, many=many, confidence=round(chosen.confidence, 2), examples=[])
+    values = _values(chosen)
+    for option in [chosen, *others]:
+        if option is not chosen:
+            if (
+                len(pick["paths"]) == MAX_PATHS
+                or option.column.path in pick["paths"]
+                or not _fills(option, chosen, values)
+            ):
+                continue
+            pick["paths"].append(option.column.path)
+            values = [own or new for own, new in zip(values, _values(option), strict=True)]
+        if cut := _cut(option):
+            pick["cuts"][option.column.path] = cut
+    short = (text for texts in values for text in texts if len(text) <= MAX_EXAMPLE_LENGTH)
+    pick["examples"] = list(dict.fromkeys(short))[:MAX_EXAMPLES]
+    return pick
+
+
+def _values(option: Option) -> list[list[str]]:
+    cut = _cut(option)
+    cut.pop("pattern", None)  # a part's texts are cut already
+    return [trimmed(texts, cut) for texts in option.column.pages]
+
+
+def _fills(option: Option, chosen: Option, values: list[list[str]]) -> bool:
+    """It has values where the choice has none, and is no other thing: where both have one, they agree."""
+    if option.confidence < STAND_BY * chosen.confidence or len(values) != len(option.column.pages):
+        return False
+    pairs = list(zip(values, _values(option), strict=True))
+    agreeing = [own[0] in new[0] or new[0] in own[0] for own, new in pairs if own and new]
+    return any(new and not own for own, new in pairs) and mean(agreeing or [True]) > 1 / 2
+
+
+def _in_list(
+    records: Field, path: str, samples: Sequence[Mapping[str, Any]], examples: Mapping[str, list[str]]
+) -> Choice:
+    rows: list[Any] = list(samples)
+    for step in path.split("."):
+        rows = [row for holder in rows for row in holder.get(step) or () if isinstance(row, Mapping)]
+    choice = _chosen(columns_of(records.children, rows[:: len(rows) // 60 + 1], ()), examples) if rows else {}
+    for pick in filter(None, choice.values()):
+        cuts = {f"{path}.{inner}": cut for inner, cut in pick["cuts"].items()}
+        pick.update({"paths": [f"{path}.{inner}" for inner in pick["paths"]], "cuts": cuts, "many": True})
+        for cut in cuts.values():
+            cut.pop("first", None)
+    return choice
+
+
+def _lasting(old: Pick | None, new: Pick | None, paths: Mapping[str, Field]) -> Pick | None:
+    if not old or old["paths"][0] not in paths or old["confidence"] == FIXED:
+        return new
+    if new and new["confidence"] > old["confidence"] + MUCH_SURER:
+        return new
+    if new and old["paths"][0] in new["paths"]:  # a later wrapper may have found where else the value stands
+        more = [path for path in new["paths"] if path not in old["paths"]]
+        cuts = {path: cut for path, cut in new["cuts"].items() if path in more} | old["cuts"]
+        return {**old, "paths": old["paths"] + more, "cuts": cuts}
+    return old
+
+
+def _paths(fields: Sequence[Field], prefix: str) -> list[tuple[str, Field]]:
+    return [
+        pair for one in fields for pair in [(prefix + one.name, one), *_paths(one.children, f"{prefix}{one.name}.")]
+    ]

@@ -1,0 +1,122 @@
+"""The columns that might answer a name: a template's fields, and the labelled parts of their texts."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from statistics import mean
+from typing import Any
+
+from rrspider.fields import Field
+from rrspider.schema.kinds import MAX_LINE, is_link
+from rrspider.schema.picks import PAGE_URL, Cut, texts_at, trimmed
+from rrspider.schema.vocabulary import vocabulary
+from rrspider.schema.words import Phrase
+
+MAX_TEXTS = 24  # of a column, to judge it by
+MAX_HINTS = 12
+MIN_PART_SHARE = 0.3  # of the pages that have the column: a rarer "label" in it is part of a sentence
+MAX_PARTS = 40
+
+# How far a field's name can be believed, by where it came from. A hint counts less the later it comes.
+_TRUST = {"fix": 1.0, "label": 1.0, "header": 1.0, "embedded": 1.0, "heading": 1.0, "class": 0.9, "kind": 0.7}
+GUESSED = 0.3
+PART = 0.9
+FIRST_HINT, HINT_STEP, LAST_HINT = 0.8, 0.04, 0.55
+
+_NUMBERING = re.compile(r"_[2-9]$")
+_LABELLED = re.compile(r"(?:^|[\n|·•;] ?)([^\W\d_][\w .'/#-]{1,30}?) ?[:：] ?(?=[^/\s])")
+_COUNTED = re.compile(r"(?<![\w.,])\d[\d.,]* ?((?:sq\.? ?)?[^\W\d_]{2,15})\b")
+
+
+@dataclass(eq=False)
+class Column:
+    path: str
+    field: Field
+    rank: int  # the wrapper puts what matters first
+    pages: list[list[str]]  # its texts on each sample
+    many: bool
+    above: Phrase = ()  # the names of the lists that it is in
+    label: str = ""  # of a part
+    cut: Cut = field(default_factory=Cut)
+
+    @cached_property
+    def texts(self) -> list[str]:
+        share = max(MAX_TEXTS // max(len(self.pages), 1), 1)
+        return [text for texts in self.pages for text in texts[:share]][:MAX_TEXTS]
+
+    @cached_property
+    def fill(self) -> float:
+        return mean(map(bool, self.pages))
+
+    @cached_property
+    def variety(self) -> float:
+        """1 if no two pages have the same value, 0 if all have."""
+        values = [tuple(texts) for texts in self.pages if texts]
+        return (len(set(values)) - 1) / (len(values) - 1) if len(values) > 1 else 1.0
+
+    @cached_property
+    def links(self) -> bool:
+        return sum(map(is_link, self.texts)) * 2 > len(self.texts)
+
+    @cached_property
+    def name(self) -> Phrase:
+        return vocabulary().phrase(self.label or _NUMBERING.sub("", self.field.name))
+
+    @cached_property
+    def phrases(self) -> dict[Phrase, float]:
+        """All that it is called, and how far each can be believed."""
+        if self.label:
+            return {self.name: PART}
+        hints = [(hint, max(FIRST_HINT - HINT_STEP * n, LAST_HINT)) for n, hint in enumerate(self.field.hints)]
+        found = {vocabulary().phrase(hint): trust for hint, trust in reversed(hints[:MAX_HINTS])}
+        trust = _TRUST.get(self.field.origin, GUESSED)
+        return found | {self.name: trust if self.field.origin == "kind" else max(trust, found.get(self.name, 0))}
+
+    @cached_property
+    def context(self) -> frozenset[str]:
+        return frozenset(self.above).union(*self.phrases)
+
+    @property
+    def labelled(self) -> bool:
+        """The page itself says what it is."""
+        return bool(self.label) or self.field.origin in ("fix", "label", "header", "embedded")
+
+
+def columns_of(fields: Sequence[Field], samples: Sequence[Mapping[str, Any]], urls: Sequence[str]) -> list[Column]:
+    whole = [
+        Column(path, one, rank, [texts_at(sample, path) for sample in samples], bool(above) or one.is_list, above)
+        for rank, (path, one, above) in enumerate(_walk(fields, "", ()))
+    ]
+    whole = [column for column in whole if column.texts or column.field.origin == "fix"]
+    parts = [part for column in whole if not column.links for part in _parts(column)]
+    own = [Column(PAGE_URL, Field("page_url", "label"), 0, [[url] for url in urls], False)] if urls else []
+    return own + whole + parts
+
+
+def _walk(fields: Sequence[Field], prefix: str, above: Phrase) -> Iterator[tuple[str, Field, Phrase]]:
+    for one in fields:
+        yield prefix + one.name, one, above
+        yield from _walk(one.children, f"{prefix}{one.name}.", above + vocabulary().phrase(one.name))
+
+
+def _parts(column: Column) -> Iterator[Column]:
+    """What a text holds after a label, as in "Colour: red", or before a unit, as in "3 beds"."""
+    filled = [texts for texts in column.pages if texts]
+    seen = Counter(part for texts in filled for part in {part for text in texts[:MAX_PARTS] for part in _marks(text)})
+    for (label, pattern), count in sorted(seen.items(), key=lambda pair: (-pair[1], pair[0]))[:MAX_PARTS]:
+        if count >= MIN_PART_SHARE * len(filled):
+            cut = Cut(pattern=pattern, first=not column.above)
+            pages = [trimmed(texts, cut) for texts in column.pages]
+            yield replace(column, pages=pages, many=bool(column.above), label=label, cut=cut)
+
+
+def _marks(text: str) -> Iterator[tuple[str, str]]:
+    for label in _LABELLED.findall(text[: MAX_LINE * 10]):
+        yield label, rf"(?:^|[\n|·•;] ?){re.escape(label)} ?[:：] ?([^\n|·•;]+)"
+    for unit in _COUNTED.findall(text) if len(text) <= MAX_LINE else ():
+        stem = unit.lower().removesuffix("s") if len(unit) > 3 else unit.lower()
+        yield stem, rf"(?i)(?<![\w.,])(\d[\d.,]* ?{re.escape(stem)}s?)\b"

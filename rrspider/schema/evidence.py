@@ -1,0 +1,129 @@
+"""How sure we are that a column is what a sense means. Each sign is a chance from 0 to 1, and they add up as such."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from functools import cache, cached_property
+from math import prod
+from statistics import mean
+
+from rrspider.schema.columns import Column
+from rrspider.schema.kinds import KINDS, Kind
+from rrspider.schema.picks import PAGE_URL
+from rrspider.schema.senses import Sense
+from rrspider.schema.titles import title_signs
+from rrspider.schema.vocabulary import vocabulary
+from rrspider.schema.words import words_of
+
+NAMING = 0.9  # a name alone is never quite certain, so that other signs can still tell two of them apart
+KNOWN_VALUES = 0.7
+PEER_VALUES = 0.65
+PEER_SHAPE = 0.55
+OWN_WORD = 0.9  # a column that the page labels with the very name that was asked is taken, whatever it holds
+OTHERWISE_LABELLED = 0.6  # values count for less under a label that means something else
+IN_A_LIST = 0.55  # what is in a record is about that record, not about the page
+LIST_FOR_ONE = 0.85
+WRONG_LINKS = 0.2
+CONSTANT = 0.85
+MIN_PAGES_FOR_CONSTANT = 3
+LATE = 0.12  # the most that a column loses for standing late
+HALF_LATE = 15  # the rank at which it loses half of that
+RARE = 0.3  # the most that it loses for being on few pages
+MAX_VALUE_WORDS = 8
+
+
+class Judge:
+    def __init__(self, columns: Sequence[Column]) -> None:
+        self._columns = columns
+        self._shares = cache(_shares)
+
+    def confidence(self, sense: Sense, column: Column, peers: Sequence[str]) -> float:
+        """`peers` are values that other sites have under this name."""
+        concept = sense.concept
+        kind = KINDS[concept.kind]
+        if column.path == PAGE_URL and (concept.key != "url" or sense.qualifiers):
+            return 0.0
+        naming = sense.naming(column)
+        signs = [self._by_values(sense, column, kind), _like_peers(column, peers)]
+        if not naming and not any(signs):
+            return 0.0
+        allowed = self._shares(kind, column)[1]
+        suits = kind.lenience + (1 - kind.lenience) * allowed
+        if column.labelled and column.name == sense.said and not sense.qualifiers:
+            suits = max(suits, OWN_WORD - kind.proof / 2)
+        elif column.links and not kind.links:
+            suits *= WRONG_LINKS
+        doubt = 1.0 if naming > 1 / 2 else _doubt(sense, column)
+        chance = 1 - (1 - NAMING * naming * suits) * prod(1 - sign * doubt for sign in signs)
+        return sense.weight * chance * _standing(sense, column)
+
+    def _by_values(self, sense: Sense, column: Column, kind: Kind) -> float:
+        concept = sense.concept
+        if sense.qualifiers and not sense.implied:
+            return 0.0
+        if concept.key == "title":
+            return self._titles.get(column, 0.0)
+        if concept.values:
+            return KNOWN_VALUES * _known_share(column, concept.values)
+        proof = kind.proof if concept.alone else kind.proof / 2
+        return proof * self._shares(kind, column)[0] if proof and _tells(sense, column) else 0.0
+
+    @cached_property
+    def _titles(self) -> dict[Column, float]:
+        return title_signs(self._columns)
+
+
+def _shares(kind: Kind, column: Column) -> tuple[float, float]:
+    """How far the values prove to be of the kind, and how far they may be."""
+    texts = column.texts
+    return (mean(map(kind.proves, texts)), mean(map(kind.allows, texts))) if texts else (0.0, 1.0)
+
+
+def _tells(sense: Sense, column: Column) -> bool:
+    """A value that every page has is the site's own: its phone, its logo. And most links are not to a website."""
+    if column.variety == 0 and sum(map(bool, column.pages)) >= MIN_PAGES_FOR_CONSTANT:
+        return False
+    hosts = {text.split("/")[2] if "://" in text else text for text in column.texts}
+    return sense.concept.kind != "website" or len(hosts) * 2 > len(column.texts) > 1
+
+
+def _doubt(sense: Sense, column: Column) -> float:
+    if sense.concept.unless & set(column.name):
+        return OTHERWISE_LABELLED / 2
+    return OTHERWISE_LABELLED if column.labelled and vocabulary().named(column.name) else 1.0
+
+
+def _standing(sense: Sense, column: Column) -> float:
+    worth = (1 - LATE * column.rank / (column.rank + HALF_LATE)) * (1 - RARE * (1 - column.fill))
+    if column.variety == 0 and sum(map(bool, column.pages)) >= MIN_PAGES_FOR_CONSTANT:
+        worth *= CONSTANT
+    if column.above and not any(any(one.matches(column.above)) for one in (sense, *sense.qualifiers)):
+        return worth * IN_A_LIST
+    return worth * (LIST_FOR_ONE if column.many != sense.concept.many and sense.concept.key else 1.0)
+
+
+def _known_share(column: Column, values: frozenset[tuple[str, ...]]) -> float:
+    def known(text: str) -> bool:
+        words = words_of(text) if len(text) < 100 else ()
+        runs = (words[start : start + length] for length in (1, 2, 3) for start in range(len(words)))
+        return len(words) <= MAX_VALUE_WORDS and any(run in values and len(run) * 4 >= len(words) for run in runs)
+
+    return min(1.0, 1.25 * mean(map(known, column.texts))) if column.texts else 0.0
+
+
+def _like_peers(column: Column, peers: Sequence[str]) -> float:
+    """Other sites have the same words under this name, or numbers in the same units."""
+    if not peers or not column.texts or column.links:
+        return 0.0
+    values = {text.casefold() for text in peers if not any(map(str.isdigit, text))}
+    shared = {text.casefold() for text in column.texts} & values
+    same = sum(text.casefold() in shared for text in column.texts) / len(column.texts) if len(shared) > 1 else 0.0
+    shapes = {
+        shape for text in peers if re.search(r"[^\W_]", (shape := _shape(text)).replace("9", "")) and "9" in shape
+    }
+    return max(PEER_VALUES * min(1.0, 2 * same), PEER_SHAPE * mean(_shape(text) in shapes for text in column.texts))
+
+
+def _shape(text: str) -> str:
+    return re.sub(r"\d[\d.,]*", "9", text[:100].casefold().replace(" ", ""))

@@ -1,0 +1,181 @@
+"""What values of a kind look like."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+
+WHOLE = 0.6  # a match that covers this share of a text is what the text is
+MAX_LINE = 200
+MIN_PROSE = 60
+
+_N = r"\d+(?:[.,'\u00a0\u202f]\d+| \d{3}\b)*"
+_SIGN = r"(?:\b[A-Z]{1,2})?[$£€¥₹₽₩₺₪฿₫₴]|\b(?:USD|EUR|GBP|CHF|CAD|AUD|NZD|JPY|CNY|INR|SEK|NOK|DKK|PLN|CZK|BRL|MXN|ZAR|AED)\b"
+_UNIT = rf"{_SIGN}|\b(?:kr|zł|Kč|Ft|lei|руб|Rs|[Ee]uros?)\b\.?|[円元원]"
+_SUM = rf"(?:(?:{_UNIT}) ?{_N}(?:[kKmM]\b| [mb]illion)?|{_N}(?:,-)? ?(?:{_UNIT}))"
+_PERIOD = r"(?: ?(?:/ ?|per |an? )(?i:hour|hr|day|night|week|wk|month|mo|year|yr|annum|person)\b| (?:pcm|pw|p\.a\.))"
+_MONTH = (
+    r"(?:jan|feb|f[eé]v|m[aä]r|apr|a[bv]r|ma[iy]|mag|mei|jun|jui|giu|jul|lug|aug|ao[uû]|ago|se[pt]|o[ckt]t|out|nov"
+    r"|d[eéi][cz]|ene|gen)[a-zéû]{0,7}\.?"
+)
+_DAY = r"\d\d?(?:st|nd|rd|th|er|\.)?"
+_DATE = (
+    r"(?i:\b\d{4}[-/.]\d\d?[-/.]\d\d?(?:T[\d:.]+(?:Z|[+-][\d:]+)?)?(?!\d)|\b\d\d?([-/.])\d\d?\1(?:\d{4}|\d\d)\b"
+    rf"|\b(?:{_DAY}[ -](?:de |of )?{_MONTH},?[ -](?:de )?|{_MONTH} (?:{_DAY},? )?)\d{{4}}\b|\d{{4}}年\d\d?月(?:\d\d?日)?"
+    rf"|\b\d+\+? (?:minute|hour|day|week|month|year)s? ago\b|^(?:today|yesterday|{_MONTH} {_DAY}|{_DAY} {_MONTH})$)"
+)
+_STREET = (
+    r"(?i:\b\d+[\w/-]*,? (?:[\w.'-]+ ){0,4}(?:st|street|ave?|avenue|rd|road|blvd|boulevard|dr|drive|ln|lane|way|hwy|highway"
+    r"|pl|place|sq|square|pkwy|parkway|ct|court|terrace|close|plaza|broadway|rue|quai)\b"
+    r"|(?:stra(?:ss|ß)e|str\.|weg|platz|gasse|allee|straat|laan|gatan|vej) \d+|\b(?:calle|via|rua|avenida) [\w .]+,? \d+"
+    r"|\bp\.? ?o\.? box \d+)"
+)
+_NAME_WORD = r"(?:[^\W\da-z_][\w'’.-]*|de|van|von|der|da|di|la|del)"
+_PERSON = rf"{_NAME_WORD}(?: {_NAME_WORD}){{1,3}}"
+_LINK = re.compile(r"https?://\S+|(?:mailto|tel|javascript):.*")
+
+
+def is_link(text: str) -> bool:
+    return bool(_LINK.fullmatch(text))
+
+
+def _check_digit(text: str) -> bool:
+    """As in every GTIN, and so in an ISBN of 13 digits."""
+    digits = [int(digit) for digit in re.findall(r"\d", text)][::-1]
+    return (sum(digits[::2]) + 3 * sum(digits[1::2])) % 10 == 0
+
+
+def _dialable(text: str) -> bool:
+    digits = sum(map(str.isdigit, text))
+    return 7 <= digits <= 15 and not re.fullmatch(
+        rf"{_DATE}|\d+|\d{{4}} ?- ?\d{{4}}|97[89]-.*|\d+\.\d+|\d{{5}}-\d{{4}}", text
+    )
+
+
+@dataclass(frozen=True)
+class Kind:
+    pattern: str
+    proof: float = 0.0  # how sure it makes us when nothing names the column
+    lenience: float = 0.35  # how much a fitting name is still worth when the values are of another kind
+    cut: bool = False  # it may be cut out of a longer text
+    also: str = ""  # what it may look like when a name vouches for it
+    check: Callable[[str], bool] | None = None
+    links: bool = False
+
+    @cached_property
+    def _compiled(self) -> re.Pattern[str]:
+        return re.compile(self.pattern)
+
+    def find(self, text: str) -> str:
+        """The first value of this kind in the text."""
+        found = (match[0] for match in self._compiled.finditer(text))
+        return next((value for value in found if not self.check or self.check(value)), "")
+
+    def proves(self, text: str) -> float:
+        """1 if the text is such a value, less if it only holds one."""
+        if is_link(text) and not self.links:
+            return 0.0
+        value = self.find(text[: MAX_LINE + 1])
+        return (
+            0.0
+            if not value
+            else 1.0
+            if len(value) >= WHOLE * min(len(text), MAX_LINE)
+            else 0.85 - len(text[:MAX_LINE]) / 400
+        )
+
+    def allows(self, text: str) -> float:
+        return 1.0 if self.also and not is_link(text) and re.fullmatch(self.also, text) else self.proves(text)
+
+
+_SHORT = r"(?=.*[^\W\d_]).{1,80}"
+_NUMERIC = r"\D{0,30}\d.{0,60}"
+
+KINDS = {
+    "": Kind(r"(?s).+"),
+    "line": Kind(rf"^.{{1,{MAX_LINE}}}$"),
+    "short": Kind(rf"^{_SHORT}$"),
+    "title": Kind(rf"^(?=.*[^\W\d_]).{{2,{MAX_LINE}}}$", also=r"\d{1,4}"),
+    "prose": Kind(rf"(?s)^(?=.{{{MIN_PROSE}}}).+", 0.55, 0.7),
+    "number": Kind(rf"^{_NUMERIC}$", lenience=0.55),
+    "count": Kind(r"^\D{0,20}\d[\d., ]*[kKM+]?\D{0,25}$"),
+    "code": Kind(r"^(?=.*\d)[\w./#-]{3,40}$", also=r"(?=.*\d)[\w./# :-]{1,30}|[A-Z_-]{3,20}"),
+    "money": Kind(
+        rf"{_SUM}(?: ?(?:-|–|to) ?(?:{_SUM}|{_N}))?{_PERIOD}?", 0.68, cut=True, also=rf"{_N}|(?i:free|gratis)"
+    ),
+    "currency": Kind(rf"{_UNIT}", cut=True, also=r"[A-Z]{3}", lenience=0.1),
+    "date": Kind(_DATE, 0.62, cut=True, also=r"(?:1[5-9]|20)\d\d(?:-\d\d)?"),
+    "year": Kind(r"(?<![\d.,$£€-])\b(?:1[5-9]|20)\d\d\b(?![.,]\d)", 0.6, cut=True),
+    "clock": Kind(r"(?i)\b\d\d?(?:[:h]\d\d(?: ?[ap]\.?m\b)?| ?[ap]m\b)", cut=True),
+    "duration": Kind(
+        r"(?i)^P[\dDTHMS.]+$|(?:\b\d+ ?(?:h|hrs?|hours?|std|m(?=\b.*\d)|mins?|minut\w+)\b\.? ?)+(?:\d+m\b)?(?<! )(?! ?ago)",
+        0.55,
+        cut=True,
+        also=_NUMERIC,
+    ),
+    "phone": Kind(
+        r"(?<![\w.$£€/-])(?:\+\d{1,3}[ .-]?)?(?:\(\d{1,5}\)[ .-]?)?\d{1,5}(?:[ ./-]{1,3}\d{2,8}){1,5}(?![\w,]\d)",
+        0.68,
+        cut=True,
+        also=r"\+?\d{7,15}",
+        check=_dialable,
+    ),
+    "email": Kind(r"[\w.+-]{1,64}@[\w-]+(?:\.[\w-]+)+", 0.8, cut=True, links=True),
+    "url": Kind(r"^https?://\S+", links=True, lenience=0.1),
+    "website": Kind(r"^(?:https?://|www\.)\S+|^[\w.-]+\.(?:com|org|net|edu|gov|[a-z]{2})(?:/\S*)?$", 0.62, links=True),
+    "image": Kind(
+        r"(?i)^https?://\S*(?:\.(?:jpe?g|png|webp|avif|gif|svg)\b|/im(?:g|age)s?[/.])\S*", 0.62, 0.7, links=True
+    ),
+    "address": Kind(rf"^.{{0,40}}?{_STREET}.{{0,100}}$", 0.68, 0.6),
+    "place": Kind(r"^[A-Z][\w .'-]{1,30}, [A-Z]{2}\b(?: \d{5})?(?:, [\w ]{2,15})?$", 0.62, also=_SHORT),
+    "postcode": Kind(
+        r"\b(?:\d{5}(?:-\d{4})?(?! \w+ (?:St|Ave|Rd)\b)|[A-Z]{1,2}\d[A-Z\d]? ?\d[A-Z]{2}|[A-Z]\d[A-Z] ?\d[A-Z]\d)\b",
+        cut=True,
+        also=r"\d{4}(?: ?[A-Z]{2})?|\d{3,6}(?:-\d{3,4})?",
+    ),
+    "person": Kind(
+        rf"^(?:(?i:by) )?{_PERSON}(?:(?:, | and | & |; ){_PERSON})*$", also=r"(?=.*[^\W\d_])(?:\S+ ?){1,8}+"
+    ),
+    "organisation": Kind(
+        r"^.{2,60}\b(?:Inc|LLC|Ltd|Limited|GmbH|AG|Corp|Corporation|Company|Group|PLC|LLP|S\.A|B\.V)\b\.?$",
+        0.9,
+        also=_SHORT,
+    ),
+    "gtin": Kind(r"\b(?:\d{3}-?\d{10}|\d{12}|\d{14})\b", 0.7, cut=True, also=r"\d{8,14}", check=_check_digit),
+    "isbn13": Kind(r"\b97[89](?:[- ]?\d){10}\b", 0.8, 0.2, cut=True),
+    "isbn10": Kind(r"(?<![\d-])\d(?:[- ]?\d){8}[- ]?[\dX](?![\d-])", lenience=0.2, cut=True),
+    "isbn": Kind(r"\b97[89](?:[- ]?\d){10}\b", 0.8, cut=True, also=r"[\d -]{9,12}[\dX]"),
+    "doi": Kind(r"\b10\.\d{4,9}/\S+", 0.8, cut=True, links=True),
+    "vin": Kind(r"\b(?=\w*[A-Z])(?=\w*\d)[A-HJ-NPR-Z\d]{17}\b", 0.7, cut=True),
+    "rating": Kind(
+        r"(?i)^\D{0,8}\d(?:[.,]\d+)? ?(?:(?:/|out of|von|sur|de) ?(?:5|10)\b(?: \w+)?|stars?)$|^[★☆]{3,}$",
+        0.62,
+        also=r"(?i)\d{1,3}(?:[.,]\d+)? ?%?|(?:[\w-]+ )?(?:zero|one|two|three|four|five)|[A-F][+-]?",
+    ),
+    "certificate": Kind(
+        r"\b(?:PG-?13|NC-17|TV-(?:MA|14|PG|G|Y7?)|PG|FSK ?\d+|(?<=Rated )[RG]|^[RG]$)\b",
+        0.75,
+        cut=True,
+        also=r"(?i)U|1[258]A?|\d\d?\+|not rated|unrated|NR",
+    ),
+    "weight": Kind(
+        rf"(?i)\b{_N} ?(?:kg|lbs?|pounds?|oz|ounces?|grams?)\b\.?", 0.6, cut=True, also=rf"{_N}(?: ?\w{{1,10}}\.?)?"
+    ),
+    "length": Kind(
+        r"""\b[4-7] ?(?:'|′|ft\.?) ?\d\d?(?: ?(?:"|″|''|in\b\.?))?|^[4-7]-\d\d?$|^[12][.,]\d\d ?m$""",
+        0.6,
+        also=_NUMERIC,
+    ),
+    "area": Kind(
+        rf"(?i)\b{_N} ?(?:m²|m2|sq\.? ?(?:ft|m)|ft²|square (?:feet|met\w+))(?!\w)", 0.65, 0.55, cut=True, also=_NUMERIC
+    ),
+    "distance": Kind(r"(?i)\b\d{1,3}(?:[., ]?\d{3}|k) ?(?:km|miles|mi)\b", 0.62, cut=True, also=_NUMERIC),
+    "engine": Kind(
+        r"(?i)^.{0,40}(?:\b\d\.\d[ -]?(?:l|lit(?:er|re))\b|\b[VIH]-?(?:4|6|8|10|12)\b|\b\d[ -]cyl).{0,60}$",
+        0.6,
+        also=r".{1,100}",
+    ),
+    "consumption": Kind(r"(?i)^.{0,30}\d.{0,30}(?:mpg|l ?/ ?100 ?km|km/l|\bhwy).{0,40}$", 0.68, also=_NUMERIC),
+}

@@ -1,0 +1,152 @@
+"""What an asked name may mean, and how well a column's names say the same."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cache
+
+from rrspider.schema.columns import Column
+from rrspider.schema.vocabulary import Concept, vocabulary
+from rrspider.schema.words import Phrase, akin, same_letters
+
+SYNONYM = 0.93  # the user's own word comes first
+NEAR = 0.68
+AKIN = 0.8
+# A column's name is worth this much less for each further word in it.
+EXTRA_FILLER, EXTRA_UNKNOWN, EXTRA_MEANING, EXTRA_CONTRARY = 0.98, 0.86, 0.74, 0.3
+OTHER_MEANING = 0.6  # the whole name is that of something else: "price range" is no price
+CONTRARY_CONTEXT = 0.88
+# A qualifier in the asked name may be found only around the column, or be implied.
+IN_CONTEXT, IMPLIED = 0.85, 0.8
+
+_PARTIES = frozenset({"company", "seller", "agent", "contact", "organizer", "school", "venue", "author"})
+_CONTACTS = frozenset({"phone", "email", "website", "address", "location", "city", "country"})
+_EMPTY_WORDS = frozenset({"name", "number", "code", "amount", "year", "date"})  # "brand name" is the brand
+_UNITS = frozenset({"usd", "eur", "gbp", "kg", "lb", "g", "cm", "mm", "m", "km", "min", "minute", "percent", "pct"})
+
+
+@dataclass(frozen=True)
+class Sense:
+    """A concept, perhaps with qualifiers: "seller_phone" is a phone, qualified by seller."""
+
+    said: Phrase  # the user's words for the concept
+    concept: Concept
+    qualifiers: tuple[Sense, ...] = ()
+    weight: float = 1.0
+    implied: bool = False  # the qualifiers go without saying
+
+    def naming(self, column: Column) -> float:
+        """From 0 to 1."""
+        contrary = (self.concept.unless - set(self.said)) & column.context
+        worths = (trust * self._says(phrase, column) for phrase, trust in column.phrases.items())
+        return max(worths, default=0.0) * (CONTRARY_CONTEXT if contrary else 1.0)
+
+    def matches(self, phrase: Phrase) -> Iterator[tuple[float, frozenset[str]]]:
+        """Each name of the concept that is in the phrase: what it is worth, and the words that it takes up."""
+        if same_letters(self.said, phrase):
+            yield 1.0, frozenset(phrase)
+        words = frozenset(phrase)
+        yield from ((worth, name) for name, worth in _names(self.said, self.concept) if name <= words)
+        if not self.concept.key and (alike := {word for word in phrase if any(akin(word, one) for one in self.said)}):
+            yield AKIN, frozenset(alike)
+
+    def _says(self, phrase: Phrase, column: Column) -> float:
+        best = 0.0
+        for worth, used in self.matches(phrase):
+            for qualifier in self.qualifiers:
+                found, more = max(qualifier.matches(phrase), key=lambda match: match[0], default=(0.0, frozenset()))
+                around = found or max((one for one, _ in qualifier.matches(tuple(column.context))), default=0.0)
+                worth *= max(found, around * IN_CONTEXT, IMPLIED * self.implied)
+                used |= more
+            best = max(best, worth * self._beside(phrase, used))
+        return best
+
+    def _beside(self, phrase: Phrase, used: frozenset[str]) -> float:
+        extras = [word for word in phrase if word not in used]
+        named = vocabulary().named(phrase)
+        worth = OTHER_MEANING if extras and named and self.concept not in named else 1.0
+        for word in extras:
+            worth *= EXTRA_CONTRARY if word in self.concept.unless else _cost(word)
+        return worth
+
+
+def senses_of(name: str, others: Sequence[str] = ()) -> list[Sense]:
+    """`others` are the names that are asked for with it."""
+    known = vocabulary()
+    phrase = known.phrase(name) or (name,)
+    senses = list(_readings(phrase))
+    if not any(_means_title(known.phrase(other)) for other in others):
+        senses += [Sense(("title",), known.concepts["title"], weight=IMPLIED)] if _may_be_title(phrase) else []
+    return senses + [_standing_in(sense, key) for sense in senses for key in _stand_ins(sense.concept)]
+
+
+def _readings(phrase: Phrase) -> Iterator[Sense]:
+    known = vocabulary()
+    if concepts := known.named(phrase):
+        yield from (Sense(phrase, concept) for concept in concepts)
+    else:
+        yield _compound(phrase)
+    for rest, dropped in ((phrase[1:], phrase[0]), (phrase[:-1], phrase[-1])) if len(phrase) > 1 else ():
+        is_subject = dropped in known.subjects and rest == phrase[1:]
+        if is_subject or (not concepts and _adds_nothing(dropped, rest)):
+            readings = _readings(rest)
+            yield from (
+                replace(one, weight=one.weight * (NEAR if concepts and rest != ("title",) else SYNONYM))
+                for one in readings
+            )
+
+
+def _adds_nothing(word: str, rest: Phrase) -> bool:
+    if word in _EMPTY_WORDS:
+        kinds = {concept.kind for concept in vocabulary().named(rest)}
+        return word == "name" or not kinds or (word == "number" and bool(kinds & {"count", "number", "code"}))
+    return word in vocabulary().filler or word in _UNITS
+
+
+def _compound(phrase: Phrase) -> Sense:
+    """The last of its parts is what it is, as usual in English."""
+    *qualifiers, head = _segments(phrase)
+    implied = head.concept.key in _CONTACTS and all(one.concept.key in _PARTIES for one in qualifiers)
+    kind = "count" if "number" in phrase else head.concept.kind
+    concept = replace(head.concept, kind=kind) if kind != head.concept.kind else head.concept
+    return Sense(head.said, concept, tuple(qualifiers), implied=implied)
+
+
+def _segments(phrase: Phrase) -> Iterator[Sense]:
+    while phrase:
+        length = next((n for n in range(len(phrase), 1, -1) if vocabulary().named(phrase[:n])), 1)
+        part, phrase = phrase[:length], phrase[length:]
+        yield Sense(part, next(iter(vocabulary().named(part)), Concept("", (part,))))
+
+
+def _means_title(phrase: Phrase) -> bool:
+    return any(sense.concept.key == "title" and not sense.qualifiers for sense in _readings(phrase))
+
+
+def _may_be_title(phrase: Phrase) -> bool:
+    """Whoever asks for "wine" or "species_name", and for no other title, asks what the page is about."""
+    if len(phrase) == 1:
+        return phrase[0] in vocabulary().subjects and not vocabulary().named(phrase)
+    return phrase[-1] in ("name", "title") and not vocabulary().named(phrase) and not vocabulary().named(phrase[:-1])
+
+
+def _stand_ins(concept: Concept) -> list[str]:
+    return ["title"] if ("title",) in concept.near else []
+
+
+def _standing_in(sense: Sense, key: str) -> Sense:
+    return Sense((key,), vocabulary().concepts[key], sense.qualifiers, sense.weight * NEAR)
+
+
+@cache
+def _names(said: Phrase, concept: Concept) -> list[tuple[frozenset[str], float]]:
+    worths = dict.fromkeys(concept.near, NEAR) | dict.fromkeys(concept.names, SYNONYM) | {said: 1.0}
+    return [(frozenset(name), worth) for name, worth in worths.items()]
+
+
+def _cost(word: str) -> float:
+    known = vocabulary()
+    if word in known.filler or word in known.subjects or word == "name" or len(word) == 1:
+        return EXTRA_FILLER
+    return EXTRA_MEANING if known.named((word,)) else EXTRA_UNKNOWN

@@ -1,0 +1,63 @@
+"""Names and labels as words that can be compared."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+from functools import lru_cache
+from os.path import commonprefix
+
+Phrase = tuple[str, ...]
+
+MIN_SHARED_STEM = 5  # "accredited" and "accreditation"
+MIN_ABBREVIATION = 3
+
+_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
+_WORD = re.compile(r"[^\W\d_]+|\d+|#")
+_JOINERS = frozenset({"of", "the", "a", "an", "de", "du", "la", "d", "s", "to"})
+_SPELLINGS = dict.fromkeys(("num", "no", "nr", "nb", "n", "count", "cnt", "#"), "number")
+_ENDING = re.compile(r"(?:e|ed|ing|ion|ation|ment|al|ance|ence|y|ity|ure|ive|ly|ic)?")
+
+
+@lru_cache(8192)
+def words_of(text: str) -> Phrase:
+    """
+    >>> words_of("No. of Catégories"), words_of("isbn13Code")
+    (('number', 'category'), ('isbn', '13', 'code'))
+    """
+    letters = unicodedata.normalize("NFKD", _HUMP.sub(" ", text)).casefold()
+    words = _WORD.findall("".join(letter for letter in letters if not unicodedata.combining(letter)))
+    return tuple(_SPELLINGS.get(word) or _singular(word) for word in words if word not in _JOINERS or len(words) == 1)
+
+
+def akin(one: str, other: str) -> bool:
+    """Two forms of a word, or a word and its beginning.
+
+    >>> akin("accredited", "accreditation"), akin("elev", "elevation"), akin("contract", "contrast")
+    (True, True, False)
+    """
+    stem = len(commonprefix([one, other]))
+    shorter, longer = sorted((len(one), len(other)))
+    if stem == shorter > MIN_ABBREVIATION and longer - shorter > MIN_ABBREVIATION:
+        return True
+    cuts = range(MIN_SHARED_STEM, stem + 1)
+    return any(_ENDING.fullmatch(one[cut:]) and _ENDING.fullmatch(other[cut:]) for cut in cuts)
+
+
+def same_letters(one: Phrase, other: Phrase) -> bool:
+    """One name, written together, apart or by its initials.
+
+    >>> same_letters(("ppg",), ("point", "per", "game")), same_letters(("wing", "span"), ("wingspan",))
+    (True, True)
+    """
+    short, long = sorted((one, other), key=len)
+    initials = "".join(word[0] for word in long) if len(long) >= MIN_ABBREVIATION else ""
+    return bool(short) and "".join(short) in ("".join(long), initials)
+
+
+def _singular(word: str) -> str:
+    if len(word) <= 3 or not word.endswith("s") or word.endswith(("ss", "us", "is")):
+        return word
+    if word.endswith("ies") and word not in ("series", "species", "movies", "calories"):
+        return f"{word[:-3]}y"
+    return word[:-2] if word.endswith(("sses", "xes", "shes")) else word[:-1]
