@@ -12,6 +12,7 @@ from rrspider.fields.kinds import common_kind, essence
 from rrspider.fields.plan import Path, Row, Source, first_value, rows_at
 
 PAGE_TITLE = "title"  # the key of the page's <title> in its row
+HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})
 KIND_SAMPLE = 60  # values that decide a column's kind
 
 
@@ -24,7 +25,7 @@ class Step(NamedTuple):
     itemprop: str = ""
     label: str = ""
     strength: str = ""  # of the label: "header", "strong", "weak", or "faint" for a mere neighbour
-    index: int = 0  # among its siblings that have content
+    order: int = 0  # among its siblings that have content
 
 
 @dataclass(frozen=True)
@@ -49,7 +50,8 @@ class Column:
     place: Place
     also: list[Place] = field(default_factory=list)  # of the columns that were merged into it
     whole: Column | None = None  # the text that it is a part of
-    label: str = ""  # the words before it in that text
+    part: int = 0  # which of them, from 1
+    label: str = ""  # the words before it in its text
     is_title: bool = False
     junk: bool = False  # a field only if an earlier wrapper had it
     score: float = 0.0
@@ -89,6 +91,15 @@ class Column:
     @property
     def is_text(self) -> bool:
         return not self.place.attribute
+
+    @property
+    def label_strength(self) -> str:
+        """ "header" or "strong" if it is a labelled value."""
+        strengths = (step.strength for place in self.places for step in place.steps[:-4:-1])
+        return next((strength for strength in strengths if strength in ("header", "strong")), "")
+
+    def is_inside(self, numbers: set[int]) -> bool:
+        return any(step.number in numbers for place in self.places for step in place.steps)
 
     def absorb(self, other: Column, reads: bool = True) -> None:
         """Take over another column's evidence and, if `reads`, its values where this one has none."""
@@ -151,3 +162,8 @@ class Table:
         yield self
         for table in self.live_tables:
             yield from table.walk()
+
+
+def width(member: Column | Table) -> int:
+    """How many columns it adds to an item."""
+    return 1 if isinstance(member, Column) else sum(len(table.live) for table in member.walk())

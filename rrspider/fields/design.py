@@ -10,12 +10,13 @@ from rrspider.fields.candidates import Column, Table
 from rrspider.fields.carrying import carry_over, fields_in
 from rrspider.fields.field import Data, Field
 from rrspider.fields.merging import drop_repeated_lists, merge_alternatives, merge_duplicates, merge_lists
-from rrspider.fields.naming import Namer, hints_of, unique_name
+from rrspider.fields.naming import Namer, class_prefixes, hints_of, unique_name
+from rrspider.fields.ordering import in_reading_order
 from rrspider.fields.plan import Plan
 from rrspider.fields.ranking import Ranker, find_record_title
 from rrspider.fields.selection import choose, main_list
 from rrspider.fields.splitting import split_columns
-from rrspider.fields.weeding import drop_echoes, flatten, weed
+from rrspider.fields.weeding import drop_echoes, drop_first_record, flatten, weed
 
 
 class Design(NamedTuple):
@@ -28,34 +29,35 @@ def design(root: Table, earlier: Sequence[Data | None] = (), reserved: Sequence[
     flatten(root)
     for table in root.walk():
         split_columns(table)
-    ranker, namer = Ranker(root), Namer(root)
-    if ranker.title:
-        drop_echoes(root, ranker.title)
+    ranker, prefixes = Ranker(root), class_prefixes(root)
     for table in reversed(list(root.walk())):
-        _tidy(table, ranker, namer)
+        _tidy(table, ranker, prefixes)
     main = main_list(root, ranker)
+    if main:
+        drop_first_record(root, main[-1])
     records = [(page, data) for page, data in enumerate(earlier) if data]
     bent = carry_over(root, records, fields_in([data for _, data in records], reserved)) if records else {}
-    choose(root, ranker)
+    choose(root, bool(main))
     names: dict[Table, str] = {}
     plans = _plans(root, reserved, bent, names)
     return Design(plans, ".".join(names[table] for table in main) if main and main[-1] in names else None)
 
 
-def _tidy(table: Table, ranker: Ranker, namer: Namer) -> None:
+def _tidy(table: Table, ranker: Ranker, prefixes: frozenset[str]) -> None:
     """Merging needs names and ranks, and they in turn gain from what was merged."""
-    _judge(table, ranker, namer)
+    _judge(table, ranker, prefixes)
     merge_alternatives(table)
     merge_duplicates(table)
     merge_lists(table)
+    drop_echoes(table)
     if table.paths:
         find_record_title(table)
-    _judge(table, ranker, namer)
+    _judge(table, ranker, prefixes)
     drop_repeated_lists(table)
 
 
-def _judge(table: Table, ranker: Ranker, namer: Namer) -> None:
-    namer.propose(table)
+def _judge(table: Table, ranker: Ranker, prefixes: frozenset[str]) -> None:
+    Namer(table, prefixes).propose()
     for column in table.live:
         column.score = ranker.score_column(column, table)
     for inner in table.live_tables:
@@ -66,11 +68,11 @@ def _plans(
     table: Table, reserved: Sequence[Field], bent: dict[Table, list[Plan]], names: dict[Table, str]
 ) -> list[Plan]:
     members: list[Column | Table] = [*table.live, *table.live_tables]
-    members.sort(key=lambda member: -member.score)
+    members.sort(key=lambda member: (-round(member.score), member.place.position))
     plans: dict[Column | Table, Plan] = {}
     taken = {field.name for field in reserved} | {plan.field.name for plan in bent.get(table, ())}
     taken |= {member.heir_of.name for member in members if member.heir_of}
-    for member in sorted(members, key=lambda one: _naming_order(one, table)):
+    for member in members:
         heir_of = member.heir_of
         name, origin = (
             (heir_of.name, heir_of.origin) if heir_of else unique_name(member.names or [("items", "position")], taken)
@@ -88,24 +90,7 @@ def _plans(
                 bent,
                 names,
             )
-    if table.paths:
-        members.sort(key=lambda member: (not _leads(member), member.place.position))
-    return [plans[member] for member in members] + bent.get(table, [])
-
-
-def _naming_order(member: Column | Table, table: Table) -> tuple[bool, float]:
-    is_part = (
-        isinstance(member, Column)
-        and member.whole is not None
-        and member.names[:1] != []
-        and member.names[0][1] == "position"
-    )
-    return is_part, member.place.position if is_part else -member.score
-
-
-def _leads(member: Column | Table) -> bool:
-    """A record's title comes first, except in a table, whose columns keep their order."""
-    return isinstance(member, Column) and member.is_title and "td" not in {step.tag for step in member.place.steps[-3:]}
+    return [plans[member] for member in in_reading_order(table)] + bent.get(table, [])
 
 
 def _list_plan(

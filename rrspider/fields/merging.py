@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections import defaultdict
 
-from rrspider.fields.candidates import Column, Place, Table
+from rrspider.fields.candidates import Column, Place, Table, width
 from rrspider.fields.kinds import essence
 
 SAME = 0.9  # of the rows must agree
@@ -29,8 +29,8 @@ def merge_duplicates(table: Table) -> None:
             kept[kept.index(column)] = twin
             table.columns[table.columns.index(column)] = twin
         twin.absorb(column, reads=bool(twin.place.embedded) != bool(column.place.embedded))
-        if column.whole is None and twin.whole is not None:
-            twin.whole, twin.place = None, column.place
+        if not column.whole and column.place.steps and (twin.whole or (column.is_text and not twin.is_text)):
+            twin.whole, twin.place, twin.also = None, column.place, [twin.place, *twin.also]
 
 
 def _is_shortened(column: Column) -> bool:
@@ -109,7 +109,7 @@ def merge_alternatives(table: Table) -> None:
 
 def _exclude_each_other(one: Column, other: Column) -> bool:
     return all(
-        mine is None or theirs is None or mine == theirs for mine, theirs in zip(one.values, other.values, strict=True)
+        not mine or not theirs or mine == theirs for mine, theirs in zip(one.essences, other.essences, strict=True)
     )
 
 
@@ -148,7 +148,7 @@ def _are_neighbours(one: Place, other: Place) -> bool:
     shared = _shared_steps(one, other)
     if shared >= min(len(one.steps), len(other.steps)):
         return False
-    return abs(one.steps[shared].index - other.steps[shared].index) <= 2 and _distance(one, other) <= 6
+    return abs(one.steps[shared].order - other.steps[shared].order) <= 2 and _distance(one, other) <= 6
 
 
 def merge_lists(table: Table) -> None:
@@ -201,22 +201,18 @@ def drop_repeated_lists(table: Table) -> None:
             ):
                 continue
             inside, around = _containment(words, others), _containment(others, words)
-            if around >= 0.8 and other.place.embedded and _width(one) > _width(other) > 1:
+            if around >= 0.8 and other.place.embedded and width(one) > width(other) > 1:
                 other.junk = True
                 one.names = other.names + one.names
             elif (
                 inside >= 0.8
                 and (around >= 0.6 or other.place.embedded)
-                and (other.place.embedded or _width(one) <= _width(other))
+                and (other.place.embedded or width(one) <= width(other))
             ):
                 one.junk = True
                 break
         else:
             kept.append((one, words))
-
-
-def _width(one: Table | Column) -> int:
-    return 1 if isinstance(one, Column) else sum(len(table.live) for table in one.walk())
 
 
 def _words_of_column(column: Column) -> dict[int, set[str]]:

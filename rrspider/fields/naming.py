@@ -5,203 +5,178 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import count
-from urllib.parse import urlsplit
 
-from rrspider.fields.candidates import PAGE_TITLE, Column, Place, Step, Table
+from rrspider.fields.candidates import HEADINGS, PAGE_TITLE, Column, Place, Step, Table
 from rrspider.fields.kinds import essence
-from rrspider.fields.words import class_words, snake, words_in
+from rrspider.fields.words import class_words, label_name, plural, snake, url_topic, words_in
 
 Name = tuple[str, str]  # and its origin
-HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})
 NEAR = 3  # elements around a value whose classes may name it
-MAX_LABELLED = 4  # a label over more texts than this heads a section, and names none of them
-_SURE_KINDS = frozenset({"price", "phone", "email", "address", "date"})
+MAX_LABELLED = 6  # a label over more texts than this heads a section, and names none of them
+MAX_LIST_WORDS = 3  # a longer heading is a sentence about the list
+MAX_HINTS = 24
+STRONG = ("header", "strong")
 _WEAK_KEYS = frozenset({"meta_description"})
-_SUFFIXES = {"href": "url", "src": "image", "datetime": "date"}
-_FUNCTION_WORDS = {
-    "by": "author",
-    "of": "",
-    "in": "",
-    "at": "",
-    "on": "",
-    "from": "",
-    "the": "",
-    "a": "",
-    "and": "",
-    "to": "",
-}
-_SYNONYMS = {
+_SURE_KINDS = {  # each with the words of a class that names it more closely
     "price": ("price", "cost", "msrp"),
     "date": ("date", "published", "updated", "posted", "created", "modified"),
+    "phone": ("phone", "fax", "mobile"),
+    "email": ("email",),
+    "address": ("address",),
 }
+_PARTS = {"location": ("city", "state")}
 
 
 class Namer:
-    """Proposes names for the columns and lists of one wrapper."""
+    """Proposes names, the best first, for the columns and lists of one table."""
 
-    def __init__(self, root: Table) -> None:
-        classes = {
-            name
-            for table in root.walk()
-            for column in table.columns
-            for step in column.place.steps
-            for name in step.names
-        }
-        starts = Counter(words[0] for name in classes if len(words := words_in(name)) > 1)
-        self._prefixes = {word for word, number in starts.items() if number >= 3}  # such as "wprm" or "product"
-
-    def propose(self, table: Table) -> None:
-        texts = Counter(
-            step.number for column in table.live if column.is_text and not column.whole for step in column.place.steps
-        )
+    def __init__(self, table: Table, prefixes: frozenset[str]) -> None:
+        self._table = table
+        self._prefixes = prefixes
+        self._depth = len(table.place.steps)
+        self._texts: Counter[int] = Counter()  # how many each element holds
+        self._chiefs: dict[int, Column] = {}  # the one that an element's label or class is about
+        for column in table.live:
+            for step in column.place.steps if column.is_text and not column.whole else ():
+                self._texts[step.number] += 1
+                chief = self._chiefs.setdefault(step.number, column)
+                if column.fill > 2 * chief.fill or (
+                    chief.distinct == 1 < column.distinct and column.fill >= chief.fill
+                ):
+                    self._chiefs[step.number] = column
         for inner in table.live_tables:
-            texts.update({step.number: 2 for step in inner.place.steps})
-        for column in sorted(table.columns, key=lambda one: (one.whole is not None, not one.is_text)):
-            column.names = _without_values(self._names(column, table, texts), column)
-        for inner in table.tables:
+            self._texts.update({step.number: 2 for step in inner.place.steps})
+
+    def propose(self) -> None:
+        for column in sorted(self._table.columns, key=lambda one: (one.whole is not None, not one.is_text)):
+            column.names = _without_values(self._names(column), column)
+        for inner in self._table.tables:
             inner.names = [name for name in self._list_names(inner) if name[0]]
 
-    def _names(self, column: Column, table: Table, texts: Counter[int]) -> Iterator[Name]:
-        if column.whole:
-            yield from self._part_names(column)
-        places = [place for place in column.places if place.steps and not (column.whole and place is column.place)]
-        depth = len(table.place.steps)
-        if column.is_title and not depth:
+    def _names(self, column: Column) -> Iterator[Name]:
+        if column.is_title and not self._table.paths:
             yield "title", "heading"
         yield from ((key, "embedded") for place in column.places if (key := place.embedded) and key not in _WEAK_KEYS)
-        if column.place.attribute in ("href", "src"):
-            yield from self._link_names(column, table, texts)
-            return
-        yield from (name for place in places for name in _labels(place, depth, texts, ("header", "strong")))
-        yield from (
-            (snake(" ".join(words_in(step.itemprop))), "embedded")
-            for place in places
-            for step in place.steps[:-3:-1]
-            if step.itemprop
-        )
+        if column.whole:
+            yield from self._part_names(column, column.whole)
+        elif column.place.attribute in ("href", "src"):
+            yield from self._link_names(column)
+        else:
+            yield from self._text_names(column)
+
+    def _text_names(self, column: Column) -> Iterator[Name]:
+        yield from self._labels(column, STRONG)
+        near = [step for place in column.places for step in place.steps[:-3:-1]]
+        yield from ((snake(" ".join(words_in(step.itemprop))), "embedded") for step in near if step.itemprop)
         if column.place.attribute == "class":
             yield "rating", "kind"
-        yield from (name for place in places for name in _labels(place, depth, texts, ("weak",)))
-        classes = [name for place in places for name in self._classes(place, depth, texts)]
+        classes = list(self._classes(column))
+        telling = [name for name in classes if any(word in name[0] for word in _SURE_KINDS.get(column.kind, ()))]
+        weak = list(self._labels(column, ("weak",)))
+        yield from telling + weak if column.kind == "phone" else weak + telling
         if column.kind in _SURE_KINDS:
-            words = _SYNONYMS.get(column.kind, (column.kind,))
-            yield from (name for name in classes if any(word in name[0] for word in words))
             yield column.kind, "kind"
         if column.is_title and not any("name" in name or "title" in name for name, _ in classes[:1]):
             yield "title", "heading"
         yield from classes
-        yield from (name for place in places for name in _labels(place, depth, texts, ("faint",)))
-        yield from _from_address(column, table)
+        yield label_name(column.label), "label"
+        yield from self._labels(column, ("faint",))
+        yield from _from_address(column, self._table)
         yield from ((place.embedded.removeprefix("meta_"), "embedded") for place in column.places if place.embedded)
         yield from _last_resorts(column)
 
-    def _part_names(self, column: Column) -> Iterator[Name]:
-        assert column.whole is not None
-        yield _label_name(column.label), "label"
-        if column.kind not in ("text", "prose", "number"):
+    def _part_names(self, column: Column, whole: Column) -> Iterator[Name]:
+        yield label_name(column.label), "label"
+        part, name = column.part, whole.names[0][0] if whole.names else "text"
+        if part <= len(known := _PARTS.get(whole.kind, ())):
+            yield known[part - 1], "kind"
+        if column.kind not in ("text", "prose", "number", whole.kind):
             yield column.kind, "kind"
         yield _unit(column), "label"
-        if not column.also:
-            whole = column.whole.names[0][0] if column.whole.names else "text"
-            yield f"{whole}_part", "position"
+        yield f"{name}_part_{part}", "position"
 
-    def _link_names(self, column: Column, table: Table, texts: Counter[int]) -> Iterator[Name]:
-        place, suffix = column.place, _SUFFIXES[column.place.attribute]
-        numbers = {one.steps[-1].number for one in column.places if one.steps}
-        shown = next(
-            (
-                one
-                for one in table.live
-                if one.is_text and not one.whole and any(step.number in numbers for step in one.place.steps)
-            ),
-            None,
-        )
-        if suffix == "image" or (shown is not None and shown.is_title):
+    def _link_names(self, column: Column) -> Iterator[Name]:
+        suffix = "url" if column.place.attribute == "href" else "image"
+        numbers = {place.steps[-1].number for place in column.places if place.steps}
+        shown = [one for one in self._table.live if one.is_text and not one.whole and one.is_inside(numbers)]
+        if suffix == "image" or any(one.is_title for one in shown):
             yield suffix, "kind"
-        if shown is not None and shown.names and shown.names[0][1] != "position":
-            yield f"{shown.names[0][0].removesuffix('_url')}_{suffix}", shown.names[0][1]
-        depth = len(table.place.steps)
         if all(value.startswith("mailto:") for value in column.present):
             yield "email", "kind"
-        others = [
-            (snake(place.caption), "label"),
-            *_labels(place, depth, texts, ("header", "strong", "weak")),
-            *self._classes(place, depth, texts),
-        ]
+        others = [name for one in shown[:1] for name in one.names[:1] if name[1] != "position"]
+        others += [*self._labels(column, (*STRONG, "weak")), (snake(column.place.caption), "link")]
+        others += self._classes(column)
         yield from ((name if suffix in name else f"{name}_{suffix}", origin) for name, origin in others if name)
         yield suffix, "position"
 
-    def _classes(self, place: Place, depth: int, texts: Counter[int]) -> Iterator[Name]:
-        """The nearest class that says something, if its element holds little else."""
-        for step in place.steps[depth:][: -NEAR - 2 : -1]:
-            if texts[step.number] > 2:
-                return
-            yield from self._step_names(step)
+    def _is_about(self, step: Step, column: Column, most: int) -> bool:
+        chief = self._chiefs.get(step.number, column)
+        merged = chief is column or chief not in self._table.columns or not column.is_text
+        return self._texts[step.number] <= most and merged
+
+    def _labels(self, column: Column, strengths: tuple[str, ...]) -> Iterator[Name]:
+        for place in column.places:
+            step = next((one for one in reversed(place.steps[self._depth :]) if one.strength), None)
+            if (
+                step
+                and step.strength in strengths
+                and self._is_about(step, column, MAX_LABELLED if step.strength in STRONG else 2)
+            ):
+                yield label_name(step.label), "header" if step.strength == "header" else "label"
+
+    def _classes(self, column: Column) -> Iterator[Name]:
+        """The nearest classes that say something, of elements that hold little else."""
+        for place in column.places:
+            for step in place.steps[self._depth :][: -NEAR - 2 : -1]:
+                if self._texts[step.number] > 2:
+                    break
+                yield from self._step_names(step)
 
     def _step_names(self, step: Step) -> Iterator[Name]:
-        found = []
         for name in step.names:
             words = class_words(name)
             while len(words) > 1 and words[0] in self._prefixes:
                 del words[0]
             if words and not (words[0] in self._prefixes and len(words[0]) <= 4 and len(words_in(name)) > 1):
-                found.append("_".join(words[-3:]))
-        yield from ((name, "class") for name in found)
+                yield "_".join(words[-3:]), "class"
 
     def _list_names(self, table: Table) -> Iterator[Name]:
-        place = table.place
-        if place.embedded:
-            yield place.embedded, "embedded"
+        place, live = table.place, table.live
+        yield place.embedded, "embedded"
         members = [
-            column.place.steps[len(place.steps)] for column in table.live if len(column.place.steps) > len(place.steps)
+            column.place.steps[len(place.steps)] for column in live if len(column.place.steps) > len(place.steps)
         ]
-        if len({step.label for step in members}) == 1 and members[0].strength in ("strong", "weak"):
-            yield _label_name(members[0].label), "label"
         near = place.steps[: -NEAR - 1 : -1]
-        yield from (
-            (_label_name(step.label), "label") for step in near[:2] if step.strength in ("strong", "weak", "header")
-        )
-        yield from (
-            (name, origin)
-            for step in members[:1]
-            for name, origin in _plural(self._step_names(step))
-            if len(table.live) > 1
-        )
+        labelled = [*members[:1], *near] if len({step.label for step in members}) == 1 else near
+        for step in labelled:
+            if (
+                step.strength in (*STRONG, "weak")
+                and step.label.count(" ") < MAX_LIST_WORDS
+                and self._texts[step.number] <= MAX_LABELLED
+            ):
+                yield label_name(step.label), "label"
+        if len(live) > 1:
+            yield from ((plural(name), origin) for step in members[:1] for name, origin in self._step_names(step))
         yield from (name for step in near[:2] for name in self._step_names(step))
-        yield from _plural(
-            name
-            for column in table.live[:1]
-            if len(table.live) == 1
-            for name in column.names[:1]
-            if name[1] not in ("position", "heading")
-        )
-        yield from _plural(
-            name for column in table.live if len(table.live) <= 2 for name in _from_address(column, table)
-        )
-        yield snake(place.heading), "heading"
+        texts = [column for column in live if column.is_text and not column.whole]
+        if len(texts) == 1:
+            names = [name for name in texts[0].names if name[1] in ("class", "link", "kind", "embedded")]
+            yield from ((plural(name), origin) for name, origin in names[:1])
+        elif len(live) == 1 and live[0].kind == "image":
+            yield "images", "kind"
+        if place.heading.count(" ") < MAX_LIST_WORDS:
+            yield snake(place.heading), "heading"
         yield from (name for step in near[2:] for name in self._step_names(step))
         yield "items", "position"
 
 
-def _plural(names: Iterable[Name]) -> Iterator[Name]:
-    for name, origin in names:
-        if name.isascii() and origin != "label" and not name.endswith("s"):
-            name = f"{name[:-1]}ies" if name.endswith("y") and name[-2:-1] not in "aeou" else f"{name}s"
-        yield name, origin
-
-
-def _label_name(label: str) -> str:
-    name = snake(label)
-    return _FUNCTION_WORDS.get(name, name)
-
-
-def _labels(place: Place, depth: int, texts: Counter[int], strengths: tuple[str, ...]) -> Iterator[Name]:
-    for step in reversed(place.steps[depth:]):
-        if texts[step.number] > (MAX_LABELLED if step.strength in ("header", "strong") else 2):
-            return
-        if step.strength in strengths:
-            yield _label_name(step.label), "header" if step.strength == "header" else "label"
-            return
+def class_prefixes(root: Table) -> frozenset[str]:
+    """Words that many classes start with, such as a plug-in's name, and that so tell none from another."""
+    steps = {step for table in root.walk() for column in table.columns for step in column.place.steps}
+    starts = Counter(
+        words[0] for name in {name for step in steps for name in step.names} if len(words := words_in(name)) > 1
+    )
+    return frozenset(word for word, number in starts.items() if number >= 3)
 
 
 def _unit(column: Column) -> str:
@@ -212,33 +187,18 @@ def _unit(column: Column) -> str:
 
 def _from_address(column: Column, table: Table) -> Iterator[Name]:
     """A link to /team/12 shows a team."""
-    numbers = {step.number for step in column.place.steps}
     for link in table.columns:
-        if link.place.attribute == "href" and link.place.steps[-1].number in numbers and column.is_text:
-            folders = [_folders(url) for url in link.present[:40]]
-            shared = [word for word in folders[0] if all(word in others for others in folders)] if folders else []
-            if shared and len(set(link.present)) > 1:
-                yield shared[-1], "link"
-
-
-def _folders(url: str) -> list[str]:
-    try:
-        path = urlsplit(url).path
-    except ValueError:
-        return []
-    names = ["_".join(class_words(folder)) for folder in path.strip("/").split("/")[:-1] if folder.isalpha()]
-    return [name for name in names if name]
+        if link.place.attribute == "href" and link.present and column.is_inside({link.place.steps[-1].number}):
+            yield url_topic(link.present[:40]), "link"
 
 
 def _last_resorts(column: Column) -> Iterator[Name]:
     if column.sources[0].key == PAGE_TITLE:
         yield "page_title", "heading"
-    if column.kind == "url":
-        yield "website" if column.is_text and len(column.values) and not column.is_title else "url", "kind"
-    elif column.kind not in ("text", "prose", "number"):
-        yield column.kind, "kind"
-    if unit := _unit(column) if column.distinct > 1 else "":
-        yield unit, "label"
+    if column.kind not in ("text", "prose", "number"):
+        yield "website" if column.kind == "url" else column.kind, "kind"
+    if column.distinct > 1:
+        yield _unit(column) or _shared_words(column), "words"
     if column.kind == "prose":
         yield "text" if column.length > 600 else "description", "position"
     if column.place.attribute in ("alt", "title", "aria-label"):
@@ -248,12 +208,20 @@ def _last_resorts(column: Column) -> Iterator[Name]:
     yield "number" if column.kind == "number" else "text", "position"
 
 
+def _shared_words(column: Column) -> str:
+    """The words that stand between the numbers of every value: "27 City / 36 Hwy" is city_hwy."""
+    if column.length > 50 or not all(any(map(str.isdigit, value)) for value in column.present):
+        return ""
+    rests = {snake("".join(" " if c.isdigit() else c for c in value)) for value in column.present}
+    return "_".join(list(dict.fromkeys(rests.pop().split("_")))[:3]) if len(rests) == 1 else ""
+
+
 def _without_values(names: Iterable[Name], column: Column) -> list[Name]:
     values = set(column.essences)
     found = [
-        (name, origin)
-        for name, origin in dict.fromkeys(names)
-        if name and (origin not in ("class", "link") or essence(name) not in values)
+        name
+        for name in dict.fromkeys(names)
+        if name[0] and (name[1] not in ("class", "link") or essence(name[0]) not in values)
     ]
     return found or [("text", "position")]
 
@@ -261,24 +229,19 @@ def _without_values(names: Iterable[Name], column: Column) -> list[Name]:
 def unique_name(proposals: list[Name], taken: set[str]) -> Name:
     """The best name that is free. A label is numbered rather than given up."""
     best, origin = proposals[0]
-    for name in proposals[: 1 if origin in ("label", "header") else None]:
-        if name[0] not in taken and (name[1] != "position" or origin == "position"):
-            return name
+    for proposal in proposals[: 1 if origin in ("label", "header") else None]:
+        if proposal[0] not in taken and (proposal[1] != "position" or origin == "position" or "_part_" in proposal[0]):
+            return proposal
     return next((name, origin) for number in count(2) if (name := f"{best}_{number}") not in taken)
 
 
 def hints_of(names: list[Name], places: list[Place]) -> tuple[str, ...]:
     """All that the page says about a column, for those who map it to names of their own."""
-    hints = [
-        step.label for place in places for step in place.steps[: -NEAR - 1 : -1] if step.strength not in ("", "faint")
-    ]
+    hints = [step.label for place in places for step in place.steps[: -NEAR - 1 : -1] if step.strength != "faint"]
     hints += [place.embedded for place in places]
     hints += [name for name, origin in names if origin != "position"]
     for place in places:
         hints += [word for step in place.steps[: -NEAR - 2 : -1] for word in (step.itemprop, *step.names[:4])]
-        hints += [
-            place.attribute,
-            next((step.tag for step in reversed(place.steps) if step.tag[0] != "#"), ""),
-            place.heading,
-        ]
-    return tuple(dict.fromkeys(filter(None, hints)))[:24]
+        tag = next((step.tag for step in reversed(place.steps) if step.tag[0] != "#"), "")
+        hints += [place.attribute, tag, place.heading]
+    return tuple(dict.fromkeys(filter(None, hints)))[:MAX_HINTS]

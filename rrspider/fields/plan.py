@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+import dataclasses
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from rrspider.fields.field import Data, Field
@@ -21,18 +22,19 @@ class Source(NamedTuple):
     part: int = 0  # which piece between them
     prefix: str = ""  # cut off where it is present
     suffix: str = ""
+    lead: str = ""  # cut off the piece
 
     def read(self, row: Row) -> str | None:
         text: str | None = row.get(self.key)
         if text is None:
             return None
+        if self.prefix or self.suffix:
+            text = text.removeprefix(self.prefix).removesuffix(self.suffix).strip()
         if self.delimiters:
             found = pieces(text, self.delimiters)
             if found is None:
                 return None
-            text = found[self.part].strip()
-        if self.prefix or self.suffix:
-            text = text.removeprefix(self.prefix).removesuffix(self.suffix).strip()
+            text = found[self.part].strip().removeprefix(self.lead)
         return text or None
 
 
@@ -72,9 +74,9 @@ class Plan:
     """One field: a text (sources), a list of texts (paths and sources) or a list of records (paths and children)."""
 
     field: Field
-    sources: list[Source] = field(default_factory=list)  # alternatives: the first that has a value counts
-    paths: list[Path] = field(default_factory=list)
-    children: list[Plan] = field(default_factory=list)
+    sources: list[Source] = dataclasses.field(default_factory=list)  # alternatives: the first that has a value counts
+    paths: list[Path] = dataclasses.field(default_factory=list)
+    children: list[Plan] = dataclasses.field(default_factory=list)
 
     def read(self, row: Row) -> str | list[str] | list[Data] | None:
         if not self.paths and not self.field.is_list:

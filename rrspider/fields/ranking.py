@@ -3,21 +3,34 @@
 from __future__ import annotations
 
 import re
+from bisect import bisect
 from collections import Counter
 from functools import lru_cache
 from math import exp, log2
 from statistics import mean
 
-from rrspider.fields.candidates import PAGE_TITLE, Column, Place, Step, Table
+from rrspider.fields.candidates import HEADINGS, PAGE_TITLE, Column, Place, Step, Table
 from rrspider.fields.kinds import essence
-from rrspider.fields.naming import HEADINGS
 from rrspider.fields.words import words_in
 
 NEARNESS = 30  # columns away from the title, at which the gain for being near it has fallen to a third
 RECORD_MASS = 200  # characters: a longer record counts for no more
 _FURNITURE_TAGS = frozenset({"nav", "footer"})
 _FURNITURE = frozenset(
-    ["nav", "navbar", "navigation", "menu", "footer", "contentinfo", "pagination", "pager", "paging", "cookie", "cookies", "copyright"]
+    [
+        "nav",
+        "navbar",
+        "navigation",
+        "menu",
+        "footer",
+        "contentinfo",
+        "pagination",
+        "pager",
+        "paging",
+        "cookie",
+        "cookies",
+        "copyright",
+    ]
 )
 _ASIDE = frozenset(
     """ad ads advert advertisement aside banner carousel comment comments complementary login modal newsletter popup
@@ -34,7 +47,7 @@ _KIND_GAINS = {
     "email": 0.6,
     "prose": 0.6,
 }
-_ORIGIN_GAINS = {"label": 1.3, "header": 1.3, "embedded": 1.5, "class": 0.5, "link": 0.4}
+_ORIGIN_GAINS = {"label": 1.3, "header": 1.3, "embedded": 1.5, "class": 0.5, "link": 0.4, "words": 0.3, "kind": 0.3}
 _TITLE_PARTS = re.compile(r" [-–—|·:»]+ |: ")
 
 
@@ -66,14 +79,15 @@ class Ranker:
                 for step in column.place.steps if column.is_text else ():
                     self._masses[step.number] += sum(min(len(text), RECORD_MASS) for text in column.present)
 
+        self._most = 0.7 * max(self._masses.values(), default=0)
+
     def outlying(self, place: Place) -> float:
         """1 in a menu or footer, 0.5 in a sidebar or advert. What holds the title, or most of the text, is neither."""
-        most = 0.7 * max(self._masses.values(), default=0)
         return max(
             (
                 _step_penalty(step)
                 for step in place.steps
-                if step.number not in self._around_title and self._masses[step.number] <= most
+                if step.number not in self._around_title and self._masses[step.number] <= self._most
             ),
             default=0.0,
         )
@@ -83,7 +97,7 @@ class Ranker:
             return 0.0
         origin = self.title.place.position if self.title and self.title.place.steps else 0
         low, high = sorted((origin, place.position))
-        between = sum(low < position <= high for position in self._order)
+        between = bisect(self._order, high) - bisect(self._order, low)
         return exp(-between * (3 if place.position < origin else 1) / NEARNESS)
 
     def score_column(self, column: Column, table: Table) -> float:
@@ -91,7 +105,8 @@ class Ranker:
         shown = [place for place in column.places if place.steps]
         seen = min(len(column.present), 5)
         score = column.fill + (min(1.0, (column.distinct - 1) / (seen - 1)) if seen > 1 else 0.3)
-        score += _ORIGIN_GAINS.get(column.names[0][1], 0.0) if column.names else 0.0
+        origin = column.names[0][1] if column.is_text or column.place.embedded else "link"
+        score += _ORIGIN_GAINS.get(origin, 0.0) - 0.6 * (origin == "label" and not column.label_strength)
         score += _KIND_GAINS.get(column.kind, 0.0) + 6 * column.is_title
         score += 0.4 * min(len(shown) - 1, 2) * column.is_text if shown else 0.0
         if embedded := [place for place in column.places if place.embedded]:
@@ -102,7 +117,9 @@ class Ranker:
                 - 1.5 * embedded[0].embedded.startswith("meta_")
             )
         if top and shown:
-            score += max(2 * self._nearness(place) - 4 * self.outlying(place) for place in shown)
+            doubt = 1.5 if column.label_strength and column.distinct > 2 and column.is_text else 4
+            score += max(2 * self._nearness(place) - doubt * self.outlying(place) for place in shown)
+            score -= 0.8 * (column.distinct == 1 < len(column.present))
             score += 0.7 * (column.kind == "prose" and column.length > 300)
         if column.fill < 0.25:
             score -= 1.0
@@ -200,11 +217,7 @@ def _echo(column: Column, stated: Column) -> float:
 
 def find_record_title(table: Table) -> None:
     """A record's title is its heading, or else its first link with varied words."""
-    texts = [
-        column
-        for column in table.live
-        if not column.whole and column.place.steps and column.place.attribute in ("", "title")
-    ]
+    texts = [column for column in table.live if not column.whole and column.place.steps and column.is_text]
     fit = [
         column
         for column in texts

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from rrspider.fields.candidates import Column, Table
+from rrspider.fields.candidates import Column, Table, width
 from rrspider.fields.ranking import RECORD_MASS, Ranker
 
 MAX_COLUMNS = 44  # of an item, lists' columns included
 MAX_WITH_LABELS = 90  # labelled values go on beyond that: a long table of specifications is all data
-MIN_SCORE = 1.6
+MIN_SCORE = 2.0
 MIN_SCORE_ALONE = 3.4  # with one sample nothing is seen to vary, so other evidence has to be strong
+MAIN_SCORE = 5.5
 MAX_MAIN_COLUMNS = 30
 MAX_SIDE_COLUMNS = 6
 RARE = 0.05  # of a list's records
@@ -19,25 +20,26 @@ def main_list(root: Table, ranker: Ranker) -> list[Table]:
     ways = [[table] for table in root.live_tables]
     for way in ways:  # it grows while it is read
         ways += [[*way, inner] for inner in way[-1].live_tables if _holds_the_records(way[-1], inner)]
-    leaves = [way for way in ways if not any(_holds_the_records(way[-1], inner) for inner in way[-1].live_tables)]
-    best = max(leaves, key=lambda way: ranker.weight(way[-1]), default=None)
+    best = max(ways, key=lambda way: ranker.weight(way[-1]), default=None)
     if best is None or not ranker.weight(best[-1]) or _is_detail_page(root, best[-1], ranker):
         return []
     for table in best:
         table.is_main = True
-    best[0].score = max(best[0].score, 5.5)
+    best[0].score = max(best[0].score, MAIN_SCORE)
     return best
 
 
 def _holds_the_records(group: Table, inner: Table) -> bool:
-    """Whether `group` is only headings over the records."""
-    own = [column for column in group.live if column.is_text and not column.whole and column.fill > 0.5]
-    theirs = [column for column in inner.live if not column.whole]
-    return (
-        len(own) <= min(len(theirs), 3) - 1
-        and len(inner.rows) >= 1.5 * len(group.rows)
-        and sum(column.length for column in own) < 100
+    """Whether `group` is only headings over the records, and not a record with a list of tags."""
+    own = sum(len(text) for column in group.live if column.is_text and not column.whole for text in column.present)
+    theirs = sum(
+        len(text)
+        for table in inner.walk()
+        for column in table.live
+        if column.is_text and not column.whole
+        for text in column.present
     )
+    return theirs > (1.5 if width(inner) > 1 else 5) * own and len(inner.rows) >= len(group.rows)
 
 
 def _is_detail_page(root: Table, table: Table, ranker: Ranker) -> bool:
@@ -60,28 +62,28 @@ def _is_detail_page(root: Table, table: Table, ranker: Ranker) -> bool:
     return len(facts) >= needed or prose > 1.5 * records * RECORD_MASS
 
 
-def choose(root: Table, ranker: Ranker) -> None:
+def choose(root: Table, is_list_page: bool) -> None:
     """Mark as junk all but the best."""
     for table in root.live_tables:
         _narrow(table)
     members: list[Column | Table] = [*root.live, *root.live_tables]
-    least = MIN_SCORE if len(root.rows) > 1 else MIN_SCORE_ALONE
-    used = sum(_width(member) for member in members if member.heir_of)
+    least = MIN_SCORE if len(root.rows) > 1 and not is_list_page else MIN_SCORE_ALONE
+    used = sum(width(member) for member in members if member.heir_of)
     for member in sorted(members, key=lambda member: -member.score):
         if member.heir_of:
             continue
         labelled = isinstance(member, Column) and member.is_text and not member.whole and member.names[0][1] == "label"
-        fits = used + _width(member) <= (MAX_WITH_LABELS if labelled else MAX_COLUMNS)
+        fits = used + width(member) <= (MAX_WITH_LABELS if labelled else MAX_COLUMNS)
         main = isinstance(member, Table) and member.is_main
         needed = MIN_SCORE if labelled else least
-        member.junk = not main and not (fits and member.score >= needed and _width(member))
-        used += 0 if member.junk else _width(member)
+        member.junk = not main and not (fits and member.score >= needed and width(member))
+        used += 0 if member.junk else width(member)
 
 
 def _narrow(table: Table) -> None:
     for inner in table.live_tables:
         _narrow(inner)
-        inner.junk = not _width(inner) and not inner.heir_of
+        inner.junk = not width(inner) and not inner.heir_of
     live = table.live
     texts = [column for column in live if column.is_text and not column.whole and column.fill > 0.2]
     if (
@@ -107,16 +109,12 @@ def _narrow(table: Table) -> None:
     for member in sorted(members, key=lambda member: -member.score):
         labelled = isinstance(member, Column) and member.is_text and member.names[0][1] in ("label", "header")
         if (
-            _width(member) <= room
+            width(member) <= room
             or (isinstance(member, Table) and member.is_main)
             or (labelled and room > -MAX_SIDE_COLUMNS)
         ):
             kept.add(member)
-            room -= _width(member)
+            room -= width(member)
     everything: list[Column | Table] = [*table.live, *table.live_tables]
     for member in everything:
         member.junk = member not in kept and not member.heir_of
-
-
-def _width(member: Column | Table) -> int:
-    return 1 if isinstance(member, Column) else sum(len(table.live) for table in member.walk())

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from os.path import commonprefix
+from itertools import takewhile
 
 from rrspider.fields.candidates import Column, Table
-from rrspider.fields.kinds import essence
-from rrspider.fields.plan import PADDING, Source, pieces
+from rrspider.fields.kinds import DATE, common_kind, essence
+from rrspider.fields.plan import PADDING, pieces
 
 SHARED = 0.9  # of the values must have a delimiter
 MIN_VALUES = 3
@@ -16,15 +16,15 @@ MAX_LENGTH = 160  # on average: prose has commas too
 MAX_DELIMITERS = 7
 SAMPLE = 200
 _DELIMITER = re.compile(
-    r" [-–—/|·•:»>~@]+ |[,;] |\n+| ?[(\[]|[)\]]| ?[|·•] ?|(?<=[^\d\s]): |(?<=\D) (?:by|in|at|on|from) "
+    r" [-–—/|·•:»>~@]+ |[,;] |\n+| ?[(\[]|[)\]]| ?[|·•] ?|(?<=[^\d\s]): | [A-Z][a-z]+(?: [a-z]+)?: |(?<=\D) (?:by|in|at|on|from) "
 )
-_BRACKETS = {"(": ")", "[": "]"}
+_ATOMIC_KINDS = frozenset({"url", "phone", "email", "number", "date"})
 
 
 def split_columns(table: Table) -> None:
     columns = []
     for column in table.columns:
-        if column.is_text and not column.place.embedded and not column.junk:
+        if column.is_text and column.place.steps and not column.junk:
             _trim(column)
             columns += [column, *_parts(column)]
         else:
@@ -38,10 +38,25 @@ def _trim(column: Column) -> None:
     suffix = _usual([text[len(text.rstrip(PADDING)) :] for text in column.present])
     if prefix in ("-", "–"):  # a minus sign
         prefix = ""
+    if not prefix and all(text[0] + text[-1] in ("()", "[]") and text.count(text[0]) == 1 for text in column.present):
+        prefix, suffix = column.present[0][0], column.present[0][-1]
+    if lead := _label_before([text.removeprefix(prefix) for text in column.present]):
+        prefix, column.label = prefix + lead, lead.strip()
     if prefix or suffix:
         source = column.sources[0]._replace(prefix=prefix, suffix=suffix)
         column.sources = [source]
         column.set_values([source.read({source.key: value}) for value in column.values])
+
+
+def _label_before(texts: list[str]) -> str:
+    """Words that are a label without a colon: "by" before a name, or any before a date or a price."""
+    lead = _leading_words(texts) if len(set(texts)) >= MIN_VALUES else ""
+    typed = lead and common_kind(text.removeprefix(lead) for text in texts[:SAMPLE]) in ("date", "price")
+    return (
+        lead
+        if lead.lower() == "by " or (typed and not re.match(DATE, texts[0], re.IGNORECASE) and len(lead) > 4)
+        else ""
+    )
 
 
 def _usual(edges: list[str]) -> str:
@@ -50,29 +65,29 @@ def _usual(edges: list[str]) -> str:
 
 
 def _parts(column: Column) -> list[Column]:
-    if (
-        column.distinct < MIN_VALUES
-        or column.length > MAX_LENGTH
-        or column.kind in ("url", "phone", "email", "number", "date")
-    ):
+    if column.distinct < MIN_VALUES or column.length > MAX_LENGTH or column.kind in _ATOMIC_KINDS:
         return []
     whole = column.sources[0]
-    texts = [whole.prefix + text for text in column.present]
     delimiters = _delimiters(list(dict.fromkeys(column.present))[:SAMPLE])
-    if not delimiters or (whole.prefix and any(delimiter in whole.prefix for delimiter in delimiters)):
-        delimiters = [whole.prefix, *delimiters] if delimiters else []
-    split = [found for text in texts if delimiters and (found := pieces(text, delimiters))]
-    parts, label = [], ""
+    split = [found for text in column.present if delimiters and (found := pieces(text, delimiters))]
+    parts: list[Column] = []
+    label = ""
     for index, cells in enumerate(zip(*split, strict=True)):
         values = [cell.strip() for cell in cells]
         if len(set(map(essence, values))) == 1:
             label = values[0] if delimiters[index : index + 1] == [": "] else ""
             continue
+        if index and delimiters[index - 1].endswith(": ") and delimiters[index - 1].strip(PADDING):
+            label = delimiters[index - 1].strip(PADDING)
         lead = _leading_words(values)
-        source = Source(whole.key, tuple(delimiters), index, lead, whole.suffix if index == len(delimiters) else "")
-        read = [source.read({whole.key: whole.prefix + value}) if value else None for value in column.values]
+        source = whole._replace(delimiters=tuple(delimiters), part=index, lead=lead)
+        read = [source.read({whole.key: value}) for value in column.values]
         if any(read):
-            parts.append(Column([source], read, column.place, whole=column, label=label or lead.strip(PADDING)))
+            parts.append(
+                Column(
+                    [source], read, column.place, whole=column, part=len(parts) + 1, label=label or lead.strip(PADDING)
+                )
+            )
         label = ""
     return parts if len(parts) > 1 else []
 
@@ -102,6 +117,6 @@ def _leading_words(values: list[str]) -> str:
     usual = [value for value in values if value.partition(" ")[0] == first]
     if len(usual) < SHARED * len(values) or len(set(usual)) < 2:
         return ""
-    words = commonprefix([value.split(" ")[:-1] for value in usual])
-    lead = " ".join(words)
+    places = zip(*(value.split(" ")[:-1] for value in usual), strict=False)
+    lead = " ".join(words[0] for words in takewhile(lambda words: len(set(words)) == 1, places))
     return f"{lead} " if lead and not any(map(str.isdigit, lead)) and essence(lead) else ""

@@ -1,23 +1,36 @@
-"""Columns that are not data: the template's own words, and echoes of the title."""
+"""Columns that are not data: the template's own words, menus, and echoes of other columns."""
 
 from __future__ import annotations
 
-from rrspider.fields.candidates import Column, Table
+from rrspider.fields.candidates import PAGE_TITLE, Column, Table
 from rrspider.fields.kinds import essence
+from rrspider.fields.words import words_in
+
+MAX_FACT = 80  # characters: a longer constant is boilerplate
+MIN_ECHO = 6  # letters that a sentence adds to the value that it repeats
+# A class with one of these words holds a value, even if all samples happen to share it.
+_FACT_WORDS = frozenset(
+    "author availability brand category city company cuisine genre location make manufacturer "  # noqa: SIM905
+    "price publisher stock team vendor".split()
+)
 
 
 def weed(table: Table, samples: int) -> None:
-    embedded = {value for column in table.columns if column.place.embedded for value in column.essences}
+    stated = _stated(table)
     for column in table.columns:
         if not any(column.essences):
             column.junk = True
         elif not column.place.embedded:
-            column.junk = _is_label(column) or (
-                _is_constant(column, table, samples) and not _is_fact(column, table, embedded)
-            )
+            column.junk = _is_label(column) or (_is_constant(column) and not _is_fact(column, table, stated))
     for inner in table.tables:
         weed(inner, samples)
-        inner.junk = (not inner.live and not inner.live_tables) or _is_menu(inner, samples)
+        inner.junk = (not inner.live and not inner.live_tables) or _is_menu(inner)
+
+
+def _stated(table: Table) -> list[str]:
+    """What the first sample says of itself in its title and embedded data."""
+    stated = [column for column in table.columns if column.place.embedded or column.sources[0].key == PAGE_TITLE]
+    return [column.present[0] for column in stated if column.kind not in ("url", "image")]
 
 
 def _is_label(column: Column) -> bool:
@@ -26,50 +39,83 @@ def _is_label(column: Column) -> bool:
     )
 
 
-def _is_constant(column: Column, table: Table, samples: int) -> bool:
-    if len(column.present) == 1 and (samples <= 2 or table.paths):
-        return False
+def _is_constant(column: Column) -> bool:
     return len(set(column.essences) - {""}) == 1 and len(column.present) > 1
 
 
-def _is_fact(column: Column, table: Table, embedded: set[str]) -> bool:
+def _is_fact(column: Column, table: Table, stated: list[str]) -> bool:
     """A value that the samples happen to share, as the brand of a shop's first twenty pages."""
-    if not column.is_text:
-        return False
-    if not table.paths and essence(column.present[0]) in embedded:
-        return True
+    text = column.present[0]
     near = column.place.steps[len(table.place.steps) :][-3:]
-    labelled = any(
-        step.strength in ("strong", "header") or (step.strength == "weak" and step.tag in ("td", "dd")) for step in near
-    )
-    return (labelled or any(step.itemprop for step in near)) and column.length <= 80
-
-
-def _is_menu(table: Table, samples: int) -> bool:
-    """The same entries on every sample."""
-    if samples < 2 or table.place.embedded or len(set(table.pages)) < 2:
+    if not column.is_text or len(text) > MAX_FACT or not near:
         return False
-    pages: dict[int, list[str | None]] = {}
-    for inner in table.walk():
-        for column in inner.live:
-            for page, value in zip(inner.pages, column.values, strict=True):
-                if column.is_text and value:
-                    pages.setdefault(page, []).append(value)
-    return len(pages) > 1 and len({frozenset(values) for values in pages.values()}) == 1
+    labelled = [
+        step
+        for step in near
+        if step.strength in ("strong", "header") or (step.strength == "weak" and step.tag in ("td", "dd"))
+    ]
+    if labelled:
+        return _is_alone_under(labelled[-1].number, labelled[-1].label, column, table)
+    if any(step.itemprop for step in near[-2:]) or essence(text) in map(essence, stated):
+        return True
+    if any(word in _FACT_WORDS for step in near[-2:] for name in step.names for word in words_in(name)):
+        return not _FACT_WORDS.intersection(text.lower().split()[:1]) and not text.endswith(":")
+    return not table.paths and " " in text and text.istitle() and sum(text in one for one in stated) >= 1
 
 
-def drop_echoes(root: Table, title: Column) -> None:
-    """ "Photos of <title>" says nothing new."""
+def _is_alone_under(number: int, label: str, column: Column, table: Table) -> bool:
+    """A label's only text is its value. Several constant texts after a colon are a sentence or a menu."""
+    others = [one for one in table.columns if one.is_text and one is not column and any(one.essences)]
+    near = [
+        one for one in others if abs(one.place.position - column.place.position) <= 4 and one.fill > column.fill / 2
+    ]
+    return not any(step.number == number or step.label == label for one in near for step in one.place.steps[-3:])
+
+
+def _is_menu(table: Table) -> bool:
+    """The same entries on every sample."""
+    if table.place.embedded:
+        return False
+    columns = [(inner, column) for inner in table.walk() for column in inner.live]
+    pages: dict[int, set[str]] = {}
+    for inner, column in [pair for pair in columns if pair[1].is_text] or columns:
+        for page, value in zip(inner.pages, column.values, strict=True):
+            if value:
+                pages.setdefault(page, set()).add(value)
+    return len(pages) > 1 and len(set(map(frozenset, pages.values()))) == 1
+
+
+def drop_echoes(table: Table) -> None:
+    """A sentence of the template's around another column's value, such as "Photos of <title>", says nothing new."""
+    texts = [column for column in table.live if column.kind in ("text", "prose", "location") and column.distinct > 1]
+    for column in texts:
+        if column.place.embedded not in ("", "meta_description", "description") or column.whole:
+            continue
+        for other in texts:
+            if other.length < column.length and not other.junk and not other.whole and (rest := _rest(column, other)):
+                if column.is_title and len(other.present) == len(column.present) > 2 and other.place.steps:
+                    column.is_title, other.is_title = False, True
+                column.junk = len(rest) >= MIN_ECHO and not column.is_title and not column.label_strength
+                break
+
+
+def _rest(column: Column, other: Column) -> str:
+    """What each value of `column` has besides that of `other`, if it is always the same."""
+    rests = set()
+    for mine, theirs in zip(column.essences, other.essences, strict=True):
+        if mine:
+            if len(theirs) < 4 or theirs not in mine:
+                return ""
+            rests.add(mine.replace(theirs, ""))
+    return rests.pop() if len(rests) == 1 else ""
+
+
+def drop_first_record(root: Table, records: Table) -> None:
+    """Embedded data about a list's first record is not about the page."""
     for column in root.live:
-        if (
-            column is not title
-            and not column.place.embedded
-            and column.kind not in ("url", "image")
-            and len(column.present) > 1
-        ):
-            pairs = [(mine, name) for mine, name in zip(column.essences, title.essences, strict=True) if mine]
-            rests = {mine.replace(name, "") if name and name in mine else None for mine, name in pairs}
-            column.junk = len(rests) == 1 and rests not in ({None}, {""})
+        if column.place.embedded and not column.is_title and not column.also:
+            pairs = {pair for one in records.live for pair in zip(records.pages, one.essences, strict=True)}
+            column.junk = all(pair in pairs for pair in enumerate(column.essences) if pair[1])
 
 
 def flatten(table: Table) -> None:

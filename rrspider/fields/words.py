@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 import unicodedata
+from collections.abc import Sequence
 
 MAX_WORDS = 5
 MAX_LENGTH = 40
@@ -29,6 +30,10 @@ _ABBREVIATIONS = {
     "img": "image", "num": "number", "pic": "image", "prod": "product", "qty": "quantity", "tel": "phone",
     "thumb": "thumbnail",
 }  # fmt: skip
+_FUNCTION_WORDS = dict.fromkeys(["a", "and", "at", "for", "from", "in", "of", "on", "or", "the", "to"], "") | {
+    "by": "author"
+}
+_URL_FOLDER = re.compile(r"(?<=[^/]/)[A-Za-z_-]{3,24}(?=/[^/])|(?<=[?&])[A-Za-z_]{3,24}(?==)")
 _SYMBOLS = {"%": " percent ", "#": " number ", "'": "", "’": "", "(s)": "s"}
 _CLASS_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+")
 _PRONOUNCEABLE = re.compile(r"(?!.*[^aeiouy]{5})(?=.*[aeiouy]).{3,}|sku|mpn|mpg|msrp|id")
@@ -68,3 +73,29 @@ def class_words(name: str) -> list[str]:
 def _is_hash(part: str) -> bool:
     pieces = _CLASS_WORD.findall(part)
     return len(pieces) >= 3 and len(part) / len(pieces) < 3
+
+
+def label_name(label: str) -> str:
+    name = snake(label)
+    return _FUNCTION_WORDS.get(name, name)
+
+
+def plural(name: str) -> str:
+    """
+    >>> plural("review"), plural("category"), plural("tags"), plural("größe")
+    ('reviews', 'categories', 'tags', 'größe')
+    """
+    if not name.isascii() or name.endswith("s"):
+        return name
+    return f"{name[:-1]}ies" if name.endswith("y") and name[-2:-1] not in "aeou" else f"{name}s"
+
+
+def url_topic(urls: Sequence[str]) -> str:
+    """The last folder or parameter that all these links have.
+
+    >>> url_topic(["/nba/team/12", "/nba/team/7"]), url_topic(["/find?author=Ann", "/find?author=Bo"])
+    ('team', 'author')
+    """
+    steps = [_URL_FOLDER.findall(f" {url}") for url in urls]
+    shared = ["_".join(class_words(step)) for step in steps[0] if all(step in others for others in steps)]
+    return next((word for word in reversed(shared) if word not in ("", "id", "ref", "query", "search")), "")

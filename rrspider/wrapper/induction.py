@@ -73,7 +73,7 @@ class _Induction:
                 return _add_subtree(pattern)
         self._budget.enter_region()
         try:
-            below = self._add_slots(pattern, rows, instances)
+            below = self._add_slots(rows, instances)
         except Exhausted:
             return _add_subtree(pattern)
         if len(below) > MAX_SLOTS or (self._subtrees and pattern.number and _is_irregular(below, rows)):
@@ -81,15 +81,10 @@ class _Induction:
         pattern.content, pattern.slots = Content.SLOTS, [slot for slot, _ in below]
         return below
 
-    def _add_slots(
-        self, pattern: Pattern, rows: list[list[Token]], instances: list[Instance]
-    ) -> list[tuple[Pattern, list[Instance]]]:
+    def _add_slots(self, rows: list[list[Token]], instances: list[Instance]) -> list[tuple[Pattern, list[Instance]]]:
         self._budget.spend(50 * sum(map(len, rows)))
-        signed = [tuple(sign(token, self._vocabulary) for token in row) for row in rows]
-        drafts = self._slots.generalise(signed)
-        aligner = Aligner(drafts)
-        distinct = {row: aligner.align(row) for row in dict.fromkeys(signed)}
-        paths = [distinct[row] for row in signed]
+        signed = [tuple(sample.sign(token) for token in row) for row, (_, sample) in zip(rows, instances, strict=True)]
+        drafts, paths = self._slots.learn(signed, rows)
         members: list[list[Instance]] = [[] for _ in drafts]
         for row, path, (_, sample) in zip(rows, paths, instances, strict=True):
             for token, step in zip(row, path, strict=True):
@@ -152,6 +147,8 @@ def _is_irregular(below: list[tuple[Pattern, list[Instance]]], rows: list[list[T
     if sum(token.strong and token.is_label for token in tokens) > len(rows) / 3:
         return False
     if sum(marks_of(token) != PLAIN for token in tokens) > len(tokens) / 3:
+        return False
+    if any(slot.fill >= 0.7 and "" not in slot.profile.marks and slot.profile.size for slot, _ in below):
         return False
     worded = [slot for slot, _ in below if slot.profile.size and "mark" not in slot.profile.content]
     if any(slot.pluses and slot.profile.tag != TEXT and len(found) > 2.5 * len(rows) for slot, found in below):

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from rrspider.wrapper.tokens import INLINE, LABEL, SEPARATORS, TEXT, Token, first_texts
+from rrspider.wrapper.tokens import INLINE, INPUT, LABEL, SEPARATORS, TEXT, Token, first_texts
 from rrspider.wrapper.vocabulary import PREFIX, Vocabulary, could_be_label
 
 UNKNOWN = "?"  # it looks like a label, and no sample had it as one
@@ -44,7 +44,7 @@ def _read_own_label(token: Token, vocabulary: Vocabulary) -> bool:
     texts = first_texts(token.node, LOOKAHEAD) if token.text is None else [token.text]
     texts = [text for text in texts if text.strip(":：|-–*•· ")]
     if not texts:
-        return token.tag == "img" or token.tag in ("td", "dd")
+        return token.tag in ("img", "td", "dd", INPUT) or _holds_input(token)
     if token.label:  # its column's header
         return True
     label, strong, whole = _strength(texts[0], vocabulary)
@@ -85,7 +85,7 @@ def _continues(token: Token, giver: Token) -> bool:
 def _is_spacer(tokens: list[Token], index: int) -> bool:
     """An empty cell or an icon between a label and its value."""
     token = tokens[index]
-    if token.tag not in ("td", "img") or index + 1 == len(tokens) or tokens[index + 1].is_label:
+    if token.tag not in ("td", "img") or _holds_input(token) or index + 1 == len(tokens) or tokens[index + 1].is_label:
         return False
     return not any(text.strip(_COLONS) for text in first_texts(token.node, 1))
 
@@ -97,3 +97,7 @@ def _is_value(tokens: list[Token], index: int, giver: Token) -> bool:
         return False
     after = tokens[index + 1] if index + 1 < len(tokens) else None
     return giver.strong or after is None or after.tag in SEPARATORS or (after.is_label and after.tag == giver.tag)
+
+
+def _holds_input(token: Token) -> bool:
+    return token.text is None and any(node.tag in ("input", "select", "textarea") for node in token.node.elements())

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from rrspider.documents import Node
+from rrspider.wrapper.signatures import Signature, sign
 from rrspider.wrapper.grids import Grids
 from rrspider.wrapper.labels import label_tokens
 from rrspider.wrapper.tokens import Token, tokens_of
@@ -12,6 +14,7 @@ class Sample:
     def __init__(self, vocabulary: Vocabulary) -> None:
         self._vocabulary = vocabulary
         self._grids = Grids(vocabulary)
+        self._sizes: dict[int, int] = {}
 
     def children(self, token: Token, labelled: bool = True) -> list[Token]:
         if token.tag == "tr":
@@ -21,3 +24,16 @@ class Sample:
             if token.tag == "table":
                 self._grids.read_table(tokens)
         return label_tokens(tokens, self._vocabulary) if labelled else tokens
+
+    def sign(self, token: Token) -> Signature:
+        """The token's signature, with its size."""
+        signature = sign(token, self._vocabulary)
+        return signature if token.text is not None else signature._replace(size=self._size(token.node).bit_length())
+
+    def _size(self, node: Node) -> int:
+        size = self._sizes.get(id(node))
+        if size is None:
+            size = sum(child != " " if isinstance(child, str) else self._size(child) for child in node.children)
+            if size > 8:
+                self._sizes[id(node)] = size
+        return size

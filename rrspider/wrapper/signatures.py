@@ -17,6 +17,7 @@ MAX_DESCENDANTS = 60  # the nearest ones tell elements apart, and signing stays 
 MIN_SHARE = 0.08  # rarer marks are left out of a profile
 RICH = 6  # an element with this many shapes is known by its content more than by its classes
 PLAIN = frozenset({""})  # the marks of an element without classes
+LAYOUT_TAGS = frozenset({"table", "tr", "td", "div"})  # without classes, these may be anything
 _NAMING_ATTRIBUTES = ("itemprop", "data-testid", "data-test", "property")
 _NOTHING: frozenset[str] = frozenset()
 
@@ -30,6 +31,7 @@ class Signature(NamedTuple):
     label: str
     strong: bool
     column: int
+    size: int = 0  # the binary logarithm of the number of strings in it; only learning needs it
 
 
 @lru_cache(8192)
@@ -117,7 +119,8 @@ def likeness(one: Signature, other: Signature) -> float:
     if size >= RICH / 2:
         content = (content + overlap(one.shapes | one.words, other.shapes | other.words)) / 2
     if one.marks == other.marks == PLAIN:
-        return content
+        unequal = one.tag in LAYOUT_TAGS and abs(one.size - other.size) > 2 and max(one.size, other.size) > 4
+        return content / 2 if unequal else content
     weight = _content_weight(size)
     return weight * content + (1 - weight) * overlap(one.marks, other.marks)
 

@@ -10,7 +10,11 @@ from rrspider.wrapper.alignment import Aligner, Path
 from rrspider.wrapper.budget import Budget
 from rrspider.wrapper.signatures import Profile, Signature
 from rrspider.wrapper.squares import Row, Squares
+from rrspider.wrapper.tokens import Token
+from rrspider.wrapper.tuples import Record, is_tuple
 
+MAX_ATTEMPTS = 3
+MAX_TUPLE_EVIDENCE = 40  # instances
 MAX_NESTING = 3  # of pluses among one element's children
 
 
@@ -41,10 +45,34 @@ class SlotLearner:
     def __init__(self, numbers: Iterator[int], budget: Budget) -> None:
         self._numbers = numbers
         self._budget = budget
+        self._fixed: set[Signature] = set()  # members of tuples, at which no record starts
 
-    def generalise(self, rows: Sequence[Row], depth: int = 0) -> list[Draft]:
+    def learn(
+        self, rows: Sequence[tuple[Signature, ...]], tokens: Sequence[list[Token]]
+    ) -> tuple[list[Draft], list[Path]]:
+        """The slots, and each row's path through them. A plus that proves to be a tuple is taken back."""
+        self._fixed = set()
+        for _ in range(MAX_ATTEMPTS):
+            slots = self._generalise(rows)
+            aligner = Aligner(slots)
+            distinct = {row: aligner.align(row) for row in dict.fromkeys(rows)}
+            paths = [distinct[row] for row in rows]
+            outer = {slot.pluses[0] for slot in slots if slot.pluses}
+            tuples = {plus for plus in outer if is_tuple(_records_of(plus, slots, tokens, paths))}
+            if not tuples:
+                break
+            self._fixed.update(
+                one
+                for slot in slots
+                if slot.pluses and slot.pluses[0] in tuples and len(slot.pluses) == 1
+                for one in slot.signatures
+                if one.shapes
+            )
+        return slots, paths
+
+    def _generalise(self, rows: Sequence[Row], depth: int = 0) -> list[Draft]:
         """Take the longest row as the first wrapper, and generalise it on each row that it cannot parse."""
-        squares = Squares(rows)
+        squares = Squares(rows, self._fixed)
         slots: list[Draft] = []
         seen: Counter[Draft] = Counter()
         done = 0
@@ -75,7 +103,7 @@ class SlotLearner:
             if cuts is None:
                 slots += [*map(Draft, part), *after]
                 continue
-            body = self.generalise([part[start:end] for start, end in pairwise(cuts)], depth + 1)
+            body = self._generalise([part[start:end] for start, end in pairwise(cuts)], depth + 1)
             plus = next(self._numbers)
             for slot in body:
                 slot.pluses = (plus, *slot.pluses)
@@ -98,6 +126,20 @@ class SlotLearner:
             spans[plus].append(other)
         _set_pluses(merged, spans)
         return merged
+
+
+def _records_of(plus: int, slots: list[Draft], rows: Sequence[list[Token]], paths: list[Path]) -> list[list[Record]]:
+    lists = []
+    for row, path in zip(rows[:MAX_TUPLE_EVIDENCE], paths, strict=False):
+        records: list[Record] = []
+        for token, step in zip(row, path, strict=True):
+            if step and plus in slots[step.slot].pluses:
+                if step.repeats == plus or not records:
+                    records.append([])
+                records[-1].append(token)
+        if records:
+            lists.append(records)
+    return lists
 
 
 def _between_records(others: list[Draft], path: Path) -> Iterator[tuple[Draft, int]]:

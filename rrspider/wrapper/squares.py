@@ -13,7 +13,7 @@ from math import log2
 from typing import NamedTuple
 
 from rrspider.wrapper.labels import UNKNOWN
-from rrspider.wrapper.signatures import PLAIN, RICH, Signature, likeness
+from rrspider.wrapper.signatures import LAYOUT_TAGS, PLAIN, RICH, Signature, likeness
 from rrspider.wrapper.tokens import INLINE, LABEL, SEPARATORS, TEXT
 
 SAME_SYMBOL = 0.62
@@ -21,6 +21,8 @@ KINDRED = 0.42  # enough for a stray sibling to count as one more record of a li
 ALIKE_PAIR = 0.85  # two siblings are a list only if they are this alike
 MAX_EXEMPLARS = 6
 MAX_DELIMITERS = 14
+MAX_FIXED = 16
+LONG_LIST = 4  # as a size: some sixteen strings
 MAX_TUPLE = 4  # so many plain siblings, and as many on every page, are fields and not a list
 HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6", "dt"})
 _LIST_ITEMS = frozenset({"li", "article"})
@@ -36,7 +38,8 @@ class Square(NamedTuple):
 class Squares:
     """Looks for squares in the rows of siblings that all instances of one element have."""
 
-    def __init__(self, rows: Sequence[Row]) -> None:
+    def __init__(self, rows: Sequence[Row], fixed: set[Signature]) -> None:
+        self._fixed = fixed
         self._symbols: dict[Signature, int] = {}
         self._exemplars: list[list[Signature]] = []
         for signature, _ in Counter(signature for row in rows for signature in row).most_common():
@@ -81,7 +84,7 @@ class Squares:
 
     def _is_variant(self, stray: int, usual: int, counts: Counter[int]) -> bool:
         one, other = self._exemplars[stray][0], self._exemplars[usual][0]
-        if one.tag != other.tag or one.strong or other.strong or counts[stray] > counts[usual]:
+        if one.tag != other.tag or one.strong or other.strong or one.tag == TEXT or counts[stray] > counts[usual]:
             return False
         if one.tag == "li" and one.marks == other.marks:
             return True
@@ -132,7 +135,11 @@ class Squares:
         records = [row[start:end] for start, end in pairwise(square.cuts)]
         firsts = [next((one for one in record if one.shapes or one.tag == "img"), record[0]) for record in records]
         inside = row[square.cuts[0] : square.cuts[-1]]
-        if not any(one.shapes - {"mark"} or one.tag == "img" for one in inside) or _are_labelled_values(firsts):
+        if not any(one.shapes - {"mark"} or one.tag == "img" for one in inside) or (
+            _are_labelled_values(firsts) and not _are_long_lists(records)
+        ):
+            return False
+        if 2 * sum(first in self._fixed for first in firsts) >= len(firsts) and len(records) <= MAX_FIXED:
             return False
         rich = all(sum(len(one.shapes) for one in record) >= RICH for record in records)
         if firsts[0].tag in ("td", "th"):
@@ -142,6 +149,13 @@ class Squares:
         counts = [count[delimiter] for count in self._counts if delimiter in count]
         is_item = firsts[0].tag in _LIST_ITEMS
         if not rich and not (is_item and len(records) > 2) and _is_tuple(counts, len(records)):
+            return False
+        if (
+            len(records) <= 4
+            and max(counts) <= 6
+            and all(_is_layout(first) for first in firsts)
+            and not _are_alike(firsts)
+        ):
             return False
         if len(records) == 2 and not is_item and max(counts) < 3:
             varies = min(counts) == 1
@@ -219,3 +233,17 @@ def _are_alike(firsts: list[Signature]) -> bool:
 
 def _is_tuple(counts: list[int], records: int) -> bool:
     return records <= MAX_TUPLE and len(counts) >= 2 and Counter(counts).most_common(1)[0][1] >= 0.85 * len(counts)
+
+
+def _is_layout(signature: Signature) -> bool:
+    return signature.tag in LAYOUT_TAGS and signature.marks == PLAIN
+
+
+def _are_long_lists(records: list[Row]) -> bool:
+    """Headings over long lists of links are groups of one list, though the headings are the template's."""
+    lists = [one for record in records for one in record if one.tag in ("ul", "ol") and "li>a." in one.shapes]
+    return (
+        len(lists) == len(records)
+        and min(one.size for one in lists) >= LONG_LIST
+        and not any(one.strong for one in lists)
+    )

@@ -6,6 +6,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import groupby
 from typing import Any
 
 from rrspider.wrapper.signatures import PLAIN, marks_of
@@ -24,6 +25,7 @@ from rrspider.wrapper.tokens import (
 
 PARAGRAPH = 80  # characters: a sentence or more
 MID_SENTENCE = 0.2  # of a tag's uses: the others are then taken for emphasis at a sentence's edge
+NUMBERING = 8  # characters, such as "12.", that may stand before a record's title
 REGULAR = 0.8  # of the instances
 _WORD = re.compile(r"\w")
 _FLOW = frozenset("p ul ol dl h2 h3 h4 h5 h6 blockquote pre figure table div hr section".split())  # noqa: SIM905
@@ -89,7 +91,7 @@ def _emphasis(rows: Sequence[list[Token]]) -> FreeText | None:
                 if 0 < index < len(row) - 1 and _has_words(row[index - 1]) and _has_words(row[index + 1]):
                     between[kind_of(token)].append((row[index - 1].value(), row[index + 1].value()))
     free = {kind for kind, sides in between.items() if len(sides) >= MID_SENTENCE * uses[kind] and _vary(sides)}
-    if not free:
+    if not free and not any(_has_text_run(row) for row in rows):
         return None
     kept = {kind for kind, count in uses.items() if kind not in free and count >= len(rows) / 2 and TEXT not in kind}
     return FreeText(False, frozenset(kept))
@@ -135,12 +137,14 @@ def _prose(rows: Sequence[list[Token]]) -> FreeText | None:
         plain = marks_of(token) == PLAIN
         if token.tag in (TEXT, LABEL, BREAK, GAP) or (plain and token.tag == "p"):
             continue
-        if token.tag == "h1" or (
-            once and (len(rows) > 1 or among[kind] == 0) and not (plain and token.tag in INLINE and among[kind])
-        ) or (
-            kind not in prose
-            and among[kind] < sum(numbers) / 3
-            and not (plain and token.tag in INLINE | _FLOW and among[kind])
+        if (
+            token.tag == "h1"
+            or (once and (len(rows) > 1 or among[kind] == 0) and not (plain and token.tag in INLINE and among[kind]))
+            or (
+                kind not in prose
+                and among[kind] < sum(numbers) / 3
+                and not (plain and token.tag in INLINE | _FLOW and among[kind])
+            )
         ):
             kept.add(kind)
     labels = Counter(
@@ -181,17 +185,15 @@ def _are_records(rows: Sequence[list[Token]], flags: list[list[bool]]) -> bool:
     for row, row_flags in zip(rows, flags, strict=True):
         if sum(row_flags) < 2:
             continue
-        titled = False
+        titled, column = False, 0
         for index, (token, flag) in enumerate(zip(row, row_flags, strict=True)):
-            starts_line = (
-                index == 0 or row[index - 1].tag not in INLINE or len(row[index - 1].text or "") in range(1, 6)
-            )
             if flag:
                 total += 1
                 led += titled or (token.text is None and _starts_with_title(token))
                 titled = titled and token.tag == TEXT and index + 1 < len(row) and row[index + 1].tag in INLINE
-            elif token.text is None and starts_line and _holds_link(token):
+            elif token.text is None and column < NUMBERING and _holds_link(token):
                 titled = True
+            column = column + len(token.value()) if token.tag in INLINE else 0
     return total >= 2 and led >= 0.7 * total
 
 
@@ -213,3 +215,9 @@ def _kinds_among_paragraphs(rows: Sequence[list[Token]], flags: list[list[bool]]
         if places:
             among.update(map(kind_of, row[places[0] : places[-1]]))
     return among
+
+
+def _has_text_run(row: list[Token]) -> bool:
+    """Many strings in a row, with nothing but <font> between them."""
+    runs = groupby(row, lambda token: token.tag == TEXT and token.column < 0)
+    return any(is_text and len(list(run)) > 4 for is_text, run in runs)

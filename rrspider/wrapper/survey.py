@@ -8,8 +8,7 @@ from typing import Any
 
 from rrspider.documents import Document
 from rrspider.embedded import embedded_data
-from rrspider.fields.candidates import PAGE_TITLE, Place, Step, Table
-from rrspider.fields.naming import HEADINGS
+from rrspider.fields.candidates import HEADINGS, PAGE_TITLE, Place, Step, Table
 from rrspider.fields.plan import Row
 from rrspider.wrapper.expression import Content, Pattern, attribute_key, plus_key, text_key
 from rrspider.wrapper.labels import UNKNOWN
@@ -115,23 +114,16 @@ def _caption(link: Pattern, table: Table) -> str:
     return str(texts.pop()) if len(texts) == 1 and len(table.rows) > 1 else ""
 
 
-def _step(slot: Pattern, giver: Pattern | None, index: int) -> Step:
+def _step(slot: Pattern, giver: Pattern | None, order: int) -> Step:
+    """Only a label that is handed on names a value. One that an element starts with is handed on inside it."""
     profile = slot.profile
-    label = "" if profile.label == UNKNOWN else profile.label
-    if giver is not None and giver.profile.label != label:
-        giver = None
-    if not label:
-        strength = ""
-    elif profile.strong:
-        strength = (
-            "header"
-            if giver is None and profile.tag in ("td", "th") and profile.column >= 0 and not _starts_with_label(slot)
-            else "strong"
-        )
-    else:
-        giver = giver or _starts_with_label(slot)
-        strength = "weak" if giver is not None and _looks_like_a_label(giver) else "faint"
-    return Step(slot.number, profile.tag, slot.names, slot.itemprop, label, strength, index)
+    strength = ""
+    if profile.label not in ("", UNKNOWN) and not slot.is_label:
+        if giver is not None and giver.profile.label == profile.label:
+            strength = "strong" if profile.strong else "weak" if _looks_like_a_label(giver) else "faint"
+        elif profile.strong and not _starts_with_label(slot):
+            strength = "header" if profile.tag in ("td", "th") else "strong"
+    return Step(slot.number, profile.tag, slot.names, slot.itemprop, profile.label if strength else "", strength, order)
 
 
 def _starts_with_label(pattern: Pattern) -> Pattern | None:

@@ -12,6 +12,7 @@ if TYPE_CHECKING:
 
 TEXT = "#text"
 LABEL = "#label"  # a text that is a strong label
+INPUT = "input"  # any control that takes a label
 BREAK = "br"
 GAP = "gap"  # an empty line: several breaks in a row, or a <p> that only separates
 SEPARATORS = frozenset({BREAK, GAP, "hr"})
@@ -23,6 +24,7 @@ CONTROLS = frozenset(
 # These say nothing about the data, and old pages open and close them anywhere.
 UNWRAPPED = frozenset({"font", "center", "tbody", "thead", "tfoot", "nobr", "form", "basefont", "blink", "picture"})
 _EMPHASIS = frozenset({"b", "i", "strong", "em", "u", "small", "big", "tt", "cite"})
+_INPUTS = frozenset({"input", "select", "textarea"})
 _CELL_IN_LINE = re.compile(r"\S+(?:(?: |(?<=[.:])  )\S+)*")  # two spaces end a cell, but not after a sentence or label
 _BLANK_LINES = re.compile(r" ?\n[ \n]*\n ?")
 _LINE_TAGS = frozenset({"li", "tr", "dt", "dd", "div"})
@@ -81,6 +83,8 @@ def _expand(node: Node, tokens: list[Token], spaced: bool, loose: bool, pre: boo
         elif tag not in CONTROLS:
             tokens.append(Token(tag, child, None, spaced))
             spaced = False
+        elif tag in _INPUTS and child.attrs.get("type") != "hidden":
+            tokens.append(Token(INPUT, child, "", spaced))
     return spaced
 
 

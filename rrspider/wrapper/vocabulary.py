@@ -16,6 +16,7 @@ MAX_LABEL_WORDS = 6
 USUAL = 0.6  # a short text on this share of the samples is the template's
 MAX_TEXTS = 6000  # of one sample: a longer page only repeats itself
 MAX_LONE_LABELS = 25  # more one-off labels in one place are a glossary, which is a list
+RARE = 0.04  # of the strings in one place: so few end in a colon by chance
 MAX_CHILDREN = 400
 
 PREFIX = re.compile(r"([^\W\d_][^:：.,;!?\"]{0,38}\.?)\s?(?::\s+|：\s*|:(?=[^\W\d]|[$£€]))(?=\S)")
@@ -150,8 +151,14 @@ class _Census:
         found: set[str] = set()
         for group in _by_place([one for one in self.short if one.marked and not _is_link_text(one)]):
             once = [one.text for one in group if self.count[one.text] == 1]
-            are_data = len(once) > len(group) / 2 and (self.samples >= 3 or len(once) > MAX_LONE_LABELS)
-            found.update(one.text for one in group if not are_data or self.pages[one.text] >= self.most)
+            are_data = len(once) > 0.8 * len(group) and (self.samples >= 3 or len(once) > MAX_LONE_LABELS)
+            are_chance = len(group) < RARE * self.sizes[group[0].place]
+            counting = _counting(group)
+            found.update(
+                one.text
+                for one in group
+                if one.text not in counting and (not (are_data or are_chance) or self.pages[one.text] >= self.most)
+            )
         return found | self._first_columns()
 
     def _first_columns(self) -> set[str]:
@@ -180,22 +187,25 @@ class _Census:
         return found & {one.text for one in self.short if not one.linked or one.place[-1][:2] in ("h2", "h3")}
 
     def prefixes(self) -> frozenset[str]:
-        """What stands before a colon on most samples, or in most strings of its place."""
-        starts = [
-            one._replace(text=found[1].rstrip())
-            for one in self.sightings
-            if not one.linked and (found := PREFIX.match(one.text)) and found[1].count(" ") < MAX_LABEL_WORDS - 2
-        ]
+        """What stands before a colon in most strings of its place, or before a short value on most samples."""
+        starts, sentences = [], Counter[str]()
+        for one in self.sightings:
+            if not one.linked and (found := PREFIX.match(one.text)) and found[1].count(" ") < MAX_LABEL_WORDS - 2:
+                starts.append(one._replace(text=found[1].rstrip()))
+                sentences[found[1].rstrip()] += one.text.count(" ") > 10 or one.text[found.end()].islower()
         count = Counter(one.text for one in starts)
         pages = Counter(text for text, _ in {(one.text, one.page) for one in starts})
         accepted = set()
         for group in _by_place(starts):
             share = len(group) / self.sizes[group[0].place]
             few = self.samples < 3 and len(group) <= MAX_LONE_LABELS
-            for one in group:
-                usual = pages[one.text] >= self.most or (self.samples == 1 and count[one.text] >= 3)
-                if (usual and share >= 0.1) or (share >= 0.5 and (few or count[one.text] >= max(2, len(group) / 20))):
-                    accepted.add(one.text)
+            for text in {one.text for one in group}:
+                usual = pages[text] >= self.most or (self.samples == 1 and count[text] >= 3)
+                if sentences[text] > count[text] / 2:
+                    if share >= 0.8 and (usual or count[text] > 2 or text.count(" ") < 2):
+                        accepted.add(text)
+                elif (usual and share >= 0.1) or (share >= 0.5 and (few or count[text] >= max(2, len(group) / 20))):
+                    accepted.add(text)
         return frozenset(accepted)
 
 
@@ -213,3 +223,16 @@ def _by_place(sightings: list[Sighting]) -> list[list[Sighting]]:
     for one in sightings:
         groups[one.place].append(one)
     return list(groups.values())
+
+
+def _counting(group: list[Sighting]) -> set[str]:
+    """Texts such as "12 results:", which differ from page to page in their digits. ISBN-10 and ISBN-13 share a page."""
+    variants: dict[str, set[tuple[str, int]]] = defaultdict(set)
+    for one in group:
+        variants[DIGITS.sub("", one.text)].add((one.text, one.page))
+    return {
+        text
+        for seen in variants.values()
+        if len(dict(seen)) > 1 and len({page for _, page in seen}) == len(seen)
+        for text, _ in seen
+    }

@@ -1,0 +1,59 @@
+"""Tells a list from a tuple: siblings that look alike, but whose position says what they are."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from statistics import median
+
+from rrspider.fields.kinds import kind_of
+from rrspider.wrapper.tokens import Token, first_texts
+
+MAX_TUPLE = 12  # more siblings than this are a list, whatever they hold
+STEADY = 0.7  # of the instances have a stamp at its position
+STRAY = 0.15  # of the records at other positions may have it too
+STRINGS = 12  # of a record are looked at
+_WORD = re.compile(r"[^\W\d_]{2,}")
+
+Record = list[Token]
+
+
+def is_tuple(lists: Sequence[Sequence[Record]]) -> bool:
+    """Whether most positions have a stamp of their own: a word or a kind of value that is always there, and only there.
+
+    `lists` has the records of one plus, for each of its instances.
+    """
+    if len(lists) < 2 or not 2 <= (length := int(median(map(len, lists)) + 0.5)) <= MAX_TUPLE:
+        return False
+    places: list[Counter[str]] = [Counter() for _ in range(length + 1)]
+    sizes = [0] * (length + 1)
+    for records in lists:
+        for position, record in enumerate(records[: 2 * MAX_TUPLE]):
+            if stamps := _stamps(record, words=len(lists) > 3):
+                places[min(position, length)].update(stamps)
+                sizes[min(position, length)] += 1
+    everywhere, total = sum(places, Counter[str]()), sum(sizes)
+    filled = [position for position in range(length) if sizes[position] >= 2]
+    stamped = sum(
+        any(
+            count >= max(2, STEADY * sizes[position]) and everywhere[stamp] - count <= STRAY * (total - sizes[position])
+            for stamp, count in places[position].items()
+        )
+        for position in filled
+    )
+    steady = sum(len(records) == length for records in lists) >= STEADY * len(lists)
+    return stamped > 0 and stamped >= (0.5 if steady else 0.75) * len(filled)
+
+
+def _stamps(record: Record, words: bool) -> set[str]:
+    texts = [
+        text
+        for token in record
+        for text in ([token.text] if token.text is not None else first_texts(token.node, STRINGS))
+    ]
+    stamps = {text for text in texts if _WORD.search(text)}
+    if words and len(texts) <= 3:
+        stamps.update(word for text in texts if len(text) < 60 for word in _WORD.findall(text))
+        stamps.update(f"~{kind_of(text)}" for text in texts if text)
+    return stamps
