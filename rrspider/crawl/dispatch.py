@@ -100,6 +100,12 @@ class Dispatcher:
         self._release(fetch)
         self._end(fetch.entry, end)
 
+    def again(self, fetch: Fetch) -> None:
+        """The site has answered, and the entry needs one more request."""
+        self._rota.pace(fetch.entry.lead.site).answered(0.0, self._clock())
+        self._release(fetch)
+        self._frontier.put_back(fetch.entry)
+
     def failed(self, fetch: Fetch, trouble: Trouble) -> bool:
         """Try again later, or give the URL up. Returns whether it was given up."""
         entry, site = fetch.entry, fetch.entry.lead.site

@@ -40,13 +40,17 @@ class Summary:
         pages, items = (sum(getattr(record, name) for record in self.records) for name in ("pages", "items"))
         sites = sum(record.pages > 0 for record in self.records)
         changes = sum((record.changes for record in self.records), Counter[str]())
-        given = _listed(changes) or counted(items, "item")
+        refreshed = any(record.outlook for record in self.records)
+        given = _listed(changes) or ("no changes" if refreshed else counted(items, "item"))
         return f"{counted(pages, 'page')} from {counted(sites, 'site')}: {given}"
 
     def _site(self, record: SiteRecord) -> Iterator[str]:
         problem = problem_of(record)
-        given = _listed(record.changes) or counted(record.items, "item")
+        given = _listed(record.changes) or ("no changes" if record.outlook else counted(record.items, "item"))
         yield f"{record.site}: {counted(record.pages, 'page')}, {given}" + (f"  ! {problem}" if problem else "")
+        if len(record.outlook) == 2:
+            (fresh, age), (fresh_now, age_now) = record.outlook["before"], record.outlook["after"]
+            yield f"  estimated freshness {fresh:.0%} -> {fresh_now:.0%}, mean age {age:.2f} -> {age_now:.2f} days"
         templates = record.templates.most_common(MAX_TEMPLATES)
         width = max((len(name) for name, _ in templates), default=0)
         for name, pages in templates:

@@ -148,7 +148,7 @@ class FrontierSpider(Spider):
         fetch: Fetch = response.meta[FETCH]
         with self.workspace.writing():
             try:
-                return self._answer(fetch, response)
+                return self.answer(fetch, response)
             except Exception as problem:
                 if self.workspace.ends_the_crawl(problem):
                     raise
@@ -157,7 +157,7 @@ class FrontierSpider(Spider):
                     self.dispatcher.failed(fetch, Trouble("a fault in rrspider: see the log"))
         return ()
 
-    def _answer(self, fetch: Fetch, response: Response) -> Iterable[Any]:
+    def answer(self, fetch: Fetch, response: Response) -> Iterable[Any]:
         status, location = response.status, response.headers.get("Location")
         if status in REDIRECTS and location and (fetch.robots or self.settings.getbool("REDIRECT_ENABLED")):
             target = conduct.location_of(location)

@@ -25,7 +25,7 @@ from rrspider.extraction import Extracted
 from rrspider.frontier.contract import SEED, End
 from rrspider.items import Page, Stored
 from rrspider.spiders.base import FrontierSpider
-from rrspider.state import Verdict
+from rrspider.state import PageRow, Verdict
 from rrspider.state.choosy import ChoosyFrontier
 from rrspider.state.frontier import SqliteFrontier
 from rrspider.state.ledger import SiteRecord
@@ -70,12 +70,16 @@ class SiteSpider(FrontierSpider):
     async def start(self) -> AsyncIterator[Any]:
         """The pages that an interruption left stored, but without their items."""
         for row in self.workspace.state.pages.rows(Verdict.PENDING):
-            if row.run == self.run.number and row.fetched_at < self.run.opened_at:
+            if self.is_owed(row) and row.fetched_at < self.run.opened_at:
                 try:
                     yield Page._from_stored(Stored(self.workspace.stored_document(row), row.id, row.fetched_at))
                 except Unreadable as problem:  # under limits that were lowered since
                     self.workspace.state.ledger[row.site].skip(str(problem), row.url)
                 yield None  # the engine's turn: it sends requests and hears of signals between two values
+
+    def is_owed(self, row: PageRow) -> bool:
+        """Whether this run is to give the items of a pending page."""
+        return row.run == self.run.number
 
     def page_arrived(self, fetch: Fetch, response: Response) -> Iterable[Any]:
         try:
@@ -92,7 +96,7 @@ class SiteSpider(FrontierSpider):
         private, nofollow = self.is_private(fetch.url), _forbids_following(response, document)
         copy |= self.follower.follow(entry, document, private=private, junk=junk is not None, nofollow=nofollow)
         if junk is not None:
-            self._drop(fetch, response, junk)
+            self.drop(fetch, response, junk)
         elif copy:
             self.skip(fetch, "a copy of another page", End.FETCHED)
         else:
@@ -130,7 +134,7 @@ class SiteSpider(FrontierSpider):
             record.logins += login
             record.shells += not login and is_shell(document)
 
-    def _drop(self, fetch: Fetch, response: Response, junk: Junk) -> None:
+    def drop(self, fetch: Fetch, response: Response, junk: Junk) -> None:
         lead = fetch.entry.lead
         self.workspace.state.pages.judge(self.workspace.store(response, lead.key), Verdict.JUNK, junk.score)
         if lead.flags & SEED:

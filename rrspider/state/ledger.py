@@ -10,6 +10,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 MAX_EXAMPLE_LENGTH = 300
+MAX_TOLD = 20
 
 
 @dataclass
@@ -23,6 +24,8 @@ class SiteRecord:
     templates: Counter[str] = field(default_factory=Counter)  # pages that gave their items, by template
     filled: Counter[str] = field(default_factory=Counter)  # items that have a value, by asked field
     changes: Counter[str] = field(default_factory=Counter)  # a refresh's "new", "changed" and "gone"
+    told: list[dict[str, Any]] = field(default_factory=list)  # the first of those: "url", "change" and "diff"
+    outlook: dict[str, list[float]] = field(default_factory=dict)  # "before" and "after" it: freshness, mean age in days
     skipped: Counter[str] = field(default_factory=Counter)  # URLs, by reason
     examples: dict[str, str] = field(default_factory=dict)  # a URL for each reason
     remarks: list[str] = field(default_factory=list)  # whole sentences
@@ -32,6 +35,12 @@ class SiteRecord:
     def skip(self, reason: str, url: str) -> None:
         self.skipped[reason] += 1
         self.examples.setdefault(reason, url[:MAX_EXAMPLE_LENGTH])
+
+    def tell(self, item: dict[str, Any]) -> None:
+        self.changes[item["change"]] += 1
+        if len(self.told) < MAX_TOLD:
+            diff = {name: list(map(_shortened, values)) for name, values in item.get("diff", {}).items()}
+            self.told.append({"url": item["url"][:MAX_EXAMPLE_LENGTH], "change": item["change"], "diff": diff})
 
     def remark(self, sentence: str) -> None:
         if sentence not in self.remarks:
@@ -64,6 +73,12 @@ class Ledger:
     def clear(self) -> None:
         self._open.clear()
         self._db.execute("DELETE FROM ledger")
+
+
+def _shortened(value: Any) -> str | None:
+    if value is None:
+        return None
+    return (value if isinstance(value, str) else json.dumps(value, ensure_ascii=False))[:MAX_EXAMPLE_LENGTH]
 
 
 def _record(values: dict[str, Any]) -> SiteRecord:

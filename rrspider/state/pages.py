@@ -77,6 +77,10 @@ class Pages:
         )
         self._db.execute("REPLACE INTO items VALUES (?, ?)", (page, pack_json(items)))
 
+    def revalidate(self, page: int, headers: Mapping[str, str]) -> None:
+        """The same bytes came with these headers."""
+        self._db.execute("UPDATE pages SET headers = ? WHERE id = ?", (json.dumps(dict(headers)), page))
+
     def judge(self, page: int, verdict: Verdict, junk_score: float | None = None) -> None:
         self._db.execute("UPDATE pages SET verdict = ?, junk_score = ? WHERE id = ?", (verdict, junk_score, page))
 

@@ -64,6 +64,11 @@ STEPS = (
         changed INTEGER NOT NULL,
         PRIMARY KEY (page, at)
     ) WITHOUT ROWID;
+    CREATE TABLE earlier (page INTEGER PRIMARY KEY, url TEXT NOT NULL, zstd BLOB NOT NULL, type TEXT, fetched_at REAL);
+    CREATE TABLE sightings (id TEXT, page INTEGER, listed INTEGER NOT NULL, PRIMARY KEY (id, page)) WITHOUT ROWID;
+    CREATE INDEX sightings_by_page ON sightings (page);
+    CREATE TABLE departures (id TEXT PRIMARY KEY, site TEXT NOT NULL, since REAL, zstd BLOB NOT NULL);
+    CREATE TABLE told (id TEXT PRIMARY KEY, page INTEGER NOT NULL, run INTEGER NOT NULL, digest BLOB NOT NULL);
     """,
 )
 FORMAT = len(STEPS)

@@ -1,0 +1,254 @@
+"""The `refresh` spider."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Iterable
+from dataclasses import replace
+from functools import cached_property
+from typing import Any
+
+from scrapy import Request, signals
+from scrapy.exceptions import DontCloseSpider
+from scrapy.http import Response
+from scrapy.utils.defer import deferred_from_coro
+
+from rrspider.crawl.changes import Changes
+from rrspider.crawl.copies import Copies
+from rrspider.crawl.dispatch import Fetch
+from rrspider.crawl.inquiry import Inquiry
+from rrspider.crawl.options import CrawlOptions
+from rrspider.crawl.restless import Restless
+from rrspider.crawl.revisits import RevisitGuide
+from rrspider.crawl.runs import Run, crawl_number, last_crawl
+from rrspider.crawl.trouble import LOGIN, Trouble
+from rrspider.documents import Document, Unreadable
+from rrspider.documents.symptoms import is_login, is_shell
+from rrspider.engine import wake_engine
+from rrspider.errors import ArgumentError, UserError
+from rrspider.extensions.feeds import check_feeds
+from rrspider.extraction import Extracted
+from rrspider.freshness.diff import Comparison
+from rrspider.frontier.contract import End
+from rrspider.pipelines.processor import processor_of
+from rrspider.spiders.base import REDIRECTS
+from rrspider.spiders.site import SiteSpider
+from rrspider.state import PageRow, Verdict
+from rrspider.state.ledger import SiteRecord
+from rrspider.state.pages import digest_of
+from rrspider.state.revisits import RefreshFrontier
+from rrspider.state.visits import Visits
+from rrspider.urls import key_of, resolve, site_of
+from rrspider.workspace import KEPT_HEADERS, NOT_A_PAGE, Item, Junk, header
+
+ARGUMENTS = ("max_pages", "max_pages_per_host")
+GONE = (404, 410)
+MOVED_FOR_GOOD = (301, 308)
+
+
+class RefreshSpider(SiteSpider):
+    """Revisits the last crawl's pages, follows the links that are new, and gives only what has changed."""
+
+    name = "refresh"
+    frontier: RefreshFrontier
+
+    def prepare(self, arguments: dict[str, Any]) -> None:
+        given = CrawlOptions.parse({name: value for name, value in arguments.items() if name != "seeds"})
+        if unknown := [name for name in arguments if name not in ARGUMENTS]:
+            raise ArgumentError(f"refresh keeps the crawl's {unknown[0]}: it takes only {' and '.join(ARGUMENTS)}")
+        check_feeds(self.settings)
+        folder = self.settings["RRSPIDER_STATE"]
+        if (crawl := last_crawl(folder)) is None:
+            raise UserError(f"no crawl is stored in {folder}: crawl first, or name the folder in RRSPIDER_STATE")
+        seeds, options = crawl
+        each = given.max_pages_per_host or options.max_pages_per_host
+        options = replace(options, strategy="best", max_pages=given.max_pages, max_pages_per_host=each)
+        self.open_workspace()
+        state = self.workspace.state
+        before = state.notes.get("latest")
+        run = Run.begin(state, self.name, options.to_json())
+        self._since = crawl_number(state)
+        self._visits = Visits(state.db, self._since)
+        self.set_out(run, RefreshFrontier(state.db, options.policy), options, seeds)
+        self._take_stock(after_crawl=before["spider"] == "site", finished=before["finished_at"] is not None)
+        self.frontier.reclaim()
+        self.workspace.before_commit += [self._changes.earlier.drop_compared, self._inquiry.save]
+        self.workspace.at_end.append(lambda: self._guide.note_outlook("after"))
+        self.attend(self.workspace)
+        self.crawler.signals.connect(self._idle, signals.spider_idle)
+
+    def guide(self) -> RevisitGuide:
+        self._guide = RevisitGuide(self.workspace.state, self._visits, self.frontier)
+        return self._guide
+
+    def is_owed(self, row: PageRow) -> bool:
+        return row.run >= self._since
+
+    def request_for(self, fetch: Fetch) -> Request:
+        request = super().request_for(fetch)
+        if NOT_A_PAGE not in request.meta and (row := self._known(fetch)):
+            request.method, conditions = self._inquiry.question(row, first_try=not fetch.entry.tries)
+            request.headers.update(conditions)
+            if request.method == "HEAD":
+                request.meta[NOT_A_PAGE] = True
+        return request
+
+    def answer(self, fetch: Fetch, response: Response) -> Iterable[Any]:
+        row = None if fetch.robots else self._known(fetch)
+        if row is None:
+            return super().answer(fetch, response)
+        headers = {name: value for name in KEPT_HEADERS if (value := header(response, name))}
+        status, is_head = response.status, response.request is not None and response.request.method == "HEAD"
+        if status == 304 or (is_head and status == 200):
+            if self._inquiry.is_unchanged(row, status, headers):
+                self._unchanged(fetch, row, response)
+            else:
+                self.dispatcher.again(fetch)
+        elif is_head and status not in (429, 503):
+            self._inquiry.head_failed(row, refused=status not in (*GONE, *REDIRECTS))
+            self.dispatcher.again(fetch)
+        elif status == 200 and digest_of(response.body) == row.digest:
+            self._inquiry.downloaded(row, headers, same=True)
+            self.workspace.state.pages.revalidate(row.id, headers)
+            self._unchanged(fetch, row, response)
+        else:
+            if status == 200:
+                self._inquiry.downloaded(row, headers, same=False)
+            elif _has_moved_for_good(row, response):
+                self._changes.page_gone(row)
+            return super().answer(fetch, response)
+        return ()
+
+    def page_arrived(self, fetch: Fetch, response: Response) -> Iterable[Any]:
+        row = self._known(fetch)
+        if row is not None and self.workspace.junk(response) is None:
+            try:
+                document = self.workspace.document(response)
+                if reason := self._shut_out(row, document):
+                    self.skip(fetch, reason)
+                    return ()
+            except Unreadable:
+                return super().page_arrived(fetch, response)
+            if self._wants_second_look(row, document):
+                self.dispatcher.again(fetch)
+                return ()
+            self._changes.earlier.keep(row)
+        return super().page_arrived(fetch, response)
+
+    def page_failed(self, fetch: Fetch, why: Trouble) -> Iterable[Any]:
+        if why.status in GONE and (row := self._known(fetch)):
+            self._changes.page_gone(row)
+        return ()
+
+    def drop(self, fetch: Fetch, response: Response, junk: Junk) -> None:
+        """A challenge or an error page says nothing about the page that it stands in for, so the old copy stays."""
+        if self._known(fetch) is None:
+            super().drop(fetch, response, junk)
+        else:
+            blocked = "blocked by challenge pages" if junk.kind == "blocked" else None
+            self.skip(fetch, f"junk: {junk.kind}", End.FETCHED, blocked)
+
+    def outgoing(self, extracted: Extracted, page: int, items: list[Item]) -> list[Item]:
+        changes = self._changes.of_page(extracted, super().outgoing(extracted, page, items))
+        for change in changes:
+            self._tally(change)
+        return changes
+
+    def fetched_nothing(self, records: list[SiteRecord]) -> bool:
+        return not any(record.pages or record.changes for record in records)
+
+    @cached_property
+    def copies(self) -> Copies:
+        return Copies(self.workspace.state.pages, self.workspace.stored_document, since=self._since)
+
+    def _take_stock(self, *, after_crawl: bool, finished: bool) -> None:
+        workspace, run, notes = self.workspace, self.run, self.workspace.state.notes
+        # Under a budget no page is downloaded twice, so what the last refresh without one learnt must serve.
+        keep = run.resumed or self.options.max_pages is not None
+        self._restless = Restless(notes.get("restless", {}) if keep else {})
+        workspace.before_commit.append(lambda: notes.set("restless", self._restless.fields))
+        self._first_looks: dict[str, tuple[set[str], list[Item]]] = {}
+        self._inquiry = Inquiry(notes, run.number)
+        self._sending, self._sent = False, False
+        self._changes = Changes(
+            workspace.state,
+            self._visits,
+            workspace.reader,
+            lambda: workspace.extractor,
+            self._restless.fields,
+            records=self.options.items == "records",
+            run=run.number,
+            started_at=notes.get("latest")["started_at"],
+        )
+        if after_crawl:
+            self._changes.index(self._since)
+        if not run.resumed:
+            self._guide.plan(keep_queued=not (after_crawl and finished))
+            self._guide.note_outlook("before")
+
+    def _known(self, fetch: Fetch) -> PageRow | None:
+        row = self.workspace.state.pages.get(fetch.entry.lead.key)
+        return row if row and row.verdict == Verdict.KEPT and row.run >= self._since else None
+
+    def _unchanged(self, fetch: Fetch, row: PageRow, response: Response) -> None:
+        record = self.workspace.state.ledger[row.site]
+        record.pages += 1
+        record.templates[str(row.template)] += 1
+        self._visits.add(row.id, row.fetched_at, time.time(), changed=False)
+        self.dispatcher.done(fetch, End.FETCHED, response.meta.get("download_latency", 0.0))
+
+    def _shut_out(self, row: PageRow, document: Document) -> str | None:
+        for symptom, reason in ((is_login, LOGIN), (is_shell, "an empty shell that needs JavaScript")):
+            if document.kind == "html" and symptom(document) and not symptom(self.workspace.stored_document(row)):
+                return reason
+        return None
+
+    def _wants_second_look(self, row: PageRow, document: Document) -> bool:
+        """Whether to download the page again at once, to see if what has changed changes on every load."""
+        template, first = str(row.template), self._first_looks.pop(row.key, None)
+        if first is None and (self.options.max_pages is not None or not self._restless.is_open(template)):
+            return False
+        items = self.workspace.items(self.workspace.extractor.read(document, template, row.layout), 0)
+        if first is not None:
+            if found := self._restless.learn(template, *first, items):
+                remark = f"Not compared, since they differ on every load of {template}: {', '.join(found)}."
+                self.workspace.state.ledger[row.site].remark(remark)
+            return False
+        stored = self.workspace.state.pages.items(row.id)
+        if doubts := self._restless.doubts(template, stored, items, Comparison(row.fetched_at, time.time())):
+            self._first_looks[row.key] = doubts, items
+        return bool(doubts)
+
+    def _tally(self, change: Item) -> None:
+        self.workspace.state.ledger[site_of(change["url"])].tell(change)
+        self.crawler.stats.inc_value(f"rrspider/changes/{change['change']}")
+
+    def _idle(self) -> None:
+        """What is gone is told last, when every record that moved has turned up."""
+        if self._sent or self.workspace.failure is not None:
+            return
+        if not self._sending and not self.workspace.extractor.held:
+            self._sending = True
+            deferred_from_coro(self._send_gone())
+        raise DontCloseSpider
+
+    async def _send_gone(self) -> None:
+        try:
+            with self.workspace.writing():
+                for item in self._changes.gone(self.frontier.owes):
+                    await processor_of(self.crawler).send(item)
+                    if self.close_reason is not None:
+                        return
+                    self._tally(item)
+                for site, count in self._changes.whereabouts.missing().items():
+                    remark = f"Records that left their page but may be on a list that was not reached: {count:,}."
+                    self.workspace.state.ledger[site].remark(remark)
+        finally:
+            self._sent = True
+            wake_engine(self.crawler)
+
+
+def _has_moved_for_good(row: PageRow, response: Response) -> bool:
+    """A passing redirect may lead to a login or a cookie check, so it leaves the page as it was."""
+    target = resolve(response.url, header(response, "Location") or "")
+    return response.status in MOVED_FOR_GOOD and target is not None and key_of(target) != row.key

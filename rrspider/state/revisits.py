@@ -1,0 +1,75 @@
+"""The last crawl's frontier, filled again for a refresh. Its keys stay, so only links that are new are followed."""
+
+from __future__ import annotations
+
+import math
+import sqlite3
+from collections import Counter
+from collections.abc import Iterable
+
+from rrspider.frontier.contract import DOUBTFUL, SEED, SITEMAP, End, Entry, Policy
+from rrspider.state.choosy import ChoosyFrontier
+from rrspider.state.frontier import QUEUED
+
+
+class RefreshFrontier(ChoosyFrontier):
+    def __init__(self, db: sqlite3.Connection, policy: Policy) -> None:
+        super().__init__(db, policy, window=math.inf)
+        self._reading: Counter[str] = Counter()  # sitemaps under way, by site
+
+    def refill(self, pages: Iterable[tuple[str, float]], forgotten: Iterable[str], *, keep_queued: bool) -> None:
+        """Queue these pages with their priorities, below 0, and before them the sitemaps and what is still owed.
+
+        Owed are the seeds, the URLs that kept failing, and with `keep_queued` those that the last run did not get to.
+        The `forgotten` count as links never seen.
+        """
+        run = self._db.execute
+        self._db.executemany(  # the row stays, since the table of links may name it
+            "UPDATE urls SET key = '#' || id, flags = 0, tries = 0, status = ? WHERE key = ? AND status > 0",
+            ((End.SKIPPED, key) for key in forgotten),
+        )
+        left = QUEUED if keep_queued else End.SKIPPED
+        run("UPDATE urls SET status = ?, rank = 0 WHERE status IN (0, -1)", (left,))
+        run("UPDATE urls SET status = 0, rank = 0 WHERE status = ? AND tries > 0", (End.SKIPPED,))
+        run("UPDATE urls SET status = ? WHERE status = ?", (End.SKIPPED, End.FETCHED))
+        run("UPDATE urls SET tries = 0, returns = 0 WHERE tries OR returns")
+        run(f"UPDATE urls SET status = 0, rank = -1 - (flags & {SITEMAP}) WHERE flags & {SEED | SITEMAP}")
+        self._db.executemany(
+            f"UPDATE urls SET status = 0, flags = flags & ~{DOUBTFUL}, rank = -? WHERE key = ?",
+            ((priority, key) for key, priority in pages),
+        )
+
+    def owe(self, key: str) -> None:
+        """The next refresh is to try this URL again."""
+        self._db.execute("UPDATE urls SET tries = 1 WHERE key = ?", (key,))
+
+    def owes(self, site: str) -> bool:
+        """Whether the site has URLs that were never fetched and still may be."""
+        query = (
+            f"SELECT 1 FROM urls WHERE site = ? AND NOT flags & {SITEMAP} AND (status IN (0, -1) OR status = ? AND tries)"
+            " AND key NOT IN (SELECT key FROM pages) LIMIT 1"
+        )
+        return self._db.execute(query, (site, End.SKIPPED)).fetchone() is not None
+
+    def take(self, site: str) -> Entry | None:
+        """A budget is not spent before the site's sitemaps have said where."""
+        if self._reading[site] and self._policy.max_pages is not None:
+            self._starved.add(site)
+            return None
+        entry = super().take(site)
+        if entry is not None and entry.lead.flags & SITEMAP:
+            self._reading[site] += 1
+        return entry
+
+    def put_back(self, entry: Entry) -> None:
+        self._have_read(entry)
+        super().put_back(entry)
+
+    def acknowledge(self, entry: Entry, end: End) -> None:
+        self._have_read(entry)
+        super().acknowledge(entry, end)
+
+    def _have_read(self, entry: Entry) -> None:
+        if entry.lead.flags & SITEMAP:
+            self._reading[entry.lead.site] -= 1
+            self._good_for = 0
