@@ -14,15 +14,18 @@ from rrspider.urls import key_of
 Diff = dict[str, list[Any]]  # by field: the old value and the new
 
 _TOKEN = re.compile(r"(?<![\w-])(?=[\w+-]*\d)(?:[0-9a-fA-F-]{24,}|(?=[\w+]*[A-Z])(?=[\w+]*[a-z])[A-Za-z0-9+_]{24,})=*")
-_AGO = re.compile(r"\b(?:(?:about )?(?:\d+ ?|an? )(?:sec|min|h|d|w|mo|y)[a-z]* ago|just now|yesterday)\b", re.IGNORECASE)
+_AGO = re.compile(
+    r"\b(?:(?:about )?(?:\d+ ?|an? )(?:sec|min|h|d|w|mo|y)[a-z]* ago|just now|yesterday)\b", re.IGNORECASE
+)
 _TIMING = re.compile(r"\b(?:generated|rendered|loaded|served) in [\d.,]+ ?m?s", re.IGNORECASE)
 _CACHE_BUSTER = re.compile(r"(?<=[?&])(?:_|t|ts|cb|v|ver|rand|expires|signature|sig|token)=[\d.]{6,}", re.IGNORECASE)
 _TO_THE_SECOND = re.compile(r"\d:\d\d:(?!00)\d\d")
 _YEAR = re.compile(r"(?<!\d)(?:19|20)\d\d(?!\d)")
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
 _MOMENT = re.compile(
-    rf"\b(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?(?:\d{{1,4}}[./-]\d\d?[./-]\d{{1,4}}|\d\d?\w{{0,2}} {_MONTH},? \d{{4}}"
-    rf"|{_MONTH} \d\d?\w{{0,2}},? \d{{4}})|\d\d?:\d\d(?::\d\d(?:\.\d+)?)?(?: ?[ap]m)?",
+    r"\b(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?"
+    rf"(?:\d{{1,4}}[./-]\d\d?[./-]\d{{1,4}}|\d\d?\w{{0,2}} {_MONTH},? \d{{4}}|{_MONTH} \d\d?\w{{0,2}},? \d{{4}})"
+    r"|\d\d?:\d\d(?::\d\d(?:\.\d+)?)?(?: ?[ap]m)?",
     re.IGNORECASE,
 )
 _ADVERT = re.compile(r"(?:ads?|adverts?|advertisement|adsbygoogle|sponsor|sponsored)(?:_(?:banner|slot|box|url|\d+))*")
@@ -45,7 +48,11 @@ class Comparison:
         found = {name: [old.get(name), new.get(name)] for name in names if not self._same(old.get(name), new.get(name))}
         if self.redesigned and any(old.get(name) and new.get(name) for name in new):
             had, has = set(_texts(old)), set(_texts(new))
-            return {name: [was, now] for name, (was, now) in found.items() if was and now and (set(_texts(was)) - has or set(_texts(now)) - had)}
+            return {
+                name: [was, now]
+                for name, (was, now) in found.items()
+                if was and now and (set(_texts(was)) - has or set(_texts(now)) - had)
+            }
         return found
 
     def _same(self, old: Any, new: Any) -> bool:

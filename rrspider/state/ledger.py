@@ -25,7 +25,9 @@ class SiteRecord:
     filled: Counter[str] = field(default_factory=Counter)  # items that have a value, by asked field
     changes: Counter[str] = field(default_factory=Counter)  # a refresh's "new", "changed" and "gone"
     told: list[dict[str, Any]] = field(default_factory=list)  # the first of those: "url", "change" and "diff"
-    outlook: dict[str, list[float]] = field(default_factory=dict)  # "before" and "after" it: freshness, mean age in days
+    outlook: dict[str, list[float]] = field(
+        default_factory=dict
+    )  # "before" and "after" it: freshness, mean age in days
     skipped: Counter[str] = field(default_factory=Counter)  # URLs, by reason
     examples: dict[str, str] = field(default_factory=dict)  # a URL for each reason
     remarks: list[str] = field(default_factory=list)  # whole sentences

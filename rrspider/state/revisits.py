@@ -46,8 +46,8 @@ class RefreshFrontier(ChoosyFrontier):
     def owes(self, site: str) -> bool:
         """Whether the site has URLs that were never fetched and still may be."""
         query = (
-            f"SELECT 1 FROM urls WHERE site = ? AND NOT flags & {SITEMAP} AND (status IN (0, -1) OR status = ? AND tries)"
-            " AND key NOT IN (SELECT key FROM pages) LIMIT 1"
+            f"SELECT 1 FROM urls WHERE site = ? AND NOT flags & {SITEMAP}"
+            " AND (status IN (0, -1) OR status = ? AND tries) AND key NOT IN (SELECT key FROM pages) LIMIT 1"
         )
         return self._db.execute(query, (site, End.SKIPPED)).fetchone() is not None
 
