@@ -75,10 +75,9 @@ def test_adverts_timestamps_and_tokens_are_no_change(serve, shell):
 
     def answer(hit):
         load = next(loads)
-        noise = (
-            f'<p class="tip">Try our {pages.name_of(1000 + load)} today</p><p class="stamp">2031-05-03 10:{load // 59:02}:'
-            f'{load % 59 + 1:02}</p><a class="buy" href="/p/1?utm_id={load}">Buy</a></table>'
-        )
+        stamp = f"2031-05-03 10:{load // 59:02}:{load % 59 + 1:02}"
+        noise = f'</table><p class="tip">Try our {pages.name_of(1000 + load)} today</p><p class="stamp">{stamp}</p>'
+        noise += f'<input type="hidden" name="csrf" value="{load:032x}">'
         return routes[hit.path].replace("</table>", noise) if hit.path in routes else Reply(status=404)
 
     site = serve()
@@ -210,10 +209,10 @@ def test_a_killed_refresh_resumes_and_loses_no_change(serve, shell, items):
 def test_links_that_the_crawl_had_no_budget_for_stay_unfollowed(serve, shell):
     site = serve(pages.shop(10))
     shell.crawl(site.url(), max_pages=4)
-    crawled = sorted(site.paths())
+    crawled = site.paths()
     site.routes |= pages.shop(11)
     assert told(refresh(shell, site)[0]) == [("changed", "/"), ("new", "/p/11")]
-    assert sorted(site.paths()) == sorted([*crawled, "/p/11"])
+    assert set(site.paths()) == {*crawled, "/p/11"}
 
 
 def test_refresh_says_what_is_wrong_with_the_command(shell):

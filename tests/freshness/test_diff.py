@@ -49,7 +49,7 @@ def test_a_value_that_changed_is_given_with_the_old_one(old, new):
 
 
 def test_an_advert_is_no_change_but_a_classified_ads_price_is():
-    old, new = ({name: value for name in ("advert", "ad_2", "ad_price")} for value in "12")
+    old, new = (dict.fromkeys(("advert", "ad_2", "ad_price"), value) for value in "12")
     assert list(WEEK.diff(old, new)) == ["ad_price"]
 
 
