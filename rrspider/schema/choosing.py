@@ -83,9 +83,8 @@ def _options(name: str, names: list[str], columns: list[Column], judge: Judge, p
 def _assigned(options: Mapping[str, list[Option]]) -> dict[str, Option]:
     """The surest first; then two names trade columns if both together gain."""
     taken: dict[str, Option] = {}
-    for name, option in sorted(
-        ((name, one) for name in options for one in options[name]), key=lambda pair: -pair[1][0]
-    ):
+    pairs = [(name, option) for name, found in options.items() for option in found]
+    for name, option in sorted(pairs, key=lambda pair: -pair[1].confidence):
         if name not in taken and not any(_clash(option, other) for other in taken.values()):
             taken[name] = option
     for one, other in combinations(list(taken), 2):
@@ -107,7 +106,7 @@ def _clash(one: Option, other: Option) -> bool:
 
 def _cut(option: Option) -> Cut:
     column, name = option.column, option.sense.concept.kind
-    kind, cut = KINDS[name], option.column.cut.copy()
+    kind, cut = KINDS[name], Cut(pattern=column.pattern, first=not column.many) if column.pattern else Cut()
     if kind.cut and column.field.origin != "fix":
         covers = [len(value) / len(text) for text in column.texts if (value := kind.find(text))]
         if len(covers) * 2 > len(column.texts) and mean(covers) < CLEAN:
@@ -150,7 +149,8 @@ def _fills(option: Option, chosen: Option, values: list[list[str]]) -> bool:
         return False
     pairs = list(zip(values, _values(option), strict=True))
     agreeing = [own[0] in new[0] or new[0] in own[0] for own, new in pairs if own and new]
-    return any(new and not own for own, new in pairs) and mean(agreeing or [True]) > 1 / 2
+    same = mean(agreeing or [True]) > 1 / 2 or (chosen.sense.concept.many and option.column.labelled)
+    return same and any(new and not own for own, new in pairs)
 
 
 def _in_list(

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 from statistics import mean
 from typing import Any
@@ -20,15 +20,25 @@ MAX_TEXTS = 24  # of a column, to judge it by
 MAX_HINTS = 12
 MIN_PART_SHARE = 0.3  # of the pages that have the column: a rarer "label" in it is part of a sentence
 MAX_PARTS = 40
+MIN_PAGES_FOR_CONSTANT = 3
 
 # How far a field's name can be believed, by where it came from. A hint counts less the later it comes.
 _TRUST = {"fix": 1.0, "label": 1.0, "header": 1.0, "embedded": 1.0, "heading": 1.0, "class": 0.9, "kind": 0.7}
 GUESSED = 0.3
 PART = 0.9
 FIRST_HINT, HINT_STEP, LAST_HINT = 0.8, 0.04, 0.55
+BESIDE_A_LABEL = 0.85  # a hint may then be the label of a neighbour
+MAX_COUNTED_LENGTH = 100  # in a longer text a number and a word are part of a sentence
+
+_GUESSES = frozenset({"price", "date", "time", "year", "phone", "rating", "address", "location"})  # made from values
+_FOR_SEARCH_ENGINES = frozenset({"meta_description", "page_title"})
+_TAGS = frozenset({"br", "dd", "dt", "hr", "sub"})  # that are also abbreviations
 
 _NUMBERING = re.compile(r"_[2-9]$")
 _LABELLED = re.compile(r"(?:^|[\n|·•;] ?)([^\W\d_][\w .'/#-]{1,30}?) ?[:：] ?(?=[^/\s])")
+_BY = r"^(?i:by|von|par|por|door) (.{3,80})$"
+_ROLE = re.compile(r"\w \(([^\W\d_]{4,15})\)")
+_NUMBER_THEN = r"(?i)(?<![\w.,])(\d[\d.,]* ?"
 _COUNTED = re.compile(r"(?<![\w.,])\d[\d.,]* ?((?:sq\.? ?)?[^\W\d_]{2,15})\b")
 
 
@@ -41,7 +51,7 @@ class Column:
     many: bool
     above: Phrase = ()  # the names of the lists that it is in
     label: str = ""  # of a part
-    cut: Cut = field(default_factory=Cut)
+    pattern: str = ""  # that cuts the part out
 
     @cached_property
     def texts(self) -> list[str]:
@@ -69,16 +79,41 @@ class Column:
     @cached_property
     def phrases(self) -> dict[Phrase, float]:
         """All that it is called, and how far each can be believed."""
-        if self.label:
+        if self.label and self.pattern != _BY:
             return {self.name: PART}
-        hints = [(hint, max(FIRST_HINT - HINT_STEP * n, LAST_HINT)) for n, hint in enumerate(self.field.hints)]
-        found = {vocabulary().phrase(hint): trust for hint, trust in reversed(hints[:MAX_HINTS])}
-        trust = _TRUST.get(self.field.origin, GUESSED)
-        return found | {self.name: trust if self.field.origin == "kind" else max(trust, found.get(self.name, 0))}
+        origin = self.field.origin
+        beside = origin in ("label", "header")
+        ignored = _TAGS | _GUESSES if beside or origin == "kind" else _TAGS
+        hints = [hint for hint in self.field.hints if hint not in ignored][:MAX_HINTS]
+        scale = BESIDE_A_LABEL if beside else 1.0
+        found = {vocabulary().phrase(hint): scale * _trust(hints.index(hint)) for hint in reversed(hints)}
+        own = _NUMBERING.sub("", self.field.name)
+        trust = GUESSED if origin == "kind" and own in _GUESSES else _TRUST.get(origin, GUESSED)
+        return ({self.name: PART} if self.label else {}) | found | {vocabulary().phrase(own): trust}
 
     @cached_property
     def context(self) -> frozenset[str]:
         return frozenset(self.above).union(*self.phrases)
+
+    @cached_property
+    def constant(self) -> bool:
+        return self.variety == 0 and sum(map(bool, self.pages)) >= MIN_PAGES_FOR_CONSTANT
+
+    @cached_property
+    def prefixed(self) -> bool:
+        """Its texts start with a label, so a part of it is the better value."""
+        return sum(bool(_LABELLED.match(text) or re.match(_BY, text)) for text in self.texts) * 2 > len(self.texts)
+
+    @property
+    def unseen(self) -> bool:
+        """It is only in the page's head, where it was written for search engines."""
+        hints = set(self.field.hints) - {"title", "description"}
+        return bool(hints) and hints <= _FOR_SEARCH_ENGINES
+
+    @property
+    def counted(self) -> bool:
+        """A part that is a number, named by the word after it."""
+        return self.pattern.startswith(_NUMBER_THEN)
 
     @property
     def labelled(self) -> bool:
@@ -92,9 +127,13 @@ def columns_of(fields: Sequence[Field], samples: Sequence[Mapping[str, Any]], ur
         for rank, (path, one, above) in enumerate(_walk(fields, "", ()))
     ]
     whole = [column for column in whole if column.texts or column.field.origin == "fix"]
-    parts = [part for column in whole if not column.links for part in _parts(column)]
+    parts = [part for column in whole if not (column.links or column.unseen) for part in _parts(column)]
     own = [Column(PAGE_URL, Field("page_url", "label"), 0, [[url] for url in urls], False)] if urls else []
     return own + whole + parts
+
+
+def _trust(place: int) -> float:
+    return max(FIRST_HINT - HINT_STEP * place, LAST_HINT)
 
 
 def _walk(fields: Sequence[Field], prefix: str, above: Phrase) -> Iterator[tuple[str, Field, Phrase]]:
@@ -104,19 +143,24 @@ def _walk(fields: Sequence[Field], prefix: str, above: Phrase) -> Iterator[tuple
 
 
 def _parts(column: Column) -> Iterator[Column]:
-    """What a text holds after a label, as in "Colour: red", or before a unit, as in "3 beds"."""
+    """What a text holds after a label, or before a role or a unit: "Colour: red", "Ann Lee (Editor)", "3 beds"."""
     filled = [texts for texts in column.pages if texts]
     seen = Counter(part for texts in filled for part in {part for text in texts[:MAX_PARTS] for part in _marks(text)})
     for (label, pattern), count in sorted(seen.items(), key=lambda pair: (-pair[1], pair[0]))[:MAX_PARTS]:
         if count >= MIN_PART_SHARE * len(filled):
-            cut = Cut(pattern=pattern, first=not column.above)
-            pages = [trimmed(texts, cut) for texts in column.pages]
-            yield replace(column, pages=pages, many=bool(column.above), label=label, cut=cut)
+            pages = [trimmed(texts, Cut(pattern=pattern, first=not column.above)) for texts in column.pages]
+            yield replace(column, pages=pages, many=bool(column.above), label=label, pattern=pattern)
 
 
 def _marks(text: str) -> Iterator[tuple[str, str]]:
     for label in _LABELLED.findall(text[: MAX_LINE * 10]):
         yield label, rf"(?:^|[\n|·•;] ?){re.escape(label)} ?[:：] ?([^\n|·•;]+)"
-    for unit in _COUNTED.findall(text) if len(text) <= MAX_LINE else ():
+    if len(text) > MAX_COUNTED_LENGTH:
+        return
+    if re.match(_BY, text):
+        yield "by", _BY
+    for role in _ROLE.findall(text):
+        yield role, rf"(?:^(?:by )?|, )([^,()]+) \({role}\)"
+    for unit in _COUNTED.findall(text):
         stem = unit.lower().removesuffix("s") if len(unit) > 3 else unit.lower()
-        yield stem, rf"(?i)(?<![\w.,])(\d[\d.,]* ?{re.escape(stem)}s?)\b"
+        yield stem, rf"{_NUMBER_THEN}{re.escape(stem)}s?)\b"

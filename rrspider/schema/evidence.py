@@ -12,7 +12,7 @@ from rrspider.schema.columns import Column
 from rrspider.schema.kinds import KINDS, Kind
 from rrspider.schema.picks import PAGE_URL
 from rrspider.schema.senses import Sense
-from rrspider.schema.titles import title_signs
+from rrspider.schema.titles import opens_title, title_signs
 from rrspider.schema.vocabulary import vocabulary
 from rrspider.schema.words import words_of
 
@@ -21,12 +21,19 @@ KNOWN_VALUES = 0.7
 PEER_VALUES = 0.65
 PEER_SHAPE = 0.55
 OWN_WORD = 0.9  # a column that the page labels with the very name that was asked is taken, whatever it holds
-OTHERWISE_LABELLED = 0.6  # values count for less under a label that means something else
+OPENS_TITLE = 0.6
+UNNAMED, NAMED = (
+    0.4,
+    0.75,
+)  # with so little from its names a column is called something else, and its values count less:
+STRANGELY_LABELLED, OTHERWISE_LABELLED, CONTRARILY_LABELLED = 0.78, 0.6, 0.3
+NOT_THE_FIRST = 0.85  # of its kind on the page
+UNSEEN = 0.75
+PREFIXED = 0.9
 IN_A_LIST = 0.55  # what is in a record is about that record, not about the page
 LIST_FOR_ONE = 0.85
 WRONG_LINKS = 0.2
 CONSTANT = 0.85
-MIN_PAGES_FOR_CONSTANT = 3
 LATE = 0.12  # the most that a column loses for standing late
 HALF_LATE = 15  # the rank at which it loses half of that
 RARE = 0.3  # the most that it loses for being on few pages
@@ -37,6 +44,7 @@ class Judge:
     def __init__(self, columns: Sequence[Column]) -> None:
         self._columns = columns
         self._shares = cache(_shares)
+        self._first = cache(self._first_of)
 
     def confidence(self, sense: Sense, column: Column, peers: Sequence[str]) -> float:
         """`peers` are values that other sites have under this name."""
@@ -44,19 +52,24 @@ class Judge:
         kind = KINDS[concept.kind]
         if column.path == PAGE_URL and (concept.key != "url" or sense.qualifiers):
             return 0.0
+        if column.counted and concept.key and not kind.numeric:
+            return 0.0
         naming = sense.naming(column)
-        signs = [self._by_values(sense, column, kind), _like_peers(column, peers)]
+        signs = [self._by_values(sense, column, kind), _like_peers(column, peers)] if naming or not column.label else []
         if not naming and not any(signs):
             return 0.0
-        allowed = self._shares(kind, column)[1]
-        suits = kind.lenience + (1 - kind.lenience) * allowed
-        if column.labelled and column.name == sense.said and not sense.qualifiers:
-            suits = max(suits, OWN_WORD - kind.proof / 2)
-        elif column.links and not kind.links:
-            suits *= WRONG_LINKS
-        doubt = 1.0 if naming > 1 / 2 else _doubt(sense, column)
-        chance = 1 - (1 - NAMING * naming * suits) * prod(1 - sign * doubt for sign in signs)
+        doubt = _doubt(sense, column)
+        doubt += (1 - doubt) * min(max(naming - UNNAMED, 0) / (NAMED - UNNAMED), 1)
+        chance = 1 - (1 - NAMING * naming * self._suits(sense, column, kind)) * prod(1 - one * doubt for one in signs)
         return sense.weight * chance * _standing(sense, column)
+
+    def _suits(self, sense: Sense, column: Column, kind: Kind) -> float:
+        """How much of a fitting name's worth the values leave."""
+        suits = kind.lenience + (1 - kind.lenience) * self._shares(kind, column)[1]
+        if column.labelled and column.name == sense.said and not sense.qualifiers:
+            return max(suits, OWN_WORD - kind.proof / 2)
+        wrong = column.links and (not kind.links or (sense.concept.kind == "website" and not _leads_away(column)))
+        return suits * WRONG_LINKS if wrong else suits
 
     def _by_values(self, sense: Sense, column: Column, kind: Kind) -> float:
         concept = sense.concept
@@ -64,10 +77,18 @@ class Judge:
             return 0.0
         if concept.key == "title":
             return self._titles.get(column, 0.0)
+        if concept.key == "brand":
+            return OPENS_TITLE * opens_title(column, self._titles)
         if concept.values:
             return KNOWN_VALUES * _known_share(column, concept.values)
-        proof = kind.proof if concept.alone else kind.proof / 2
-        return proof * self._shares(kind, column)[0] if proof and _tells(sense, column) else 0.0
+        if not kind.proof or column.constant or (concept.kind == "website" and not _leads_away(column)):
+            return 0.0  # a value that every page has is the site's own: its phone, its logo
+        share = self._shares(kind, column)[0] * (1 if concept.alone else 1 / 2)
+        return share and kind.proof * share * (1 if column is self._first(kind) else NOT_THE_FIRST)
+
+    def _first_of(self, kind: Kind) -> Column | None:
+        plain = (column for column in self._columns if not (column.constant or column.unseen or column.above))
+        return next((one for one in plain if one.path != PAGE_URL and self._shares(kind, one)[0] > 1 / 2), None)
 
     @cached_property
     def _titles(self) -> dict[Column, float]:
@@ -80,24 +101,25 @@ def _shares(kind: Kind, column: Column) -> tuple[float, float]:
     return (mean(map(kind.proves, texts)), mean(map(kind.allows, texts))) if texts else (0.0, 1.0)
 
 
-def _tells(sense: Sense, column: Column) -> bool:
-    """A value that every page has is the site's own: its phone, its logo. And most links are not to a website."""
-    if column.variety == 0 and sum(map(bool, column.pages)) >= MIN_PAGES_FOR_CONSTANT:
-        return False
+def _leads_away(column: Column) -> bool:
+    """Most links stay on the site, or go to one partner of it."""
     hosts = {text.split("/")[2] if "://" in text else text for text in column.texts}
-    return sense.concept.kind != "website" or len(hosts) * 2 > len(column.texts) > 1
+    return len(hosts) * 2 > len(column.texts) > 1
 
 
 def _doubt(sense: Sense, column: Column) -> float:
+    """How much the values still count in a column that is called something else."""
     if sense.concept.unless & set(column.name):
-        return OTHERWISE_LABELLED / 2
-    return OTHERWISE_LABELLED if column.labelled and vocabulary().named(column.name) else 1.0
+        return CONTRARILY_LABELLED
+    if not column.labelled:
+        return 1.0
+    return OTHERWISE_LABELLED if vocabulary().named(column.name) else STRANGELY_LABELLED
 
 
 def _standing(sense: Sense, column: Column) -> float:
     worth = (1 - LATE * column.rank / (column.rank + HALF_LATE)) * (1 - RARE * (1 - column.fill))
-    if column.variety == 0 and sum(map(bool, column.pages)) >= MIN_PAGES_FOR_CONSTANT:
-        worth *= CONSTANT
+    worth *= (CONSTANT if column.constant else 1.0) * (UNSEEN if column.unseen else 1.0)
+    worth *= PREFIXED if column.prefixed and sense.concept.kind != "title" else 1.0
     if column.above and not any(any(one.matches(column.above)) for one in (sense, *sense.qualifiers)):
         return worth * IN_A_LIST
     return worth * (LIST_FOR_ONE if column.many != sense.concept.many and sense.concept.key else 1.0)

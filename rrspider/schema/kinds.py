@@ -12,10 +12,12 @@ MAX_LINE = 200
 MIN_PROSE = 60
 
 _N = r"\d+(?:[.,'\u00a0\u202f]\d+| \d{3}\b)*"
-_SIGN = r"(?:\b[A-Z]{1,2})?[$£€¥₹₽₩₺₪฿₫₴]|\b(?:USD|EUR|GBP|CHF|CAD|AUD|NZD|JPY|CNY|INR|SEK|NOK|DKK|PLN|CZK|BRL|MXN|ZAR|AED)\b"
-_UNIT = rf"{_SIGN}|\b(?:kr|zł|Kč|Ft|lei|руб|Rs|[Ee]uros?)\b\.?|[円元원]"
+_CODES = "USD|EUR|GBP|CHF|CAD|AUD|NZD|JPY|CNY|INR|SEK|NOK|DKK|PLN|CZK|BRL|MXN|ZAR|AED"
+_UNIT = rf"(?:\b[A-Z]{{1,2}})?[$£€¥₹₽₩₺₪฿₫₴]|\b(?:{_CODES})\b|\b(?:kr|zł|Kč|Ft|lei|руб|Rs|[Ee]uros?)\b\.?|[円元원]"
 _SUM = rf"(?:(?:{_UNIT}) ?{_N}(?:[kKmM]\b| [mb]illion)?|{_N}(?:,-)? ?(?:{_UNIT}))"
-_PERIOD = r"(?: ?(?:/ ?|per |an? )(?i:hour|hr|day|night|week|wk|month|mo|year|yr|annum|person)\b| (?:pcm|pw|p\.a\.))"
+_SUMS = rf"{_SUM}(?: ?(?:-|–|to) ?(?:{_SUM}|{_N}))?"
+_PER = r" ?(?:/ ?|per |an? )"
+_PERIOD = rf"(?:{_PER}(?i:hour|hr|day|night|week|wk|month|mo|year|yr|annum|person)\b| (?:pcm|pw|p\.a\.))"
 _MONTH = (
     r"(?:jan|feb|f[eé]v|m[aä]r|apr|a[bv]r|ma[iy]|mag|mei|jun|jui|giu|jul|lug|aug|ao[uû]|ago|se[pt]|o[ckt]t|out|nov"
     r"|d[eéi][cz]|ene|gen)[a-zéû]{0,7}\.?"
@@ -23,14 +25,15 @@ _MONTH = (
 _DAY = r"\d\d?(?:st|nd|rd|th|er|\.)?"
 _DATE = (
     r"(?i:\b\d{4}[-/.]\d\d?[-/.]\d\d?(?:T[\d:.]+(?:Z|[+-][\d:]+)?)?(?!\d)|\b\d\d?([-/.])\d\d?\1(?:\d{4}|\d\d)\b"
-    rf"|\b(?:{_DAY}[ -](?:de |of )?{_MONTH},?[ -](?:de )?|{_MONTH} (?:{_DAY},? )?)\d{{4}}\b|\d{{4}}年\d\d?月(?:\d\d?日)?"
-    rf"|\b\d+\+? (?:minute|hour|day|week|month|year)s? ago\b|^(?:today|yesterday|{_MONTH} {_DAY}|{_DAY} {_MONTH})$)"
+    rf"|\b(?:{_DAY}[ -](?:de |of )?{_MONTH},?[ -](?:de )?|{_MONTH} (?:{_DAY},? )?)\d{{4}}\b"
+    r"|\d{4}年\d\d?月(?:\d\d?日)?|\b\d+\+? (?:minute|hour|day|week|month|year)s? ago\b"
+    rf"|^(?:today|yesterday|{_MONTH} {_DAY}|{_DAY} {_MONTH})$)"
 )
 _STREET = (
-    r"(?i:\b\d+[\w/-]*,? (?:[\w.'-]+ ){0,4}(?:st|street|ave?|avenue|rd|road|blvd|boulevard|dr|drive|ln|lane|way|hwy|highway"
-    r"|pl|place|sq|square|pkwy|parkway|ct|court|terrace|close|plaza|broadway|rue|quai)\b"
-    r"|(?:stra(?:ss|ß)e|str\.|weg|platz|gasse|allee|straat|laan|gatan|vej) \d+|\b(?:calle|via|rua|avenida) [\w .]+,? \d+"
-    r"|\bp\.? ?o\.? box \d+)"
+    r"(?i:\b\d+[\w/-]*,? (?:(?:[\w.'-]+ ){1,4}(?:st|street|ave?|avenue|rd|road|blvd|boulevard|dr|drive|ln|lane|way"
+    r"|highway|pl|place|sq|square|pkwy|parkway|ct|court|terrace|close|plaza)|broadway|rue|quai|avenue)\b"
+    r"|(?:stra(?:ss|ß)e|str\.|weg|platz|gasse|allee|straat|laan|gatan|vej) \d+"
+    r"|\b(?:calle|via|rua|avenida) [\w .]+,? \d+|\bp\.? ?o\.? box \d+)"
 )
 _NAME_WORD = r"(?:[^\W\da-z_][\w'’.-]*|de|van|von|der|da|di|la|del)"
 _PERSON = rf"{_NAME_WORD}(?: {_NAME_WORD}){{1,3}}"
@@ -49,9 +52,7 @@ def _check_digit(text: str) -> bool:
 
 def _dialable(text: str) -> bool:
     digits = sum(map(str.isdigit, text))
-    return 7 <= digits <= 15 and not re.fullmatch(
-        rf"{_DATE}|\d+|\d{{4}} ?- ?\d{{4}}|97[89]-.*|\d+\.\d+|\d{{5}}-\d{{4}}", text
-    )
+    return 9 <= digits <= 15 and not re.match(rf"{_DATE}|97[89]-|\d+\.\d+$|\d{{5}}-\d{{4}}$", text)
 
 
 @dataclass(frozen=True)
@@ -67,6 +68,10 @@ class Kind:
     @cached_property
     def _compiled(self) -> re.Pattern[str]:
         return re.compile(self.pattern)
+
+    @cached_property
+    def numeric(self) -> bool:
+        return any(map(self.allows, ("3 units", "3 kg", "3 min"))) and not self.allows("some words")
 
     def find(self, text: str) -> str:
         """The first value of this kind in the text."""
@@ -102,9 +107,8 @@ KINDS = {
     "number": Kind(rf"^{_NUMERIC}$", lenience=0.55),
     "count": Kind(r"^\D{0,20}\d[\d., ]*[kKM+]?\D{0,25}$"),
     "code": Kind(r"^(?=.*\d)[\w./#-]{3,40}$", also=r"(?=.*\d)[\w./# :-]{1,30}|[A-Z_-]{3,20}"),
-    "money": Kind(
-        rf"{_SUM}(?: ?(?:-|–|to) ?(?:{_SUM}|{_N}))?{_PERIOD}?", 0.68, cut=True, also=rf"{_N}|(?i:free|gratis)"
-    ),
+    "money": Kind(rf"{_SUMS}{_PERIOD}?", 0.62, cut=True, also=rf"{_N}|(?i:free|gratis)"),
+    "wage": Kind(rf"{_SUMS}{_PER}(?i:hour|hr|year|yr|annum)\b", 0.65, 0.6, also=_NUMERIC),
     "currency": Kind(rf"{_UNIT}", cut=True, also=r"[A-Z]{3}", lenience=0.1),
     "date": Kind(_DATE, 0.62, cut=True, also=r"(?:1[5-9]|20)\d\d(?:-\d\d)?"),
     "year": Kind(r"(?<![\d.,$£€-])\b(?:1[5-9]|20)\d\d\b(?![.,]\d)", 0.6, cut=True),
@@ -117,9 +121,9 @@ KINDS = {
     ),
     "phone": Kind(
         r"(?<![\w.$£€/-])(?:\+\d{1,3}[ .-]?)?(?:\(\d{1,5}\)[ .-]?)?\d{1,5}(?:[ ./-]{1,3}\d{2,8}){1,5}(?![\w,]\d)",
-        0.68,
+        0.72,
         cut=True,
-        also=r"\+?\d{7,15}",
+        also=r"\+?[\d ()./-]{7,20}",
         check=_dialable,
     ),
     "email": Kind(r"[\w.+-]{1,64}@[\w-]+(?:\.[\w-]+)+", 0.8, cut=True, links=True),
@@ -128,7 +132,7 @@ KINDS = {
     "image": Kind(
         r"(?i)^https?://\S*(?:\.(?:jpe?g|png|webp|avif|gif|svg)\b|/im(?:g|age)s?[/.])\S*", 0.62, 0.7, links=True
     ),
-    "address": Kind(rf"^.{{0,40}}?{_STREET}.{{0,100}}$", 0.68, 0.6),
+    "address": Kind(rf"^.{{0,40}}?{_STREET}.{{0,100}}$", 0.72, 0.6),
     "place": Kind(r"^[A-Z][\w .'-]{1,30}, [A-Z]{2}\b(?: \d{5})?(?:, [\w ]{2,15})?$", 0.62, also=_SHORT),
     "postcode": Kind(
         r"\b(?:\d{5}(?:-\d{4})?(?! \w+ (?:St|Ave|Rd)\b)|[A-Z]{1,2}\d[A-Z\d]? ?\d[A-Z]{2}|[A-Z]\d[A-Z] ?\d[A-Z]\d)\b",
@@ -139,8 +143,8 @@ KINDS = {
         rf"^(?:(?i:by) )?{_PERSON}(?:(?:, | and | & |; ){_PERSON})*$", also=r"(?=.*[^\W\d_])(?:\S+ ?){1,8}+"
     ),
     "organisation": Kind(
-        r"^.{2,60}\b(?:Inc|LLC|Ltd|Limited|GmbH|AG|Corp|Corporation|Company|Group|PLC|LLP|S\.A|B\.V)\b\.?$",
-        0.9,
+        r"^\D.{1,60}\b(?:Inc|LLC|Ltd|Limited|GmbH|AG|Corp|Corporation|Company|Group|PLC|LLP|S\.A|B\.V)\b\.?$",
+        0.7,
         also=_SHORT,
     ),
     "gtin": Kind(r"\b(?:\d{3}-?\d{10}|\d{12}|\d{14})\b", 0.7, cut=True, also=r"\d{8,14}", check=_check_digit),
@@ -157,7 +161,6 @@ KINDS = {
     "certificate": Kind(
         r"\b(?:PG-?13|NC-17|TV-(?:MA|14|PG|G|Y7?)|PG|FSK ?\d+|(?<=Rated )[RG]|^[RG]$)\b",
         0.75,
-        cut=True,
         also=r"(?i)U|1[258]A?|\d\d?\+|not rated|unrated|NR",
     ),
     "weight": Kind(

@@ -14,7 +14,7 @@ SYNONYM = 0.93  # the user's own word comes first
 NEAR = 0.68
 AKIN = 0.8
 # A column's name is worth this much less for each further word in it.
-EXTRA_FILLER, EXTRA_UNKNOWN, EXTRA_MEANING, EXTRA_CONTRARY = 0.98, 0.86, 0.74, 0.3
+EXTRA_FILLER, EXTRA_UNKNOWN, EXTRA_MEANING, EXTRA_CONTRARY = 0.98, 0.82, 0.72, 0.3
 OTHER_MEANING = 0.6  # the whole name is that of something else: "price range" is no price
 CONTRARY_CONTEXT = 0.88
 # A qualifier in the asked name may be found only around the column, or be implied.
@@ -147,6 +147,8 @@ def _names(said: Phrase, concept: Concept) -> list[tuple[frozenset[str], float]]
 
 def _cost(word: str) -> float:
     known = vocabulary()
+    if word.isdigit():  # "5 star" is one bar of a chart
+        return OTHER_MEANING if len(word) == 1 else EXTRA_UNKNOWN
     if word in known.filler or word in known.subjects or word == "name" or len(word) == 1:
         return EXTRA_FILLER
     return EXTRA_MEANING if known.named((word,)) else EXTRA_UNKNOWN

@@ -5,7 +5,6 @@ from __future__ import annotations
 import re
 import unicodedata
 from functools import lru_cache
-from os.path import commonprefix
 
 Phrase = tuple[str, ...]
 
@@ -36,8 +35,8 @@ def akin(one: str, other: str) -> bool:
     >>> akin("accredited", "accreditation"), akin("elev", "elevation"), akin("contract", "contrast")
     (True, True, False)
     """
-    stem = len(commonprefix([one, other]))
     shorter, longer = sorted((len(one), len(other)))
+    stem = next((place for place in range(shorter) if one[place] != other[place]), shorter)
     if stem == shorter > MIN_ABBREVIATION and longer - shorter > MIN_ABBREVIATION:
         return True
     cuts = range(MIN_SHARED_STEM, stem + 1)
