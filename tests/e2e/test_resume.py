@@ -20,7 +20,8 @@ def interrupt(shell, site, words, number):
     html = site.routes["/p/40"]
     site.routes["/p/40"] = lambda hit: (reached.set(), sent.wait(60), html)[2]
     process = shell.start(*words, "-s", "CONCURRENT_REQUESTS=1")
-    assert reached.wait(120)
+    while not reached.wait(0.1):
+        assert process.poll() is None, process.stderr.read()
     return process, lambda: (process.send_signal(number), sent.set())
 
 
