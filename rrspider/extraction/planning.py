@@ -2,15 +2,19 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 from copy import deepcopy
 from itertools import islice
 
+from rrspider.documents import Document
 from rrspider.extraction.holding import Batch, Page
-from rrspider.extraction.lessons import Lesson, StoredPage
+from rrspider.extraction.lessons import Lesson
+from rrspider.extraction.loose import read_safely
 from rrspider.extraction.losses import ENOUGH, most_of
-from rrspider.extraction.router import may_relearn
+from rrspider.extraction.router import FIRM, may_relearn
 from rrspider.extraction.sites import Site
+from rrspider.extraction.stored import StoredPage
 from rrspider.extraction.template import Layout, Template
 from rrspider.state import State, Verdict
 from rrspider.templates import ALIKE, name_for
@@ -19,6 +23,10 @@ from rrspider.wrapper import Model
 ROOM_FOR_LONE_PAGES = 8  # templates that a site may have before a page needs company to get one of its own
 MAX_TEMPLATES = 100  # of a site: each is compared with every page
 MAX_SAMPLES = 1.5  # times `Options.samples`, old and new together
+CHRONIC = 1 / 3  # a grown wrapper that is unsure of more of its pages reads prose, and will never be sure
+CHRONIC_COST = 5  # in lessons
+
+_PAGE_LINK = re.compile(r"(?:https?://|\.{0,2}/)[^\s#]*|[^\s#]+\.(?:html?|php)(?:\?\S*)?")
 
 
 def better_home(batch: Batch, site: Site) -> Template | Batch | None:
@@ -62,6 +70,16 @@ def is_redesign(batch: Batch) -> bool:
     return any(page.misread and batch.layout.profile.affinity(page.sketch) < ALIKE for page in changed)
 
 
+def charge(batch: Batch, samples: int) -> None:
+    """Count a lesson against its layout's allowance."""
+    layout = batch.layout
+    assert layout
+    seen = layout.pages - layout.pages_at_lesson + len(batch.pages)
+    chronic = len(layout.samples) >= samples and len(batch.pages) >= max(CHRONIC * seen, samples / 4)
+    layout.lessons += CHRONIC_COST if chronic else 1
+    layout.pages_at_lesson = layout.pages + len(batch.pages)
+
+
 def first_lesson(batch: Batch) -> Lesson:
     """For a new template, or a new layout of a known one."""
     if batch.template is None:
@@ -74,17 +92,19 @@ def first_lesson(batch: Batch) -> Lesson:
     return Lesson([page.document for page in batch.pages], earlier, list(batch.template.fields))
 
 
-def further_lesson(batch: Batch, state: State, samples: int) -> Lesson:
-    """For generalising a wrapper: the pages that it is unsure of, and as many of its samples as there is room for."""
+def further_lesson(batch: Batch, state: State, samples: int) -> Lesson | None:
+    """For generalising a wrapper: the pages that it is unsure of, and as many of its samples as there is room for.
+
+    None if its samples are not here, as when another machine learnt it, and the new pages alone are too few.
+    """
     assert batch.layout
     held = {page.key for page in batch.pages}
     rows = (state.pages.get(key) for key in batch.layout.samples if key not in held)
     usable = (row for row in rows if row and row.verdict != Verdict.JUNK)
-    old = [
-        StoredPage(row.url, state.pages.body(row.id), row.headers.get("content-type"))
-        for row in islice(usable, max(0, int(MAX_SAMPLES * samples) - len(batch.pages)))
-    ]
+    old = [StoredPage.of(row, state) for row in islice(usable, max(0, int(MAX_SAMPLES * samples) - len(batch.pages)))]
     documents = [page.document for page in batch.pages]
+    if len(documents) + len(old) < min(FIRM, len(batch.layout.samples)):
+        return None
     return Lesson(documents, model=batch.layout.model, old_samples=old, profile=deepcopy(batch.layout.profile))
 
 
@@ -105,9 +125,17 @@ def adopt(model: Model, batch: Batch, lesson: Lesson, site: Site, run: int, samp
 
 def _new_template(model: Model, pages: list[Page], site: Site, run: int) -> Template:
     documents = [page.document for page in pages]
-    word = name_for(documents, is_list=model.main_list is not None, taken=site.taken_names())
+    names = [field.name for field in model.fields]
+    word = name_for(documents, is_list=_is_index(model, documents[0]), fields=names, taken=site.taken_names())
     template = site.templates[f"{site.name}/{word}"] = Template(f"{site.name}/{word}", run)
     return template
+
+
+def _is_index(model: Model, document: Document) -> bool:
+    """Its main list leads to other pages, as the sections of an article or the lines of a table do not."""
+    records = read_safely(document, model).records
+    links = [[v for v in one.values() if isinstance(v, str) and _PAGE_LINK.fullmatch(v)] for one in records]
+    return sum(map(bool, links)) * 2 > len(records)
 
 
 def _interleaved(new: list[str], old: list[str]) -> list[str]:

@@ -113,7 +113,7 @@ class Profile:
 
     def affinity(self, sketch: Sketch) -> float:
         """Roughly the log odds that the page has this group's template."""
-        return sum(map(mul, WEIGHTS, self.evidence(sketch)))
+        return float(sum(map(mul, WEIGHTS, self.evidence(sketch))))
 
     def evidence(self, sketch: Sketch) -> Evidence:
         """A path with the same text on both sides is the site's header or footer, and no evidence of a template."""
