@@ -7,6 +7,7 @@ from concurrent.futures import Executor
 
 from rrspider.documents import Document
 from rrspider.extraction import planning
+from rrspider.extraction.finishing import Fixed
 from rrspider.extraction.holding import Batch, Hold, Page
 from rrspider.extraction.items import Extracted
 from rrspider.extraction.learner import Learner
@@ -16,7 +17,7 @@ from rrspider.extraction.outlet import Outlet
 from rrspider.extraction.router import Read, enter, may_relearn, route
 from rrspider.extraction.sites import Site, Sites
 from rrspider.extraction.template import OTHER, Template
-from rrspider.state import State
+from rrspider.state import PageRow, State
 from rrspider.templates import sketch_of
 from rrspider.urls import key_of, site_of
 from rrspider.wrapper import Model
@@ -47,13 +48,29 @@ class Extractor:
         """Too much waits for the learner: the caller should add no pages for a while."""
         return self._hold.congested
 
-    def add(self, document: Document, ticket: object = None, *, site: str | None = None) -> list[Extracted]:
-        """Return what is ready now, be it this page or held ones. `site` is for an address that has no host."""
+    def add(
+        self, document: Document, ticket: object = None, *, site: str | None = None, stored: bool = True
+    ) -> list[Extracted]:
+        """Return what is ready now, be it this page or held ones.
+
+        `site` is for an address that has no host. Without `stored`, the state's copy of this URL is another one.
+        """
         key = key_of(document.url)
-        row = self._state.pages.get(key)
+        row = self._state.pages.get(key) if stored else None
         past = self._outlet.history.recall(row) if row else None
         self._place(Page(document, ticket, site or site_of(document.url), key, row, past))
         return self.poll()
+
+    def accept(self, fixed: Fixed, ticket: object, row: PageRow | None) -> list[Extracted]:
+        """Like `add`, for a page that another process has read with one of the saved wrappers."""
+        template = self._sites.template(fixed.template)
+        assert template
+        self._outlet.deliver(template, fixed, ticket, row, self._outlet.history.recall(row) if row else None)
+        return self.poll()
+
+    def exhausted(self, site: str) -> list[str]:
+        """The site's templates that may not be relearnt for now, however a page surprises them."""
+        return [name for name, one in self._sites[site].templates.items() if not may_relearn(one.layouts[-1])]
 
     def poll(self) -> list[Extracted]:
         """Return the pages whose wrapper has been learnt meanwhile, and end the holds that have lasted too long."""
@@ -69,12 +86,23 @@ class Extractor:
         self._outlet.judge_losses()
         return self._outlet.take()
 
+    def hurry(self, site: str) -> None:
+        """End the holds of one site without blocking. Its pages come out of a later `poll`."""
+        while batch := next((one for one in self._sites[site].batches if not one.learning), None):
+            self._release(batch)
+
+    def forget(self, site: str) -> None:
+        """Drop what is known of a site that has no page held, so that it is loaded from the state again."""
+        self._sites.forget(site)
+        self._outlet.forget(site)
+
     def read(self, document: Document, template: Template | str, layout: int | None = None) -> Extracted:
         """With the wrapper as it is now. Nothing is learnt or remembered. Raises `KeyError` for an unknown template."""
         known = template if isinstance(template, Template) else self._sites.template(template)
         if known is None:
             raise KeyError(template)
-        return self._outlet.finisher.read(document, known, layout)
+        finisher = self._outlet.finisher
+        return finisher.present(known, finisher.read(document, known, layout))
 
     def support(self, document: Document) -> int:
         """How many pages there are in a template that this page fits well."""
@@ -89,10 +117,13 @@ class Extractor:
         """By template, the fields that an earlier run had and that this run's pages don't give."""
         lost = self._outlet.judge_losses()
         self.save()
+        for stray in self._outlet.finisher.fixes.strays(self._sites.fields()):
+            logger.warning("%s", stray)
         return lost
 
-    def save(self) -> None:
-        self._sites.save()
+    def save(self) -> bool:
+        """Write the templates that have changed to the state. Returns whether there were any."""
+        return self._sites.save()
 
     def close(self) -> None:
         self._learner.close()
@@ -121,7 +152,7 @@ class Extractor:
         if isinstance(found, Batch):
             self._keep(page, found, site)
         elif isinstance(found, Read):
-            self._outlet.emit(page, found, describe=True)
+            self._outlet.emit(page, found)
         else:
             self._outlet.emit_alone(page, found)
 
@@ -147,8 +178,9 @@ class Extractor:
             batch.layout.lessons += 1
             return planning.first_lesson(batch)
         if may_relearn(batch.layout) and any(page.misread or not page.redesigned for page in batch.pages):
-            batch.layout.lessons += 1
-            return planning.further_lesson(batch, self._state, self._options.samples)
+            planning.charge(batch, self._options.samples)
+            if lesson := planning.further_lesson(batch, self._state, self._options.samples):
+                return lesson
         self._conclude(batch, Lesson([]), None)
         return None
 

@@ -1,34 +1,143 @@
-"""From what a wrapper read to what the user asked for."""
+"""From what a wrapper read to what the user asked for: first the fixes, then the asked names."""
 
 from __future__ import annotations
 
-from rrspider.documents import Document
+from collections import deque
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import islice
+
+from rrspider.documents import Document, Reader, Unreadable
+from rrspider.extraction.fixes import Fixes
 from rrspider.extraction.identity import choose_key, identities
 from rrspider.extraction.items import Extracted
 from rrspider.extraction.loose import read_alone, read_safely
 from rrspider.extraction.options import Options
-from rrspider.extraction.template import Layout, Template
-from rrspider.extraction.values import padded, paths_of
-from rrspider.wrapper import Reading
+from rrspider.extraction.stored import StoredPage
+from rrspider.extraction.template import Choices, Layout, Template
+from rrspider.extraction.values import Data, padded, paths_of
+from rrspider.schema import choose, project
+from rrspider.state import State
+from rrspider.urls import key_of
+from rrspider.wrapper import Field, Reading
+
+MAX_PEERS = 60  # the templates whose choices a new one is compared with
+ENOUGH_SAMPLES = 15
+MAX_RECORDS = 100  # to choose columns on
+
+
+@dataclass
+class Fixed:
+    """A page after all the steps that need its document."""
+
+    url: str
+    template: str
+    layout: int
+    reading: Reading  # under the wrapper's names
+    data: Data
+    records: list[Data]
+    main_list: str | None
+    own_fields: list[Field] | None = None  # those of a page that was read alone
 
 
 class Finisher:
-    def __init__(self, options: Options) -> None:
+    def __init__(self, state: State, options: Options, reader: Reader | None = None) -> None:
+        """Raises `ArgumentError` for a faulty file of fixes."""
+        self.fixes = Fixes.load(options.fixes)
+        self.peers: deque[Choices] = deque(maxlen=MAX_PEERS)
+        self._state = state
         self._options = options
+        self._reader = reader or Reader()
+        self._chosen: dict[str, Choices] = {}
 
-    def read(self, document: Document, template: Template, layout: int | None) -> Extracted:
-        chosen = template.layout(layout)
-        reading = read_alone(document, template) if template.loose else read_safely(document, chosen)
-        return self.finish(document, template, chosen, reading)
+    def read(self, document: Document, template: Template, layout: int | None) -> Fixed:
+        """Never raises."""
+        if not template.loose:
+            chosen = template.layout(layout)
+            return self.fix(document, template, chosen, read_safely(document, chosen.model))
+        reading, fields, main_list = read_alone(document, template)
+        return replace(self._fix(document, template.name, 0, reading, main_list), own_fields=fields)
 
-    def finish(self, document: Document, template: Template, layout: Layout, reading: Reading) -> Extracted:
-        data, records = reading.data, reading.records
+    def fix(self, document: Document, template: Template, layout: Layout, reading: Reading) -> Fixed:
+        main_list = layout.model.main_list
         if len(template.layouts) > 1:
-            data = padded(data, template.fields)
-            if main := dict(paths_of(template.fields)).get(layout.model.main_list or ""):
-                records = [padded(record, main.children) for record in records]
-        extracted = Extracted(None, document.url, template.name, layout.number, data, records, reading.fit)
+            records = [padded(record, _children(template.fields, main_list)) for record in reading.records]
+            reading = replace(reading, data=padded(reading.data, template.fields), records=records)
+        return self._fix(document, template.name, layout.number, reading, main_list)
+
+    def present(self, template: Template, fixed: Fixed, ticket: object = None) -> Extracted:
+        data, records, raw = fixed.data, fixed.records, fixed.reading.records
+        if self._options.fields:
+            choices = self._choose(template, [fixed]) if template.loose else self.choices(template)
+            data = project(data, choices.page, fixed.url)
+            records = [project(record, choices.records) for record in records]
+        extracted = Extracted(ticket, fixed.url, template.name, fixed.layout, data, records, fixed.reading.fit)
         if records and self._options.records:
-            key = template.key or choose_key([records])
-            extracted.identities = identities(records, key, template.site, document.url)
+            extracted.identities = identities(raw, template.key or choose_key([raw]), template.site, fixed.url)
         return extracted
+
+    def choices(self, template: Template) -> Choices:
+        """Where each asked name is. It is worked out once in a process, and again when the wrapper changes."""
+        if template.name not in self._chosen:
+            self.choose_on(template, [])
+        return self._chosen[template.name]
+
+    def choose_on(self, template: Template, fresh: Sequence[Fixed]) -> None:
+        """On these pages, and on stored samples if they are few."""
+        stored = self._stored_samples(template, but={key_of(one.url) for one in fresh})
+        samples = [*islice(stored, max(0, ENOUGH_SAMPLES - len(fresh))), *fresh]
+        self._chosen[template.name] = chosen = self._choose(template, samples)
+        self.peers.append(chosen)
+
+    def forget(self, site: str) -> None:
+        self._chosen = {name: chosen for name, chosen in self._chosen.items() if not name.startswith(f"{site}/")}
+
+    def lost(self, template: Template) -> list[str]:
+        """As the user knows them. A field that a fix drops, or supplies in another way, is not lost."""
+        rules = self.fixes.rules(template.name)
+        paths = [path for path in template.lost if path not in rules or not rules[path].supplies]
+        paths += [path for path, query in template.dead.items() if path in rules and str(rules[path].query) == query]
+        shown = [name for path in paths if (name := self.fixes.path(template.name, path))]
+        if not self._options.fields or not shown:
+            return shown
+        choices = self.choices(template)
+        inside = {path for path, _ in paths_of(self.fields(template)) if path.startswith(tuple(f"{n}." for n in shown))}
+        sources = {name: pick["paths"][0] for name, pick in choices.page.items() if pick}
+        if self._options.records and (main := self.fixes.path(template.name, template.model.main_list or "")):
+            sources = {name: f"{main}.{pick['paths'][0]}" for name, pick in choices.records.items() if pick}
+        return [name for name, path in sources.items() if path in shown or path in inside]
+
+    def fields(self, template: Template) -> list[Field]:
+        return self.fixes.fields(template.name, template.fields)
+
+    def _fix(self, document: Document, template: str, layout: int, reading: Reading, main_list: str | None) -> Fixed:
+        data = self.fixes.apply(template, document, reading.data)
+        records = self.fixes.apply_records(template, document, reading.records, main_list)
+        return Fixed(document.url, template, layout, reading, data, records, main_list)
+
+    def _choose(self, template: Template, samples: Sequence[Fixed]) -> Choices:
+        names, last = self._options.fields, samples[-1] if samples else None
+        fields = self.fixes.fields(template.name, (last and last.own_fields) or template.fields)
+        main_list = last.main_list if last else template.model.main_list
+        main_list = main_list and self.fixes.path(template.name, main_list)
+        earlier = self._chosen.get(template.name, template.choices)
+        others = [peer for peer in self.peers if peer is not earlier and peer is not template.choices]
+        peers = [choice for peer in others for choice in peer]
+        data, urls = [one.data for one in samples], [one.url for one in samples]
+        page = choose(names, fields, data, peers=peers, earlier=earlier.page, main_list=main_list, urls=urls)
+        if records := [record for one in samples for record in one.records[:MAX_RECORDS]][: 4 * MAX_RECORDS]:
+            children = _children(fields, main_list)
+            return Choices(page, choose(names, children, records, peers=peers, earlier=earlier.records))
+        return Choices(page, {name: earlier.records.get(name) for name in names})
+
+    def _stored_samples(self, template: Template, but: set[str]) -> Iterator[Fixed]:
+        layout = template.layouts[-1]
+        for row in filter(None, (self._state.pages.get(key) for key in layout.samples if key not in but)):
+            try:
+                yield self.read(StoredPage.of(row, self._state).document(self._reader), template, layout.number)
+            except Unreadable:
+                continue
+
+
+def _children(fields: Sequence[Field], path: str | None) -> list[Field]:
+    return next((field.children for one, field in paths_of(fields) if one == path), [])

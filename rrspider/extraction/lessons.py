@@ -5,20 +5,15 @@ from __future__ import annotations
 import logging
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import Any
 
 from rrspider.documents import Document, Reader, Unreadable
+from rrspider.extraction.stored import StoredPage
 from rrspider.extraction.values import Data
 from rrspider.templates import UNLIKE, Profile, sketch_of
 from rrspider.wrapper import Field, Model
 
 logger = logging.getLogger(__name__)
-
-
-class StoredPage(NamedTuple):
-    url: str
-    body: bytes
-    content_type: str | None
 
 
 @dataclass
@@ -53,7 +48,7 @@ class Lesson:
         reader, documents = Reader(), []
         for page in self.old_samples:
             try:
-                document = reader.read(page.body, page.url, page.content_type)
+                document = page.document(reader)
             except Unreadable:
                 continue
             if self.profile is None or self.profile.affinity(sketch_of(document)) > UNLIKE:

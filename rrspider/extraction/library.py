@@ -4,43 +4,83 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from rrspider.documents import Document, Reader, Unreadable
+from rrspider.documents import Document, Node, Reader, Unreadable
 from rrspider.extraction.finishing import Finisher
+from rrspider.extraction.history import History
 from rrspider.extraction.items import Extracted
+from rrspider.extraction.loose import model_of
 from rrspider.extraction.options import Options
+from rrspider.extraction.stored import StoredPage
 from rrspider.extraction.template import Template
+from rrspider.extraction.values import Data
 from rrspider.state import PageRow, State, Verdict
+from rrspider.wrapper import Field
 
 
 class Library:
-    """It learns nothing and writes nothing, so it may look on while a crawl runs."""
+    """It learns nothing and writes nothing, so it may look on while a crawl runs.
+
+    A `Template` has the wrapper's names. What these methods return has the user's: those after fixes.
+    """
 
     def __init__(self, state: State, options: Options | None = None, reader: Reader | None = None) -> None:
         self._state = state
-        self._finisher = Finisher(options or Options())
         self._reader = reader or Reader()
+        self.finisher = Finisher(state, options or Options(), self._reader)
         self._templates = {
             name: Template.from_json(name, stored)
             for site in state.templates.sites()
             for name, stored in state.templates.load(site).items()
         }
+        self.finisher.peers.extend(template.choices for template in self.templates() if template.choices.page)
 
     def templates(self) -> list[Template]:
         return list(self._templates.values())
 
+    def template(self, template: Template | str) -> Template:
+        """Raises `KeyError`."""
+        return self._templates[template] if isinstance(template, str) else template
+
+    def fields(self, template: Template | str) -> list[Field]:
+        return self.finisher.fields(self.template(template))
+
+    def lost(self, template: Template | str) -> list[str]:
+        return self.finisher.lost(self.template(template))
+
     def read(self, document: Document, template: Template | str, layout: int | None = None) -> Extracted:
-        known = self._templates[template if isinstance(template, str) else template.name]
-        return self._finisher.read(document, known, layout)
+        known = self.template(template)
+        return self.finisher.present(known, self.finisher.read(document, known, layout))
+
+    def locate(self, document: Document, template: Template | str, layout: int | None = None) -> dict[str, list[Node]]:
+        """The elements that hold each field's values. A field that a fix supplies has none."""
+        known, fixes = self.template(template), self.finisher.fixes
+        model = model_of(document) if known.loose else known.layout(layout).model
+        found = model.locate(document) if model else {}
+        supplied = {path for path, rule in fixes.rules(known.name).items() if rule.supplies}
+        shown = {fixes.path(known.name, path): nodes for path, nodes in found.items() if path not in supplied}
+        return {path: nodes for path, nodes in shown.items() if path}
+
+    def last_good(self, row: PageRow) -> Data:
+        """What this page last had in each top-level field that its template has lost, wholly or in part."""
+        template = self._templates.get(row.template or "")
+        if template is None or not template.lost or not (past := History(self._state).recall(row)):
+            return {}
+        fixes = self.finisher.fixes
+        rules = fixes.rules(template.name)
+        open_losses = (path for path in template.lost if path not in rules or not rules[path].supplies)
+        names = {path.partition(".")[0] for path in open_losses if fixes.path(template.name, path)}
+        return {fixes.path(template.name, name) or name: old for name, old in past.last_good.items() if name in names}
 
     def document(self, row: PageRow) -> Document:
         """Raises `Unreadable`."""
-        return self._reader.read(self._state.pages.body(row.id), row.url, row.headers.get("content-type"))
+        return StoredPage.of(row, self._state).document(self._reader)
 
     def pages(self, template: Template | str) -> Iterator[tuple[PageRow, Extracted]]:
-        name = template if isinstance(template, str) else template.name
-        for row in self._state.pages.rows(Verdict.KEPT, template=name):
+        """Each kept page, read by the latest wrapper of its own layout."""
+        known = self.template(template)
+        for row in self._state.pages.rows(Verdict.KEPT, template=known.name):
             try:
                 document = self.document(row)
             except Unreadable:
                 continue
-            yield row, self.read(document, name, row.layout)
+            yield row, self.read(document, known, row.layout)

@@ -20,10 +20,14 @@ class Tally:
     """Of one template, in one run."""
 
     known_lost: list[str]
+    known_dead: dict[str, str]
+    pages: int = 0
+    selected: Counter[str] = field(default_factory=Counter)  # the pages on which each selector of a fix found something
     expected: Counter[str] = field(default_factory=Counter)
     found: Counter[str] = field(default_factory=Counter)
 
     def count(self, template: Template, past: Past | None, data: Data) -> None:
+        self.pages += 1
         self.found.update(filled_paths(data))
         if past:
             self.expected.update(filled_paths(past.data))
@@ -35,6 +39,14 @@ class Tally:
         current = dict(paths_of(template.model.fields))
         paths = [path for path, _ in paths_of(template.fields) if self._is_lost(path, path in current, size)]
         return [path for path in paths if path.rpartition(".")[0] not in paths]
+
+    def dead(self, selectors: dict[str, str], size: int) -> dict[str, str]:
+        """Those of the user's selectors that find nothing on any page."""
+        return {
+            path: query
+            for path, query in selectors.items()
+            if not self.selected[path] and (self.pages >= most_of(size) or self.known_dead.get(path) == query)
+        }
 
     def _is_lost(self, path: str, in_latest_layout: bool, size: int) -> bool:
         expected, found = self.expected[path], self.found[path]

@@ -4,113 +4,139 @@ from __future__ import annotations
 
 import logging
 from collections.abc import Sequence
+from functools import cached_property
 
-from rrspider.extraction.finishing import Finisher
-from rrspider.extraction.history import History
+from rrspider.extraction.finishing import Finisher, Fixed
+from rrspider.extraction.history import History, Past
 from rrspider.extraction.holding import Page
 from rrspider.extraction.identity import choose_key
 from rrspider.extraction.items import Extracted
-from rrspider.extraction.loose import read_alone
 from rrspider.extraction.losses import Tally
 from rrspider.extraction.options import Options
 from rrspider.extraction.planning import size_of
 from rrspider.extraction.router import Read
 from rrspider.extraction.sites import Sites
-from rrspider.extraction.template import OTHER, Layout, Template
-from rrspider.extraction.values import Data
-from rrspider.state import State
+from rrspider.extraction.template import OTHER, Choices, Layout, Template
+from rrspider.extraction.values import Data, filled_paths
+from rrspider.state import PageRow, State
 
 logger = logging.getLogger(__name__)
 
 
 class Outlet:
     def __init__(self, state: State, sites: Sites, options: Options) -> None:
-        self.finisher = Finisher(options)
+        self.finisher = Finisher(state, options)
         self.history = History(state)
         self._state = state
         self._sites = sites
         self._options = options
         self._ready: list[Extracted] = []
         self._tallies: dict[str, Tally] = {}
-        self._run: int | None = None
 
-    @property
+    @cached_property
     def run(self) -> int:
-        if self._run is None:
-            self._run = int(self._state.notes.get("run", 0))
-        return self._run
+        return int(self._state.notes.get("run", 0))
 
     def take(self) -> list[Extracted]:
         ready, self._ready = self._ready, []
         return ready
 
+    def emit(self, page: Page, read: Read) -> None:
+        self._describe(page, read.template, read.layout)
+        self.deliver(read.template, self.finisher.fix(page.document, *read), page.ticket, page.row, page.past)
+
     def emit_together(self, pages: Sequence[Page], template: Template, layout: Layout, *, describe: bool) -> None:
-        """The pages that a wrapper was just learnt on. What must be chosen once for a template is chosen on them."""
-        reads = []
+        """The pages that a wrapper was just learnt on. What is chosen once for a template is chosen on them.
+
+        `describe`: they are not yet part of the layout's profile.
+        """
+        done = []
         for page in pages:
             try:
-                reads.append((page, Read(template, layout, layout.model.read(page.document))))
+                done.append(
+                    (page, self.finisher.fix(page.document, template, layout, layout.model.read(page.document)))
+                )
             except Exception:
                 logger.debug("its wrapper could not read %s", page.document.url, exc_info=True)
                 self.emit_alone(page, OTHER)
-        self._choose_key(template, [read.reading.records for _, read in reads])
-        for page, read in reads:
-            self.emit(page, read, describe=describe)
+        self._choose_key(template, [fixed.reading.records for _, fixed in done])
+        if self._options.fields and done:
+            self.finisher.choose_on(template, [fixed for _, fixed in done])
+        for page, fixed in done:
+            if describe:
+                self._describe(page, template, layout)
+            self.deliver(template, fixed, page.ticket, page.row, page.past)
 
     def emit_alone(self, page: Page, kind: str) -> None:
-        site = self._sites[page.site]
-        count = len(site.templates)
-        template = site.loose(kind, self.run)
-        fields = len(template.fields)
-        reading = read_alone(page.document, template)
-        if len(site.templates) > count or len(template.fields) > fields:
-            self._sites.changed(template)
-        self.emit(page, Read(template, template.layouts[0], reading), describe=False)
+        template = self._sites[page.site].loose(kind, self.run)
+        self.deliver(template, self.finisher.read(page.document, template, 0), page.ticket, page.row, page.past)
 
-    def emit(self, page: Page, read: Read, *, describe: bool) -> None:
-        """`describe`: the page is not yet part of its layout's profile."""
-        template, layout, reading = read
-        layout.pages += 1
-        if describe and not page.past and layout.profile.add(page.sketch):
+    def deliver(self, template: Template, fixed: Fixed, ticket: object, row: PageRow | None, past: Past | None) -> None:
+        template.layout(fixed.layout).pages += 1
+        if fixed.own_fields is not None and template.admit_loosely(fixed.own_fields):
             self._sites.changed(template)
-        if reading.records:
-            self._choose_key(template, [reading.records])
-        extracted = self.finisher.finish(page.document, template, layout, reading)
-        extracted.ticket = page.ticket
+        self._choose_key(template, [fixed.reading.records])
+        extracted = self.finisher.present(template, fixed, ticket)
         self._ready.append(extracted)
-        if page.row:
-            is_item = extracted.data is reading.data and not extracted.identities
-            self.history.remember(page.row, reading.data, page.past, is_item=is_item)
-        self._count(page, template, reading.data)
+        self._keep_choices(template)
+        if row:
+            is_item = extracted.data is fixed.reading.data and not extracted.identities
+            self.history.remember(row, fixed.reading.data, past, is_item=is_item)
+        self._count(template, fixed, past)
 
     def judge_losses(self) -> dict[str, list[str]]:
         losses = {}
         for name, tally in self._tallies.items():
             template = self._sites.template(name)
             assert template
-            lost = tally.lost(template, size_of(name, self._state))
-            if lost != template.lost:
-                template.lost = lost
+            size = size_of(name, self._state)
+            lost, dead = tally.lost(template, size), tally.dead(self._selectors(template), size)
+            if (lost, dead) != (template.lost, template.dead):
+                template.lost, template.dead = lost, dead
                 self._sites.changed(template)
-            if lost:
-                losses[name] = lost
+            if shown := self.finisher.lost(template):
+                losses[name] = shown
             self._sites.trim()
         return losses
+
+    def forget(self, site: str) -> None:
+        self._tallies = {name: tally for name, tally in self._tallies.items() if not name.startswith(f"{site}/")}
+        self.finisher.forget(site)
+
+    def _describe(self, page: Page, template: Template, layout: Layout) -> None:
+        if not page.past and layout.profile.add(page.sketch):
+            self._sites.changed(template)
 
     def _choose_key(self, template: Template, records: list[list[Data]]) -> None:
         if template.key is None and not template.loose and any(records):
             template.key = choose_key(records)
             self._sites.changed(template)
 
-    def _count(self, page: Page, template: Template, data: Data) -> None:
-        if page.past and page.past.template != template.name:
-            former = self._sites.template(page.past.template)
+    def _keep_choices(self, template: Template) -> None:
+        """Beside those for names that were asked for in other runs."""
+        if self._options.fields and not template.loose:
+            kept = Choices(*map(dict.__or__, template.choices, self.finisher.choices(template)))
+            if kept != template.choices:
+                template.choices = kept
+                self._sites.changed(template)
+
+    def _count(self, template: Template, fixed: Fixed, past: Past | None) -> None:
+        if past and past.template != template.name:
+            former = self._sites.template(past.template)
             if former and not former.loose:
-                self._tally(former).count(former, page.past, {})
-        elif not template.loose and (page.past or template.run < self.run):
-            self._tally(template).count(template, page.past, data)
+                self._tally(former).count(former, past, {})
+        elif not template.loose and (past or template.run < self.run):
+            tally = self._tally(template)
+            tally.count(template, past, fixed.reading.data)
+            if selectors := self._selectors(template):
+                filled = filled_paths(fixed.data)
+                tally.selected.update(p for p in selectors if self.finisher.fixes.path(template.name, p) in filled)
+
+    def _selectors(self, template: Template) -> dict[str, str]:
+        rules = self.finisher.fixes.rules(template.name)
+        return {path: str(rule.query) for path, rule in rules.items() if rule.selects and not rule.drop}
 
     def _tally(self, template: Template) -> Tally:
         if template.name not in self._tallies:
-            self._tallies[template.name] = Tally(template.lost)
+            self._tallies[template.name] = Tally(template.lost, template.dead)
         return self._tallies[template.name]

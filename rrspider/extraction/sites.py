@@ -11,6 +11,7 @@ from rrspider.extraction.loose import loose_template
 from rrspider.extraction.template import LOOSE, Layout, Template
 from rrspider.state import State
 from rrspider.templates import ALIKE, Profile, Sketch
+from rrspider.wrapper import Field
 
 MAX_SITES = 256  # in memory; the others are loaded again when their turn comes
 MAX_STRAYS = 32
@@ -74,10 +75,20 @@ class Sites:
     def changed(self, template: Template) -> None:
         self._changed[template] = None
 
-    def save(self) -> None:
+    def fields(self) -> dict[str, list[Field]]:
+        """Of each template in memory."""
+        return {name: one.fields for site in self._loaded.values() for name, one in site.templates.items()}
+
+    def save(self) -> bool:
+        changed = bool(self._changed)
         for template in self._changed:
             self._state.templates.save(template.site, template.name, template.to_json())
         self._changed.clear()
+        return changed
+
+    def forget(self, name: str) -> None:
+        self._loaded.pop(name, None)
+        self._changed = {template: None for template in self._changed if template.site != name}
 
     def trim(self) -> None:
         """Forget the sites that were not needed for longest, unless pages of theirs are held."""

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 from rrspider.errors import UserError
 from rrspider.extraction.identity import Key
+from rrspider.schema import Choice
 from rrspider.templates import Profile
 from rrspider.wrapper import Field, Model
 
@@ -15,6 +16,14 @@ VERSION = 1
 OTHER = "other"  # the template of the pages that share none
 DOCUMENT = "document"  # and that of PDF, office and text files
 LOOSE = (OTHER, DOCUMENT)
+MAX_LOOSE_FIELDS = 200  # that such a template lists; an item keeps its own fields all the same
+
+
+class Choices(NamedTuple):
+    """For each name that a user has asked for, where it is."""
+
+    page: Choice
+    records: Choice  # within a record of the main list
 
 
 @dataclass(eq=False)
@@ -29,7 +38,8 @@ class Layout:
     # What this process has seen of it; not stored.
     pages: int = 0
     revisits: int = 0  # pages that it had read before
-    lessons: int = 0  # times relearnt or replaced
+    lessons: int = 0  # what relearning has cost
+    pages_at_lesson: int = 0
 
 
 @dataclass(eq=False)
@@ -40,7 +50,8 @@ class Template:
     fields: list[Field] = field(default_factory=list)  # all that any layout has had
     lost: list[str] = field(default_factory=list)  # the paths of fields that its pages no longer give
     key: Key | None = None  # what identifies a record of its main list
-    choices: dict[str, Any] = field(default_factory=dict)  # for each name that a user has asked for, where it is
+    choices: Choices = field(default_factory=lambda: Choices({}, {}))
+    dead: dict[str, str] = field(default_factory=dict)  # the selectors of fixes that no longer find anything, by path
 
     @property
     def site(self) -> str:
@@ -60,7 +71,14 @@ class Template:
 
     def admit(self, fields: Sequence[Field]) -> None:
         """Take in a wrapper's fields. None that the template had is given up."""
-        self.fields = list(fields) if len(self.layouts) == 1 and not self.loose else united(self.fields, fields)
+        self.fields = list(fields) if len(self.layouts) == 1 else united(self.fields, fields)
+
+    def admit_loosely(self, fields: Sequence[Field]) -> bool:
+        """Take in the fields of a page that was read alone. Returns whether that changed anything."""
+        before = self.fields
+        if len(before) < MAX_LOOSE_FIELDS:
+            self.fields = united(before, fields)
+        return self.fields != before or not before
 
     def to_json(self) -> dict[str, Any]:
         return {
@@ -73,7 +91,8 @@ class Template:
             "fields": [one.to_json() for one in self.fields],
             "lost": self.lost,
             "key": self.key and {"names": self.key.names, "local": self.key.local},
-            "choices": self.choices,
+            "choices": self.choices._asdict(),
+            "dead": self.dead,
         }
 
     @classmethod
@@ -86,7 +105,9 @@ class Template:
         ]
         key = Key(tuple(stored["key"]["names"]), stored["key"]["local"]) if stored["key"] else None
         fields = [Field.from_json(one) for one in stored["fields"]]
-        return cls(name, stored["run"], layouts, fields, stored["lost"], key, stored["choices"])
+        return cls(
+            name, stored["run"], layouts, fields, stored["lost"], key, Choices(**stored["choices"]), stored["dead"]
+        )
 
 
 def united(known: Sequence[Field], found: Sequence[Field]) -> list[Field]:

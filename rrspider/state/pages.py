@@ -56,7 +56,15 @@ class Pages:
         self._db = db
 
     def put(
-        self, key: str, url: str, body: bytes, *, fetched_at: float, headers: Mapping[str, str] = {}, run: int = 0
+        self,
+        key: str,
+        url: str,
+        body: bytes,
+        *,
+        fetched_at: float,
+        headers: Mapping[str, str] = {},
+        run: int = 0,
+        site: str = "",
     ) -> int:
         """Store a page as pending, and return its id. Its earlier template and items stay until `settle`."""
         (page,) = self._db.execute(
@@ -64,7 +72,16 @@ class Pages:
             " ON CONFLICT DO UPDATE SET url = excluded.url, fetched_at = excluded.fetched_at, run = excluded.run,"
             " headers = excluded.headers, digest = excluded.digest, verdict = excluded.verdict, junk_score = NULL"
             " RETURNING id",
-            (key, url, site_of(url), fetched_at, json.dumps(dict(headers)), digest_of(body), Verdict.PENDING, run),
+            (
+                key,
+                url,
+                site or site_of(url),
+                fetched_at,
+                json.dumps(dict(headers)),
+                digest_of(body),
+                Verdict.PENDING,
+                run,
+            ),
         ).fetchone()
         self._db.execute("REPLACE INTO bodies VALUES (?, ?)", (page, pack(body)))
         return int(page)
