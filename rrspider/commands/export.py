@@ -82,6 +82,8 @@ class Command(OfflineCommand):
         _list(tables, target)
         if missing := [name for name in options.fields if name not in export.found]:
             print(plain(f"warning: no page has {', '.join(missing)}: teach it with `rrspider fix`"), file=sys.stderr)
+        for template, lost in export.lost.items():
+            print(plain(f"warning: {template} no longer gives {', '.join(lost)}"), file=sys.stderr)
         if export.unreadable:
             print(f"warning: {export.unreadable:,} pages could not be read, and their rows are empty", file=sys.stderr)
 

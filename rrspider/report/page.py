@@ -10,9 +10,10 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from rrspider import __version__
 from rrspider.report.advice import ORIGINS, Advice
+from rrspider.report.freshness import AGES
 from rrspider.report.sites import Grade
 from rrspider.report.snapshot import POLICY
-from rrspider.report.survey import AGES, Survey
+from rrspider.report.survey import Survey
 from rrspider.tables.cells import writable
 from rrspider.tables.replacing import replaced_file
 
@@ -26,7 +27,7 @@ def write_report(survey: Survey, target: Path, options: Sequence[str] = ()) -> N
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters |= {"number": "{:,}".format, "counted": counted, "when": when, "brief": brief}
+    environment.filters |= {"number": "{:,}".format, "counted": counted, "when": when, "period": period, "brief": brief}
     environment.globals |= {"advice": Advice(options), "AGES": list(AGES), "ORIGINS": ORIGINS, "Grade": Grade}
     parts = environment.get_template("report.html").generate(survey=survey, policy=POLICY, version=__version__)
     with replaced_file(target) as draft, draft.open("w", encoding="utf-8") as file:
@@ -43,6 +44,16 @@ def counted(count: int, noun: str) -> str:
 
 def when(moment: float) -> str:
     return f"{datetime.fromtimestamp(moment, UTC):%Y-%m-%d %H:%M} UTC"
+
+
+def period(days: float) -> str:
+    """
+    >>> period(9.6), period(0.25), period(0.0001)
+    ('10 days', '6 hours', 'under an hour')
+    """
+    if days >= 1:
+        return counted(round(days), "day")
+    return counted(round(days * 24), "hour") if days * 24 >= 1 else "under an hour"
 
 
 def brief(value: object, limit: int = 120) -> str:

@@ -7,6 +7,8 @@ from dataclasses import dataclass, field
 from enum import IntEnum
 from typing import NamedTuple
 
+from rrspider.frontier.traps import TRAP
+from rrspider.report.freshness import Freshness
 from rrspider.report.templates import TemplateView
 from rrspider.state import PageRow
 from rrspider.state.diagnosis import problem_of
@@ -42,15 +44,23 @@ class SiteView:
     kept: int = 0
     junk: int = 0
     gone: int = 0
-    ages: list[int] = field(default_factory=list)  # kept pages in each of `AGES`
+    freshness: Freshness = field(default_factory=Freshness)
     dropped: list[PageRow] = field(default_factory=list)  # the junk that is least certain
     templates: list[TemplateView] = field(default_factory=list)
-    asked: dict[str, float] = field(default_factory=dict)  # share of the run's items that have each asked field
     findings: list[Finding] = field(default_factory=list)  # the worst first
 
     @property
     def name(self) -> str:
         return self.record.site
+
+    @property
+    def main(self) -> TemplateView | None:
+        """The template that answers the most asked fields, and of several such the largest."""
+        return max(self.templates, key=_answering, default=None)
+
+    @property
+    def asked(self) -> dict[str, float]:
+        return self.main.asked if self.main else {}
 
     @property
     def grade(self) -> Grade:
@@ -62,8 +72,23 @@ class SiteView:
         return [(why, count) for why, count in self.record.skipped.most_common() if not why.startswith("junk")]
 
     @property
+    def traps(self) -> list[tuple[str, int, str]]:
+        """What was cut, how many URLs, and one of them."""
+        examples = self.record.examples
+        return [(why.removeprefix(TRAP), n, examples.get(why, "")) for why, n in self.skipped if why.startswith(TRAP)]
+
+    @property
+    def changes(self) -> int:
+        return self.record.changes.total()
+
+    @property
     def skipped_count(self) -> int:
         return sum(count for _, count in self.skipped)
+
+
+def _answering(view: TemplateView) -> tuple[bool, int, bool, int]:
+    found = sum(map(bool, view.asked.values()))
+    return found > 0 and not view.loose, found, not view.of_records, view.pages
 
 
 def findings_of(site: SiteView) -> list[Finding]:

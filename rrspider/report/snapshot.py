@@ -56,6 +56,16 @@ def snapshot(document: Document, places: Mapping[str, Sequence[Node]], hues: Map
     )
 
 
+def places_by_text(document: Document, data: Mapping[str, object]) -> dict[str, list[Node]]:
+    """For the values that no wrapper locates (fixes, embedded data): the first element that says just that."""
+    wanted = {value for value in data.values() if isinstance(value, str)}
+    found: dict[str, Node] = {}
+    for node in document.body.elements():
+        if any(isinstance(child, str) and child.strip() for child in node.children) and (text := node.text()) in wanted:
+            found.setdefault(text, node)
+    return {name: [found[value]] for name, value in data.items() if isinstance(value, str) and value in found}
+
+
 def inert_css(css: str) -> str:
     """Without what loads a file, could hide that in an escape, or ends the style element; and nothing covers the page.
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import time
-from bisect import bisect
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from heapq import nsmallest
@@ -12,13 +11,12 @@ from typing import Any
 
 from rrspider.documents import Limits, Reader
 from rrspider.extraction import Library, Options
+from rrspider.report.freshness import freshness_by_site
 from rrspider.report.sites import SiteView, findings_of
 from rrspider.report.templates import view_of
 from rrspider.state import State, Verdict
 from rrspider.state.ledger import SiteRecord
 
-DAY = 86_400
-AGES = {"under a day": DAY, "under a week": 7 * DAY, "under a month": 30 * DAY, "older": float("inf")}
 DROPPED = 25  # listed for each site
 SNAPSHOT_SIZES = (20_000, 150_000)  # characters for one stored page
 ALL_SNAPSHOTS = 10_000_000  # so that the report on hundreds of templates can still be mailed
@@ -39,14 +37,17 @@ def survey(states: Sequence[State], fixes: Path | None = None, limits: Limits | 
     found = Survey(time.time())
     for state in states:
         state.db.execute("BEGIN")  # one view throughout, while a crawl goes on
-        found.sites += _sites(state, Library(state, Options(fixes=fixes), Reader(limits)), found.made_at)
+        found.sites += _sites(state, fixes, Reader(limits), found.made_at)
     runs = [run for state in states if (run := state.notes.get("latest"))]
     found.latest = max(runs, key=lambda run: run["started_at"], default={})
     found.sites.sort(key=lambda site: (site.grade, -len(site.findings), site.name))
     return found
 
 
-def _sites(state: State, library: Library, now: float) -> Iterator[SiteView]:
+def _sites(state: State, fixes: Path | None, reader: Reader, now: float) -> Iterator[SiteView]:
+    asked = tuple(state.notes.get("crawl", {}).get("options", {}).get("fields") or ())
+    library = Library(state, Options(fixes=fixes), reader)
+    asking = Library(state, Options(fields=asked, fixes=fixes), reader) if asked else None
     sites = {record.site: SiteView(record) for record in state.ledger}
     templates = {template.name: template for template in library.templates()}
     size = max(SNAPSHOT_SIZES[0], min(SNAPSHOT_SIZES[1], ALL_SNAPSHOTS // (len(templates) or 1)))
@@ -57,26 +58,14 @@ def _sites(state: State, library: Library, now: float) -> Iterator[SiteView]:
         if verdict == Verdict.KEPT and template in templates:
             site.kept += count
             rows = state.pages.rows(Verdict.KEPT, template=template, site=name)
-            site.templates.append(view_of(library, templates[template], rows, count, size))
-    _add_ages_and_junk(state, sites, now)
-    asked = state.notes.get("crawl", {}).get("options", {}).get("fields") or ()
+            site.templates.append(view_of(library, asking, templates[template], rows, count, size))
+    freshness = freshness_by_site(state, now)
     for site in sites.values():
         site.templates.sort(key=lambda view: (not view.lost, view.loose, -view.pages))
-        if site.record.items:
-            site.asked = {name: site.record.filled[name] / site.record.items for name in asked}
+        site.freshness = freshness.get(site.name, site.freshness)
+        if site.junk:  # a false alarm is likeliest among the lowest scores
+            junk = state.pages.rows(Verdict.JUNK, site=site.name)
+            site.dropped = nsmallest(DROPPED, junk, key=lambda row: row.junk_score or 0)
         if site.record.seed or site.record.pages or site.kept or site.junk:
             site.findings = findings_of(site)
             yield site
-
-
-def _add_ages_and_junk(state: State, sites: dict[str, SiteView], now: float) -> None:
-    """A false alarm is likeliest among the junk with the lowest scores."""
-    bounds = list(AGES.values())
-    for site in sites.values():
-        site.ages = [0] * len(bounds)
-    for row in state.pages.rows():
-        site = sites[row.site]
-        if row.verdict == Verdict.KEPT:
-            site.ages[bisect(bounds, now - row.fetched_at)] += 1
-        elif row.verdict == Verdict.JUNK:
-            site.dropped = nsmallest(DROPPED, [*site.dropped, row], key=lambda each: each.junk_score or 0)

@@ -5,15 +5,17 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from statistics import fmean
 from typing import Any
 
 from rrspider.documents import Unreadable
 from rrspider.extraction import Extracted, Library, Template
 from rrspider.extraction.values import paths_of
-from rrspider.report.snapshot import hue_of, snapshot
+from rrspider.report.snapshot import hue_of, places_by_text, snapshot
 from rrspider.state import PageRow
 from rrspider.tables.columns import Reading, Typing, habit_of
 from rrspider.tables.evidence import Evidence
+from rrspider.tables.export import records_say_more
 
 SAMPLE = 100  # pages read for fill rates: within ten points, and a report on 30 sites stays quick
 LOOSE_SAMPLE = 10  # pages that share no template each need a wrapper learnt
@@ -48,7 +50,8 @@ class TemplateView:
     loose: bool
     poor_fits: list[str] = field(default_factory=list)  # URLs
     fields: list[FieldView] = field(default_factory=list)
-    rows: list[tuple[str, Data]] = field(default_factory=list)  # with the URL of their page
+    rows: Sequence[tuple[str, Data]] = ()  # with the URL of their page
+    asked: dict[str, float] = field(default_factory=dict)  # the share of its rows that have each asked field
     of_records: bool = False  # the rows are a list's
     designs: int = 1
     wrapper: str = ""
@@ -65,11 +68,17 @@ class TemplateView:
 
 
 def view_of(
-    library: Library, template: Template, rows: Iterator[PageRow], pages: int, snapshot_size: int
+    library: Library,
+    asking: Library | None,
+    template: Template,
+    rows: Iterator[PageRow],
+    pages: int,
+    snapshot_size: int,
 ) -> TemplateView:
-    """`rows` are all the template's kept pages, and `pages` is their number."""
+    """`rows` are all the template's kept pages, and `pages` is their number. `asking` gives the asked fields."""
     step = -(-pages // (LOOSE_SAMPLE if template.loose else SAMPLE))
     sample: list[tuple[PageRow, Extracted]] = []
+    answers: list[Data] = []
     language = ""
     for row in (row for number, row in enumerate(rows) if number % step == 0):
         try:
@@ -78,28 +87,32 @@ def view_of(
             continue
         language = language or document.lang
         sample.append((row, library.read(document, template, row.layout)))
+        if asking:
+            answer = asking.read(document, template.name, row.layout)
+            answers += answer.records if records_say_more(answer) else [answer.data]
 
     view = TemplateView(template.name, pages, len(sample), template.loose, designs=len(template.layouts))
     view.fields = _fields(library, template, [extracted for _, extracted in sample], language)
-    records: list[tuple[str, Data]] = [
-        (row.url, record) for row, extracted in sample[:ROWS] for record in extracted.records
-    ]
+    if answers:
+        view.asked = {name: fmean(bool(answer.get(name)) for answer in answers) for name in answers[0]}
+    records = [(row.url, record) for row, extracted in sample[:ROWS] for record in extracted.records]
     view.of_records = bool(records) and not template.loose
     view.rows = (records if view.of_records else [(row.url, extracted.data) for row, extracted in sample])[:ROWS]
     if not template.loose:
         view.wrapper = str(template.model)
         view.poor_fits = [row.url for row, extracted in sample if extracted.fit < POOR_FIT]
     if sample:
-        row, _ = max(sample, key=lambda pair: (pair[1].layout, sum(map(bool, pair[1].data.values()))))
+        row, shown = max(sample, key=lambda pair: (pair[1].layout, sum(map(bool, pair[1].data.values()))))
         document = library.document(row)
         hues = {one.path: one.hue for one in view.fields if not one.type.startswith("table")}
         view.shown_url = row.url
-        view.snapshot = snapshot(document, template.layout(row.layout).model.locate(document), hues, snapshot_size)
+        places = places_by_text(document, shown.data) | library.locate(document, template, row.layout)
+        view.snapshot = snapshot(document, places, hues, snapshot_size)
     return view
 
 
 def _fields(library: Library, template: Template, sample: Sequence[Extracted], language: str) -> list[FieldView]:
-    known = dict(paths_of(template.fields))
+    known = dict(paths_of(library.fields(template)))
     views = {} if template.loose else {path: FieldView(path, 0) for path in known}
     evidence: dict[str, Evidence] = {}
     holders: Counter[str] = Counter()  # pages, and the records of each list
@@ -120,7 +133,7 @@ def _fields(library: Library, template: Template, sample: Sequence[Extracted], l
                         evidence[view.path].add(text)
 
     habit = habit_of(evidence.values(), language)
-    lost = template.lost
+    lost = library.lost(template)
     for position, (path, view) in enumerate(views.items()):
         view.hue, view.lost = hue_of(position), path in lost
         view.of = holders[path[: path.rfind(".") + 1]]

@@ -10,6 +10,7 @@ from rrspider.documents import Limits, Reader, Unreadable
 from rrspider.errors import UserError
 from rrspider.extraction import Extracted, Library, Options, items_of
 from rrspider.extraction.items import id_of
+from rrspider.schema import project
 from rrspider.state import PageRow, State, Verdict
 from rrspider.tables.assembly import Assembly, Data, Source
 from rrspider.tables.draft import Target
@@ -33,6 +34,7 @@ class Export:
     raw: bool = False
     tick: Callable[[], object] = lambda: None  # called for each page
     unreadable: int = 0  # pages that are over today's limits, and have a row without values
+    lost: dict[str, list[str]] = field(default_factory=dict)  # fields, by template
     found: set[str] = field(default_factory=set)  # the asked fields that some page has
 
     def run(self, write: Callable[[Sequence[Table]], None]) -> list[Table]:
@@ -50,6 +52,7 @@ class Export:
     def _gather(self, state: State, assembly: Assembly) -> None:
         library = Library(state, self.options, Reader(self.limits))
         whole = Library(state, replace(self.options, fields=())) if self.options.fields else library
+        self.lost |= {each.name: lost for each in library.templates() if (lost := library.lost(each))}
         for row in self.stock.pages(state, Verdict.KEPT):
             assert row.template
             self.tick()
@@ -60,15 +63,24 @@ class Export:
                 assembly.add(_source(row, ""), {})
                 continue
             page, extracted = _source(row, document.lang), library.read(document, row.template, row.layout)
-            data = _with_last_seen(extracted.data, {})
+            data = {**extracted.data, **self._last_seen(library, row)}
             if not self.options.fields:
                 assembly.add(page, data)
-            elif _records_say_more(extracted):
+            elif records_say_more(extracted):
                 originals = whole.read(document, row.template, row.layout).records
                 self._add_records(assembly, page, extracted.records, originals)
             else:
                 assembly.add(page, data)
                 self._share(assembly, page, data)
+
+    def _last_seen(self, library: Library, row: PageRow) -> Data:
+        """A lost field stays null. What it held before gets a column of its own, lest it be taken for today's."""
+        old = library.last_good(row)
+        if old and row.template and self.options.fields:
+            template = library.template(row.template)
+            asked = project(old, library.finisher.choices(template).page, row.url)
+            old = {name: asked[name] for name in library.lost(template) if asked.get(name)}
+        return {f"{name}_last_seen": value for name, value in old.items()}
 
     def _add_records(self, assembly: Assembly, page: Source, records: Sequence[Data], whole: Sequence[Data]) -> None:
         """Across sites, a record whose own page is stored would be there twice."""
@@ -95,12 +107,7 @@ def _source(row: PageRow, language: str) -> Source:
     return Source(item["id"], row.url, item["fetched_at"], item["template"], language)
 
 
-def _with_last_seen(data: Data, last_good: Data) -> Data:
-    """A lost field stays null. What it held before gets a column of its own, so that no one takes it for today's."""
-    return {**data, **{f"{name}_last_seen": value for name, value in last_good.items()}} if last_good else data
-
-
-def _records_say_more(extracted: Extracted) -> bool:
+def records_say_more(extracted: Extracted) -> bool:
     """Whether the asked fields are those of the page's records rather than of the page."""
     of_page = sum(isinstance(value, str) for value in extracted.data.values())
     return any(sum(map(bool, record.values())) > of_page for record in extracted.records)
