@@ -85,6 +85,8 @@ def _pairs(entity: Entity, base: str, depth: int) -> Pairs:
         elif name in _RECORDS:
             kept = [{key: one[key] for key in _RECORDS[name] if key in one} for one in records_of(values, base)]
             yield name, [record for record in kept if record]
+            if name == "variants" and "offers" not in entity and isinstance(values[0], dict):
+                yield from _pairs({"offers": values[0].get("offers")}, base, depth + 1)
         elif name == "image" or _LINK.search(name):
             yield name, absolute(base, _link(values[0]))
         else:

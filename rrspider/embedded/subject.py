@@ -10,6 +10,7 @@ from rrspider.embedded.jsonld import short
 from rrspider.embedded.values import Entity, each, first, folded
 
 MIN_PREFIX = 8  # letters that make a title's beginning the same title
+MAX_NAMESAKES = 3
 MIN_LISTED = 3  # so many entities of a type, none of them named by the page's title, are a list
 _SEPARATOR = re.compile(r"\s[|·•»–—-]\s|\s::\s")
 
@@ -117,7 +118,16 @@ def _about(entities: list[Entity], headline: Headline, wrapped: bool) -> list[En
     if not found:
         return []
     best = max(found, key=len)
-    return [best, *(entity for entity in found if entity is not best and types_of(entity) == types_of(best))][:3]
+    namesakes = [entity for entity in found if types_of(entity) == types_of(best)]
+    if len({first(entity, "sku") for entity in namesakes} - {""}) > 1:
+        return [_group(best, namesakes)]
+    return [best, *(entity for entity in namesakes if entity is not best)][:MAX_NAMESAKES]
+
+
+def _group(best: Entity, variants: list[Entity]) -> Entity:
+    """A product that is given once for each size has what they share. No one size's code is the product's."""
+    shared = {key: value for key, value in best.items() if all(first(one, key) == first(best, key) for one in variants)}
+    return shared | {"hasVariant": variants}
 
 
 def _members(entity: Entity) -> list[Entity]:

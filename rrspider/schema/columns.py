@@ -100,6 +100,11 @@ class Column:
         return self.variety == 0 and sum(map(bool, self.pages)) >= MIN_PAGES_FOR_CONSTANT
 
     @cached_property
+    def repeats(self) -> bool:
+        """Whether a page mostly has several, and it is not a list in name only."""
+        return sum(len(texts) > 1 for texts in self.pages) * 4 > sum(map(bool, self.pages))
+
+    @cached_property
     def prefixed(self) -> bool:
         """Its texts start with a label, so a part of it is the better value."""
         return sum(bool(_LABELLED.match(text) or re.match(_BY, text)) for text in self.texts) * 2 > len(self.texts)

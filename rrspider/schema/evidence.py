@@ -9,7 +9,7 @@ from math import prod
 from statistics import mean
 
 from rrspider.schema.columns import Column
-from rrspider.schema.kinds import KINDS, Kind
+from rrspider.schema.kinds import COUNTED_KINDS, KINDS, Kind
 from rrspider.schema.picks import PAGE_URL
 from rrspider.schema.senses import Sense
 from rrspider.schema.titles import opens_title, title_signs
@@ -20,7 +20,7 @@ NAMING = 0.9  # a name alone is never quite certain, so that other signs can sti
 KNOWN_VALUES = 0.7
 PEER_VALUES = 0.65
 PEER_SHAPE = 0.55
-OWN_WORD = 0.9  # a column that the page labels with the very name that was asked is taken, whatever it holds
+OWN_WORD = 0.75  # a column that the page labels with the very name that was asked is taken, whatever it holds
 OPENS_TITLE = 0.6
 UNNAMED, NAMED = (
     0.4,
@@ -28,9 +28,10 @@ UNNAMED, NAMED = (
 )  # with so little from its names a column is called something else, and its values count less:
 STRANGELY_LABELLED, OTHERWISE_LABELLED, CONTRARILY_LABELLED = 0.78, 0.6, 0.3
 NOT_THE_FIRST = 0.85  # of its kind on the page
+REPEATED = 0.15  # the most that a price or code loses for recurring from page to page, as an advert's does
 UNSEEN = 0.75
 PREFIXED = 0.9
-IN_A_LIST = 0.55  # what is in a record is about that record, not about the page
+IN_A_LIST = 0.5  # what is in a record is about that record, not about the page
 LIST_FOR_ONE = 0.85
 WRONG_LINKS = 0.2
 CONSTANT = 0.85
@@ -52,7 +53,7 @@ class Judge:
         kind = KINDS[concept.kind]
         if column.path == PAGE_URL and (concept.key != "url" or sense.qualifiers):
             return 0.0
-        if column.counted and concept.key and not kind.numeric:
+        if column.counted and concept.key and concept.kind not in COUNTED_KINDS:
             return 0.0
         naming = sense.naming(column)
         signs = [self._by_values(sense, column, kind), _like_peers(column, peers)] if naming or not column.label else []
@@ -67,7 +68,7 @@ class Judge:
         """How much of a fitting name's worth the values leave."""
         suits = kind.lenience + (1 - kind.lenience) * self._shares(kind, column)[1]
         if column.labelled and column.name == sense.said and not sense.qualifiers:
-            return max(suits, OWN_WORD - kind.proof / 2)
+            return max(suits, OWN_WORD)
         wrong = column.links and (not kind.links or (sense.concept.kind == "website" and not _leads_away(column)))
         return suits * WRONG_LINKS if wrong else suits
 
@@ -119,9 +120,10 @@ def _doubt(sense: Sense, column: Column) -> float:
 def _standing(sense: Sense, column: Column) -> float:
     worth = (1 - LATE * column.rank / (column.rank + HALF_LATE)) * (1 - RARE * (1 - column.fill))
     worth *= (CONSTANT if column.constant else 1.0) * (UNSEEN if column.unseen else 1.0)
+    worth *= 1 - REPEATED * (1 - column.variety) if sense.concept.kind in ("money", "code") else 1.0
     worth *= PREFIXED if column.prefixed and sense.concept.kind != "title" else 1.0
     if column.above and not any(any(one.matches(column.above)) for one in (sense, *sense.qualifiers)):
-        return worth * IN_A_LIST
+        return worth * (IN_A_LIST if column.repeats else LIST_FOR_ONE)
     return worth * (LIST_FOR_ONE if column.many != sense.concept.many and sense.concept.key else 1.0)
 
 

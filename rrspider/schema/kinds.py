@@ -69,10 +69,6 @@ class Kind:
     def _compiled(self) -> re.Pattern[str]:
         return re.compile(self.pattern)
 
-    @cached_property
-    def numeric(self) -> bool:
-        return any(map(self.allows, ("3 units", "3 kg", "3 min"))) and not self.allows("some words")
-
     def find(self, text: str) -> str:
         """The first value of this kind in the text."""
         found = (match[0] for match in self._compiled.finditer(text))
@@ -98,6 +94,7 @@ class Kind:
 _SHORT = r"(?=.*[^\W\d_]).{1,80}"
 _NUMERIC = r"\D{0,30}\d.{0,60}"
 
+COUNTED_KINDS = frozenset({"number", "count", "area", "distance", "duration"})  # a unit may name these: "3 beds"
 KINDS = {
     "": Kind(r"(?s).+"),
     "line": Kind(rf"^.{{1,{MAX_LINE}}}$"),

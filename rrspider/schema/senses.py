@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from functools import cache
 
 from rrspider.schema.columns import Column
+from rrspider.schema.kinds import KINDS
 from rrspider.schema.vocabulary import Concept, vocabulary
 from rrspider.schema.words import Phrase, akin, same_letters
 
@@ -19,11 +20,12 @@ OTHER_MEANING = 0.6  # the whole name is that of something else: "price range" i
 CONTRARY_CONTEXT = 0.88
 # A qualifier in the asked name may be found only around the column, or be implied.
 IN_CONTEXT, IMPLIED = 0.85, 0.8
+MAX_WORDS = 6  # a longer name is only taken as it stands
 
 _PARTIES = frozenset({"company", "seller", "agent", "contact", "organizer", "school", "venue", "author"})
 _CONTACTS = frozenset({"phone", "email", "website", "address", "location", "city", "country"})
-_EMPTY_WORDS = frozenset({"name", "number", "code", "amount", "year", "date"})  # "brand name" is the brand
-_UNITS = frozenset({"usd", "eur", "gbp", "kg", "lb", "g", "cm", "mm", "m", "km", "min", "minute", "percent", "pct"})
+_VAGUE_HEADS = frozenset({"type", "description", "level", "range", "status", "style", "category", "summary"})
+_UNITS = frozenset("usd eur gbp kg lb lbs g oz cm mm m ft km mi sqft sqm min minute hour percent pct".split())  # noqa: SIM905
 
 
 @dataclass(frozen=True)
@@ -48,8 +50,12 @@ class Sense:
             yield 1.0, frozenset(phrase)
         words = frozenset(phrase)
         yield from ((worth, name) for name, worth in _names(self.said, self.concept) if name <= words)
-        if not self.concept.key and (alike := {word for word in phrase if any(akin(word, one) for one in self.said)}):
+        if len(self.said) == 1 and (alike := {word for word in phrase if self._is_akin(word)}):
             yield AKIN, frozenset(alike)
+
+    def _is_akin(self, word: str) -> bool:
+        """Publisher and published are two concepts, however alike."""
+        return akin(word, self.said[0]) and not (self.concept.key and vocabulary().named((word,)))
 
     def _says(self, phrase: Phrase, column: Column) -> float:
         best = 0.0
@@ -82,35 +88,53 @@ def senses_of(name: str, others: Sequence[str] = ()) -> list[Sense]:
 
 
 def _readings(phrase: Phrase) -> Iterator[Sense]:
+    """The name as it stands, and without a first or last word that may go without saying."""
     known = vocabulary()
-    if concepts := known.named(phrase):
-        yield from (Sense(phrase, concept) for concept in concepts)
-    else:
-        yield _compound(phrase)
-    for rest, dropped in ((phrase[1:], phrase[0]), (phrase[:-1], phrase[-1])) if len(phrase) > 1 else ():
-        is_subject = dropped in known.subjects and rest == phrase[1:]
-        if is_subject or (not concepts and _adds_nothing(dropped, rest)):
-            readings = _readings(rest)
-            yield from (
-                replace(one, weight=one.weight * (NEAR if concepts and rest != ("title",) else SYNONYM))
-                for one in readings
-            )
+    concepts = known.named(phrase)
+    yield from [Sense(phrase, concept) for concept in concepts] or [_compound(phrase)]
+    if len(phrase) == 1 or len(phrase) > MAX_WORDS:
+        return
+    if phrase[0] in known.subjects:
+        yield from _weighted(phrase[1:], NEAR if concepts and phrase[1:] != ("title",) else SYNONYM)
+    elif not concepts and _adds_nothing(phrase[0], phrase[1:]):
+        yield from _weighted(phrase[1:], SYNONYM)
+    if not concepts and _adds_nothing(phrase[-1], phrase[:-1]):
+        yield from _weighted(phrase[:-1], SYNONYM)
+    elif not concepts and phrase[-1] in _VAGUE_HEADS:
+        yield from _weighted(phrase[:-1], IMPLIED)
+
+
+def _weighted(phrase: Phrase, weight: float) -> Iterator[Sense]:
+    return (replace(sense, weight=sense.weight * weight) for sense in _readings(phrase))
 
 
 def _adds_nothing(word: str, rest: Phrase) -> bool:
-    if word in _EMPTY_WORDS:
-        kinds = {concept.kind for concept in vocabulary().named(rest)}
-        return word == "name" or not kinds or (word == "number" and bool(kinds & {"count", "number", "code"}))
-    return word in vocabulary().filler or word in _UNITS
+    kinds = {concept.kind for concept in vocabulary().named(rest)}
+    if word in ("url", "link"):
+        return any(KINDS[kind].links for kind in kinds)
+    if word in ("number", "code", "amount", "year", "date"):
+        return not kinds or bool(
+            kinds & {"count", "number", "code", "money", "wage", "year", "date"} and word != "code"
+        )
+    return word == "name" or word in vocabulary().filler or word in _UNITS
 
 
 def _compound(phrase: Phrase) -> Sense:
     """The last of its parts is what it is, as usual in English."""
     *qualifiers, head = _segments(phrase)
-    implied = head.concept.key in _CONTACTS and all(one.concept.key in _PARTIES for one in qualifiers)
-    kind = "count" if "number" in phrase else head.concept.kind
-    concept = replace(head.concept, kind=kind) if kind != head.concept.kind else head.concept
-    return Sense(head.said, concept, tuple(qualifiers), implied=implied)
+    concept = replace(head.concept, kind="count") if "number" in phrase else head.concept
+    return Sense(head.said, concept, tuple(qualifiers), implied=all(_implied(one, concept) for one in qualifiers))
+
+
+def _implied(qualifier: Sense, concept: Concept) -> bool:
+    """A page has one phone and one colour, whoever's they are. It has many prices, dates, names and numbers."""
+    if qualifier.concept.key:
+        return concept.key in _CONTACTS and qualifier.concept.key in _PARTIES
+    return (
+        bool(concept.key)
+        and concept.kind not in ("money", "date", "title", "count", "url")
+        and not ({concept.key} & _VAGUE_HEADS)
+    )
 
 
 def _segments(phrase: Phrase) -> Iterator[Sense]:
@@ -121,7 +145,7 @@ def _segments(phrase: Phrase) -> Iterator[Sense]:
 
 
 def _means_title(phrase: Phrase) -> bool:
-    return any(sense.concept.key == "title" and not sense.qualifiers for sense in _readings(phrase))
+    return bool(phrase) and any(sense.concept.key == "title" and not sense.qualifiers for sense in _readings(phrase))
 
 
 def _may_be_title(phrase: Phrase) -> bool:

@@ -8,14 +8,14 @@ from functools import lru_cache
 
 Phrase = tuple[str, ...]
 
-MIN_SHARED_STEM = 5  # "accredited" and "accreditation"
+MIN_SHARED_STEM = 4  # "accredited" and "accreditation"
 MIN_ABBREVIATION = 3
 
 _HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
 _WORD = re.compile(r"[^\W\d_]+|\d+|#")
 _JOINERS = frozenset({"of", "the", "a", "an", "de", "du", "la", "d", "s", "to"})
 _SPELLINGS = dict.fromkeys(("num", "no", "nr", "nb", "n", "count", "cnt", "#"), "number")
-_ENDING = re.compile(r"(?:e|ed|ing|ion|ation|ment|al|ance|ence|y|ity|ure|ive|ly|ic)?")
+_ENDING = re.compile(r"(?:e|ed|ing|ion|ation|ment|ance|ence|y|ity)?")
 
 
 @lru_cache(8192)

@@ -70,6 +70,14 @@ def test_a_related_product_is_not_the_subject():
     assert data["sku"] == "K-1" and "color" not in data
 
 
+def test_sizes_are_variants_and_none_lends_the_product_its_code():
+    sizes = [{**KETTLE, "sku": f"K-1-{size}"} for size in "SL"]
+    for described in (sizes, {"@type": "ProductGroup", "name": "Copper kettle", "hasVariant": sizes}):
+        data = read(script(described))
+        assert [one["sku"] for one in data["variants"]] == ["K-1-S", "K-1-L"]
+        assert data["price"] == "51.70" and "sku" not in data
+
+
 def test_a_list_page_gives_its_members():
     members = [{"@type": "ListItem", "item": {**KETTLE, "name": f"Pot {n}", "url": f"/p/{n}"}} for n in range(3)]
     data = read(script({"@type": "ItemList", "itemListElement": members}), "<h1>Pots</h1>")
