@@ -190,7 +190,7 @@ class Extractor:
             for page in batch.pages:
                 self._place(page, home if isinstance(home, Template) or home in site.batches else None)
             return None
-        batch.template = planning.forebear(batch, site, self._state)
+        batch.template = planning.forebear(batch, site, self._state, self._outlet.run)
         if batch.template or planning.deserves_template(batch, site):
             return planning.first_lesson(batch)
         site.strays.append(batch.profile)

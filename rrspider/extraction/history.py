@@ -1,7 +1,7 @@
 """What each page gave when it was last read.
 
 Usually that is its stored item. The table `readings` has a row only where it is not: when the items were records, or
-were fixed or mapped, and when the page once had a value that it now lacks.
+were fixed or mapped, when the page once had a value that it now lacks, and when it surprised its wrapper.
 """
 
 from __future__ import annotations
@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from rrspider.extraction.values import Data, filled_paths
 from rrspider.state import PageRow, State
 from rrspider.state.packing import pack_json, unpack_json
+from rrspider.wrapper import Reading
 
 
 @dataclass
@@ -19,6 +20,7 @@ class Past:
     layout: int | None
     data: Data  # as the wrapper read it
     last_good: Data  # of each top-level field that has lost a value since, the last whole one
+    surprised: bool = False  # it surprised its wrapper even then
 
     @property
     def values(self) -> Data:
@@ -39,11 +41,11 @@ class History:
         items = self._state.pages.items(row.id)
         return Past(row.template, row.layout, (items[0].get("data") if items else None) or {}, {})
 
-    def remember(self, row: PageRow, data: Data, past: Past | None, *, is_item: bool) -> None:
+    def remember(self, row: PageRow, reading: Reading, past: Past | None, *, is_item: bool) -> None:
         """`is_item`: the page's one item will hold just this data."""
-        last_good = _last_good(past, data) if past else {}
-        if last_good or not is_item:
-            packed = pack_json({"data": data, "last_good": last_good})
+        last_good = _last_good(past, reading.data) if past else {}
+        if last_good or reading.surprised or not is_item:
+            packed = pack_json({"data": reading.data, "last_good": last_good, "surprised": reading.surprised})
             self._state.db.execute("REPLACE INTO readings VALUES (?, ?)", (row.id, packed))
         elif row.template is not None:
             self._state.db.execute("DELETE FROM readings WHERE page = ?", (row.id,))

@@ -15,6 +15,8 @@ from rrspider.wrapper import Field, Model
 
 logger = logging.getLogger(__name__)
 
+STATED = ("label", "header", "embedded", "heading")  # names that the page itself gives to a value
+
 
 @dataclass
 class Lesson:
@@ -39,7 +41,7 @@ class Lesson:
                 return self.model.relearn(documents)
             earlier = dict(zip(self.documents, self.earlier, strict=False))
             given = [earlier.get(document) for document in documents] if earlier else ()
-            return Model.learn(documents, earlier=given, reserved=self.reserved)
+            return _learn(documents, given, self.reserved)
         except Exception:
             logger.debug("learning failed on %d pages, such as %s", len(documents), documents[0].url, exc_info=True)
             return None
@@ -66,3 +68,19 @@ class Lesson:
         for html, url, base in sent["documents"]:
             self.documents.append(reader.read(html, url))
             self.documents[-1].base = base
+
+
+def _learn(documents: Sequence[Document], earlier: Sequence[Data | None], reserved: list[Field]) -> Model:
+    """With no earlier values to go by, a field keeps its name only if the new pages state that name in the same way."""
+    if not reserved or any(earlier):
+        return Model.learn(documents, earlier=earlier, reserved=reserved)
+    stated = {one.name: one for one in reserved if one.origin in STATED and not one.children}
+    model = Model.learn(documents, reserved=[one for one in reserved if one.name not in stated])
+    usurped = [
+        one.name
+        for one in model.fields
+        if (old := stated.get(one.name)) and (old.origin, old.is_list, []) != (one.origin, one.is_list, one.children)
+    ]
+    if usurped:
+        return Model.learn(documents, reserved=[one for one in reserved if one.name not in stated.keys() - usurped])
+    return model

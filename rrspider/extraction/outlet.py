@@ -81,7 +81,7 @@ class Outlet:
         self._keep_choices(template)
         if row:
             is_item = extracted.data is fixed.reading.data and not extracted.identities
-            self.history.remember(row, fixed.reading.data, past, is_item=is_item)
+            self.history.remember(row, fixed.reading, past, is_item=is_item)
         self._count(template, fixed, past)
 
     def judge_losses(self) -> dict[str, list[str]]:

@@ -11,7 +11,7 @@ from rrspider.documents import Document
 from rrspider.extraction.holding import Batch, Page
 from rrspider.extraction.lessons import Lesson
 from rrspider.extraction.loose import read_safely
-from rrspider.extraction.losses import ENOUGH, most_of
+from rrspider.extraction.losses import ENOUGH, FEW, most_of
 from rrspider.extraction.router import FIRM, may_relearn
 from rrspider.extraction.sites import Site
 from rrspider.extraction.stored import StoredPage
@@ -45,12 +45,24 @@ def deserves_template(batch: Batch, site: Site) -> bool:
     return company or count < ROOM_FOR_LONE_PAGES
 
 
-def forebear(batch: Batch, site: Site, state: State) -> Template | None:
-    """The template that a new group continues although all its values are new: the one that had its addresses."""
+def forebear(batch: Batch, site: Site, state: State, run: int) -> Template | None:
+    """The template that a new group continues, although all its values are new.
+
+    It had these very addresses, or it alone had addresses like them and none of its own pages has come in this run.
+    """
     for name, pages in Counter(page.past.template for page in batch.pages if page.past).most_common(1):
-        if pages * 2 >= len(batch.pages) and pages >= most_of(size_of(name, state)):
-            return site.templates.get(name)
-    return None
+        if pages * 2 >= len(batch.pages):
+            return site.templates.get(name) if pages >= most_of(size_of(name, state)) else None
+    neighbours = [
+        template
+        for template in site.templates.values()
+        if not template.loose and all(template.layouts[-1].profile.has_address(page.sketch) for page in batch.pages)
+    ]
+    if len(neighbours) != 1 or len(batch.pages) < FEW:
+        return None
+    (template,) = neighbours
+    idle = not any(layout.pages or site.doubts_about(layout) for layout in template.layouts)
+    return template if idle and template.run < run and size_of(template.name, state) >= ENOUGH else None
 
 
 def size_of(template: str, state: State) -> int:

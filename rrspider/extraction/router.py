@@ -6,9 +6,11 @@ from math import log2
 from typing import NamedTuple
 
 from rrspider.extraction.drift import Drift
+from rrspider.extraction.history import Past
 from rrspider.extraction.holding import Batch, Page
 from rrspider.extraction.sites import RECENT_LAYOUTS, Site
 from rrspider.extraction.template import DOCUMENT, OTHER, Layout, Template
+from rrspider.extraction.values import Data
 from rrspider.templates import ALIKE
 from rrspider.wrapper import Reading
 
@@ -70,9 +72,10 @@ def _revisit(page: Page, site: Site, template: Template) -> Read | Batch | None:
         if not alike and layout is not own:
             continue
         reading = layout.model.read(page.document)
-        if alike and reading.data == page.past.data:
+        before = _sought(page.past, template, reading)
+        if alike and reading.data == before:
             return _unless_in_doubt(page, site, Read(template, layout, reading), verified=True)
-        drift = Drift(page.past.data, reading.data, page.document)
+        drift = Drift(before, reading.data, page.document)
         displaced = bool(drift.displaced(strained=not alike or _is_strained(reading)))
         if alike and not displaced:
             return _unless_in_doubt(page, site, Read(template, layout, reading), verified=drift.agrees)
@@ -85,6 +88,13 @@ def _revisit(page: Page, site: Site, template: Template) -> Read | Batch | None:
     return site.doubts_about(own) or Batch(site.name, template, own)
 
 
+def _sought(past: Past, template: Template, reading: Reading) -> Data:
+    """The values to look for on a page. Something new on it may be a lost field that is back."""
+    if not template.lost or not reading.surprised or past.surprised:
+        return past.data
+    return past.data | {name: old for name, old in past.last_good.items() if name in template.lost}
+
+
 def _unless_in_doubt(page: Page, site: Site, read: Read, *, verified: bool) -> Read | Batch:
     """`verified`: the values are those that the page gave before, so no redesign can have muddled them."""
     template, layout, reading = read
@@ -93,8 +103,10 @@ def _unless_in_doubt(page: Page, site: Site, read: Read, *, verified: bool) -> R
     if doubts and doubts.profile.pages and not verified:
         return doubts
     young = len(layout.samples) < FIRM and page.key not in layout.samples
-    unchanged = page.past is not None and page.past.data == reading.data
-    if (young or reading.surprised or reading.fit < POOR) and not unchanged and may_relearn(layout):
+    unsure = young or reading.surprised or reading.fit < POOR
+    past = page.past
+    as_before = past is not None and past.data == reading.data and past.surprised >= reading.surprised
+    if unsure and not as_before and may_relearn(layout):
         return doubts or Batch(site.name, template, layout)
     return read
 

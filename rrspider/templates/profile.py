@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 from rrspider.templates.sketch import ASPECTS, Sketch
 
 SETTLED = 128  # so many pages say all there is to say, and the profile stops changing
+NEARLY_ALL = 0.9
 MAX_MARKS = 4000  # of one aspect; beyond it the rarest are forgotten
 
 ALIKE = 0.0  # the affinity from which a page belongs to a group
@@ -114,6 +115,11 @@ class Profile:
     def affinity(self, sketch: Sketch) -> float:
         """Roughly the log odds that the page has this group's template."""
         return float(sum(map(mul, WEIGHTS, self.evidence(sketch))))
+
+    def has_address(self, sketch: Sketch) -> bool:
+        """Whether the page's address is like those of nearly all the group's pages, whatever it looks like."""
+        evidence = self.evidence(sketch)
+        return min(max(evidence.same_folder, evidence.same_series), 1 - evidence.other_depth) >= NEARLY_ALL
 
     def evidence(self, sketch: Sketch) -> Evidence:
         """A path with the same text on both sides is the site's header or footer, and no evidence of a template."""
