@@ -59,9 +59,15 @@ class Workspace:
         self.reader = Reader(defaults.limits(self.settings))
         self.failure: UserError | None = None
         self.before_commit: list[Callable[[], None]] = []  # what must be durable first, such as the feeds
+        self.after_commit: list[Callable[[], None]] = []
         self.at_end: list[Callable[[], None]] = []  # once the feeds are closed, before the last commit
         # What a page's items become on their way out. A refresh turns them into changes.
         self.outgoing: Callable[[Extracted, int, list[Item]], list[Item]] = lambda extracted, page, items: items
+        # For a worker of a shared crawl, which may lose its hosts at any moment. Pages are given by their ids.
+        self.may_request: Callable[[], bool] | None = None
+        self.may_emit: Callable[[int], bool] = lambda page: True
+        self.page_done: Callable[[int], None] = lambda page: None  # its items, if any, are with the feeds
+        self.synced = False  # whether a commit waits for the disk
         self._seen: WeakKeyDictionary[Response, _Seen] = WeakKeyDictionary()
         self._timer = create_looping_call(self.checkpoint)
         self._closed = False
@@ -129,6 +135,18 @@ class Workspace:
                 for step in self.before_commit:
                     step()
                 self.state.commit()
+                for step in self.after_commit:
+                    step()
+
+    def outlast_power_cuts(self) -> None:
+        """Before the first write."""
+        self.synced = True
+        self.state.db.execute("PRAGMA synchronous = FULL")
+
+    def drop_extractor(self) -> None:
+        """With the pages that it holds and all that it has not saved."""
+        self.extractor.close()
+        del self.extractor
 
     @contextmanager
     def writing(self) -> Iterator[None]:

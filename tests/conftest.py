@@ -1,6 +1,7 @@
 import pytest
 
 from tests.harness.commands import Shell
+from tests.harness.redis import RedisServer
 from tests.harness.site import Site
 
 
@@ -21,3 +22,17 @@ def serve():
 @pytest.fixture
 def shell(tmp_path):
     return Shell(tmp_path)
+
+
+@pytest.fixture(scope="session")
+def shared_redis(tmp_path_factory):
+    server = RedisServer(tmp_path_factory.mktemp("redis"), keeps_data=False)
+    yield server
+    server.kill()
+
+
+@pytest.fixture
+def redis(shared_redis):
+    """An empty Redis server."""
+    shared_redis.client.flushall()
+    return shared_redis

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from rrspider.crawl.follower import Follower
 from rrspider.crawl.trouble import Trouble
 from rrspider.frontier.contract import BARE, SITEMAP, End, Entry, Frontier
-from rrspider.politeness.pace import Manners
+from rrspider.politeness.pace import Manners, Pace
 from rrspider.politeness.robots import MAX_REDIRECTS, Rules
 from rrspider.politeness.rota import Rota
 from rrspider.state.ledger import Ledger
@@ -56,6 +56,7 @@ class Dispatcher:
         self._ledger = ledger
         self._patience = patience
         self._clock = clock
+        self._manners = manners
         self._rota = Rota(manners)
         self._rules: dict[str, Rules] = {}
         self._asking: dict[str, Fetch | None] = {}  # by site: the next request for its robots.txt; None if under way
@@ -69,6 +70,14 @@ class Dispatcher:
 
     def wait(self) -> float | None:
         return self._rota.wait(self._clock())
+
+    def pace(self, site: str) -> Pace:
+        return self._rota.pace(site)
+
+    def reset(self) -> None:
+        """Forget the sites' turns and the fetches that are under way, none of which may come back."""
+        self._rota = Rota(self._manners)
+        self._asking.clear()
 
     def next(self) -> Fetch | None:
         for _ in range(MAX_REFUSALS):
@@ -196,7 +205,7 @@ class Dispatcher:
         self._rules[origin_of(entry.lead.url)] = rules
         del self._asking[site]
         if rules.delay > self._patience.max_pause:
-            self._stop(site, f"robots.txt asks for {rules.delay:.0f} s between requests (RRSPIDER_MAX_PAUSE)")
+            self.stop(site, f"robots.txt asks for {rules.delay:.0f} s between requests (RRSPIDER_MAX_PAUSE)")
         else:
             self._rota.pace(site).slow_to(rules.delay)
         self._frontier.put_back(entry)
@@ -207,7 +216,7 @@ class Dispatcher:
     def _spare(self, site: str, trouble: Trouble) -> None:
         pace = self._rota.pace(site)
         if trouble.pause is not None and trouble.pause > self._patience.max_pause:
-            self._stop(site, f"{trouble.reason}, for longer than RRSPIDER_MAX_PAUSE")
+            self.stop(site, f"{trouble.reason}, for longer than RRSPIDER_MAX_PAUSE")
         elif trouble.strain:
             pace.struggled(self._clock(), trouble.pause)
         else:
@@ -217,9 +226,9 @@ class Dispatcher:
         pace = self._rota.pace(site)
         pace.failures += 1
         if pace.failures >= MAX_FAILURES:
-            self._stop(site, f"{reason} {MAX_FAILURES} times in a row")
+            self.stop(site, f"{reason} {MAX_FAILURES} times in a row")
 
-    def _stop(self, site: str, why: str) -> None:
+    def stop(self, site: str, why: str) -> None:
         self._stopped[site] = "the site was given up"
         self._ledger[site].stopped = why
         self._rota.pace(site).due = 0.0  # nothing more is asked of it, so its queue can be emptied at once

@@ -52,7 +52,8 @@ class Ending:
             self.problem.status = FIELD_LOST
         if self._wants_summary():
             summary = Summary(records, self._fields_of, self._spider.options.fields, lost)
-            print(*summary.lines(), self._last_line(summary, finished), sep="\n", file=sys.stderr)
+            lines = [*summary.lines(), self._last_line(summary, finished), *self._spider.postscript()]
+            print(*lines, sep="\n", file=sys.stderr)
 
     def _fields_of(self, template: str) -> list[str]:
         return list(self._spider.options.fields) or [field.name for field in self._templates[template].fields]

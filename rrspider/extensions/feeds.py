@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import logging
 import os
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlparse
@@ -38,6 +39,10 @@ def check_feeds(settings: BaseSettings) -> None:
             raise ArgumentError(f"cannot write the output {uri}: no storage for {scheme}")
         if (len(scheme) <= 1 or scheme == "file") and "%(" not in str(uri):
             _try_writing(Path(file_uri_to_path(str(uri)) if scheme == "file" else uri))
+
+
+def is_written_as_it_goes(options: Mapping[str, Any]) -> bool:
+    return options.get("format") in LINE_FORMATS and "postprocessing" not in options
 
 
 def _try_writing(path: Path) -> None:
@@ -105,7 +110,7 @@ class ResumableFeeds(FeedExporter):
             path = Path(storage.path)
             if path.exists() and not path.is_file():
                 return
-            if storage.write_mode == "ab" and slot.format in LINE_FORMATS and "postprocessing" not in slot.feed_options:
+            if storage.write_mode == "ab" and is_written_as_it_goes(slot.feed_options):
                 _end_last_line(path, ours=resumed)
                 return
             if storage.write_mode == "ab" and not resumed:
@@ -121,10 +126,12 @@ class ResumableFeeds(FeedExporter):
 
     def _flush(self) -> None:
         for slot in self.slots:
-            if slot.file is not None and slot.format in LINE_FORMATS and "postprocessing" not in slot.feed_options:
+            if slot.file is not None and is_written_as_it_goes(slot.feed_options):
                 try:
                     if not slot.file.closed:
                         slot.file.flush()
+                        if self._workspace.synced and os.path.isfile(_identity(slot)):
+                            os.fsync(slot.file.fileno())
                 except OSError as problem:
                     raise _unwritable(slot, problem) from None
 

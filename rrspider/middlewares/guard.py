@@ -14,15 +14,18 @@ from scrapy.core.downloader.handlers.http11 import HTTP11DownloadHandler
 from scrapy.crawler import Crawler
 from scrapy.exceptions import CannotResolveHostError, IgnoreRequest
 from scrapy.utils.defer import maybe_deferred_to_future
+from twisted.internet.defer import fail
 from twisted.internet.error import DNSLookupError
 
 from rrspider.urls import host_of
 from rrspider.urls.addresses import address_in, hostname_of, is_public
 from rrspider.urls.resolving import DEFAULT_PORTS
+from rrspider.workspace import Workspace
 
 VOUCHED = "rrspider_vouched"  # a request's meta key: the user or a private page named its host
 REFUSED = "a private address behind a public page (RRSPIDER_ALLOW_PRIVATE_ADDRESSES)"
 UNCHECKED = "its address cannot be checked behind the proxy (RRSPIDER_ALLOW_PRIVATE_ADDRESSES)"
+FENCED = "its host has passed to another worker"
 
 
 class PrivateAddress(IgnoreRequest):
@@ -86,6 +89,21 @@ class GuardedDownloadHandler(HTTP11DownloadHandler):
         super().__init__(crawler)
         connect: Callable[..., Any] = self._pool._newConnection
         self._pool._newConnection = lambda key, endpoint: connect(key, endpoint).addCallback(self._checked, key)  # type: ignore[method-assign]
+        if (workspace := Workspace.existing(crawler)) and workspace.may_request:
+            self._fence(workspace.may_request)
+
+    def _fence(self, may_request: Callable[[], bool]) -> None:
+        """A worker that has lost its hosts sends nothing, however far a request had come when it stalled."""
+        get, connect = self._pool.getConnection, self._pool._newConnection
+
+        def connected(protocol: Any) -> Any:
+            if may_request():
+                return protocol
+            protocol.transport.abortConnection()
+            raise IgnoreRequest(FENCED)
+
+        self._pool.getConnection = lambda *to: get(*to) if may_request() else fail(IgnoreRequest(FENCED))  # type: ignore[method-assign]
+        self._pool._newConnection = lambda *to: connect(*to).addCallback(connected)  # type: ignore[method-assign]
 
     def _checked(self, protocol: Any, key: tuple[Any, ...]) -> Any:
         guard = self._crawler.get_downloader_middleware(AddressGuard)

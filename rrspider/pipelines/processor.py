@@ -69,6 +69,8 @@ class PageProcessor:
         if self._earlier.middlewares:
             passed = await self._through(self._earlier, page, page._response)
             if passed is None:
+                if page._stored:
+                    self._workspace.page_done(page._stored.id)
                 return
             page = passed
         if self._collect(lambda: self._ours._add(page)):

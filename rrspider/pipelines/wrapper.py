@@ -50,6 +50,7 @@ class WrapperPipeline:
 
     def _settle(self, ready: Ready) -> None:
         self._workspace.state.pages.settle(ready.page, ready.extracted.template, ready.extracted.layout, ready.items)
+        self._workspace.page_done(ready.page)
 
     def _store(self, page: Page) -> Stored:
         assert page._response is not None
@@ -60,6 +61,8 @@ class WrapperPipeline:
         for extracted in results:
             ticket = extracted.ticket
             assert isinstance(ticket, Ticket)
+            if not self._workspace.may_emit(ticket.page):
+                continue
             items = self._workspace.items(extracted, ticket.fetched_at)
             outgoing = [item | ticket.own for item in self._workspace.outgoing(extracted, ticket.page, items)]
             ready.append(Ready(extracted, ticket.page, items, outgoing))

@@ -6,6 +6,7 @@ import logging
 import time
 from collections.abc import Iterable
 from functools import cached_property
+from importlib import import_module
 from pathlib import Path
 from typing import Any, Self
 
@@ -50,12 +51,15 @@ class FrontierSpider(Spider):
     frontier: Frontier
     follower: Follower
     dispatcher: Dispatcher
+    shares = False  # whether it is one worker of a shared crawl
 
     @classmethod
     def from_crawler(cls, crawler: Crawler, *args: Any, **arguments: Any) -> Self:
         """Raises `UserError` for all that is wrong before the first request."""
         defaults.completed(crawler.settings)
         conduct.check(crawler.settings)
+        if crawler.settings["RRSPIDER_REDIS_URL"] and not cls.shares:
+            return import_module("rrspider.worker").worker_for(cls).from_crawler(crawler, **arguments)  # type: ignore[no-any-return]
         spider = super().from_crawler(crawler)
         spider.prepare(arguments)
         return spider

@@ -66,6 +66,10 @@ class RefreshSpider(SiteSpider):
         self.open_workspace()
         state = self.workspace.state
         before = state.notes.get("latest")
+        if "round" in before["purpose"]:
+            raise ArgumentError(
+                f"{folder} has one worker's part of a shared crawl, which cannot be refreshed: crawl again"
+            )
         run = Run.begin(state, self.name, options.to_json())
         self._since = crawl_number(state)
         self._visits = Visits(state.db, self._since)

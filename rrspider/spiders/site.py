@@ -49,9 +49,13 @@ class SiteSpider(FrontierSpider):
         seeds = read_seeds(",".join(given) if isinstance(given, list | tuple) else str(given)) if given else None
         check_feeds(self.settings)
         seeds = seeds or self._earlier_seeds()
+        self.begin(seeds, options, {"seeds": sorted(seed.url for seed in seeds), **options.to_json()})
+        self.attend(self.workspace)
+
+    def begin(self, seeds: list[Seed], options: CrawlOptions, purpose: dict[str, Any]) -> None:
         self.open_workspace()
         state = self.workspace.state
-        run = Run.begin(state, self.name, {"seeds": sorted(seed.url for seed in seeds), **options.to_json()})
+        run = Run.begin(state, self.name, purpose)
         remember_crawl(state, seeds, options)
         frontier = (ChoosyFrontier if options.strategy == "best" else SqliteFrontier)(state.db, options.policy)
         if not run.resumed:
@@ -60,7 +64,6 @@ class SiteSpider(FrontierSpider):
         self.set_out(run, frontier, options, seeds)
         if not run.resumed:
             self.follower.sow()
-        self.attend(self.workspace)
 
     def attend(self, workspace: Workspace) -> None:
         workspace.outgoing = self.outgoing
@@ -116,6 +119,10 @@ class SiteSpider(FrontierSpider):
 
     def fetched_nothing(self, records: list[SiteRecord]) -> bool:
         return not any(record.pages for record in records)
+
+    def postscript(self) -> list[str]:
+        """Lines to follow the summary."""
+        return []
 
     @cached_property
     def copies(self) -> Copies:

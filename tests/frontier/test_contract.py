@@ -7,22 +7,55 @@ import pytest
 
 from rrspider.frontier.contract import DOUBTFUL, MAX_RETURNS, SITEMAP, End, Lead, Policy
 from rrspider.state import State
+from rrspider.state.choosy import ChoosyFrontier
 from rrspider.state.frontier import SqliteFrontier
 
 SITE = "a.example"
+SITES = (SITE, "b.example", "c.example")
+
+
+@pytest.fixture(params=["sqlite", "redis"])
+def make(request):
+    """make(**policy) opens the frontier; called again, it opens the same one as a new process would."""
+    return request.getfixturevalue(f"in_{request.param}")
 
 
 @pytest.fixture
-def make(tmp_path):
-    """make(**policy) opens the frontier; called again, it opens the same one as a new process would."""
+def in_sqlite(tmp_path):
     with State(tmp_path, write=True) as state:
 
         def opened(**policy):
-            frontier = SqliteFrontier(state.db, Policy(**policy))
+            frontier = (ChoosyFrontier if policy.get("strategy") == "best" else SqliteFrontier)(
+                state.db, Policy(**policy)
+            )
             frontier.reclaim()
             return frontier
 
         yield opened
+
+
+@pytest.fixture
+def in_redis(redis):
+    from rrspider.cluster.frontier import RedisFrontier
+    from rrspider.cluster.link import Link
+    from rrspider.cluster.session import Session
+    from rrspider.cluster.shards import shard_of
+
+    sessions = []
+
+    def opened(**policy):
+        session = Session(Link(redis.url), "contract", Policy(**policy), lease=600)
+        for earlier in sessions:
+            earlier.flush()
+        session.join("worker", former=sessions[-1].worker if sessions else "")
+        sessions.append(session)
+        for site in SITES:
+            session.send("claim", shard_of(site))
+        frontier = RedisFrontier(session)
+        frontier.reclaim()
+        return frontier
+
+    return opened
 
 
 def lead(name, site=SITE, **rest):
@@ -159,3 +192,60 @@ def test_a_sitemaps_pages_are_one_link_deep_and_keep_their_lastmod(make):
     frontier.add([lead("listed", lastmod=5.0)], frontier.take(SITE))
     entry = frontier.take(SITE)
     assert (entry.depth, entry.lead.lastmod) == (1, 5.0)
+
+
+@pytest.mark.parametrize("strategy", ["bfs", "dfs", "best"])
+def test_a_very_long_list_of_links_keeps_its_order_and_follows_its_page_up(make, strategy):
+    frontier, names = make(strategy=strategy, max_depth=1), [f"n{number}" for number in range(1100)]
+    frontier.add([lead("home")])
+    frontier.add([lead("index")], frontier.take(SITE))
+    frontier.add([lead(name) for name in names], frontier.take(SITE))
+    assert frontier.take(SITE) is None
+    frontier.add([lead("index")])
+    assert drain(frontier) == names
+
+
+def test_best_first_spends_its_budget_on_the_better_site(make):
+    frontier = make(strategy="best", max_pages=4)
+    leads = [lead(name, site) for site in SITES[:2] for name in "abcdef"]
+    frontier.add(leads, priorities={one.key: 5 if one.site == SITE else 1 for one in leads})
+    assert len(list(frontier.woken())) == 2
+    assert (drain(frontier, SITES[1]), drain(frontier)) == ([], list("abcd"))
+
+
+@pytest.mark.parametrize("seed", range(9))
+def test_both_frontiers_give_the_same_entries_whatever_happens(in_sqlite, in_redis, seed):
+    policy = {"strategy": ("bfs", "dfs", "best")[seed % 3], "max_depth": (None, 3)[seed % 2]}
+    policy["max_pages_per_site"] = 25 if seed > 5 else None
+    history = random_history(in_sqlite(**policy), Random(seed))
+    assert len(history) > 20
+    assert random_history(in_redis(**policy), Random(seed)) == history
+
+
+def random_history(frontier, rng):
+    """Several requests at a time, which end in any order as pages, redirects, retries or errors."""
+
+    def some_lead(**rest):
+        return lead(rng.randrange(60), rng.choice(SITES), **rest)
+
+    frontier.add([lead("seed", site) for site in SITES])
+    history, under_way = [], []
+    for _ in range(400):
+        if len(under_way) < 4 and (entry := frontier.take(rng.choice(SITES))):
+            history.append((entry.lead, entry.depth, entry.tries, frontier.queued()))
+            under_way.append(entry)
+        if not under_way or rng.random() < 0.3:
+            continue
+        entry, luck = under_way.pop(rng.randrange(len(under_way))), rng.random()
+        if luck < 0.1:
+            entry.tries += 1
+            frontier.put_back(entry)
+        elif luck < 0.2:
+            frontier.add([some_lead(hops=entry.lead.hops + 1, flags=entry.lead.flags)], entry)
+            frontier.acknowledge(entry, End.MOVED)
+        else:
+            flags = DOUBTFUL if luck > 0.9 else 0
+            leads = list(dict.fromkeys(some_lead(flags=flags) for _ in range(6)))
+            frontier.add(leads, entry, {one.key: rng.randrange(9) / 4 for one in leads[:3]})
+            frontier.acknowledge(entry, End.SKIPPED if luck < 0.3 else End.FETCHED)
+    return history
