@@ -7,12 +7,13 @@ from dataclasses import replace
 
 from rrspider.documents import Document, parse
 from rrspider.extraction.template import Layout, Template
-from rrspider.extraction.values import padded
+from rrspider.extraction.values import Data, padded
 from rrspider.templates import Profile
 from rrspider.wrapper import Field, Model, Reading
 
 logger = logging.getLogger(__name__)
 
+_WHOLE = (Field("title", "heading"), Field("text", "position"))
 _BLANK = "<title>Title</title><h1>Title</h1>"
 
 
@@ -52,14 +53,32 @@ def read_safely(document: Document, model: Model) -> Reading:
 
 
 def _read(document: Document) -> tuple[Reading, list[Field], str | None]:
-    if model := model_of(document):
-        try:
-            return model.read(document), model.fields, model.main_list
-        except Exception:
-            logger.debug("its own wrapper could not read %s", document.url, exc_info=True)
-    logger.warning("no wrapper could read %s: its item has only its title and its text", document.url)
-    reading = Reading({"title": document.title or None, "text": document.body.text() or None}, fit=0.0)
-    return reading, [Field(name, "position") for name in reading.data], None
+    try:
+        model = Model.learn([document])
+        reading = model.read(document)
+    except Exception:
+        logger.warning("no wrapper could read %s: its item has only its title and its text", document.url)
+        logger.debug("the cause", exc_info=True)
+        return Reading(_whole(document), fit=0.0), list(_WHOLE), None
+    if document.kind == "html" and any(reading.data.values()):
+        return reading, model.fields, model.main_list
+    stated = [one for one in model.fields if _is_stated(one) and one.name not in ("title", "text")]
+    data = _whole(document) | {one.name: reading.data[one.name] for one in stated}
+    main_list = model.main_list if (model.main_list or "").partition(".")[0] in data else None
+    return Reading(data, reading.records if main_list else []), [*_WHOLE, *stated], main_list
+
+
+def _whole(document: Document) -> Data:
+    """The text has a paragraph for each block."""
+    heading = document.body.find("h1")
+    blocks = (child.strip() if isinstance(child, str) else child.text() for child in document.body.children)
+    title = document.title or (heading.text() if heading else "")
+    return {"title": title or None, "text": "\n\n".join(filter(None, blocks)) or None}
+
+
+def _is_stated(field: Field) -> bool:
+    """Beside a document's whole text, only its labelled values and its tables are worth columns."""
+    return any(one.origin in ("label", "header") for one in field.children or [field])
 
 
 def _shape(field: Field) -> str:

@@ -19,6 +19,7 @@ SNIFFED = 2048
 TOO_LARGE = "larger than 32 MB"
 
 _WARC = re.compile(r"\.w?arc(?:\.gz)?$", re.IGNORECASE)
+_WARC_STARTS = (b"WARC/", b"filedesc:", b"\x1f\x8b")
 _KNOWN = re.compile(
     r"\.(?:[sx]?html?|pdf|docx?|xlsx?|pptx?|od[tsp]|rtf|epub|txt|xml|csv|w?arc|w?arc\.gz)$", re.IGNORECASE
 )
@@ -116,7 +117,10 @@ def _archived(stream: BinaryIO, path: Path, skip: Skip, advance: Callable[[int],
     from warcio.exceptions import ArchiveLoadFailed
     from warcio.statusandheaders import StatusAndHeadersParserException
 
-    position = 0
+    if not stream.read(16).lstrip().startswith(_WARC_STARTS):
+        skip("not a WARC file", str(path))
+        return
+    position = stream.seek(0)
     try:
         for record in ArchiveIterator(stream, arc2warc=True):
             if saved := _saved(record, path, skip):
@@ -124,7 +128,7 @@ def _archived(stream: BinaryIO, path: Path, skip: Skip, advance: Callable[[int],
             advance(stream.tell() - position)
             position = stream.tell()
     except (ArchiveLoadFailed, StatusAndHeadersParserException, zlib.error, EOFError, ValueError, AttributeError):
-        skip("a damaged WARC file, read as far as it goes" if position else "not a WARC file", str(path))
+        skip("a damaged WARC file, read as far as it goes", str(path))
 
 
 def _saved(record: Any, path: Path, skip: Skip) -> Saved | None:
