@@ -15,7 +15,7 @@ from scrapy.utils.conf import feed_complete_default_values_from_settings, feed_p
 from scrapy.utils.misc import load_object
 
 from rrspider.errors import ArgumentError, UserError
-from rrspider.extensions.feeds import LINE_FORMATS, _end_last_line, _set_aside
+from rrspider.extensions.feeds import LINE_FORMATS, end_last_line, set_aside
 from rrspider.tables.replacing import replaced_file
 
 STDOUT = "stdout:"
@@ -68,7 +68,7 @@ class Outputs:
         is_device = path.exists() and not path.is_file()
         if is_device or (feed["format"] in LINE_FORMATS and not self._overwrite):
             path.parent.mkdir(parents=True, exist_ok=True)
-            _end_last_line(path, ours=False)
+            end_last_line(path, ours=False)
             with path.open("ab") as file:
                 yield file
         else:
@@ -76,7 +76,7 @@ class Outputs:
                 with draft.open("wb") as file:
                     yield file
                 if not self._overwrite:
-                    _set_aside(path)
+                    set_aside(path)
 
     def _exporter(self, file: BinaryIO, feed: dict[str, Any]) -> BaseItemExporter:
         feed = feed_complete_default_values_from_settings(feed, self._settings)

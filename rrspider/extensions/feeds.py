@@ -111,10 +111,10 @@ class ResumableFeeds(FeedExporter):
             if path.exists() and not path.is_file():
                 return
             if storage.write_mode == "ab" and is_written_as_it_goes(slot.feed_options):
-                _end_last_line(path, ours=resumed)
+                end_last_line(path, ours=resumed)
                 return
             if storage.write_mode == "ab" and not resumed:
-                _set_aside(path)
+                set_aside(path)
             storage.write_mode = "wb"
         self._journalled = True
         for item in self._workspace.state.journal:
@@ -144,7 +144,7 @@ def _unwritable(slot: FeedSlot, problem: OSError) -> UserError:
     return UserError(f"cannot write the output {slot.uri}: {problem.strerror}")
 
 
-def _set_aside(path: Path) -> None:
+def set_aside(path: Path) -> None:
     """-o promises not to destroy a file, and a second CSV or JSON appended to the first would be neither."""
     if path.is_file() and path.stat().st_size:
         names = (path.with_name(f"{path.name}.{number}") for number in range(1, 10**6))
@@ -153,7 +153,7 @@ def _set_aside(path: Path) -> None:
         logger.warning("%s cannot be appended to, so it is now %s (-O overwrites it instead)", path, backup.name)
 
 
-def _end_last_line(path: Path, *, ours: bool) -> None:
+def end_last_line(path: Path, *, ours: bool) -> None:
     """Cut off the half line that a crash left: its item comes again. Another's last line only gets its end."""
     if not path.is_file():
         return
