@@ -35,6 +35,15 @@ RRSPIDER_MAX_PAUSE = 600.0
 RRSPIDER_MAX_HTML_SIZE = Limits.html_bytes
 RRSPIDER_MAX_NESTING = Limits.nesting
 
+RRSPIDER_KEEP_HTML = False
+# For the spiders of another project:
+RRSPIDER_ITEMS = "pages"
+RRSPIDER_FIELDS: str | None = None
+RRSPIDER_URL_FIELD = "url"
+RRSPIDER_HTML_FIELD = "html"
+RRSPIDER_TEMPLATE_FIELD = "template"
+RRSPIDER_DATA_FIELD = "data"
+
 
 def ours() -> dict[str, object]:
     return {name: value for name, value in globals().items() if name.startswith("RRSPIDER_")}

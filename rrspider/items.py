@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from copy import deepcopy
 from typing import Any, NamedTuple, Self
 
 from scrapy.http import Response, TextResponse
@@ -24,8 +25,9 @@ class Page(dict[str, Any]):
     _stored: Stored | None = None
 
     @classmethod
-    def from_response(cls, response: Response, **fields: Any) -> Self:
-        page = cls(url=response.url, html=response.text if isinstance(response, TextResponse) else "", **fields)
+    def from_response(cls, response: Response, /, **fields: Any) -> Self:
+        """`html` is the response's text, or its bytes if it has none, as with a PDF."""
+        page = cls({"url": response.url, "html": content_of(response), **fields})
         page._response = response
         return page
 
@@ -35,5 +37,26 @@ class Page(dict[str, Any]):
         page._stored, page._response = stored, response
         return page
 
+    def copy(self) -> Self:
+        return self._with(self)
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> Self:
+        """The response is shared: a deep copy of it would be one of the whole crawler."""
+        return self._with(deepcopy(dict(self), memo))
+
+    __copy__ = copy
+
+    def __getstate__(self) -> None:
+        """JOBDIR serialises a page that travels in a request, and could not serialise its response."""
+
     def __repr__(self) -> str:
         return f"Page({self.get('url')!r})"
+
+    def _with(self, fields: dict[str, Any]) -> Self:
+        page = type(self)(fields)
+        page._stored, page._response = self._stored, self._response
+        return page
+
+
+def content_of(response: Response) -> str | bytes:
+    return response.text if isinstance(response, TextResponse) else response.body

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-import re
+import logging
 import sqlite3
 import time
 from collections.abc import Callable, Iterator
@@ -23,12 +23,14 @@ from rrspider import defaults
 from rrspider.documents import Document, Reader, Unreadable
 from rrspider.errors import UserError
 from rrspider.extraction import Extracted, Extractor, items_of
+from rrspider.guest import Guest
 from rrspider.state import PageRow, State
-from rrspider.state.folder import SPIDERS
 from rrspider.urls import key_of
 
 if TYPE_CHECKING:
     from rrspider.extraction import Options
+
+logger = logging.getLogger(__name__)
 
 CHECKPOINT_SECONDS = 0.5  # the most work that a crash makes us do again
 KEPT_HEADERS = ("content-type", "etag", "last-modified")
@@ -51,10 +53,14 @@ class _Seen:
 
 class Workspace:
     def __init__(self, crawler: Crawler, folder: Path | None = None) -> None:
-        """Without a folder, the spider gets one of its own inside RRSPIDER_STATE. Raises `UserError`."""
+        """Without a folder, we are a guest in another project's crawl. Raises `UserError`."""
         self._crawler = crawler
         self.settings = defaults.completed(crawler.settings)
-        self.state = State(folder or self._spider_folder(), write=True)
+        self.guest: Guest | None = None
+        if folder is None:
+            self.guest = Guest(crawler, self.settings)
+            folder = self.guest.folder
+        self.state = State(folder, write=True)
         self.options: Options = defaults.extraction(self.settings)
         self.reader = Reader(defaults.limits(self.settings))
         self.failure: UserError | None = None
@@ -74,6 +80,8 @@ class Workspace:
         crawler._rrspider_workspace = self  # type: ignore[attr-defined]
         crawler.signals.connect(self._opened, signals.spider_opened)
         crawler.signals.connect(self._stopped, signals.engine_stopped)
+        if self.guest:
+            self.guest.attend(self)
 
     @classmethod
     def of(cls, crawler: Crawler) -> Workspace:
@@ -89,7 +97,7 @@ class Workspace:
 
     @cached_property
     def run(self) -> int:
-        return int(self.state.notes.get("run", 0))
+        return self.guest.run.number if self.guest else int(self.state.notes.get("run", 0))
 
     def document(self, response: Response) -> Document:
         """The response's one parse. Raises `Unreadable`."""
@@ -166,6 +174,8 @@ class Workspace:
         """End the crawl. Nothing more is committed, so the state stays as it was at the last checkpoint."""
         if self.failure is None:
             self.failure = UserError(f"{cause}; the same command resumes")
+            if self.guest:  # our own command prints it
+                logger.error("%s", cause)
             if not self._closed and self._crawler.engine.spider is not None:
                 deferred_from_coro(self._crawler.engine.close_spider_async(reason="rrspider_failed"))
 
@@ -200,10 +210,6 @@ class Workspace:
         if seen is None:
             seen = self._seen[response] = _Seen()
         return seen
-
-    def _spider_folder(self) -> Path:
-        name = self._crawler.spider.name if self._crawler.spider else self._crawler.spidercls.name
-        return Path(self.settings["RRSPIDER_STATE"], SPIDERS, re.sub(r"[^\w-]", "_", name))
 
 
 def header(response: Response, name: str) -> str | None:

@@ -6,8 +6,7 @@ It builds the usual pipelines and cuts them at ours: pages pass the earlier half
 from __future__ import annotations
 
 import logging
-from collections import deque
-from collections.abc import Callable, Coroutine
+from collections.abc import Coroutine, Iterable, Iterator
 from typing import Any, Self
 
 from scrapy import signals
@@ -15,19 +14,27 @@ from scrapy.crawler import Crawler
 from scrapy.exceptions import DontCloseSpider, DropItem
 from scrapy.http import Response
 from scrapy.pipelines import ItemPipelineManager
-from scrapy.utils.asyncio import create_looping_call, sleep
-from scrapy.utils.defer import deferred_from_coro
+from scrapy.settings import BaseSettings
+from scrapy.utils.asyncio import sleep
+from scrapy.utils.defer import deferred_from_coro, maybe_deferred_to_future
 from scrapy.utils.log import logformatter_adapter
+from scrapy.utils.misc import load_object
+from twisted.internet.defer import DeferredList
 from twisted.python.failure import Failure
 
-from rrspider.engine import wake_engine
+from rrspider.engine import Doorstop, wake_engine
+from rrspider.errors import ArgumentError
 from rrspider.items import Page
-from rrspider.pipelines.wrapper import Ready, WrapperPipeline
+from rrspider.pipelines.holding import Ready
+from rrspider.pipelines.wrapper import POLL_SECONDS, WrapperPipeline
 from rrspider.workspace import Workspace
 
 logger = logging.getLogger(__name__)
 
-POLL_SECONDS = 0.1
+NAP_SECONDS = 0.005
+_LOST = object()  # in place of an item that a pipeline dropped or failed on
+
+Work = Coroutine[Any, Any, None]
 
 
 class PageProcessor:
@@ -36,13 +43,16 @@ class PageProcessor:
         self._workspace = Workspace.of(crawler)
         self._all = ItemPipelineManager.from_crawler(crawler)
         self.middlewares = self._all.middlewares
-        cut = next(index for index, one in enumerate(self.middlewares) if isinstance(one, WrapperPipeline))
-        self._ours: WrapperPipeline = self.middlewares[cut]
-        self._earlier = ItemPipelineManager(*self.middlewares[:cut], crawler=crawler)
-        self._later = ItemPipelineManager(*self.middlewares[cut + 1 :], crawler=crawler)
-        self._queue: deque[Ready] = deque()
-        self._busy = 0  # tasks that are sending items
-        self._timer = create_looping_call(lambda: self._in_background(self._ours._poll))
+        cuts = [index for index, one in enumerate(self.middlewares) if isinstance(one, WrapperPipeline)]
+        if len(cuts) != 1:
+            raise ArgumentError(f"ITEM_PIPELINES must hold one WrapperPipeline, not {len(cuts)}")
+        self._ours: WrapperPipeline = self.middlewares[cuts[0]]
+        self._ours._deliver = self._deliver
+        self._hold = self._ours._hold
+        self._earlier = ItemPipelineManager(*self.middlewares[: cuts[0]], crawler=crawler)
+        self._later = ItemPipelineManager(*self.middlewares[cuts[0] + 1 :], crawler=crawler)
+        self._busy = 0  # tasks that have pages or items in hand
+        self._doorstop = Doorstop(crawler)  # after an early close, a later pipeline may still have to download
         crawler.signals.connect(self._idle, signals.spider_idle)
 
     @classmethod
@@ -51,94 +61,160 @@ class PageProcessor:
 
     async def open_spider_async(self) -> None:
         await self._all.open_spider_async()
-        self._timer.start(POLL_SECONDS, now=False)
 
     async def process_item_async(self, item: Any) -> Any:
-        return await self._all.process_item_async(item)
+        """Scrapy's way in, which must return one item. A page takes it if it passed no spider middleware."""
+        item = _as_page(await self._earlier.process_item_async(item), item)
+        if (content := self._hold.adapter.content(item)) is not None:
+            response = item._response if isinstance(item, Page) else None
+            *others, item = await self._ours._wait_for(item, content)
+            await self._send_each(iter(others), response)
+        return await self._later.process_item_async(item)
 
     async def close_spider_async(self) -> None:
-        if self._timer.running:
-            self._timer.stop()
-        self._in_background(self._ours._flush)
+        self._ours._flush()
         while self._busy:
-            await sleep(0.01)
+            await sleep(NAP_SECONDS)
+            self._ours._flush()
         await self._all.close_spider_async()
 
-    async def take(self, page: Page) -> None:
-        """Pass a page through the earlier pipelines to ours, and send whatever is ready."""
-        if self._earlier.middlewares:
-            passed = await self._through(self._earlier, page, page._response)
-            if passed is None:
-                if page._stored:
-                    self._workspace.page_done(page._stored.id)
-                return
-            page = passed
-        if self._collect(lambda: self._ours._add(page)):
-            self._busy += 1
-            await self._send_queue()
+    def wants(self, output: Any) -> bool:
+        return isinstance(output, Page) or self._hold.adapter.content(output) is not None
 
-    async def send(self, item: Any) -> None:
+    async def take(self, page: Any, response: Response | None) -> None:
+        """Pass a page through the earlier pipelines to ours, and send whatever is ready."""
+        await self._counted(self._take(page, response))
+
+    async def take_from_start(self, page: Any) -> None:
+        """In a task of its own, since a Ctrl-C cancels the one that reads `start()`."""
+        done: list[None] = []
+        deferred_from_coro(self._counted(self._take(page, None))).addBoth(done.append)
+        await sleep(0)  # the engine's turn: it sends requests, and hears of signals
+        while not done and self._busy > self._crawler.settings.getint("CONCURRENT_ITEMS"):
+            await sleep(NAP_SECONDS)
+
+    async def send(self, item: Any, response: Response | None = None) -> None:
         """Pass a finished item through the later pipelines to the feeds."""
-        if self._later.middlewares and (item := await self._through(self._later, item, None)) is None:
+        if self._later.middlewares and (item := await self._through(self._later, item, response)) is _LOST:
             return
-        spider = self._crawler.spider
+        crawler, spider = self._crawler, self._crawler.spider
         assert spider is not None
-        if logger.isEnabledFor(logging.DEBUG):
-            self._log(self._crawler.logformatter.scraped(item, None, spider))
-        await self._crawler.signals.send_catch_log_async(signals.item_scraped, item=item, response=None, spider=spider)
+        if self._workspace.guest is not None or logger.isEnabledFor(logging.DEBUG):
+            self._log(crawler.logformatter.scraped(item, response, spider), item)
+        await crawler.signals.send_catch_log_async(signals.item_scraped, item=item, response=response, spider=spider)
+
+    async def _take(self, page: Any, response: Response | None) -> None:
+        original = page
+        if self._earlier.middlewares:
+            page = _as_page(await self._through(self._earlier, page, response), page)
+        content = self._hold.adapter.content(page)
+        if content is None:
+            if page is not _LOST:
+                await self.send(page, response)
+            self._hold.let_go(original)
+            return
+        await self._send_pages(self._ours._add(page, content, response))
+        # Our own scheduler pauses by itself. Another pauses when its responses are not let go.
+        while self._workspace.guest is not None and self._hold.tickets and self._workspace.extractor.congested:
+            await sleep(POLL_SECONDS)
 
     def _idle(self) -> None:
-        self._in_background(self._ours._flush)
+        self._ours._flush()
         if self._busy:
             raise DontCloseSpider
 
-    def _collect(self, step: Callable[[], list[Ready]]) -> bool:
-        if self._workspace.failure is None:
-            with self._workspace.writing():
-                self._queue += step()
-        return bool(self._queue)
+    def _deliver(self, pages: list[Ready]) -> None:
+        if pages:
+            deferred_from_coro(self._counted(self._send_pages(pages)))
+        else:
+            self._review()
 
-    def _in_background(self, step: Callable[[], list[Ready]]) -> None:
-        if self._collect(step):
-            self._busy += 1
-            deferred_from_coro(self._then_wake(self._send_queue()))
+    def _counted(self, work: Work) -> Work:
+        """The work counts from now, although its task may start later."""
 
-    async def _then_wake(self, work: Coroutine[Any, Any, None]) -> None:
-        await work
-        wake_engine(self._crawler)
+        async def run() -> None:
+            try:
+                await work
+            except Exception:
+                logger.exception("A fault in rrspider")
+            finally:
+                self._busy -= 1
+                self._review()
+                if not self._busy:
+                    wake_engine(self._crawler)
 
-    async def _send_queue(self) -> None:
-        try:
-            while self._queue:
-                ready = self._queue.popleft()
-                for item in ready.outgoing:
-                    await self.send(item)
-                with self._workspace.writing():
-                    self._ours._settle(ready)
-        finally:
-            self._busy -= 1
+        self._busy += 1
+        self._review()
+        return run()
+
+    def _review(self) -> None:
+        if len(self.middlewares) > 1 and (self._busy or self._hold.tickets):
+            self._doorstop.set()
+        else:
+            self._doorstop.release()
+
+    async def _send_pages(self, pages: list[Ready]) -> None:
+        if self._later.middlewares and len(pages) > 1:
+            await _together(map(self._send_page, pages))
+        else:
+            for ready in pages:
+                await self._send_page(ready)
+
+    async def _send_page(self, ready: Ready) -> None:
+        """As in Scrapy, up to CONCURRENT_ITEMS of a response's items are in the pipelines at once."""
+        items, response = iter(ready.outgoing), ready.ticket.response
+        if self._later.middlewares and len(ready.outgoing) > 1:
+            lanes = min(len(ready.outgoing), max(self._crawler.settings.getint("CONCURRENT_ITEMS"), 1))
+            await _together(self._send_each(items, response) for _ in range(lanes))
+        else:
+            await self._send_each(items, response)
+        self._hold.settle(ready)
+
+    async def _send_each(self, items: Iterator[Any], response: Response | None) -> None:
+        for item in items:
+            await self.send(item, response)
 
     async def _through(self, half: ItemPipelineManager, item: Any, response: Response | None) -> Any:
-        """The item as this half leaves it, or None if it was dropped or failed, which is told as Scrapy tells it."""
+        """The item as this half leaves it. If it is dropped or fails, that is told as Scrapy tells it."""
         spider, formatter = self._crawler.spider, self._crawler.logformatter
         assert spider is not None
         about = {"item": item, "response": response, "spider": spider}
         try:
             return await half.process_item_async(item)
         except DropItem as drop:
-            self._log(formatter.dropped(item, drop, response, spider))
+            self._log(formatter.dropped(item, drop, response, spider), item)
             await self._crawler.signals.send_catch_log_async(signals.item_dropped, exception=drop, **about)
         except Exception as problem:
-            self._log(formatter.item_error(item, problem, response, spider), exc_info=True)
+            self._log(formatter.item_error(item, problem, response, spider), item, exc_info=True)
             await self._crawler.signals.send_catch_log_async(signals.item_error, failure=Failure(), **about)  # type: ignore[no-untyped-call]
-        return None
+        return _LOST
 
-    def _log(self, message: Any, exc_info: bool = False) -> None:
+    def _log(self, message: Any, item: Any, exc_info: bool = False) -> None:
         if message is not None:
-            logger.log(*logformatter_adapter(message), extra={"spider": self._crawler.spider}, exc_info=exc_info)
+            extra = {"spider": self._crawler.spider, "item": item}
+            logger.log(*logformatter_adapter(message), extra=extra, exc_info=exc_info)
 
 
 def processor_of(crawler: Crawler) -> PageProcessor:
     processor: object = crawler.engine.scraper.itemproc
     assert isinstance(processor, PageProcessor)
     return processor
+
+
+def check_processor(settings: BaseSettings, *, allow_default: bool = False) -> None:
+    """Raises `ArgumentError` if the project, or another add-on, has an ITEM_PROCESSOR of its own."""
+    found = load_object(settings["ITEM_PROCESSOR"])
+    if found is not PageProcessor and not (allow_default and found is ItemPipelineManager):
+        raise ArgumentError(
+            f"rrspider.Addon needs the setting ITEM_PROCESSOR, which is {found.__module__}.{found.__name__} here:"
+            " remove that, or drop the add-on and list rrspider.pipelines.WrapperPipeline in ITEM_PIPELINES"
+        )
+
+
+def _as_page(passed: Any, original: Any) -> Any:
+    """A `Page` that an earlier pipeline has copied into a plain dict is still one."""
+    return original._with(passed) if isinstance(original, Page) and type(passed) is dict else passed
+
+
+async def _together(work: Iterable[Work]) -> None:
+    await maybe_deferred_to_future(DeferredList([deferred_from_coro(one) for one in work]))

@@ -2,68 +2,108 @@
 
 from __future__ import annotations
 
-import time
-from typing import Any, NamedTuple, Self
+from collections.abc import Callable
+from typing import Any, Self
 
 from scrapy.crawler import Crawler
+from scrapy.http import Response
+from scrapy.utils.asyncio import create_looping_call
+from scrapy.utils.defer import maybe_deferred_to_future
+from twisted.internet.defer import Deferred
 
-from rrspider.extraction import Extracted
-from rrspider.items import Page, Stored
-from rrspider.workspace import Item, Workspace
+from rrspider.engine import is_closing, is_downloading, resume_closing, wake_engine
+from rrspider.errors import ArgumentError
+from rrspider.items import Page
+from rrspider.pipelines.adapting import Content
+from rrspider.pipelines.holding import Hold, Ready, Ticket
+from rrspider.pipelines.limits import Drought
+from rrspider.workspace import Workspace
 
-
-class Ticket(NamedTuple):
-    page: int
-    fetched_at: float
-    own: dict[str, Any]  # the user's fields
-
-
-class Ready(NamedTuple):
-    """A page's items. The page stays pending until they are out and `settle` is called."""
-
-    extracted: Extracted
-    page: int
-    items: list[Item]
-    outgoing: list[Item]
+POLL_SECONDS = 0.1
 
 
 class WrapperPipeline:
-    """Groups pages by template, holds the first of each until its wrapper is learnt, and gives their items."""
+    """Groups pages by template, holds the first of each until its wrapper is learnt, and gives their items.
+
+    Listed alone, it makes a page wait in `process_item`. That takes room from the crawl, so the wait ends as soon as
+    no further page can come. Under `PageProcessor` a page waits outside Scrapy, and may become several items.
+    """
 
     def __init__(self, crawler: Crawler) -> None:
+        """Raises `UserError`."""
+        self._crawler = crawler
         self._workspace = Workspace.of(crawler)
+        self._hold = Hold(crawler, self._workspace)
+        self._drought = Drought(crawler)
+        self._timer = create_looping_call(self._tick)
+        self._deliver: Callable[[list[Ready]], None] | None = None  # the processor's way to the later pipelines
+        self._waiting = 0  # pages in `process_item`
+        self._arrived = self._released = False  # since the last tick
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
         return cls(crawler)
 
-    def _add(self, page: Page) -> list[Ready]:
-        stored = page._stored or self._store(page)
-        own = {name: value for name, value in page.items() if name not in ("url", "html")}
-        return self._ready(self._workspace.extractor.add(stored.document, Ticket(stored.id, stored.fetched_at, own)))
+    def open_spider(self) -> None:
+        if self._workspace.options.records and self._deliver is None:
+            raise ArgumentError(
+                "RRSPIDER_ITEMS=records needs ADDONS = {'rrspider.Addon': 500}: a pipeline cannot split an item"
+            )
+        self._timer.start(POLL_SECONDS, now=False)
 
-    def _poll(self) -> list[Ready]:
-        return self._ready(self._workspace.extractor.poll())
+    def close_spider(self) -> None:
+        if self._timer.running:
+            self._timer.stop()
 
-    def _flush(self) -> list[Ready]:
-        return self._ready(self._workspace.extractor.flush())
+    async def process_item(self, item: Any) -> Any:
+        content = self._hold.adapter.content(item)
+        return item if content is None else (await self._wait_for(item, content))[-1]
 
-    def _settle(self, ready: Ready) -> None:
-        self._workspace.state.pages.settle(ready.page, ready.extracted.template, ready.extracted.layout, ready.items)
-        self._workspace.page_done(ready.page)
+    async def _wait_for(self, item: Any, content: Content) -> list[Any]:
+        outcome: Deferred[list[Any]] = Deferred()
+        self._waiting += 1
+        self._pass_on(self._add(item, content, None, outcome.callback))
+        return await maybe_deferred_to_future(outcome)
 
-    def _store(self, page: Page) -> Stored:
-        assert page._response is not None
-        return Stored(self._workspace.document(page._response), self._workspace.store(page._response), time.time())
+    def _add(
+        self, item: Any, content: Content, response: Response | None, waiter: Callable[[list[Any]], None] | None = None
+    ) -> list[Ready]:
+        """Returns the pages that are ready and that the processor must send."""
+        self._arrived = True
+        if isinstance(item, Page) and item._response is not None:
+            response = item._response
+        ready = self._hold.add(Ticket(item, response, waiter), content)
+        if not ready and (self._drought.is_too_long() or not self._timer.running):
+            ready = self._hold.flush()
+        return self._without_waiters(ready)
 
-    def _ready(self, results: list[Extracted]) -> list[Ready]:
-        ready = []
-        for extracted in results:
-            ticket = extracted.ticket
-            assert isinstance(ticket, Ticket)
-            if not self._workspace.may_emit(ticket.page):
-                continue
-            items = self._workspace.items(extracted, ticket.fetched_at)
-            outgoing = [item | ticket.own for item in self._workspace.outgoing(extracted, ticket.page, items)]
-            ready.append(Ready(extracted, ticket.page, items, outgoing))
-        return ready
+    def _flush(self) -> None:
+        self._pass_on(self._without_waiters(self._hold.flush()))
+
+    def _tick(self) -> None:
+        if self._released:  # the engine does not notice when an item from start() has left the pipelines
+            wake_engine(self._crawler)
+        stalled = not self._arrived and not is_downloading(self._crawler)
+        self._arrived = self._released = False
+        closing = is_closing(self._crawler)
+        if self._hold.tickets and ((stalled and (self._waiting or closing)) or self._drought.is_too_long()):
+            self._flush()
+        else:
+            self._pass_on(self._without_waiters(self._hold.poll()))
+        if closing:
+            resume_closing(self._crawler)
+
+    def _without_waiters(self, pages: list[Ready]) -> list[Ready]:
+        if pages:
+            self._drought.end()
+        for ready in pages:
+            if ready.ticket.waiter is not None:
+                self._waiting -= 1
+                self._released = True
+                self._hold.settle(ready)
+                ready.ticket.waiter(ready.outgoing)
+        return [ready for ready in pages if ready.ticket.waiter is None]
+
+    def _pass_on(self, pages: list[Ready]) -> None:
+        if self._deliver is not None:
+            self._deliver(pages)

@@ -1,0 +1,47 @@
+"""The one line for another Scrapy project: `ADDONS = {"rrspider.Addon": 500}`."""
+
+from __future__ import annotations
+
+from scrapy.settings import SETTINGS_PRIORITIES, Settings
+from scrapy.utils.misc import load_object
+
+from rrspider import defaults
+from rrspider.middlewares import SpamMiddleware
+from rrspider.middlewares.pages import PageMiddleware
+from rrspider.pipelines import WrapperPipeline
+from rrspider.pipelines.processor import PageProcessor, check_processor
+
+PIPELINE_PLACE = 300
+SPAM_PLACE = 543
+PAGES_PLACE = 1  # next to the engine, so that the project's middlewares see each page first
+
+
+class Addon:
+    """Adds the wrapper pipeline and the junk filter. A project that lists either keeps its place for it, or None."""
+
+    def update_settings(self, settings: Settings) -> None:
+        """Raises `UserError` if the project has an ITEM_PROCESSOR of its own."""
+        defaults.completed(settings)
+        _add(settings, "SPIDER_MIDDLEWARES", SpamMiddleware, SPAM_PLACE)
+        if _add(settings, "ITEM_PIPELINES", WrapperPipeline, PIPELINE_PLACE):
+            check_processor(settings, allow_default=True)
+            priority = max(settings.getpriority("ITEM_PROCESSOR") or 0, SETTINGS_PRIORITIES["addon"])
+            settings.set("ITEM_PROCESSOR", PageProcessor, priority)
+            _add(settings, "SPIDER_MIDDLEWARES", PageMiddleware, PAGES_PLACE)
+
+
+def _add(settings: Settings, name: str, component: type, place: int) -> bool:
+    """Returns whether the component is on. In the _BASE setting it goes before a project's own of the same number."""
+    listed = settings.getdict(f"{name}_BASE") | settings.getdict(name)
+    places = [listed[key] for key in listed if _is_a(key, component)]
+    if not places:
+        settings[f"{name}_BASE"][f"{component.__module__}.{component.__name__}"] = place
+    return not places or any(one is not None for one in places)
+
+
+def _is_a(key: object, component: type) -> bool:
+    try:
+        found = load_object(key)  # type: ignore[arg-type]
+    except (ImportError, NameError, TypeError, ValueError):  # Scrapy reports it, if it is enabled
+        return False
+    return isinstance(found, type) and issubclass(found, component)

@@ -1,0 +1,96 @@
+"""Our part in another project's crawl: its state folder, and the notes that our own spiders would keep there."""
+
+from __future__ import annotations
+
+import logging
+import re
+import time
+from functools import cached_property
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import TYPE_CHECKING, Any
+
+from scrapy import signals
+from scrapy.crawler import Crawler
+from scrapy.settings import BaseSettings, Settings
+from scrapy.utils.spider import DefaultSpider
+
+from rrspider import defaults
+from rrspider.crawl.options import CrawlOptions
+from rrspider.crawl.runs import Run, remember_crawl
+from rrspider.errors import ArgumentError
+from rrspider.extraction import Extracted
+from rrspider.spiders import conduct
+from rrspider.state.folder import SPIDERS
+from rrspider.terminal import plain
+from rrspider.urls import site_of
+
+if TYPE_CHECKING:
+    from rrspider.workspace import Workspace
+
+logger = logging.getLogger(__name__)
+
+
+class Guest:
+    def __init__(self, crawler: Crawler, settings: Settings) -> None:
+        """Raises `ArgumentError` for a wrong RRSPIDER_ setting. The project's other settings are its own business."""
+        conduct.check(BaseSettings({name: settings[name] for name in settings if str(name).startswith("RRSPIDER_")}))
+        self._crawler = crawler
+        self._settings = settings
+        self._options = _options(settings)
+        self._finished = False
+
+    @cached_property
+    def folder(self) -> Path:
+        """A folder for each spider, so that they can run at once. `scrapy shell` and `fetch` leave none behind."""
+        spider = self._crawler.spider
+        if spider is None or type(spider) is DefaultSpider:
+            self._scratch = TemporaryDirectory(prefix="rrspider-", ignore_cleanup_errors=True)
+            return Path(self._scratch.name)
+        return Path(self._settings["RRSPIDER_STATE"], SPIDERS, re.sub(r"[^\w-]", "_", spider.name))
+
+    def attend(self, workspace: Workspace) -> None:
+        self._workspace = workspace
+        records = self._options.items == "records"
+        workspace.options = defaults.extraction(self._settings, records=records, fields=self._options.fields)
+        workspace.outgoing = self._count
+        workspace.at_end.append(self._end_run)
+        self._crawler.signals.connect(self._closed, signals.spider_closed)
+
+    @cached_property
+    def run(self) -> Run:
+        """It begins with the first page, so a spider that gives us none leaves the last run's account as it is."""
+        assert self._crawler.spider is not None
+        state = self._workspace.state
+        run = Run.begin(state, self._crawler.spider.name, {"job": str(self._settings["JOBDIR"] or time.time())})
+        remember_crawl(state, [], self._options)
+        return run
+
+    def _count(self, extracted: Extracted, page: int, items: list[dict[str, Any]]) -> list[dict[str, Any]]:
+        record = self._workspace.state.ledger[site_of(extracted.url)]
+        record.pages += 1
+        record.templates[extracted.template] += 1
+        record.items += len(items)
+        record.filled.update(name for item in items for name in self._options.fields if item["data"].get(name))
+        self._crawler.stats.inc_value("rrspider/pages")
+        return items
+
+    def _closed(self, reason: str) -> None:
+        self._finished = reason == "finished"
+        if "run" in vars(self) and self._workspace.failure is None:
+            with self._workspace.writing():
+                for template, fields in self._workspace.extractor.lost().items():
+                    self._crawler.stats.inc_value("rrspider/lost_fields", len(fields))
+                    named = plain(f"{template}: {', '.join(fields)}")
+                    logger.warning("Fields of an earlier run can no longer be found (%s): see rrspider report", named)
+
+    def _end_run(self) -> None:
+        if self._finished and "run" in vars(self):
+            self.run.finish()
+
+
+def _options(settings: Settings) -> CrawlOptions:
+    try:
+        return CrawlOptions.parse({"items": settings["RRSPIDER_ITEMS"], "fields": settings["RRSPIDER_FIELDS"]})
+    except ArgumentError as problem:
+        raise ArgumentError(f"RRSPIDER_ITEMS: {problem}") from None
