@@ -16,6 +16,7 @@ from scrapy.http import Response
 from twisted.python.failure import Failure
 
 from rrspider import defaults
+from rrspider.browser.launch import enable_rendering
 from rrspider.crawl import trouble
 from rrspider.crawl.dispatch import Dispatcher, Fetch
 from rrspider.crawl.follower import Follower
@@ -74,6 +75,8 @@ class FrontierSpider(Spider):
     def set_out(self, run: Run, frontier: Frontier, options: CrawlOptions, seeds: list[Seed]) -> None:
         settings, ledger = self.settings, self.workspace.state.ledger
         self.run, self.frontier, self.options = run, frontier, options
+        if options.render != "never":
+            enable_rendering(self.crawler.settings)
         self.workspace.options = defaults.extraction(
             settings, records=options.items == "records", fields=options.fields
         )

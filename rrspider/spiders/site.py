@@ -140,7 +140,7 @@ class SiteSpider(FrontierSpider):
         if document.kind == "html":
             login = is_login(document)
             record.logins += login
-            record.shells += not login and is_shell(document)
+            record.shells += not login and self.options.render == "never" and is_shell(document)
 
     def drop(self, fetch: Fetch, response: Response, junk: Junk) -> None:
         lead = fetch.entry.lead

@@ -89,5 +89,11 @@ class _Handler(BaseHTTPRequestHandler):
 
     do_HEAD = do_CONNECT = do_GET
 
+    def do_POST(self):
+        self.rfile.read(int(self.headers.get("Content-Length", 0)))
+        self.do_GET()
+
+    do_DELETE = do_POST
+
     def log_message(self, *args):
         pass
