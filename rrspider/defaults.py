@@ -35,12 +35,9 @@ RRSPIDER_MAX_PAUSE = 600.0
 RRSPIDER_MAX_HTML_SIZE = Limits.html_bytes
 RRSPIDER_MAX_NESTING = Limits.nesting
 
-<<<<<<< Updated upstream
-=======
 RRSPIDER_BROWSER: str | None = None
 RRSPIDER_RENDER_SECONDS = 20.0
 
->>>>>>> Stashed changes
 RRSPIDER_KEEP_HTML = False
 # For the spiders of another project:
 RRSPIDER_ITEMS = "pages"
