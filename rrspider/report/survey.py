@@ -66,6 +66,6 @@ def _sites(state: State, fixes: Path | None, reader: Reader, now: float) -> Iter
         if site.junk:  # a false alarm is likeliest among the lowest scores
             junk = state.pages.rows(Verdict.JUNK, site=site.name)
             site.dropped = nsmallest(DROPPED, junk, key=lambda row: row.junk_score or 0)
-        if site.record.seed or site.record.pages or site.kept or site.junk:
+        if site.record.seed or site.record.skipped or site.kept or site.junk:
             site.findings = findings_of(site)
             yield site

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
 from typing import Any
 
+from rrspider.tables.across import Across
 from rrspider.tables.draft import Draft, Target
 from rrspider.tables.flat import flatten
-from rrspider.tables.model import Column, Kind, Table
+from rrspider.tables.model import Column, Kind, Source, Table
 from rrspider.tables.names import Names, slug, table_name
 from rrspider.tables.spool import Spool
 from rrspider.urls import site_of
@@ -24,17 +24,6 @@ _CHILD_KEYS = (Column("id"), Column("parent_id"), Column("position", Kind.INTEGE
 _SHARED_KEYS = (Column("id"), Column("site"), Column("template"), Column("url"), _WHEN)
 
 
-@dataclass(frozen=True)
-class Source:
-    """The page that some data is from."""
-
-    id: str
-    url: str
-    fetched_at: str
-    template: str
-    language: str = ""
-
-
 class Assembly:
     """Add every page, then take the tables. They can be read until `close`."""
 
@@ -43,16 +32,15 @@ class Assembly:
         self._find = find
         self._spool = Spool()
         self._drafts: dict[tuple[str, ...], Draft] = {}  # by template and the path of a list in it
-        self._shared = Draft(self._spool, _SHARED_KEYS)
+        self._across = Across(self._spool)
 
     def add(self, page: Source, data: Data, row_id: str | None = None, links: Mapping[str, Target] = {}) -> None:
         """A row in the page's template's table, and one in a child table for each element of a list."""
         self._add((page.template,), [row_id or page.id, page.url, page.fetched_at], data, page, links)
 
-    def share(self, page: Source, data: Data, row_id: str | None = None) -> None:
-        """A row in the table across sites. There a list is one cell: another site may have a text in its place."""
-        keys = [row_id or page.id, site_of(page.url), page.template, page.url, page.fetched_at]
-        self._shared.add(keys, flatten(data), {}, template=page.template, language=page.language)
+    def share(self, page: Source, data: Data, row_id: str | None = None, links: Mapping[str, Target] = {}) -> None:
+        """Offer a row to the table across sites. There a list is one cell: another site may have a text for it."""
+        self._across.offer(page, row_id or page.id, flatten(data), [target.id for target in links.values()])
 
     def links(self, record: Data, page: Source) -> dict[str, Target]:
         """The other stored pages that a record's fields lead to."""
@@ -62,8 +50,8 @@ class Assembly:
     def tables(self, *, raw: bool = False) -> list[Table]:
         names, named = Names(), dict[tuple[str, ...], str]()
         tables = []
-        if self._shared.count:
-            tables.append(self._shared.finish(names.claim(ALL_SITES), "all templates", {}, parent=None, raw=raw))
+        if (shared := self._shared()).count:
+            tables.append(shared.finish(names.claim(ALL_SITES), "all templates", {}, parent=None, raw=raw))
         for path in sorted(self._drafts):
             wanted = f"{named[path[:-1]]}__{slug(path[-1])}" if path[1:] else table_name(path[0])
             named[path] = names.claim(wanted, MAX_NAME if wanted.isascii() else MAX_NAME // 2)
@@ -77,6 +65,13 @@ class Assembly:
 
     def close(self) -> None:
         self._spool.close()
+
+    def _shared(self) -> Draft:
+        draft = Draft(self._spool, _SHARED_KEYS)
+        for page, row_id, values in self._across.rows():
+            keys = [row_id, site_of(page.url), page.template, page.url, page.fetched_at]
+            draft.add(keys, values, {}, template=page.template, language=page.language)
+        return draft
 
     def _add(
         self, path: tuple[str, ...], keys: Sequence[str | int], data: Data, page: Source, links: Mapping[str, Target]

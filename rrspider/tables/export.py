@@ -10,11 +10,11 @@ from rrspider.documents import Limits, Reader, Unreadable
 from rrspider.errors import UserError
 from rrspider.extraction import Extracted, Library, Options, items_of
 from rrspider.extraction.items import id_of
-from rrspider.schema import project
+from rrspider.schema import Choice, choose, project
 from rrspider.state import PageRow, State, Verdict
-from rrspider.tables.assembly import Assembly, Data, Source
+from rrspider.tables.assembly import Assembly, Data
 from rrspider.tables.draft import Target
-from rrspider.tables.model import Table
+from rrspider.tables.model import Source, Table
 from rrspider.tables.stock import Stock
 from rrspider.urls import key_of
 
@@ -53,6 +53,7 @@ class Export:
         library = Library(state, self.options, Reader(self.limits))
         whole = Library(state, replace(self.options, fields=())) if self.options.fields else library
         self.lost |= {each.name: lost for each in library.templates() if (lost := library.lost(each))}
+        last_seen = _LastSeen(library, self.options.fields)
         for row in self.stock.pages(state, Verdict.KEPT):
             assert row.template
             self.tick()
@@ -63,39 +64,23 @@ class Export:
                 assembly.add(_source(row, ""), {})
                 continue
             page, extracted = _source(row, document.lang), library.read(document, row.template, row.layout)
-            data = {**extracted.data, **self._last_seen(library, row)}
+            data = {**extracted.data, **last_seen.of(row, extracted.data)}
             if not self.options.fields:
                 assembly.add(page, data)
             elif records_say_more(extracted):
-                originals = whole.read(document, row.template, row.layout).records
-                self._add_records(assembly, page, extracted.records, originals)
+                originals = whole.read(document, row.template, row.layout).records  # they still have their links
+                for position, (record, original) in enumerate(zip(extracted.records, originals, strict=True), 1):
+                    row_id = f"{page.id}-{position}" if position > 1 else page.id  # a link to the page finds a row
+                    self._add_asked(assembly, page, record, row_id, assembly.links(original, page))
             else:
-                assembly.add(page, data)
-                self._share(assembly, page, data)
+                self._add_asked(assembly, page, data, page.id, {})
 
-    def _last_seen(self, library: Library, row: PageRow) -> Data:
-        """A lost field stays null. What it held before gets a column of its own, lest it be taken for today's."""
-        old = library.last_good(row)
-        if old and row.template and self.options.fields:
-            template = library.template(row.template)
-            asked = project(old, library.finisher.choices(template).page, row.url)
-            old = {name: asked[name] for name in library.lost(template) if asked.get(name)}
-        return {f"{name}_last_seen": value for name, value in old.items()}
-
-    def _add_records(self, assembly: Assembly, page: Source, records: Sequence[Data], whole: Sequence[Data]) -> None:
-        """Across sites, a record whose own page is stored would be there twice."""
-        links = [assembly.links(record, page) for record in whole]
-        own = _own_page_field(links)
-        for position, (record, targets) in enumerate(zip(records, links, strict=True), 1):
-            row_id = f"{page.id}-{position}" if position > 1 else page.id  # links to the page lead to its first row
-            assembly.add(page, record, row_id, targets)
-            if own not in targets:
-                self._share(assembly, page, record, row_id)
-
-    def _share(self, assembly: Assembly, page: Source, data: Data, row_id: str | None = None) -> None:
-        if filled := [name for name, value in data.items() if value]:
-            self.found.update(filled)
-            assembly.share(page, data, row_id)
+    def _add_asked(
+        self, assembly: Assembly, page: Source, data: Data, row_id: str, links: Mapping[str, Target]
+    ) -> None:
+        self.found.update(name for name, value in data.items() if value)
+        assembly.add(page, data, row_id, links)
+        assembly.share(page, data, row_id, links)
 
     def _target(self, url: str) -> Target | None:
         row = self.stock.kept(url)
@@ -113,10 +98,28 @@ def records_say_more(extracted: Extracted) -> bool:
     return any(sum(map(bool, record.values())) > of_page for record in extracted.records)
 
 
-def _own_page_field(links: Sequence[Mapping[str, Target]]) -> str | None:
-    """The field that leads to a different page in each record, as a link to a brand or a category does not."""
-    for name in dict.fromkeys(name for targets in links for name in targets):
-        ids = [targets[name].id for targets in links if name in targets]
-        if len(set(ids)) == len(ids):
-            return name
-    return None
+class _LastSeen:
+    """A lost field stays null. What it held before gets a column of its own, lest it be taken for today's."""
+
+    def __init__(self, library: Library, asked: Sequence[str]) -> None:
+        self._library = library
+        self._asked = asked
+        self._choices: dict[tuple[str, ...], Choice] = {}
+
+    def of(self, row: PageRow, today: Data) -> Data:
+        old = self._library.last_good(row)
+        if old and row.template and self._asked:
+            answers = project(old, self._choice(row.template, old), row.url)
+            old = {name: value for name, value in answers.items() if value and value != today.get(name)}
+        return {f"{name}_last_seen": value for name, value in old.items()}
+
+    def _choice(self, template: str, old: Data) -> Choice:
+        """A name that is first asked for after the loss has no column yet, and is looked for among the lost ones."""
+        key = (template, *old)
+        if key not in self._choices:
+            known = self._library.finisher.choices(self._library.template(template)).page
+            fields = [one for one in self._library.fields(template) if one.name in old]
+            self._choices[key] = {
+                name: known.get(name) or pick for name, pick in choose(self._asked, fields, [old]).items()
+            }
+        return self._choices[key]

@@ -21,6 +21,17 @@ class Kind(StrEnum):
 
 
 @dataclass(frozen=True)
+class Source:
+    """The page that some data is from."""
+
+    id: str
+    url: str
+    fetched_at: str
+    template: str
+    language: str = ""
+
+
+@dataclass(frozen=True)
 class Column:
     name: str
     kind: Kind = Kind.TEXT

@@ -18,6 +18,7 @@ class Spool:
         self._db.execute("PRAGMA journal_mode = OFF")
         self._db.execute("CREATE TABLE rows (shelf INTEGER NOT NULL, json TEXT NOT NULL)")
         self._db.execute("CREATE INDEX rows_by_shelf ON rows (shelf)")
+        self._db.execute("CREATE TABLE notes (key TEXT PRIMARY KEY, json TEXT NOT NULL)")
         self._shelves = 0
 
     def new_shelf(self) -> int:
@@ -25,10 +26,14 @@ class Spool:
         return self._shelves
 
     def put(self, shelf: int, row: object) -> None:
-        try:
-            self._db.execute("INSERT INTO rows VALUES (?, ?)", (shelf, json.dumps(row)))
-        except sqlite3.Error as problem:
-            raise UserError(f"cannot write temporary files ({problem}): name another folder in TMPDIR") from None
+        self._write("INSERT INTO rows VALUES (?, ?)", shelf, row)
+
+    def remember(self, key: str, value: object) -> None:
+        self._write("REPLACE INTO notes VALUES (?, ?)", key, value)
+
+    def recall(self, key: str) -> Any:
+        found = self._db.execute("SELECT json FROM notes WHERE key = ?", (key,)).fetchone()
+        return found and json.loads(found[0])
 
     def rows(self, shelf: int) -> Iterator[Any]:
         query = "SELECT json FROM rows WHERE shelf = ? ORDER BY rowid"
@@ -36,3 +41,9 @@ class Spool:
 
     def close(self) -> None:
         self._db.close()
+
+    def _write(self, statement: str, key: int | str, value: object) -> None:
+        try:
+            self._db.execute(statement, (key, json.dumps(value)))
+        except sqlite3.Error as problem:
+            raise UserError(f"cannot write temporary files ({problem}): name another folder in TMPDIR") from None

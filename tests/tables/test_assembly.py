@@ -1,7 +1,8 @@
 from decimal import Decimal
 
-from rrspider.tables.assembly import Assembly, Source
+from rrspider.tables.assembly import Assembly
 from rrspider.tables.draft import Target
+from rrspider.tables.model import Source
 
 WHEN = "2025-01-06T10:00:00Z"
 
@@ -73,10 +74,22 @@ def test_the_table_across_sites_types_each_in_its_own_way():
     assembly = Assembly(lambda url: None)
     assembly.share(page("p", "uk/product", "en"), {"price": "£1,200", "tags": ["a", "b"]})
     assembly.share(page("q", "de/produkt", "de"), {"price": "1.200 €", "tags": "c"})
-    assembly.share(page("r", "us/item", "en"), {"price": "12.50", "tags": None})
+    assembly.share(page("r", "us/item", "en"), {"price": "12.50", "tags": "d"})
     (table,) = assembly.tables()
     assert rows(table, "price", "price_currency", "tags") == [
         (1200, "GBP", "a | b"),
         (1200, "EUR", "c"),
-        (Decimal("12.5"), None, None),
+        (Decimal("12.5"), None, "d"),
     ]
+
+
+def test_across_sites_a_thing_is_there_once_and_a_mere_title_not_at_all():
+    assembly, listing = Assembly(lambda url: None), page("list", "a.test/list")
+    for row_id, title, target in [("list-1", "Copper ke…", "p"), ("list-2", "Jug", "brand"), ("list-3", "Tray", "p")]:
+        assembly.share(listing, {"title": title, "price": "£5"}, row_id, {"url": Target(target, "")})
+    assembly.share(page("p"), {"title": "Copper kettle", "price": "£5"})
+    assembly.share(page("q"), {"title": "Sold out", "price": None})
+    assembly.share(page("brand", "a.test/brand"), {"title": "Acme", "price": None})
+    assembly.share(Source("b", "http://b.test/", WHEN, "b.test/item"), {"title": "Priceless", "price": None})
+    (table,) = assembly.tables()
+    assert rows(table, "id") == [("list-2",), ("list-3",), ("p",), ("q",), ("b",)]
