@@ -9,7 +9,7 @@ from rrspider.crawl.options import CrawlOptions
 from rrspider.documents import Document, Link
 from rrspider.frontier.contract import Entry, Lead
 from rrspider.frontier.passage import passage_of
-from rrspider.frontier.richness import likely_richness, richness
+from rrspider.frontier.richness import likely_richness, place_of, richness
 from rrspider.frontier.selective import SelectiveRanker
 from rrspider.frontier.topical import TopicalRanker
 from rrspider.state import State
@@ -100,8 +100,11 @@ class SelectiveGuide(Guide):
         self._max_depth = max_depth
 
     def page(self, entry: Entry, document: Document, links: Iterable[tuple[str, Link]]) -> Priorities:
-        keys = () if entry.depth == self._max_depth else dict.fromkeys(key for key, _ in links)
-        return self._ranker.rank(entry.lead.key, keys, likely_richness(document))
+        places: dict[str, str] = {}
+        for key, link in () if entry.depth == self._max_depth else links:
+            if key not in places:
+                places[key] = place_of(link)
+        return self._ranker.rank(entry.lead.key, places, likely_richness(document), places)
 
     def junk(self, entry: Entry, keys: Sequence[str]) -> Priorities:
         return self.failed(entry.lead.key)

@@ -14,6 +14,7 @@ SLOTS = 1 << 20  # 4 MB
 ENOUGH = 40  # new characters, a short sentence; or this share of a page with little text:
 ENOUGH_SHARE = 0.05
 MAX_GIST = 20_000  # characters
+FEW_TEXTS = 5
 SHORT_NUMBER = 4  # digits; a day or a score is nothing new alone, but a row of them may be
 
 _FURNITURE = frozenset({"aside", "footer", "nav", "select"})
@@ -72,9 +73,11 @@ def gist(text: str, echoes: set[str]) -> str:
 
 
 def texts_of(document: Document) -> list[str]:
-    """The texts and pictures outside menus and footers."""
+    """The texts and pictures outside menus and footers. If that is next to none, an unclosed menu may hold the page."""
     texts: list[str] = []
     _gather(document.body, texts)
+    if len(texts) < FEW_TEXTS and sum(map(len, texts)) < ENOUGH:
+        texts += (child for node in document.body.elements() for child in node.children if isinstance(child, str))
     return texts
 
 

@@ -1,10 +1,10 @@
-"""How much a page gives, in fields."""
+"""How much a page gives, in fields, and what hints at that before its item comes."""
 
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 
-from rrspider.documents import Document, Node
+from rrspider.documents import Document, Link, Node
 from rrspider.frontier.passage import FURNITURE
 
 MAX_FIELDS = 30  # more is no sign of a better page
@@ -25,6 +25,12 @@ def likely_richness(document: Document) -> float:
     kinds: set[tuple[str, str]] = set()
     _gather(document.body, kinds)
     return min(len(kinds), MAX_FIELDS)
+
+
+def place_of(link: Link) -> str:
+    """The markup around a link: a product's card differs from a menu's entry."""
+    classes = [*link.parent.attrs.get("class", "").split()[:1], *link.node.attrs.get("class", "").split()[:1]]
+    return ".".join([link.parent.tag, *(name.rstrip("0123456789")[:MAX_LABEL] for name in classes)])
 
 
 def _gather(parent: Node, kinds: set[tuple[str, str]]) -> None:

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import math
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import astuple
 from typing import Any, Protocol
 
@@ -33,7 +33,9 @@ class Prospects(Protocol):
 
     def add(self, shapes: dict[str, str]) -> None: ...
 
-    def remove(self, key: str) -> None:
+    def shape(self, key: str) -> str | None: ...
+
+    def remove(self, key: str, shape: str) -> None:
         """It is not queued any more."""
 
     def best(self, shape: str, count: int) -> list[tuple[str, int]]:
@@ -54,9 +56,14 @@ class SelectiveRanker:
     def to_json(self) -> dict[str, Any]:
         return {site: {shape: astuple(one) for shape, one in shapes.items()} for site, shapes in self._sites.items()}
 
-    def rank(self, key: str | None, links: Iterable[str], guess: float = 0) -> dict[str, float]:
-        """Learn from a visit that is guessed to give so many fields. A sitemap's links come without a key."""
-        new = {link: self._shape(link) for link in self._prospects.link(list(links))}
+    def rank(
+        self, key: str | None, links: Iterable[str], guess: float = 0, places: Mapping[str, str] = {}
+    ) -> dict[str, float]:
+        """Learn from a visit that is guessed to give so many fields. A sitemap's links come without a key.
+
+        `places` name the markup around each link. It stands in for the folder where a site keeps all pages at its root.
+        """
+        new = {link: self._enter(link, _first_shape(link, places)) for link in self._prospects.link(list(links))}
         self._prospects.add(new)
         due = {shape: site_of(link) for link, shape in new.items()}
         if key is not None:
@@ -69,8 +76,8 @@ class SelectiveRanker:
         return {link: priority for shape, site in due.items() for link, priority in self._field(site, shape).items()}
 
     def taken(self, key: str) -> dict[str, float]:
-        self._prospects.remove(key)
         site, shape = site_of(key), self._shape(key)
+        self._prospects.remove(key, shape)
         self._front.get(site, {}).get(shape, {}).pop(key, None)
         return self._field(site, shape)
 
@@ -81,7 +88,10 @@ class SelectiveRanker:
         one.fields += fields
 
     def _shape(self, key: str) -> str:
-        site, shape = site_of(key), shape_of(key)
+        return self._enter(key, self._prospects.shape(key) or shape_of(key))
+
+    def _enter(self, key: str, shape: str) -> str:
+        site = site_of(key)
         shapes = self._sites[site] = self._sites.pop(site, {})
         if len(self._sites) > MAX_SITES:
             for table in (self._values, self._front, self._sites):
@@ -108,3 +118,9 @@ class SelectiveRanker:
         moved = {key: priority for key, priority in new.items() if abs(priority - old.get(key, 0)) > NOTICEABLE}
         front[shape] = {key: moved.get(key) or old.get(key, 0) for key in new}
         return dict.fromkeys(old.keys() - new.keys(), 0.0) | moved
+
+
+def _first_shape(key: str, places: Mapping[str, str]) -> str:
+    shape = shape_of(key)
+    is_flat = shape.count("/") == 1 and "?" not in shape
+    return f"{shape} {places[key]}" if is_flat and key in places else shape

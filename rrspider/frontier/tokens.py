@@ -15,6 +15,7 @@ from rrspider.urls.shapes import looks_like_token, split_url
 
 WITNESSES = 3  # different pages: one alone may be the "not found" page of many ids
 ODDS = 4  # copies needed for each pair that differed, since a page may also change between two visits
+MOST = 0.5
 MAX_PAGES = 50_000  # remembered; a forgotten page is at worst fetched once more
 MAX_PLACES = 5_000
 
@@ -34,20 +35,21 @@ class Tokens:
         self._pages: dict[int, tuple[int, int]] = {}  # by URL without one token: that token and the content, hashed
         self._older: dict[int, tuple[int, int]] = {}
 
-    def is_copy(self, key: str, content: int, links_if_no_news: Collection[str] = ()) -> bool:
+    def is_copy(self, key: str, content: int, links: Collection[str], *, news: bool) -> bool:
         """Learn from a fetched page. True if it came before under another token, or under none.
 
-        With a rotating advert no two copies are the same. So a page without new text that hands a token on in most of
-        its links, as a session does, is evidence too.
+        A session hands its token on in links; pages that don't may be shells that scripts fill by their id. With a
+        rotating advert no two copies are the same, so a page without `news` that hands a parameter on in most of its
+        links is evidence too. In a path, ids are as common as that.
         """
         copy, site = False, site_of(key)
         for place, token, rest in _tokens_in(key):
             if (earlier := self._recall(rest)) is None:
                 self._remember(rest, token, content)
             elif earlier[0] != hash(token):
-                same = earlier[1] == content
-                witness = content if same else hash(rest) if _hand_on(place, links_if_no_news) else None
-                self._weigh(site, place, witness, bare=not earlier[0])
+                same = earlier[1] == content and _share_with(place, links) > 0
+                alike = not news and not place.startswith("/") and _share_with(place, links) > MOST
+                self._weigh(site, place, content if same else hash(rest) if alike else None, bare=not earlier[0])
                 copy |= same or place in self.meaningless.get(site, ())
         earlier = self._recall(key)
         self._remember(key, "", content)
@@ -100,10 +102,8 @@ class Tokens:
         self._pages[hash(url)] = hash(token), content  # no token hashes to 0
 
 
-def _hand_on(place: str, links: Collection[str]) -> bool:
-    """Only a parameter counts: in a path, ids are as common as that."""
-    carrying = sum(any(found == place for found, _, _ in _tokens_in(link)) for link in links)
-    return not place.startswith("/") and carrying > len(links) / 2
+def _share_with(place: str, links: Collection[str]) -> float:
+    return sum(any(found == place for found, _, _ in _tokens_in(link)) for link in links) / (len(links) or 1)
 
 
 def _tokens_in(url: str) -> Iterator[tuple[str, str, str]]:

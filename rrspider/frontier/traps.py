@@ -53,7 +53,7 @@ class Traps:
             self._count_barren(family)
             self._suspect(fresh)
             self.vouch_for(self._next_pages(key, texts, links))
-        return self.tokens.is_copy(key, hash((document.title, "".join(texts))), () if news else links)
+        return self.tokens.is_copy(key, hash((document.title, "".join(texts))), links, news=news)
 
     def vouch_for(self, keys: Collection[str]) -> None:
         """Something other than a barren page links to these."""

@@ -16,7 +16,7 @@ class ProspectTable:
         listed = (json.dumps(keys),)
         self._db.execute(
             "UPDATE prospects SET links = links + 1"
-            f" WHERE key IN (SELECT value FROM json_each(?)) AND +shape IS NOT NULL AND +links < {MAX_COUNTED}",
+            f" WHERE key IN (SELECT value FROM json_each(?)) AND +links < {MAX_COUNTED}",
             listed,
         )
         query = "SELECT value FROM json_each(?) WHERE NOT EXISTS (SELECT 1 FROM prospects WHERE prospects.key = value)"
@@ -26,11 +26,17 @@ class ProspectTable:
         """In reverse, so that of the links that one page gave, the first is the latest."""
         self._db.executemany("INSERT OR IGNORE INTO prospects VALUES (?, ?, 1)", reversed(shapes.items()))
 
-    def remove(self, key: str) -> None:
-        self._db.execute("INSERT INTO prospects VALUES (?, NULL, 0) ON CONFLICT DO UPDATE SET shape = NULL", (key,))
+    def shape(self, key: str) -> str | None:
+        row = self._db.execute("SELECT shape FROM prospects WHERE key = ?", (key,)).fetchone()
+        return row[0] if row else None
+
+    def remove(self, key: str, shape: str) -> None:
+        self._db.execute(
+            "INSERT INTO prospects VALUES (?, ?, NULL) ON CONFLICT DO UPDATE SET links = NULL", (key, shape)
+        )
 
     def best(self, shape: str, count: int) -> list[tuple[str, int]]:
-        query = "SELECT key, links FROM prospects WHERE shape = ? ORDER BY links DESC, rowid DESC LIMIT ?"
+        query = "SELECT key, links FROM prospects WHERE shape = ? AND links IS NOT NULL ORDER BY links DESC, rowid DESC LIMIT ?"
         return self._db.execute(query, (shape, count)).fetchall()
 
     def clear(self) -> None:

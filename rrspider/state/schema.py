@@ -55,8 +55,8 @@ STEPS = (
 
 
     CREATE TABLE evidence (key TEXT NOT NULL UNIQUE, score REAL, json TEXT NOT NULL);
-    CREATE TABLE prospects (key TEXT NOT NULL UNIQUE, shape TEXT, links INTEGER NOT NULL);  -- no shape: not queued
-    CREATE INDEX prospects_by_shape ON prospects (shape, links) WHERE shape IS NOT NULL;
+    CREATE TABLE prospects (key TEXT NOT NULL UNIQUE, shape TEXT NOT NULL, links INTEGER);  -- no links: not queued
+    CREATE INDEX prospects_by_shape ON prospects (shape, links) WHERE links IS NOT NULL;
     CREATE TABLE visits (
         page INTEGER NOT NULL,
         at REAL NOT NULL,

@@ -212,6 +212,22 @@ def test_ids_that_look_like_tokens_are_kept_though_some_are_not_found():
     assert {f"/view?u={one}" for one in ids[150:]} <= set(kept)
 
 
+def test_shells_that_differ_only_in_their_ids_are_no_copies():
+    paths = [
+        f"/{kind}/{Random(number).getrandbits(64):016x}" for number in range(20) for kind in ("ad", "post", "user")
+    ]
+    kept, _, _ = crawl(lambda path: "".join(map(a, paths)) if path == "/" else f"Loading {path.split('/')[1]}")
+    assert kept == ["/", *paths]
+
+
+def test_a_chain_of_pages_inside_an_unclosed_menu_is_not_cut():
+    def site(path):
+        number = int(path[1:] or 0)
+        return f"<h1>Blog</h1><nav>{prose(number)}" + a(f"/{number + 1}") * (number < 200)
+
+    assert crawl(site)[1] == 201
+
+
 @pytest.mark.parametrize("in_path", [False, True])
 def test_facets_with_sort_orders_and_pages_end(in_path):
     rng = Random(3)
