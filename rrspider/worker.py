@@ -5,7 +5,7 @@ from __future__ import annotations
 import logging
 import secrets
 import signal
-from collections.abc import AsyncIterator, Iterable
+from collections.abc import AsyncIterator, Callable, Iterable
 from typing import Any
 
 from scrapy import Request, signals
@@ -52,6 +52,8 @@ class WorkerSpider(SiteSpider):
         self.workspace.outlast_power_cuts()
         former = state.notes.get(NOTE, "")
         session.join(name_of(former) or secrets.token_hex(4), former, _unfinished_round(state.notes.get("latest")))
+        self._came_late = session.standing == Standing.FINISHED
+        logger.info("Joined the shared crawl %s at %s as %s", session.crawl, session.link.address, session.worker)
         run = Run.begin(state, self.name, purpose | {"round": session.round})
         remember_crawl(state, seeds, options)
         SqliteFrontier(state.db, options.policy).clear()
@@ -98,8 +100,9 @@ class WorkerSpider(SiteSpider):
         return not self.session.totals.fetched and any(record.skipped or record.stopped for record in records)
 
     def postscript(self) -> list[str]:
-        pages = counted(self.session.totals.fetched, "page")
-        return [f"That is this worker's part of {pages}: rrspider export tables --also DIR adds another's folder."]
+        whole = f"{counted(self.session.totals.fetched, 'page')} in the shared crawl {self.session.crawl}"
+        lines = [f"That is this worker's part of {whole}. Export with --also DIR for each other worker's folder."]
+        return lines + ["The others had finished it already. The same command now starts it anew."] * self._came_late
 
     def _session(self, options: CrawlOptions, purpose: dict[str, Any]) -> Session:
         settings = self.settings
@@ -120,9 +123,7 @@ class WorkerSpider(SiteSpider):
         self.crawler.signals.connect(self._disown_seeds, signals.spider_closed)
         feeds = self.settings.getdict("FEEDS").values()
         if feeds and not any(map(is_written_as_it_goes, feeds)):
-            logger.warning(
-                "If this worker dies, its output needs its state folder to be completed. JSON Lines doesn't."
-            )
+            logger.warning("If this worker dies, only its state folder can complete its output: prefer JSON Lines")
 
     def _answered(self, response: Response) -> Iterable[Any]:
         return self._if_still_ours(response.meta[FETCH], super()._answered, response)
@@ -130,10 +131,10 @@ class WorkerSpider(SiteSpider):
     def _failed(self, failure: Failure) -> Iterable[Any]:
         return self._if_still_ours(failure.request.meta[FETCH], super()._failed, failure)  # type: ignore[attr-defined]
 
-    def _if_still_ours(self, fetch: Fetch, handle: Any, outcome: object) -> Iterable[Any]:
+    def _if_still_ours(self, fetch: Fetch, handle: Callable[[Any], Iterable[Any]], outcome: object) -> Iterable[Any]:
         with self.workspace.writing():
             if self.share.has(fetch.entry):
-                output: Iterable[Any] = handle(outcome)
+                output = handle(outcome)
                 self._memos.write(fetch.entry.lead.site)
                 self._tell_ranker()
                 self.session.flush()
@@ -174,9 +175,8 @@ class WorkerSpider(SiteSpider):
             self.share.forfeit()
             self.dispatcher.reset()
         # A request that still waits in the downloader would be let through once the worker is a member again.
-        if self.session.standing == Standing.EVICTED and not (
-            self.close_reason or self.crawler.engine.downloader.active
-        ):
+        must_wait = self.close_reason or self.crawler.engine.downloader.active
+        if self.session.standing == Standing.EVICTED and not must_wait:
             self.share.forfeit()
             self.session.rejoin()
             self.workspace.state.notes.set(NOTE, self.session.worker)

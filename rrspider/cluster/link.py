@@ -87,7 +87,7 @@ class Link:
     def _bear(self, problem: Exception, waited: float) -> None:
         passing = isinstance(problem, redis.ConnectionError | redis.TimeoutError | OSError)
         if isinstance(problem, redis.AuthenticationError):
-            self._failure = UserError(f"Redis at {self.address} refuses the password in RRSPIDER_REDIS_URL, or has one")
+            self._failure = UserError(f"Redis at {self.address} wants another password in RRSPIDER_REDIS_URL")
         elif not passing and not str(problem).startswith("BUSY"):
             self._failure = UserError(f"Redis at {self.address} answers with an error: {str(problem)[:200]}")
         # A first failure is always tried again: this process may have slept through the timeout.

@@ -55,6 +55,7 @@ class Session:
         self.link = link
         self.policy = policy
         self.lease = lease
+        self.crawl = crawl
         self.prefix = f"rrspider:{crawl}:"
         self.worker = ""
         self.round = ""  # each time that the crawl starts anew is a round
@@ -74,6 +75,9 @@ class Session:
         self.woken.clear()
         reply = self._call(new_round=secrets.token_hex(4), former=former or False)
         self.round, self.number = reply["round"], reply["number"]
+        for earlier in reply.get("results", ()):
+            if earlier and earlier != self.round:  # its last worker may have died before it cleared up
+                self.link.delete(f"{self.prefix}{earlier}:")
 
     def rejoin(self) -> None:
         """After an eviction. If its round has ended meanwhile, it does not join the next."""

@@ -69,6 +69,9 @@ class Share(RedisFrontier):
         """True as soon as nothing can be taken: the pages that are held must come out before the crawl can end."""
         return self._session.standing != Standing.MEMBER or self.all_reserved()
 
+    def queued(self) -> int:
+        return self._session.totals.queued
+
     def committed(self) -> None:
         """The feeds and the state folder are on the disk."""
         for entry in self.receipts.committed():
@@ -78,9 +81,11 @@ class Share(RedisFrontier):
         """Hand over what is ready to go, and claim what is free."""
         tenancy = self.tenancy
         if tenancy.leaving:
-            for site in self.receipts.holding_sites():
-                if tenancy.is_leaving(site) and self._pages[site] >= ENOUGH_SAMPLES:
+            for site in filter(tenancy.is_leaving, self.receipts.holding_sites()):
+                if self._pages[site] >= ENOUGH_SAMPLES:
                     self._crawler.hurry(site)
+                else:
+                    self._session.woken.setdefault(site)
             if tenancy.release(self.receipts.sites()):
                 self._pages = {site: pages for site, pages in self._pages.items() if tenancy.owns(site)}
         tenancy.review()

@@ -17,6 +17,15 @@ from tests.harness.site import Reply
 
 SHORT_LEASE = {"RRSPIDER_REDIS_LEASE": 3}
 ONE_AT_A_TIME = {"CONCURRENT_REQUESTS_PER_DOMAIN": 1}
+TARDY = """
+import asyncio, pathlib
+class Tardy:
+    async def process_request(self, request):
+        if request.url.endswith("/p/6"):
+            pathlib.Path("waiting").touch()
+            while pathlib.Path("waiting").exists():
+                await asyncio.sleep(0.05)
+"""
 
 
 class Crawl:
@@ -141,7 +150,7 @@ def test_max_pages_holds_across_workers_and_links_cross_between_them(serve, craw
 def test_a_killed_workers_host_passes_on_with_its_names_and_its_held_pages(serve, shell, crawl):
     site = serve(shop(50))
     for number in range(31, 51):  # by itself, the second worker would name this field otherwise
-        site.routes[f"/p/{number}"] = product(number).replace('class="description"', 'class="description story"')
+        site.routes[f"/p/{number}"] = product(number).replace('"description"', '"story description"')
     gate, shared = Gate([site], "/p/31"), crawl([site], ONE_AT_A_TIME | SHORT_LEASE)
     shared.start("a")
     until(lambda: gate.reached.is_set() and shared.fed("a") >= 30)
@@ -158,17 +167,19 @@ def test_a_killed_workers_host_passes_on_with_its_names_and_its_held_pages(serve
 
     asked = len(site.log)
     shared.start("a")
-    assert "Done." in shared.finish("a") and len(site.log) == asked  # it closes its part, and starts no new crawl
+    assert "finished it already" in shared.finish("a") and len(site.log) == asked
 
 
 def test_a_stalled_worker_does_nothing_when_it_wakes_until_it_gets_hosts_again(serve, shell, crawl):
     site = serve(shop(12))
     first, last = Gate([site], "/p/5"), Gate([site], "/p/12")
-    shared = crawl([site], ONE_AT_A_TIME | SHORT_LEASE)
-    stalled = shared.start("a")
-    assert first.reached.wait(SECONDS)
-    stalled.send_signal(signal.SIGSTOP)
+    (shell.folder / "tardy.py").write_text(TARDY)
+    shared = crawl([site], {"CONCURRENT_REQUESTS_PER_DOMAIN": 2} | SHORT_LEASE)
+    stalled = shared.start("a", DOWNLOADER_MIDDLEWARES=json.dumps({"tardy.Tardy": 990}))
+    until(lambda: first.reached.is_set() and (shell.folder / "waiting").exists())
+    stalled.send_signal(signal.SIGSTOP)  # with one request at the server, and one that has yet to leave
     first.opened.set()
+    (shell.folder / "waiting").unlink()
     fed = shared.fed("a")
     shared.start("b", RRSPIDER_REDIS_LEASE=60)
     assert last.reached.wait(SECONDS)
@@ -204,6 +215,19 @@ def test_a_restart_of_redis_loses_nothing_and_its_password_is_nowhere(serve, she
     assert not [path for path in shell.folder.rglob("*") if path.is_file() and b"sesame" in path.read_bytes()]
 
 
+def test_ctrl_c_ends_the_wait_for_redis(serve, shell, crawl, tmp_path_factory):
+    server, site = RedisServer(tmp_path_factory.mktemp("aof")), serve(shop(1))
+    gate, shared = Gate([site], "/p/1"), crawl([site], {"RRSPIDER_REDIS_PATIENCE": 10 * SECONDS}, server)
+    worker = shared.start("a")
+    gate.reached.wait(SECONDS)
+    server.kill()
+    gate.opened.set()
+    assert "does not answer" in worker.stderr.readline()
+    worker.send_signal(signal.SIGINT)
+    (line,) = shared.finish("a", status=1).splitlines()
+    assert "cannot reach Redis" in line and "the same command resumes" in line
+
+
 def test_crawl_delay_and_retry_after_hold_when_a_worker_leaves(serve, crawl):
     slow, tired = serve(shop(3)), serve(shop(1))
     slow.routes["/robots.txt"] = Reply("User-agent: *\nCrawl-delay: 1.5", type="text/plain")
@@ -226,7 +250,7 @@ def test_a_finished_crawl_starts_anew_with_the_names_of_a_crawl_before_it(serve,
     site = serve(shop(6))
     shell.crawl(site.url(), settings={"RRSPIDER_STATE": "a"})
     before = products_by_template(shell.items())
-    site.routes |= {f"/p/{n}": product(n).replace("</table>", "</table><!-- new -->") for n in range(1, 7)}
+    site.routes |= {f"/p/{n}": product(n).replace('"description"', '"story description"') for n in range(1, 7)}
     shared = crawl([site])
     for name in "ab":
         shared.start(name)

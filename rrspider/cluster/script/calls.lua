@@ -21,6 +21,7 @@ local function woken_sites()
 end
 
 -- A finished round is followed by a new one, unless the caller had a part in it that it has yet to close.
+-- The result is the round that was there before.
 local function join()
   if not crawl.round or (crawl.finished == 1 and crawl.round ~= request.round) then
     local number = crawl.number + 1
@@ -34,7 +35,7 @@ local function join()
   settle_sites()
   crawl.map = crawl.map + 1
   save_crawl()
-  return reply('member')
+  return reply('member', {stored[1]})
 end
 
 -- Calls are numbered. One whose reply was lost is answered again and not done twice. A gap means that Redis has lost
