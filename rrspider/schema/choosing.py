@@ -11,10 +11,11 @@ from rrspider.fields import Field
 from rrspider.schema.columns import Column, columns_of
 from rrspider.schema.evidence import Judge
 from rrspider.schema.kinds import KINDS
-from rrspider.schema.picks import Choice, Cut, Pick, trimmed
+from rrspider.schema.picks import PAGE_URL, Choice, Cut, Pick, trimmed
 from rrspider.schema.senses import Sense, senses_of
 
 SURE = 0.5  # below this, null is the better answer
+CLEAR = 0.72  # more than the meta tags of a list page reach
 STAND_BY = 0.8  # of the chosen column's confidence, for one that fills its gaps
 FIXED = 2.0  # the user has said so
 MUCH_SURER = 0.25  # than a choice made on the first few pages, to replace it
@@ -43,18 +44,23 @@ def choose(
     """Where each name's value is in one template's data, as JSON for `project`.
 
     `peers` are the choices for other templates. A name keeps its `earlier` column while that exists, unless a fix or
-    a much surer column has come since. A page is asked about its main list if that answers more names than the page itself.
+    a much surer column has come since. A list page answers with its main list, unless the page itself answers as well.
     """
     examples = {
         name: [text for peer in peers if (pick := peer.get(name)) for text in pick["examples"]] for name in names
     }
     choice = _chosen(columns_of(fields, samples, urls), examples) if samples else dict.fromkeys(names)
     paths = dict(_paths(fields, ""))
-    if main_list in paths and (listed := _in_list(paths[main_list], main_list, samples, examples)):
-        own = [pick for pick in choice.values() if pick and not pick["paths"][0].startswith(f"{main_list}.")]
-        if sum(map(bool, listed.values())) >= max(len(own), 2 if own else 1):
-            choice = {name: listed[name] or choice[name] for name in names}
+    listed = _in_list(paths[main_list], main_list, samples, examples) if main_list in paths else {}
+    if main_list and any(listed.values()) and _answered(listed, "") > _answered(choice, main_list) - (len(names) == 1):
+        choice = {name: listed[name] or choice[name] for name in names}
     return {name: _lasting(earlier.get(name), choice[name], paths) for name in names}
+
+
+def _answered(choice: Choice, apart_from: str) -> int:
+    """How many names have a sure column outside this list."""
+    picks = [pick for pick in choice.values() if pick and pick["confidence"] >= (CLEAR if apart_from else SURE)]
+    return sum(not pick["paths"][0].startswith((f"{apart_from}.", PAGE_URL)) for pick in picks)
 
 
 def _chosen(columns: list[Column], examples: Mapping[str, list[str]]) -> Choice:
@@ -77,7 +83,20 @@ def _options(name: str, names: list[str], columns: list[Column], judge: Judge, p
         confidences = [judge.confidence(sense, column, peers) for sense in senses]
         if (best := max(confidences)) >= SURE:
             found.append(Option(best, column, senses[confidences.index(best)]))
-    return sorted(found, key=lambda option: -option.confidence)
+    whole = [
+        one
+        for one in found
+        if one.sense.concept.key == "title" or not any(_is_fragment(one.column, other.column) for other in found)
+    ]
+    return sorted(whole, key=lambda option: -option.confidence)
+
+
+def _is_fragment(column: Column, other: Column) -> bool:
+    """The wrapper has cut it out of the other column, and the page has no name for it."""
+    if column.field.origin not in ("kind", "position") or other.rank >= column.rank or other.many:
+        return False
+    pairs = [(own[0], theirs[0]) for own, theirs in zip(column.pages, other.pages, strict=False) if own and theirs]
+    return bool(pairs) and all(own in theirs and own != theirs and len(own) * 3 > len(theirs) for own, theirs in pairs)
 
 
 def _assigned(options: Mapping[str, list[Option]]) -> dict[str, Option]:
@@ -105,19 +124,28 @@ def _clash(one: Option, other: Option) -> bool:
 
 
 def _cut(option: Option) -> Cut:
-    column, name = option.column, option.sense.concept.kind
-    kind, cut = KINDS[name], Cut(pattern=column.pattern, first=not column.many) if column.pattern else Cut()
-    if kind.cut and column.field.origin != "fix":
-        covers = [len(value) / len(text) for text in column.texts if (value := kind.find(text))]
-        if len(covers) * 2 > len(column.texts) and mean(covers) < CLEAN:
-            cut["kind"] = name
-        if column.many and not option.sense.qualifiers:
-            cut["first"] = True
+    column, concept = option.column, option.sense.concept
+    kind, cut = KINDS[concept.kind], Cut(pattern=column.pattern) if column.pattern else Cut()
+    if column.field.origin == "fix" and not column.pattern:
+        return cut
+    covers = [len(value) / len(text) for text in column.texts if kind.cut and (value := kind.find(text))]
+    if len(covers) * 2 > len(column.texts) and mean(covers) < CLEAN:
+        cut["kind"] = concept.kind
+    if column.many and concept.key == "category" and column.context & {"breadcrumb", "crumb"}:
+        cut["index"] = _last_category(column)
+    elif (kind.cut and not option.sense.qualifiers) if column.many else column.pattern:
+        cut["index"] = 0
     return cut
 
 
+def _last_category(trail: Column) -> int:
+    """A trail may end with the page itself."""
+    ends = [texts[-1] for texts in trail.pages if texts]
+    return -2 if len(set(ends)) == len(ends) else -1
+
+
 def _pick(chosen: Option, others: list[Option]) -> Pick:
-    many = chosen.column.many and not _cut(chosen).get("first")
+    many = chosen.column.many and "index" not in _cut(chosen)
     pick = Pick(paths=[chosen.column.path], cuts={}, many=many, confidence=round(chosen.confidence, 2), examples=[])
     values = _values(chosen)
     for option in [chosen, *others]:
@@ -164,7 +192,7 @@ def _in_list(
         cuts = {f"{path}.{inner}": cut for inner, cut in pick["cuts"].items()}
         pick.update({"paths": [f"{path}.{inner}" for inner in pick["paths"]], "cuts": cuts, "many": True})
         for cut in cuts.values():
-            cut.pop("first", None)
+            cut.pop("index", None)
     return choice
 
 

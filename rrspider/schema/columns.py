@@ -153,7 +153,7 @@ def _parts(column: Column) -> Iterator[Column]:
     seen = Counter(part for texts in filled for part in {part for text in texts[:MAX_PARTS] for part in _marks(text)})
     for (label, pattern), count in sorted(seen.items(), key=lambda pair: (-pair[1], pair[0]))[:MAX_PARTS]:
         if count >= MIN_PART_SHARE * len(filled):
-            pages = [trimmed(texts, Cut(pattern=pattern, first=not column.above)) for texts in column.pages]
+            pages = [trimmed(texts, Cut(pattern=pattern))[: None if column.above else 1] for texts in column.pages]
             yield replace(column, pages=pages, many=bool(column.above), label=label, pattern=pattern)
 
 

@@ -28,7 +28,7 @@ UNNAMED, NAMED = (
 )  # with so little from its names a column is called something else, and its values count less:
 STRANGELY_LABELLED, OTHERWISE_LABELLED, CONTRARILY_LABELLED = 0.78, 0.6, 0.3
 NOT_THE_FIRST = 0.85  # of its kind on the page
-REPEATED = 0.15  # the most that a price or code loses for recurring from page to page, as an advert's does
+REPEATED = 0.2  # the most that a price or code loses for recurring from page to page, as an advert's does
 UNSEEN = 0.75
 PREFIXED = 0.9
 IN_A_LIST = 0.5  # what is in a record is about that record, not about the page
@@ -120,7 +120,7 @@ def _doubt(sense: Sense, column: Column) -> float:
 def _standing(sense: Sense, column: Column) -> float:
     worth = (1 - LATE * column.rank / (column.rank + HALF_LATE)) * (1 - RARE * (1 - column.fill))
     worth *= (CONSTANT if column.constant else 1.0) * (UNSEEN if column.unseen else 1.0)
-    worth *= 1 - REPEATED * (1 - column.variety) if sense.concept.kind in ("money", "code") else 1.0
+    worth *= 1 - REPEATED * max(1 - 2 * column.variety, 0) if sense.concept.kind in ("money", "code") else 1.0
     worth *= PREFIXED if column.prefixed and sense.concept.kind != "title" else 1.0
     if column.above and not any(any(one.matches(column.above)) for one in (sense, *sense.qualifiers)):
         return worth * (IN_A_LIST if column.repeats else LIST_FOR_ONE)

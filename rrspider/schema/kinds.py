@@ -111,7 +111,7 @@ KINDS = {
     "year": Kind(r"(?<![\d.,$£€-])\b(?:1[5-9]|20)\d\d\b(?![.,]\d)", 0.6, cut=True),
     "clock": Kind(r"(?i)\b\d\d?(?:[:h]\d\d(?: ?[ap]\.?m\b)?| ?[ap]m\b)", cut=True),
     "duration": Kind(
-        r"(?i)^P[\dDTHMS.]+$|(?:\b\d+ ?(?:h|hrs?|hours?|std|m(?=\b.*\d)|mins?|minut\w+)\b\.? ?)+(?:\d+m\b)?(?<! )(?! ?ago)",
+        r"(?i)^P[\dDTHMS.]+$|(?:\b\d+ ?(?:h|hrs?|hours?|std|mins?|minut\w+)\b\.? ?)+(?:\d+m\b)?(?<! )(?! ?ago)",
         0.55,
         cut=True,
         also=_NUMERIC,

@@ -16,7 +16,7 @@ class Cut(TypedDict, total=False):
 
     pattern: str  # its first group
     kind: str  # the first value of this kind
-    first: bool  # of a list
+    index: int  # one text of a list; below zero, from its end
 
 
 class Pick(TypedDict):
@@ -50,7 +50,7 @@ def trimmed(texts: list[str], cut: Cut) -> list[str]:
         texts = [found[1].strip() for text in texts if (found := re.search(pattern, text))]
     if kind := KINDS.get(cut.get("kind") or "-"):
         texts = [value for text in texts if (value := kind.find(text) or (text if kind.allows(text) == 1 else ""))]
-    return texts[:1] if cut.get("first") else texts
+    return texts[cut["index"] :][:1] if "index" in cut else texts
 
 
 def _value(data: Mapping[str, Any], pick: Pick, url: str) -> str | list[str] | None:

@@ -72,7 +72,10 @@ def fix(request: Request, states: Sequence[State], file: Path, reader: Reader) -
     if request.sources and not any(values):
         raise ArgumentError(f"the selector gives no {name} on any of {len(pages)} stored pages of {template.name}")
     write_rule(file, template.name, entry.path, rule, _note(request) if request.sources else None)
-    how = ", ".join(f"{key} {value}" for key, value in rule.entry.items()) or "as the wrapper finds it"
+    how = (
+        ", ".join(key if value is True else f"{key} {value}" for key, value in rule.entry.items())
+        or "as the wrapper finds it"
+    )
     return [f"{template.name} {name}: {how}", *_preview(pages, values), _closing(file)]
 
 
@@ -158,6 +161,8 @@ def _preview(pages: list[Page], values: list[list[str]]) -> Iterator[str]:
     for number in shown:
         yield f"  {pages[number].document.url:{width}}  {_short(' | '.join(values[number])) or '(none)'}"
     yield f"{len(pages) - len(missing)} of the {len(pages)} pages checked have a value."
+    if len(pages) - len(missing) > 2 and len({tuple(texts) for texts in values if texts}) == 1:
+        yield "It is the same on all of them: check that it is not a menu entry or another fixed text."
 
 
 def _short(text: str) -> str:
