@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import logging
+from contextlib import suppress
 from typing import Any, Self
 
 from playwright.async_api import Error, Page
@@ -41,6 +42,7 @@ class Renderer:
         self._workspace = crawler.spider.workspace
         self._seconds = crawler.settings.getfloat("RRSPIDER_RENDER_SECONDS")
         self._tabs = asyncio.Semaphore(max(crawler.settings.getint("PLAYWRIGHT_MAX_PAGES_PER_CONTEXT"), 1))
+        self._has_started = False
         self._courier = Courier(crawler.spider)
         self._playwright = ScrapyPlaywrightDownloadHandler.from_crawler(crawler)
         crawler.signals.connect(self._stopped, signals.engine_stopped)
@@ -80,16 +82,18 @@ class Renderer:
 
                 async def opened(tab: Page, _: Request) -> None:
                     limit.reschedule(asyncio.get_running_loop().time() + self._seconds + GRACE_SECONDS)
+                    self._has_started = True
                     await visit.prepare(tab, request)
                     await tab.add_init_script(_NO_PEERS)
-                    await tab.context.add_cookies(_cookies_of(request))
+                    with suppress(Error):  # Chromium is stricter about cookies than Scrapy
+                        await tab.context.add_cookies(_cookies_of(request))
 
                 await self._playwright.download_request(Request(request.url, meta=self._meta(opened)))
                 return await visit.html()
         except (Error, TimeoutError) as problem:
             cause = plain(str(problem).partition("\n")[0]) or "its scripts did not end (RRSPIDER_RENDER_SECONDS)"
             logger.debug("The browser failed on %s", request.url, exc_info=True)
-            if visit.tab is None:
+            if not self._has_started:
                 self._workspace.fail(f"the browser cannot be started ({cause}): see docs/browser.md")
             elif visit.moved_to is None:
                 self._remark(request, f"Some pages failed in the browser, and were read as plain HTML: {cause[:100]}.")

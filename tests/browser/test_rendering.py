@@ -103,6 +103,7 @@ def test_scope_robots_txt_and_the_guard_hold_for_all_that_a_page_does(serve, she
             const call = new Peer({{iceServers: [{{urls: "stun:127.0.0.1:{peer.getsockname()[1]}"}}]}});
             call.createDataChannel(""); call.setLocalDescription();
         }}
+        document.querySelector("h1").textContent = "All tried";
     """
     drawing = (
         f'document.querySelector("h1").textContent = "Drawn"; import("http://public.test:{elsewhere.port}/lib.js")'
@@ -122,6 +123,7 @@ def test_scope_robots_txt_and_the_guard_hold_for_all_that_a_page_does(serve, she
         peer.recv(1)
     items = {item["url"].split("/", 3)[3]: json.dumps(item["data"]) for item in shell.items()}
     assert sorted(items) == ["", "p/1", "prying", "stuck"] and "Drawn" in items["p/1"] and name_of(3) in items["stuck"]
+    assert "All tried" in items["prying"]
     assert "a script's request: a private address" in summary and "read as plain HTML" in summary
 
 
