@@ -2,13 +2,25 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN = $(VENV)/bin
 
-.PHONY: demo test lint
+.PHONY: demo test test-oldest lint
 
 demo: $(VENV)/.installed
 	$(BIN)/rrspider demo
 
 test: $(VENV)/.dev
 	$(BIN)/pytest -q -n auto
+
+# The drop-in and a few crawls on the oldest Scrapy that pyproject.toml allows, laid over the usual environment.
+OLDEST = $(VENV)/oldest
+OLDEST_CRAWLS = tests/e2e/test_resume.py
+SITE_PACKAGES = -c 'import sysconfig; print(sysconfig.get_path("purelib"))'
+
+test-oldest: $(VENV)/.dev
+	$(BIN)/python -m venv --clear --without-pip $(OLDEST)
+	$(BIN)/pip --python $(OLDEST) install -q --no-deps "scrapy==$$(sed -n 's/.*"scrapy>=\(.*\)".*/\1/p' pyproject.toml)"
+	$(BIN)/python $(SITE_PACKAGES) > "$$($(OLDEST)/bin/python $(SITE_PACKAGES))/usual.pth"
+	$(OLDEST)/bin/python -m scrapy version
+	$(OLDEST)/bin/python -m pytest -q -n auto tests/test_scrapy_names.py tests/dropin $(OLDEST_CRAWLS)
 
 lint: $(VENV)/.dev
 	$(BIN)/ruff check .

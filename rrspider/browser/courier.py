@@ -129,7 +129,7 @@ def _redirected(errand: Errand, status: int, location: str) -> Errand:
     url = resolve(errand.url, location)
     if url is None:
         raise Refused("redirect to an address that is not HTTP(S)")
-    dropped = _SECRET if origin_of(url) != origin_of(errand.url) else ()
+    dropped: tuple[str, ...] = _SECRET if origin_of(url) != origin_of(errand.url) else ()
     if status not in KEEP_METHOD and errand.method == "POST":
         errand, dropped = errand._replace(method="GET", body=b""), (*dropped, "content-type")
     return errand._replace(

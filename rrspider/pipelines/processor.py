@@ -81,7 +81,7 @@ class PageProcessor:
     def wants(self, output: Any) -> bool:
         return isinstance(output, Page) or self._hold.adapter.content(output) is not None
 
-    async def take(self, page: Any, response: Response | None) -> None:
+    async def take(self, page: Any, response: Response | None = None) -> None:
         """Pass a page through the earlier pipelines to ours, and send whatever is ready."""
         await self._counted(self._take(page, response))
 
