@@ -17,6 +17,7 @@ from rrspider.state.ledger import SiteRecord
 MUCH_JUNK = 0.3  # of a site's pages; the filter's false alarms are far below this
 MANY_ERRORS = 0.2  # of a site's requests; a few dead links are normal
 MANY_MISFITS = 0.2  # of a template's sample
+RARE = 0.5  # an asked field that most rows lack may be the wrong column
 MANY_PAGES = 10  # among which some should share a template
 
 _FAILURE = re.compile(r"\(HTTP \d+\)|time|connection")  # among the reasons for a skip
@@ -30,7 +31,7 @@ class Grade(IntEnum):
 
     @property
     def label(self) -> str:
-        return ("No data", "Field lost", "Check", "Good")[self]
+        return ("Failed", "Field lost", "Check", "Good")[self]
 
 
 class Finding(NamedTuple):
@@ -115,6 +116,7 @@ def _doubts(site: SiteView) -> list[str]:
     doubts = []
     if missing := [name for name, share in site.asked.items() if not share]:
         doubts.append(f"not found: {', '.join(missing)}")
+    doubts += [f"{name} is on only {share:.0%} of the rows" for name, share in site.asked.items() if 0 < share < RARE]
     if site.junk > MUCH_JUNK * (site.kept + site.junk):
         doubts.append(f"{site.junk:,} of {site.kept + site.junk:,} pages were dropped as junk")
     errors = sum(count for why, count in site.skipped if _FAILURE.search(why) and not why.startswith("sitemap"))

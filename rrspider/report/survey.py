@@ -40,7 +40,7 @@ def survey(states: Sequence[State], fixes: Path | None = None, limits: Limits | 
         found.sites += _sites(state, fixes, Reader(limits), found.made_at)
     runs = [run for state in states if (run := state.notes.get("latest"))]
     found.latest = max(runs, key=lambda run: run["started_at"], default={})
-    found.sites.sort(key=lambda site: (site.grade, -len(site.findings), site.name))
+    found.sites.sort(key=lambda site: (site.grade, sum(site.asked.values()), -len(site.findings), site.name))
     return found
 
 

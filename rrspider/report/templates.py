@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from math import ceil
 from statistics import fmean
 from typing import Any
 
-from rrspider.documents import Unreadable
-from rrspider.extraction import Extracted, Library, Template
+from rrspider.documents import Document, Unreadable
+from rrspider.extraction import Library, Template
+from rrspider.extraction.finishing import Fixed
 from rrspider.extraction.values import paths_of
 from rrspider.report.snapshot import hue_of, places_by_text, snapshot
 from rrspider.state import PageRow
@@ -18,7 +20,9 @@ from rrspider.tables.evidence import Evidence
 from rrspider.tables.export import records_say_more
 
 SAMPLE = 100  # pages read for fill rates: within ten points, and a report on 30 sites stays quick
-LOOSE_SAMPLE = 10  # pages that share no template each need a wrapper learnt
+SAMPLE_HTML = 2_000_000  # characters; of heavy pages fewer are read, down to
+MIN_SAMPLE = 10
+LOOSE_SAMPLE = 5  # pages that share no template each need a wrapper learnt
 ROWS = 5
 POOR_FIT = 0.5
 
@@ -71,24 +75,19 @@ def view_of(
     library: Library,
     asking: Library | None,
     template: Template,
-    rows: Iterator[PageRow],
+    rows: Iterable[PageRow],
     pages: int,
     snapshot_size: int,
 ) -> TemplateView:
-    """`rows` are all the template's kept pages, and `pages` is their number. `asking` gives the asked fields."""
-    step = -(-pages // (LOOSE_SAMPLE if template.loose else SAMPLE))
-    sample: list[tuple[PageRow, Extracted]] = []
+    """`rows` are all the template's kept pages, and `pages` is their number. `asking` knows the asked fields."""
+    sample: list[tuple[PageRow, Fixed]] = []
     answers: list[Data] = []
     language = ""
-    for row in (row for number, row in enumerate(rows) if number % step == 0):
-        try:
-            document = library.document(row)
-        except Unreadable:
-            continue
+    for row, document in _spread(library, rows, pages, LOOSE_SAMPLE if template.loose else SAMPLE):
         language = language or document.lang
-        sample.append((row, library.read(document, template, row.layout)))
+        sample.append((row, fixed := library.finisher.read(document, template, row.layout)))
         if asking:
-            answer = asking.read(document, template.name, row.layout)
+            answer = asking.finisher.present(asking.template(template.name), fixed)
             answers += answer.records if records_say_more(answer) else [answer.data]
 
     view = TemplateView(template.name, pages, len(sample), template.loose, designs=len(template.layouts))
@@ -100,7 +99,7 @@ def view_of(
     view.rows = (records if view.of_records else [(row.url, extracted.data) for row, extracted in sample])[:ROWS]
     if not template.loose:
         view.wrapper = str(template.model)
-        view.poor_fits = [row.url for row, extracted in sample if extracted.fit < POOR_FIT]
+        view.poor_fits = [row.url for row, extracted in sample if extracted.reading.fit < POOR_FIT]
     if sample:
         row, shown = max(sample, key=lambda pair: (pair[1].layout, sum(map(bool, pair[1].data.values()))))
         document = library.document(row)
@@ -111,7 +110,22 @@ def view_of(
     return view
 
 
-def _fields(library: Library, template: Template, sample: Sequence[Extracted], language: str) -> list[FieldView]:
+def _spread(library: Library, rows: Iterable[PageRow], pages: int, most: int) -> Iterator[tuple[PageRow, Document]]:
+    """Pages at even steps through the crawl: the heavier they are, the fewer."""
+    due = 0
+    for number, row in enumerate(rows):
+        if number < due:
+            continue
+        try:
+            document = library.document(row)
+        except Unreadable:
+            continue
+        wanted = min(most, max(MIN_SAMPLE, SAMPLE_HTML // (len(document.html) or 1)))
+        due = number + ceil(pages / wanted)
+        yield row, document
+
+
+def _fields(library: Library, template: Template, sample: Sequence[Fixed], language: str) -> list[FieldView]:
     known = dict(paths_of(library.fields(template)))
     views = {} if template.loose else {path: FieldView(path, 0) for path in known}
     evidence: dict[str, Evidence] = {}

@@ -11,7 +11,7 @@ from rrspider.state import State, Verdict
 from rrspider.state.visits import Visits
 from tests.harness.stored import SITE, shop_pages, store
 
-FLAGS = "--disable-gpu --disable-quic --no-first-run --disable-background-networking --disable-component-update --disable-sync"
+FLAGS = "--disable-gpu --disable-quic --disable-background-networking --disable-component-update --disable-sync"
 AT = 1_700_000_000
 
 
@@ -35,6 +35,7 @@ def report(tmp_path_factory):
     with State(folder, write=True) as state:
         state.ledger["y.test"].skip("blocked (HTTP 403)", "https://y.test/")
         record = state.ledger["shop.test"]
+        record.pages = record.templates["shop.test/product"] = 15
         record.skip("a trap: nothing new in /events/**", f"{SITE}/events/2099")
         record.changes["changed"] += 1
         record.told.append({"url": f"{SITE}/p", "change": "changed", "diff": {"price": ["£9.00", "£7.00"]}})
@@ -47,7 +48,7 @@ def report(tmp_path_factory):
 def test_the_worst_sites_come_first_with_their_reasons(report):
     rows = [cells(row)[:3] for row in report.css(".overview tbody tr")]
     assert rows[:2] == [
-        ["No data", "y.test", "blocked (HTTP 403)"],
+        ["Failed", "y.test", "blocked (HTTP 403)"],
         ["Field lost", "z.test", "product no longer gives sku"],
     ]
     assert rows[2][:2] == ["Good", "shop.test"]
