@@ -17,7 +17,7 @@ from rrspider.extraction.sites import Site
 from rrspider.extraction.stored import StoredPage
 from rrspider.extraction.template import Layout, Template
 from rrspider.state import State, Verdict
-from rrspider.templates import ALIKE, name_for
+from rrspider.templates import AKIN, ALIKE, name_for
 from rrspider.wrapper import Model
 
 ROOM_FOR_LONE_PAGES = 8  # templates that a site may have before a page needs company to get one of its own
@@ -31,7 +31,8 @@ _PAGE_LINK = re.compile(r"(?:https?://|\.{0,2}/)[^\s#]*|[^\s#]+\.(?:html?|php)(?
 
 def better_home(batch: Batch, site: Site) -> Template | Batch | None:
     """Another group that has grown meanwhile, and that most pages of this new one turn out to be like."""
-    votes = Counter(site.nearest(page.sketch, but=batch) for page in batch.pages)
+    least = AKIN if len(batch.pages) < FEW else ALIKE
+    votes = Counter(site.nearest(page.sketch, least, but=batch) for page in batch.pages)
     return next((home for home, count in votes.items() if count * 2 > len(batch.pages)), None)
 
 

@@ -10,7 +10,7 @@ from rrspider.extraction.holding import Batch
 from rrspider.extraction.loose import loose_template
 from rrspider.extraction.template import LOOSE, Layout, Template
 from rrspider.state import State
-from rrspider.templates import ALIKE, Profile, Sketch
+from rrspider.templates import ALIKE, Profile, Sketch, closest
 from rrspider.wrapper import Field
 
 MAX_SITES = 256  # in memory; the others are loaded again when their turn comes
@@ -34,13 +34,11 @@ class Site:
             self.templates[name] = loose_template(name, run)
         return self.templates[name]
 
-    def nearest(self, sketch: Sketch, *, but: Batch | None = None) -> Template | Batch | None:
+    def nearest(self, sketch: Sketch, least: float = ALIKE, *, but: Batch | None = None) -> Template | Batch | None:
         """The template or batch that a page belongs with."""
-        best, nearest = ALIKE, None
-        for profile, group in self._groups():
-            if group is not but and (affinity := profile.affinity(sketch)) >= best:
-                best, nearest = affinity, group
-        return nearest
+        groups = [pair for pair in self._groups() if pair[1] is not but]
+        place = closest([profile for profile, _ in groups], sketch, least)
+        return None if place is None else groups[place][1]
 
     def doubts_about(self, layout: Layout) -> Batch | None:
         return next((batch for batch in self.batches if batch.layout is layout), None)

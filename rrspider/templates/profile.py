@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from math import log1p
 from operator import mul
 from typing import Any, NamedTuple
@@ -15,7 +15,8 @@ NEARLY_ALL = 0.9
 MAX_MARKS = 4000  # of one aspect; beyond it the rarest are forgotten
 
 ALIKE = 0.0  # the affinity from which a page belongs to a group
-UNLIKE = -5.0  # and below which there is no doubt that it does not
+AKIN = -1.5  # enough for a page or two that would otherwise be a template of their own
+UNLIKE = -5.0  # below it there is no doubt that a page is of another kind
 
 
 class Evidence(NamedTuple):
@@ -116,10 +117,13 @@ class Profile:
         """Roughly the log odds that the page has this group's template."""
         return float(sum(map(mul, WEIGHTS, self.evidence(sketch))))
 
+    def share_of_folder(self, sketch: Sketch) -> float:
+        return sum(self._counts["folder"][mark] for mark in sketch.address.folder) / self.pages
+
     def has_address(self, sketch: Sketch) -> bool:
         """Whether the page's address is like those of nearly all the group's pages, whatever it looks like."""
         evidence = self.evidence(sketch)
-        return min(max(evidence.same_folder, evidence.same_series), 1 - evidence.other_depth) >= NEARLY_ALL
+        return max(evidence.same_folder, evidence.same_series) >= NEARLY_ALL
 
     def evidence(self, sketch: Sketch) -> Evidence:
         """A path with the same text on both sides is the site's header or footer, and no evidence of a template."""
@@ -130,7 +134,7 @@ class Profile:
             }
         constant = {path for path, _ in sketch.paths.items() & self._constants.items()}
         paths = self._marks["paths"].overlap(sketch.paths, constant)
-        labels, headings, body, title, folders, depth, ends, series = (
+        labels, headings, body, title, folder, depth, ends, series = (
             self._marks[aspect].overlap(marks) for aspect, marks in zip(ASPECTS[1:], sketch.marks()[1:], strict=True)
         )
         certainty = (self.pages - 1) / (self.pages + 1)  # that what all its pages have is a rule and no accident
@@ -145,7 +149,7 @@ class Profile:
             other_depth=depth.missing,
             other_ends=certainty * min(ends.missing, 1),
             other_title=certainty * min(title.missing, 1),
-            same_folder=min(folders.shared, 1.0),
+            same_folder=folder.shared,
             same_series=series.shared,
             youth=1 / self.pages,
         )
@@ -166,3 +170,13 @@ class Profile:
             del counts[mark]
             if counts is self._counts["paths"]:
                 self._constants.pop(mark, None)
+
+
+def closest(profiles: Sequence[Profile], sketch: Sketch, least: float = ALIKE) -> int | None:
+    """The place of the profile that the page belongs to. A folder that all of a site's pages are in says nothing."""
+    affinities = [profile.affinity(sketch) for profile in profiles]
+    if not affinities:
+        return None
+    best = max(reversed(range(len(affinities))), key=affinities.__getitem__)
+    everywhere = min(profile.share_of_folder(sketch) for profile in profiles)
+    return best if affinities[best] - WEIGHTS.same_folder * everywhere >= least else None
