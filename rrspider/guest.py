@@ -69,9 +69,7 @@ class Guest:
     def _count(self, extracted: Extracted, page: int, items: list[dict[str, Any]]) -> list[dict[str, Any]]:
         record = self._workspace.state.ledger[site_of(extracted.url)]
         record.pages += 1
-        record.templates[extracted.template] += 1
-        record.items += len(items)
-        record.filled.update(name for item in items for name in self._options.fields if item["data"].get(name))
+        record.gave(extracted.template, items)
         self._crawler.stats.inc_value("rrspider/pages")
         return items
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from rrspider.state.diagnosis import problem_of
@@ -15,13 +15,10 @@ MAX_TEMPLATES = 5
 MAX_REASONS = 6
 WIDTH = 110
 
-FieldsOf = Callable[[str], Sequence[str]]  # the names of a template's fields
-
 
 @dataclass(frozen=True)
 class Summary:
     records: Sequence[SiteRecord]
-    fields_of: FieldsOf
     asked: Sequence[str]
     lost: Mapping[str, Sequence[str]]
 
@@ -33,7 +30,7 @@ class Summary:
             yield f"({len(shown) - MAX_SITES} more sites are in the report)"
         for record in shown[-MAX_SITES:]:
             yield from map(plain, self._site(record))
-        if self.asked:
+        if self.asked and not any(record.outlook for record in shown):  # a refresh reads only what has changed
             yield from map(plain, self._grid([record for record in shown if record.items][:MAX_SITES]))
 
     def totals(self) -> str:
@@ -55,7 +52,8 @@ class Summary:
         width = max((len(name) for name, _ in templates), default=0)
         for name, pages in templates:
             start = f"  {name:<{width}} {counted(pages, 'page'):>12}  "
-            yield start + _fitted(self.fields_of(name), max(WIDTH - len(start), 40))
+            found = [field for field, count in record.filled.get(name, {}).items() if count]
+            yield (start + _fitted([] if record.outlook else found, max(WIDTH - len(start), 40))).rstrip()
         if (more := len(record.templates) - len(templates)) > 0:
             yield f"  and {counted(more, 'smaller template')}"
         for name in sorted(name for name in self.lost if name.startswith(f"{record.site}/")):
@@ -67,11 +65,13 @@ class Summary:
         yield from (f"  {remark}" for remark in record.remarks)
 
     def _grid(self, records: Sequence[SiteRecord]) -> Iterator[str]:
-        """For each site, the share of its items that have each asked field."""
+        """For each site, the share of items that have each asked field, in the template that answers most."""
         width = max((len(record.site) for record in records), default=0)
         rows = [("", list(self.asked))]
         for record in records:
-            rows.append((record.site, [_share(record.filled[name], record.items) for name in self.asked]))
+            best = max(record.filled, key=lambda name: _answers(record.filled[name]))
+            shares = [_share(record.filled[best].get(name, 0), record.rows[best]) for name in self.asked]
+            rows.append((record.site, shares))
         yield ""
         for site, cells in rows:
             yield site.ljust(width) + "".join(
@@ -87,6 +87,10 @@ def _listed(changes: Counter[str]) -> str:
     return ", ".join(f"{count:,} {change}" for change, count in changes.items())
 
 
+def _answers(filled: Mapping[str, int]) -> tuple[int, int]:
+    return sum(map(bool, filled.values())), sum(filled.values())
+
+
 def _share(part: int, whole: int) -> str:
     return f"{max(part / whole, 0.01):.0%}" if part else "-"
 
@@ -100,4 +104,4 @@ def _fitted(names: Sequence[str], width: int) -> str:
         text = ", ".join(names[:count]) + (f" and {len(names) - count} more" if count < len(names) else "")
         if len(text) <= width or count == 1:
             return text
-    return "no fields"
+    return ""

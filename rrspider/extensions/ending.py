@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import logging
 import sys
-from functools import cached_property
 from typing import Self
 
 from scrapy import signals
@@ -12,7 +11,6 @@ from scrapy.crawler import Crawler
 
 from rrspider.crawl.summary import Summary, counted
 from rrspider.errors import FIELD_LOST, UserError
-from rrspider.extraction import Library, Template
 from rrspider.spiders.site import SiteSpider
 from rrspider.state.diagnosis import problem_of
 from rrspider.state.ledger import SiteRecord
@@ -51,16 +49,9 @@ class Ending:
             self.problem = UserError(f"fields of an earlier run can no longer be found ({named}): see rrspider report")
             self.problem.status = FIELD_LOST
         if self._wants_summary():
-            summary = Summary(records, self._fields_of, self._spider.options.fields, lost)
+            summary = Summary(records, self._spider.options.fields, lost)
             lines = [*summary.lines(), self._last_line(summary, finished), *self._spider.postscript()]
             print(*lines, sep="\n", file=sys.stderr)
-
-    def _fields_of(self, template: str) -> list[str]:
-        return list(self._spider.options.fields) or [field.name for field in self._templates[template].fields]
-
-    @cached_property
-    def _templates(self) -> dict[str, Template]:
-        return {one.name: one for one in Library(self._workspace.state, self._workspace.options).templates()}
 
     def _last_line(self, summary: Summary, finished: bool) -> str:
         if finished:

@@ -112,9 +112,7 @@ class SiteSpider(FrontierSpider):
     def outgoing(self, extracted: Extracted, page: int, items: list[Item]) -> list[Item]:
         record = self.workspace.state.ledger[site_of(extracted.url)]
         self.follower.guide.harvested(key_of(extracted.url), [item["data"] for item in items])
-        record.templates[extracted.template] += 1
-        record.items += len(items)
-        record.filled.update(name for item in items for name in self.options.fields if item["data"].get(name))
+        record.gave(extracted.template, items)
         return items
 
     def fetched_nothing(self, records: list[SiteRecord]) -> bool:

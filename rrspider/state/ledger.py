@@ -18,21 +18,32 @@ class SiteRecord:
     site: str
     seed: bool = False
     pages: int = 0  # downloaded
-    items: int = 0
     shells: int = 0  # pages that are empty until JavaScript fills them
     logins: int = 0  # pages that only ask for a password
     templates: Counter[str] = field(default_factory=Counter)  # pages that gave their items, by template
-    filled: Counter[str] = field(default_factory=Counter)  # items that have a value, by asked field
+    rows: Counter[str] = field(default_factory=Counter)  # items, by template
+    filled: dict[str, dict[str, int]] = field(default_factory=dict)  # items that have a value, by template and field
     changes: Counter[str] = field(default_factory=Counter)  # a refresh's "new", "changed" and "gone"
     told: list[dict[str, Any]] = field(default_factory=list)  # the first of those: "url", "change" and "diff"
-    outlook: dict[str, list[float]] = field(
-        default_factory=dict
-    )  # "before" and "after" it: freshness, mean age in days
+    outlook: dict[str, list[float]] = field(default_factory=dict)  # "before", "after": freshness, mean age in days
     skipped: Counter[str] = field(default_factory=Counter)  # URLs, by reason
     examples: dict[str, str] = field(default_factory=dict)  # a URL for each reason
     remarks: list[str] = field(default_factory=list)  # whole sentences
     moved_to: str | None = None  # the site that its seed redirects to
     stopped: str | None = None  # why the crawl gave the site up
+
+    @property
+    def items(self) -> int:
+        return self.rows.total()
+
+    def gave(self, template: str, items: list[dict[str, Any]]) -> None:
+        """A page of this template has given these items."""
+        self.templates[template] += 1
+        self.rows[template] += len(items)
+        filled = self.filled.setdefault(template, {})
+        for item in items:
+            for name, value in item["data"].items():
+                filled[name] = filled.get(name, 0) + bool(value)
 
     def skip(self, reason: str, url: str) -> None:
         self.skipped[reason] += 1
@@ -84,6 +95,6 @@ def _shortened(value: Any) -> str | None:
 
 
 def _record(values: dict[str, Any]) -> SiteRecord:
-    for name in ("templates", "filled", "changes", "skipped"):
+    for name in ("templates", "rows", "changes", "skipped"):
         values[name] = Counter(values[name])
     return SiteRecord(**values)
