@@ -55,7 +55,7 @@ class Column:
     is_title: bool = False
     junk: bool = False  # a field only if an earlier wrapper had it
     score: float = 0.0
-    names: list[tuple[str, str]] = field(default_factory=list)  # each with its origin, the best first
+    names: list[tuple[str, str]] = field(default_factory=lambda: [("text", "position")])  # with their origins
     heir_of: Field | None = None
 
     @cached_property
@@ -129,7 +129,7 @@ class Table:
     junk: bool = False
     is_main: bool = False
     score: float = 0.0
-    names: list[tuple[str, str]] = field(default_factory=list)
+    names: list[tuple[str, str]] = field(default_factory=lambda: [("items", "position")])
     heir_of: Field | None = None
 
     def add_column(self, key: str, place: Place) -> None:
@@ -167,3 +167,14 @@ class Table:
 def width(member: Column | Table) -> int:
     """How many columns it adds to an item."""
     return 1 if isinstance(member, Column) else sum(len(table.live) for table in member.walk())
+
+
+def shared_steps(one: Place, other: Place) -> int:
+    return next(
+        (n for n, (a, b) in enumerate(zip(one.steps, other.steps, strict=False)) if a.number != b.number),
+        min(len(one.steps), len(other.steps)),
+    )
+
+
+def distance(one: Place, other: Place) -> int:
+    return len(one.steps) + len(other.steps) - 2 * shared_steps(one, other)

@@ -16,6 +16,7 @@ from rrspider.fields.plan import Plan
 from rrspider.fields.ranking import Ranker, find_record_title
 from rrspider.fields.selection import choose, main_list
 from rrspider.fields.splitting import split_columns
+from rrspider.fields.units import join_units
 from rrspider.fields.weeding import drop_echoes, drop_first_record, flatten, weed
 
 
@@ -25,6 +26,7 @@ class Design(NamedTuple):
 
 
 def design(root: Table, earlier: Sequence[Data | None] = (), reserved: Sequence[Field] = ()) -> Design:
+    join_units(root)
     weed(root, len(root.rows))
     flatten(root)
     for table in root.walk():
@@ -74,9 +76,7 @@ def _plans(
     taken |= {member.heir_of.name for member in members if member.heir_of}
     for member in members:
         heir_of = member.heir_of
-        name, origin = (
-            (heir_of.name, heir_of.origin) if heir_of else unique_name(member.names or [("items", "position")], taken)
-        )
+        name, origin = (heir_of.name, heir_of.origin) if heir_of else unique_name(member, taken)
         taken.add(name)
         if isinstance(member, Column):
             field = Field(name, origin, hints=hints_of(member.names, member.places), fill=round(member.fill, 2))

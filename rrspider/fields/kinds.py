@@ -9,16 +9,23 @@ from collections.abc import Iterable
 LONG = 100  # characters: prose rather than a value
 MOST = 0.7  # of a column's values decide its kind
 
-_CURRENCY = r"(?:(?:[A-Z]{1,2} ?)?[$£€¥₹₩₽₺₪฿]|USD|EUR|GBP|CHF|JPY|CNY|INR|AUD|CAD|SEK|NOK|DKK|PLN|kr\.?|zł|Kč|Ft|Rs\.?|руб\.?|円|元)"
+_CURRENCY = (
+    r"(?:(?-i:[A-Z]{1,2} ?)?[$£€¥￥₹₩₽₺₪฿]|USD|EUR|GBP|CHF|JPY|CNY|INR|AUD|CAD|SEK|NOK|DKK|PLN"
+    r"|kr\.?|zł|Kč|(?-i:Ft)|Rs\.?|руб\.?|円|元)"
+)
 _AMOUNT = r"\d[\d.,' ]{0,14}(?:-|–)?"
 _PRICE = rf"(?:{_CURRENCY} ?{_AMOUNT}|{_AMOUNT} ?{_CURRENCY})"
-_MONTH = r"(?:jan|feb|m[aä]r|apr|ma[yi]|jun|jul|aug|sep|o[ck]t|nov|de[czs]|ene|abr|ago|dic|fév|avr|jui|aoû|déc)[^\W\d]{0,7}\.?"
+_MONTH = (
+    r"(?:jan|feb|m[aä]r|apr|ma[yi]|jun|jul|aug|sep|o[ck]t|nov|de[czs]|ene|abr|ago|dic|fév|avr|jui|aoû|déc)"
+    r"[^\W\d]{0,7}\.?"
+)
 _DAY = r"\d{1,2}(?:st|nd|rd|th|\.)?"
 _CLOCK = r"\d{1,2}:\d\d(?::\d\d(?:\.\d+)?)? ?(?:[ap]\.?m\.?)?(?: ?(?:[A-Z]{1,4}|[+-]\d\d:?\d\d))?"
 DATE = (
     rf"(?:\d{{4}}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.](?:\d{{4}}|\d\d)|{_MONTH} (?:{_DAY},? )?\d{{4}}"
     rf"|{_DAY}[ -](?:de )?{_MONTH},?[ -](?:de )?(?:\d{{4}}|\d\d)|\d{{4}}年\d\d?月\d\d?日)"
 )
+_STREET = r"(?:st|street|ave|avenue|rd|road|blvd|boulevard|dr|drive|lane|ln|way|hwy|pkwy|pl|place|square|broadway)\b"
 _KINDS = {
     "url": r"(?:https?://|www\.)\S+",
     "email": r"[\w.+-]+@[\w-]+\.[\w.-]+",
@@ -26,12 +33,15 @@ _KINDS = {
     "date": rf"(?:[^\W\d]{{2,10}}[,.]? ){{0,2}}{DATE}(?:(?:,? |T| at | - ){_CLOCK})?",
     "time": _CLOCK,
     "year": r"\(?(?:1[6-9]|20)\d\d\)?",
-    "phone": r"(?:\+?\d{1,3}[ .-]?)?(?:\(\d{2,4}\) ?|\d{3}[ ./-])\d{3,4}[ .-]\d{4}(?: ?(?:x|ext\.?) ?\d+)?|\+\d[\d ()-]{8,16}",
+    "phone": (
+        r"(?:\+?\d{1,3}[ .-]?)?(?:\(\d{2,4}\) ?|\d{3}[ ./-])\d{3,4}[ .-]\d{4}(?: ?(?:x|ext\.?) ?\d+)?"
+        r"|\+\d[\d ()-]{8,16}"
+    ),
     "percent": r"[(\[+-]?\d[\d.,]* ?%[)\]]?",
     "rating": r"\d(?:[.,]\d+)? ?(?:(?:/|out of|of) ?(?:5|10)(?: stars)?|stars?)",
     "number": r"[#(\[+-]?\d[\d.,]*[.)\]]?",
-    "address": r"\d{1,5}[a-z]? (?:[\w.'-]+ ){1,4}(?:st|street|ave|avenue|rd|road|blvd|boulevard|dr|drive|lane|ln|way|hwy|pkwy|pl)\b.{0,80}",
-    "location": r"(?-i:[A-Z][\w.' -]{2,30}, [A-Z]{2}(?: \d{5}(?:-\d{4})?)?)",
+    "address": rf"\d{{1,5}}[a-z]? (?-i:[A-Z\d][\w.'-]* ){{1,4}}{_STREET}.{{0,80}}",
+    "location": r"(?-i:[A-Z][\w.' -]{2,30}, [A-Z]{2}(?:,? \d{5}(?:-\d{4})?)?)",
 }
 _KIND = re.compile("|".join(f"(?P<{name}>{pattern})" for name, pattern in _KINDS.items()), re.IGNORECASE)
 _ALPHANUMERIC = re.compile(r"[^\W_]")

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections import defaultdict
 
-from rrspider.fields.candidates import Column, Place, Table, width
+from rrspider.fields.candidates import Column, Place, Table, distance, shared_steps, width
 from rrspider.fields.kinds import essence
 
 SAME = 0.9  # of the rows must agree
@@ -76,7 +76,7 @@ def _says_the_same(text: str | None, other: str | None, embedded: bool) -> bool:
         return essence(other).startswith(essence(text)[:-1])
     if embedded and len(text) < 20 and len(other) < 20:
         numbers = [_NUMBER.findall(one) for one in (text, other)]
-        bare = text in numbers[0] or other in numbers[1]
+        bare = text in numbers[0] or other in numbers[1] or text.startswith("PT") or other.startswith("PT")
         return (
             bare
             and len(numbers[0]) == len(numbers[1]) == 1
@@ -120,7 +120,7 @@ def _are_alternatives(one: Column, other: Column) -> bool:
         return False
     (name, origin), (other_name, other_origin) = one.names[0], other.names[0]
     if name == other_name and origin != "position":
-        return origin not in ("kind", "link") or _distance(one.place, other.place) <= 6
+        return origin not in ("kind", "link") or distance(one.place, other.place) <= 6
     if (
         origin in ("label", "header")
         or other_origin in ("label", "header")
@@ -133,22 +133,11 @@ def _are_alternatives(one: Column, other: Column) -> bool:
     return alike and any(_are_neighbours(place, other.place) for place in one.places) and one.fill + other.fill >= 0.7
 
 
-def _shared_steps(one: Place, other: Place) -> int:
-    return next(
-        (n for n, (a, b) in enumerate(zip(one.steps, other.steps, strict=False)) if a.number != b.number),
-        min(len(one.steps), len(other.steps)),
-    )
-
-
-def _distance(one: Place, other: Place) -> int:
-    return len(one.steps) + len(other.steps) - 2 * _shared_steps(one, other)
-
-
 def _are_neighbours(one: Place, other: Place) -> bool:
-    shared = _shared_steps(one, other)
+    shared = shared_steps(one, other)
     if shared >= min(len(one.steps), len(other.steps)):
         return False
-    return abs(one.steps[shared].order - other.steps[shared].order) <= 2 and _distance(one, other) <= 6
+    return abs(one.steps[shared].order - other.steps[shared].order) <= 2 and distance(one, other) <= 6
 
 
 def merge_lists(table: Table) -> None:

@@ -8,7 +8,7 @@ from itertools import count
 
 from rrspider.fields.candidates import HEADINGS, PAGE_TITLE, Column, Place, Step, Table
 from rrspider.fields.kinds import essence
-from rrspider.fields.words import class_words, label_name, plural, snake, url_topic, words_in
+from rrspider.fields.words import COMMON, MAX_WORDS, class_words, label_name, plural, snake, url_topic, words_in
 
 Name = tuple[str, str]  # and its origin
 NEAR = 3  # elements around a value whose classes may name it
@@ -81,6 +81,7 @@ class Namer:
         yield from classes
         yield label_name(column.label), "label"
         yield from self._labels(column, ("faint",))
+        yield from self._labels(column, ("weak",), MAX_LABELLED)
         yield from _from_address(column, self._table)
         yield from ((place.embedded.removeprefix("meta_"), "embedded") for place in column.places if place.embedded)
         yield from _last_resorts(column)
@@ -114,13 +115,14 @@ class Namer:
         merged = chief is column or chief not in self._table.columns or not column.is_text
         return self._texts[step.number] <= most and merged
 
-    def _labels(self, column: Column, strengths: tuple[str, ...]) -> Iterator[Name]:
+    def _labels(self, column: Column, strengths: tuple[str, ...], most: int = 2) -> Iterator[Name]:
+        """The nearest label, if it is about this column: strong, or over no more than `most` texts."""
         for place in column.places:
             step = next((one for one in reversed(place.steps[self._depth :]) if one.strength), None)
             if (
                 step
                 and step.strength in strengths
-                and self._is_about(step, column, MAX_LABELLED if step.strength in STRONG else 2)
+                and self._is_about(step, column, MAX_LABELLED if step.strength in STRONG else most)
             ):
                 yield label_name(step.label), "header" if step.strength == "header" else "label"
 
@@ -160,7 +162,11 @@ class Namer:
         yield from (name for step in near[:2] for name in self._step_names(step))
         texts = [column for column in live if column.is_text and not column.whole]
         if len(texts) == 1:
-            names = [name for name in texts[0].names if name[1] in ("class", "link", "kind", "embedded")]
+            names = [
+                name
+                for name in texts[0].names
+                if name[1] in ("class", "kind", "embedded") or (name[1] == "link" and name[0] in COMMON)
+            ]
             yield from ((plural(name), origin) for name, origin in names[:1])
         elif len(live) == 1 and live[0].kind == "image":
             yield "images", "kind"
@@ -212,7 +218,7 @@ def _shared_words(column: Column) -> str:
     """The words that stand between the numbers of every value: "27 City / 36 Hwy" is city_hwy."""
     if column.length > 50 or not all(any(map(str.isdigit, value)) for value in column.present):
         return ""
-    rests = {snake("".join(" " if c.isdigit() else c for c in value)) for value in column.present}
+    rests = {snake(" ".join(word for word in value.split() if word.rstrip(".,").isalpha())) for value in column.present}
     return "_".join(list(dict.fromkeys(rests.pop().split("_")))[:3]) if len(rests) == 1 else ""
 
 
@@ -226,13 +232,25 @@ def _without_values(names: Iterable[Name], column: Column) -> list[Name]:
     return found or [("text", "position")]
 
 
-def unique_name(proposals: list[Name], taken: set[str]) -> Name:
-    """The best name that is free. A label is numbered rather than given up."""
-    best, origin = proposals[0]
-    for proposal in proposals[: 1 if origin in ("label", "header") else None]:
-        if proposal[0] not in taken and (proposal[1] != "position" or origin == "position" or "_part_" in proposal[0]):
+def unique_name(member: Column | Table, taken: set[str]) -> Name:
+    """The best name that is free. A label is qualified or numbered rather than given up."""
+    best, origin = member.names[0]
+    others = [name for name in member.names if name[1] != "position" or origin == "position" or "_part_" in name[0]]
+    qualified = [(name, origin) for name in _qualified(best, member) if name.count("_") < MAX_WORDS]
+    for proposal in [(best, origin), *qualified] if origin in ("label", "header") else [*others, *qualified]:
+        if proposal[0] not in taken:
             return proposal
     return next((name, origin) for number in count(2) if (name := f"{best}_{number}") not in taken)
+
+
+def _qualified(name: str, member: Column | Table) -> Iterator[str]:
+    """The name with its kind of value, or with the section that it stands in."""
+    if isinstance(member, Column) and member.kind in ("percent", "date", "rating") and member.kind not in name:
+        yield f"{name}_{member.kind}"
+    steps = member.place.steps[::-1]
+    sections = [snake(step.label) for step in steps] + [snake(member.place.heading)]
+    sections += ["_".join(class_words(one)[-2:]) for step in steps[:6] for one in step.names[:2]]
+    yield from (f"{section}_{name}" for section in sections if section and section not in name and name not in section)
 
 
 def hints_of(names: list[Name], places: list[Place]) -> tuple[str, ...]:

@@ -23,11 +23,15 @@ class Source(NamedTuple):
     prefix: str = ""  # cut off where it is present
     suffix: str = ""
     lead: str = ""  # cut off the piece
+    before: str = ""  # the key of its currency sign
+    after: str = ""  # the key of its unit
 
     def read(self, row: Row) -> str | None:
         text: str | None = row.get(self.key)
         if text is None:
             return None
+        if self.before or self.after:
+            text = f"{row.get(self.before, '')}{text} {row.get(self.after, '')}".rstrip()
         if self.prefix or self.suffix:
             text = text.removeprefix(self.prefix).removesuffix(self.suffix).strip()
         if self.delimiters:
@@ -88,7 +92,7 @@ class Plan:
         return texts if self.field.is_list else ", ".join(texts) or None  # it was one text before it was a list
 
     def keys(self) -> Iterator[str]:
-        yield from (source.key for source in self.sources)
+        yield from (key for source in self.sources for key in (source.key, source.before, source.after) if key)
         yield from (key for path in self.paths for key in path)
         for child in self.children:
             yield from child.keys()

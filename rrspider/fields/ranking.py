@@ -11,9 +11,10 @@ from statistics import mean
 
 from rrspider.fields.candidates import HEADINGS, PAGE_TITLE, Column, Place, Step, Table
 from rrspider.fields.kinds import essence
-from rrspider.fields.words import words_in
+from rrspider.fields.words import COMMON, words_in
 
 NEARNESS = 30  # columns away from the title, at which the gain for being near it has fallen to a third
+RARE = 0.25
 RECORD_MASS = 200  # characters: a longer record counts for no more
 _FURNITURE_TAGS = frozenset({"nav", "footer"})
 _FURNITURE = frozenset(
@@ -45,9 +46,12 @@ _KIND_GAINS = {
     "date": 0.6,
     "rating": 0.6,
     "email": 0.6,
+    "url": 0.8,
     "prose": 0.6,
 }
 _ORIGIN_GAINS = {"label": 1.3, "header": 1.3, "embedded": 1.5, "class": 0.5, "link": 0.4, "words": 0.3, "kind": 0.3}
+_ATTRIBUTE_COSTS = {"": 0.0, "class": 0.0, "datetime": 0.0, "href": 0.5, "src": 0.8}
+_FILE = re.compile(r"^mailto:|\.(?:pdf|zip|gz|csv|xlsx?|docx?|epub|mp[34])(?:$|\?)", re.IGNORECASE)
 _TITLE_PARTS = re.compile(r" [-–—|·:»]+ |: ")
 
 
@@ -79,6 +83,14 @@ class Ranker:
                 for step in column.place.steps if column.is_text else ():
                     self._masses[step.number] += sum(min(len(text), RECORD_MASS) for text in column.present)
 
+        hosts = Counter(
+            _host(url)
+            for table in root.walk()
+            for column in table.columns
+            if column.place.attribute == "href"
+            for url in column.present[:20]
+        )
+        self._hosts = {"", *(host for host, _ in hosts.most_common(1))}
         self._most = 0.7 * max(self._masses.values(), default=0)
 
     def outlying(self, place: Place) -> float:
@@ -101,32 +113,41 @@ class Ranker:
         return exp(-between * (3 if place.position < origin else 1) / NEARNESS)
 
     def score_column(self, column: Column, table: Table) -> float:
-        top = not table.paths
+        score = column.fill - (column.fill < RARE) + _variation(column) + _name_gain(column) + 6 * column.is_title
+        score += _KIND_GAINS.get(column.kind, 0.0) * (
+            column.is_text and not (column.kind == "url" and column.place.embedded)
+        )
         shown = [place for place in column.places if place.steps]
-        seen = min(len(column.present), 5)
-        score = column.fill + (min(1.0, (column.distinct - 1) / (seen - 1)) if seen > 1 else 0.3)
-        origin = column.names[0][1] if column.is_text or column.place.embedded else "link"
-        score += _ORIGIN_GAINS.get(origin, 0.0) - 0.6 * (origin == "label" and not column.label_strength)
-        score += _KIND_GAINS.get(column.kind, 0.0) + 6 * column.is_title
-        score += 0.4 * min(len(shown) - 1, 2) * column.is_text if shown else 0.0
+        score += 0.4 * min(max(len(shown) - 1, 0), 2) * column.is_text  # what a page says twice matters
         if embedded := [place for place in column.places if place.embedded]:
             return (
                 score
-                + 2.0 * exp(-embedded[0].position / 12)
+                + 2 * exp(-embedded[0].position / 12)
                 + 0.7 * bool(shown)
                 - 1.5 * embedded[0].embedded.startswith("meta_")
             )
-        if top and shown:
-            doubt = 1.5 if column.label_strength and column.distinct > 2 and column.is_text else 4
-            score += max(2 * self._nearness(place) - doubt * self.outlying(place) for place in shown)
-            score -= 0.8 * (column.distinct == 1 < len(column.present))
-            score += 0.7 * (column.kind == "prose" and column.length > 300)
-        if column.fill < 0.25:
-            score -= 1.0
-        score -= {"": 0.0, "src": 0.8, "href": 1.8 if top else 0.5, "class": 0.0, "datetime": 0.0}.get(
-            column.place.attribute, 1.2
+        if shown and not table.paths:
+            score += self._standing(column, shown)
+        return score - _ATTRIBUTE_COSTS.get(column.place.attribute, 1.2) - (column.whole is not None)
+
+    def _standing(self, column: Column, shown: list[Place]) -> float:
+        """What a column of the page itself gains and loses by where it is, and by what it adds to the title."""
+        doubt = 1.5 if column.label_strength and column.distinct > 2 and column.is_text else 4
+        score = max(2 * self._nearness(place) - doubt * self.outlying(place) for place in shown)
+        score += 0.7 * (column.kind == "prose" and column.length > 300) - 0.8 * (
+            column.distinct == 1 < len(column.present)
         )
-        return score - 1.0 * (column.whole is not None)
+        if column.place.attribute == "href":
+            return score - (0.5 if _leads_elsewhere(column, self._hosts) else 3.0)
+        if (
+            self.title
+            and not column.is_title
+            and column.length < 3 * self.title.length + 40
+            and not column.label_strength
+        ):
+            pairs = zip(column.essences, self.title.essences, strict=True)
+            score -= 1.5 * (sum(bool(title) and title in mine for mine, title in pairs) > len(column.present) / 2)
+        return score
 
     def score_list(self, table: Table, above: Table) -> float:
         fill = len(set(table.owners)) / len(above.rows)
@@ -139,6 +160,7 @@ class Ranker:
             - 1.0 * (fill < 0.25)
             - 1.0 * (not texts)
         )
+        score += _common_gain(table.names[0][0])
         if table.place.embedded:
             return score + 2.0 * exp(-table.place.position / 12)
         if above.paths:
@@ -234,3 +256,30 @@ def find_record_title(table: Table) -> None:
     best = max(fit, key=standing, default=None)
     if best and standing(best) > 0:
         best.is_title = True
+
+
+def _variation(column: Column) -> float:
+    seen = min(len(column.present), 5)
+    return min(1.0, (column.distinct - 1) / (seen - 1)) if seen > 1 else 0.3
+
+
+def _name_gain(column: Column) -> float:
+    name, origin = column.names[0]
+    if not column.is_text:
+        return 0.4 * (origin != "position")
+    gain = _ORIGIN_GAINS.get(origin, 0.0) - 0.6 * (origin == "label" and not column.label_strength)
+    return gain + _common_gain(name)
+
+
+def _common_gain(name: str) -> float:
+    return 1.2 if name in COMMON else 0.0 if COMMON.isdisjoint(name.split("_")) else 0.6
+
+
+def _host(url: str) -> str:
+    return url.split("/")[2] if url.startswith(("http://", "https://")) else ""
+
+
+def _leads_elsewhere(link: Column, own_hosts: set[str]) -> bool:
+    """Whether it is another site's address or a file's. A link within the site is navigation, or a button."""
+    hosts = {_host(url) for url in link.present} - own_hosts
+    return len(hosts) > len(link.present) / 2 or all(_FILE.search(url) for url in link.present)

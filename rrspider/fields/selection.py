@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from math import log2
+
 from rrspider.fields.candidates import Column, Table, width
 from rrspider.fields.ranking import RECORD_MASS, Ranker
 
@@ -43,23 +45,25 @@ def _holds_the_records(group: Table, inner: Table) -> bool:
 
 
 def _is_detail_page(root: Table, table: Table, ranker: Ranker) -> bool:
-    """A page with facts or a text of its own is about those, whatever lists come with them."""
+    """A page with a price, facts or a long text of its own is about those, whatever lists come with them."""
     own = [
-        column
-        for column in root.live
-        if column.fill >= 0.5 and not column.whole and column.score >= MIN_SCORE_ALONE and not column.is_title
+        one for one in root.live if one.fill >= 0.5 and one.score >= MIN_SCORE_ALONE and not (one.whole or one.is_title)
     ]
     facts = [
-        column for column in own if column.kind == "price" or column.names[0][1] in ("label", "header", "embedded")
+        one
+        for one in own
+        if one.names[0][1] in ("label", "header", "embedded") and one.kind not in ("url", "image", "prose")
     ]
-    facts = [column for column in facts if column.kind not in ("url", "image", "prose")]
-    prose = sum(column.length for column in own if column.kind == "prose" and column.place.steps)
-    records = len(table.rows) / len(root.rows)
-    linked = any(column.kind == "url" and column.fill > 0.8 for column in table.live)
-    is_table = any(column.names[0][1] == "header" for column in table.live)
-    priced = any(column.kind == "price" or column.names[0][0] == "price" for column in facts)
-    needed = 8 if (linked or is_table) and records >= 8 and not priced else 3 if len(root.rows) > 1 or priced else 5
-    return len(facts) >= needed or prose > 1.5 * records * RECORD_MASS
+    facts = [one for one in facts if "a" not in one.place.tags or len(root.rows) > 1]
+    priced = any(one.kind == "price" or one.names[0][0] == "price" for one in own)
+    prose = sum(one.length for one in own if one.kind == "prose")
+    stated = sum(bool(inner.place.embedded) and width(inner) == 1 for inner in root.live_tables)
+    page = min(len(facts) + stated, 8) + 5 * priced + min(prose / (2 * RECORD_MASS), 8)
+
+    linked = any(one.kind == "url" and one.fill > 0.8 for one in table.live)
+    headed = any(one.names[0][1] == "header" for one in table.live)
+    records = log2(len(table.rows) / len(root.rows) + 1)
+    return page > records + 2 * (linked or headed) + (width(table) >= 3) - 6 * ranker.outlying(table.place)
 
 
 def choose(root: Table, is_list_page: bool) -> None:
@@ -104,6 +108,11 @@ def _narrow(table: Table) -> None:
             for member in members
             if not (isinstance(member, Column) and member.whole and member.names[0][1] == "position")
         ]
+        links = sorted(
+            (one for one in members if isinstance(one, Column) and one.place.attribute == "href"),
+            key=lambda one: (one.names[0][0] != "url", -one.score),
+        )
+        members = [member for member in members if member not in links[1:]]
     room = MAX_MAIN_COLUMNS if table.is_main else MAX_SIDE_COLUMNS
     kept: set[Column | Table] = set()
     for member in sorted(members, key=lambda member: -member.score):

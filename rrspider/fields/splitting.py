@@ -25,14 +25,14 @@ def split_columns(table: Table) -> None:
     columns = []
     for column in table.columns:
         if column.is_text and column.place.steps and not column.junk:
-            _trim(column)
-            columns += [column, *_parts(column)]
+            _trim(column, table)
+            columns += [column, *_parts(column, table)]
         else:
             columns.append(column)
     table.columns = columns
 
 
-def _trim(column: Column) -> None:
+def _trim(column: Column, table: Table) -> None:
     """Cut off the punctuation that joins a value to its neighbours."""
     prefix = _usual([text[: len(text) - len(text.lstrip(PADDING))] for text in column.present])
     suffix = _usual([text[len(text.rstrip(PADDING)) :] for text in column.present])
@@ -45,7 +45,7 @@ def _trim(column: Column) -> None:
     if prefix or suffix:
         source = column.sources[0]._replace(prefix=prefix, suffix=suffix)
         column.sources = [source]
-        column.set_values([source.read({source.key: value}) for value in column.values])
+        column.set_values([source.read(row) for row in table.rows])
 
 
 def _label_before(texts: list[str]) -> str:
@@ -64,7 +64,7 @@ def _usual(edges: list[str]) -> str:
     return edge if count >= len(edges) / 2 else ""
 
 
-def _parts(column: Column) -> list[Column]:
+def _parts(column: Column, table: Table) -> list[Column]:
     if column.distinct < MIN_VALUES or column.length > MAX_LENGTH or column.kind in _ATOMIC_KINDS:
         return []
     whole = column.sources[0]
@@ -81,7 +81,7 @@ def _parts(column: Column) -> list[Column]:
             label = delimiters[index - 1].strip(PADDING)
         lead = _leading_words(values)
         source = whole._replace(delimiters=tuple(delimiters), part=index, lead=lead)
-        read = [source.read({whole.key: value}) for value in column.values]
+        read = [source.read(row) for row in table.rows]
         if any(read):
             parts.append(
                 Column(

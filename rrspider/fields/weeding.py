@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+from collections import Counter
+
 from rrspider.fields.candidates import PAGE_TITLE, Column, Table
 from rrspider.fields.kinds import essence
 from rrspider.fields.words import words_in
 
 MAX_FACT = 80  # characters: a longer constant is boilerplate
+MOSTLY = 0.75
 MIN_ECHO = 6  # letters that a sentence adds to the value that it repeats
 # A class with one of these words holds a value, even if all samples happen to share it.
 _FACT_WORDS = frozenset(
@@ -100,14 +103,16 @@ def drop_echoes(table: Table) -> None:
 
 
 def _rest(column: Column, other: Column) -> str:
-    """What each value of `column` has besides that of `other`, if it is always the same."""
-    rests = set()
+    """What the values of `column` have besides those of `other`, if that is nearly always the same."""
+    rests: Counter[str] = Counter()
+    allowed = (1 - MOSTLY) * len(column.present)
     for mine, theirs in zip(column.essences, other.essences, strict=True):
         if mine:
-            if len(theirs) < 4 or theirs not in mine:
+            rests[mine.replace(theirs, "") if len(theirs) >= 4 and theirs in mine else ""] += 1
+            if rests[""] > allowed:
                 return ""
-            rests.add(mine.replace(theirs, ""))
-    return rests.pop() if len(rests) == 1 else ""
+    rest, count = rests.most_common(1)[0] if rests else ("", 0)
+    return rest if count >= max(2, MOSTLY * len(column.present)) else ""
 
 
 def drop_first_record(root: Table, records: Table) -> None:

@@ -22,11 +22,20 @@ LAYOUT = frozenset(
     placeholder plain pr primary pt pull px py r red region regular relative responsive right rounded row rows sans sc
     secondary section selected semibold serif shadow show single size sm small space spacing span sr standard strong
     style styled styles sub tab table tabs tbl td text tiny top tr txt type typography u ui ul underline unit
+    bar bullet more numeric skin sprite innerbox mid clr cont hdr lft rgt txt blk ctr pos alpha omega span grey
     unstyled uppercase v val value vertical view visible w white widget with wp wrap wrapper x xl xs xxl
     """.split()  # noqa: SIM905
 )
+# What people most often want to know of a product, a work, a place, a person or an offer: schema.org's common properties.
+COMMON = frozenset(
+    """
+    address artist asin author availability brand category company condition cuisine date director ean employer gtin
+    genre genres height ingredients instructions isbn location make manufacturer model mpn msrp name phone price
+    published publisher rated rating salary sku stock team type upc website weight
+    """.split()  # noqa: SIM905
+)
 _ABBREVIATIONS = {
-    "addr": "address", "adr": "address", "amt": "amount", "cat": "category", "desc": "description", "fn": "name",
+    "addr": "address", "adr": "address", "amt": "amount", "cat": "category", "desc": "description", "descript": "description", "avail": "availability", "fn": "name",
     "img": "image", "num": "number", "pic": "image", "prod": "product", "qty": "quantity", "tel": "phone",
     "thumb": "thumbnail",
 }  # fmt: skip
@@ -35,6 +44,14 @@ _FUNCTION_WORDS = dict.fromkeys(["a", "and", "at", "for", "from", "in", "of", "o
 }
 _URL_FOLDER = re.compile(r"(?<=[^/]/)[A-Za-z_-]{3,24}(?=/[^/])|(?<=[?&])[A-Za-z_]{3,24}(?==)")
 _SYMBOLS = {"%": " percent ", "#": " number ", "'": "", "’": "", "(s)": "s"}
+_NOUNS = "title|name|price|image|author|address|phone|rating|description|date|text|info|details|box|links?|list"
+_GLUED = re.compile(rf"([a-z]{{4,}}?)({_NOUNS})|({_NOUNS})([a-z]{{4,}})")
+_UTILITY = re.compile(  # Tailwind's and Bootstrap's classes
+    r"[:\[/]|^-?(?:absolute|align|antialiased|aspect|basis|bg|border|break|capitalize|col|cursor|d|decoration|divide"
+    r"|duration|ease|fill|fixed|flex|float|font|fs|fw|gap|grid|grow|inset|italic|items|justify|leading|line|lowercase"
+    r"|max|min|object|opacity|order|overflow|place|pointer|ring|rounded|scroll|select|self|shadow|shrink|space|sticky"
+    r"|text|tracking|transform|transition|translate|truncate|whitespace|z)(?:$|-(?!.*(?:price|date|name|title|number)))"
+)
 _CLASS_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+")
 _PRONOUNCEABLE = re.compile(r"(?!.*[^aeiouy]{5})(?=.*[aeiouy]).{3,}|sku|mpn|mpg|msrp|id")
 
@@ -63,10 +80,10 @@ def class_words(name: str) -> list[str]:
     >>> class_words("product-card__priceValue"), class_words("col-md-7"), class_words("css-1x2kq9z")
     (['product', 'price'], [], [])
     """
-    if ":" in name or "[" in name:  # a utility class with a condition
+    if _UTILITY.search(name):
         return []
     parts = [part for part in re.split(r"[-_]+", name.partition("--")[0]) if not _is_hash(part)]
-    words = [_ABBREVIATIONS.get(word, word) for part in parts for word in words_in(part)]
+    words = [_ABBREVIATIONS.get(word, word) for part in parts for glued in words_in(part) for word in _unglued(glued)]
     return list(dict.fromkeys(word for word in words if word not in LAYOUT and _PRONOUNCEABLE.fullmatch(word)))
 
 
@@ -99,3 +116,12 @@ def url_topic(urls: Sequence[str]) -> str:
     steps = [_URL_FOLDER.findall(f" {url}") for url in urls]
     shared = ["_".join(class_words(step)) for step in steps[0] if all(step in others for others in steps)]
     return next((word for word in reversed(shared) if word not in ("", "id", "ref", "query", "search")), "")
+
+
+def _unglued(word: str) -> tuple[str, ...]:
+    """
+    >>> _unglued("productname"), _unglued("pricebox"), _unglued("update")
+    (('product', 'name'), ('price', 'box'), ('update',))
+    """
+    found = _GLUED.fullmatch(word)
+    return tuple(filter(None, found.groups())) if found else (word,)

@@ -112,7 +112,11 @@ class Aligner:
 
     def _gain(self, signature: Signature, index: int) -> float:
         profile = self.slots[index].profile
-        if signature.label != profile.label and self._labels_forbid(signature, index):
+        if (
+            signature.label != profile.label
+            and signature.label not in profile.other_labels
+            and self._labels_forbid(signature, index)
+        ):
             return 0.0
         gain = profile.similarity(signature) - MIN_SIMILARITY
         if signature.id and profile.id:

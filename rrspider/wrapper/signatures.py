@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Any, NamedTuple
@@ -15,9 +15,13 @@ from rrspider.wrapper.vocabulary import DIGITS, MAX_LABEL_LENGTH, Vocabulary
 
 MAX_DESCENDANTS = 60  # the nearest ones tell elements apart, and signing stays linear in the page's size
 MIN_SHARE = 0.08  # rarer marks are left out of a profile
+MAX_OTHER_LABELS = 8
 RICH = 6  # an element with this many shapes is known by its content more than by its classes
 PLAIN = frozenset({""})  # the marks of an element without classes
 LAYOUT_TAGS = frozenset({"table", "tr", "td", "div"})  # without classes, these may be anything
+RECORDS = "~records"
+_SIZED = frozenset({"table", "tr", "td"})
+_MEASURES = ("width", "cellpadding", "colspan", "align", "valign")
 _NAMING_ATTRIBUTES = ("itemprop", "data-testid", "data-test", "property")
 _NOTHING: frozenset[str] = frozenset()
 
@@ -96,11 +100,35 @@ def _content(node: Node, vocabulary: Vocabulary) -> tuple[frozenset[str], frozen
                 if child.tag in UNWRAPPED:
                     queue.append((child, above))
                 else:
-                    shapes.add(f"{above}>{child.tag}.{min(classes_of(child.attrs.get('class', '')))}")
+                    shapes.add(f"{above}>{child.tag}.{_look(child)}")
                     queue.append((child, child.tag))
+    if node.tag in _SIZED and "class" not in node.attrs and (look := _look(node)):
+        shapes.add(look)
+    if _holds_records(node):
+        words.add(RECORDS)
     if node.tag == "a" and (href := node.attrs.get("href")):
         words.add(f"~{DIGITS.sub('', href.partition('?')[0].rstrip('/').rpartition('/')[0])[-30:]}")
     return frozenset(shapes), frozenset(words)
+
+
+def _look(node: Node) -> str:
+    """A class or, in a table that has none, the measures that old pages give each kind of row and cell."""
+    attrs = node.attrs
+    if not attrs:
+        return ""
+    if "class" in attrs or node.tag not in _SIZED:
+        return min(classes_of(attrs.get("class", "")))
+    return " ".join([f"{name[:5]}={attrs[name]}" for name in _MEASURES if name in attrs]).lower()
+
+
+def _holds_records(node: Node) -> bool:
+    """Whether it is a list of three or more items that each start with a link."""
+    items = [child for child in node.children[:7] if isinstance(child, Node)]
+    return (
+        node.tag in ("ul", "ol")
+        and len(items) >= 3
+        and all(len(item.children) > 1 and item.find("a") for item in items)
+    )
 
 
 def overlap(one: frozenset[str], other: frozenset[str]) -> float:
@@ -141,6 +169,7 @@ class Profile:
     label: str = ""
     strong: bool = False
     column: int = -1
+    other_labels: Sequence[str] = ()  # those that some of its tokens had
     _totals: tuple[float, float] = field(init=False, repr=False, compare=False)
 
     def __post_init__(self) -> None:
@@ -175,6 +204,7 @@ class Profile:
             label,
             strong,
             -1 if column is None else column,
+            sorted({name for name, _ in labels} - {label, ""})[:MAX_OTHER_LABELS],
         )
 
     def marks_overlap(self, marks: frozenset[str]) -> float:
@@ -189,7 +219,17 @@ class Profile:
         return weight * (2 * shared / both if both else 1.0) + (1 - weight) * self.marks_overlap(signature.marks)
 
     def to_json(self) -> list[Any]:
-        return [self.tag, self.marks, self.content, self.size, self.id, self.label, self.strong, self.column]
+        return [
+            self.tag,
+            self.marks,
+            self.content,
+            self.size,
+            self.id,
+            self.label,
+            self.strong,
+            self.column,
+            list(self.other_labels),
+        ]
 
 
 def _shares(counts: Counter[str], total: int) -> dict[str, float]:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
@@ -45,34 +45,30 @@ class SlotLearner:
     def __init__(self, numbers: Iterator[int], budget: Budget) -> None:
         self._numbers = numbers
         self._budget = budget
-        self._fixed: set[Signature] = set()  # members of tuples, at which no record starts
+        self._fixed: dict[int, set[Signature]] = {}  # by depth, the members of tuples: no record starts there
 
     def learn(
         self, rows: Sequence[tuple[Signature, ...]], tokens: Sequence[list[Token]]
     ) -> tuple[list[Draft], list[Path]]:
         """The slots, and each row's path through them. A plus that proves to be a tuple is taken back."""
-        self._fixed = set()
+        self._fixed = defaultdict(set)
         for _ in range(MAX_ATTEMPTS):
             slots = self._generalise(rows)
             aligner = Aligner(slots)
             distinct = {row: aligner.align(row) for row in dict.fromkeys(rows)}
             paths = [distinct[row] for row in rows]
-            outer = {slot.pluses[0] for slot in slots if slot.pluses}
-            tuples = {plus for plus in outer if is_tuple(_records_of(plus, slots, tokens, paths))}
+            pluses = {plus for slot in slots for plus in slot.pluses}
+            tuples = {plus for plus in pluses if is_tuple(_records_of(plus, slots, tokens, paths))}
             if not tuples:
                 break
-            self._fixed.update(
-                one
-                for slot in slots
-                if slot.pluses and slot.pluses[0] in tuples and len(slot.pluses) == 1
-                for one in slot.signatures
-                if one.shapes
-            )
+            for slot in slots:
+                if slot.pluses and slot.pluses[-1] in tuples:
+                    self._fixed[len(slot.pluses) - 1].update(slot.signatures)
         return slots, paths
 
     def _generalise(self, rows: Sequence[Row], depth: int = 0) -> list[Draft]:
         """Take the longest row as the first wrapper, and generalise it on each row that it cannot parse."""
-        squares = Squares(rows, self._fixed)
+        squares = Squares(rows, self._fixed[depth])
         slots: list[Draft] = []
         seen: Counter[Draft] = Counter()
         done = 0
@@ -129,17 +125,22 @@ class SlotLearner:
 
 
 def _records_of(plus: int, slots: list[Draft], rows: Sequence[list[Token]], paths: list[Path]) -> list[list[Record]]:
-    lists = []
-    for row, path in zip(rows[:MAX_TUPLE_EVIDENCE], paths, strict=False):
-        records: list[Record] = []
+    """The records of each instance of a plus."""
+    lists: list[list[Record]] = []
+    for row, path in zip(rows, paths, strict=True):
+        inside = False
         for token, step in zip(row, path, strict=True):
-            if step and plus in slots[step.slot].pluses:
-                if step.repeats == plus or not records:
-                    records.append([])
-                records[-1].append(token)
-        if records:
-            lists.append(records)
-    return lists
+            pluses = slots[step.slot].pluses if step else ()
+            if step and plus in pluses:
+                if not inside or step.repeats in pluses[: pluses.index(plus)]:
+                    lists.append([[]])
+                elif step.repeats == plus:
+                    lists[-1].append([])
+                lists[-1][-1].append(token)
+            inside = plus in pluses if step else inside
+        if len(lists) >= MAX_TUPLE_EVIDENCE:
+            break
+    return lists[:MAX_TUPLE_EVIDENCE]
 
 
 def _between_records(others: list[Draft], path: Path) -> Iterator[tuple[Draft, int]]:
@@ -161,7 +162,8 @@ def _with_hooks(slots: list[Draft], others: list[Draft], path: Path) -> list[Dra
             continue
         following = next((one for one in path[position:] if one), None)
         added.setdefault(_outside_pluses(slots, last, following.slot if following else len(slots)), []).append(other)
-        other.fill = min(other.fill, 0.5)
+        if slots and not other.pluses:
+            other.fill = 0.5
     return [*added.get(-1, ()), *(one for index, slot in enumerate(slots) for one in (slot, *added.get(index, ())))]
 
 

@@ -7,13 +7,13 @@ records agree best wins. A record may thus span several siblings, lack some of t
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
-from itertools import pairwise
+from collections.abc import Sequence
+from itertools import groupby, pairwise
 from math import log2
 from typing import NamedTuple
 
 from rrspider.wrapper.labels import UNKNOWN
-from rrspider.wrapper.signatures import LAYOUT_TAGS, PLAIN, RICH, Signature, likeness
+from rrspider.wrapper.signatures import LAYOUT_TAGS, PLAIN, RECORDS, RICH, Signature, likeness, overlap
 from rrspider.wrapper.tokens import INLINE, LABEL, SEPARATORS, TEXT
 
 SAME_SYMBOL = 0.62
@@ -21,13 +21,15 @@ KINDRED = 0.42  # enough for a stray sibling to count as one more record of a li
 ALIKE_PAIR = 0.85  # two siblings are a list only if they are this alike
 MAX_EXEMPLARS = 6
 MAX_DELIMITERS = 14
+MAX_RECURRENCE = 4
+STEADY = 0.5
 MAX_FIXED = 16
-LONG_LIST = 4  # as a size: some sixteen strings
 MAX_TUPLE = 4  # so many plain siblings, and as many on every page, are fields and not a list
 HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6", "dt"})
 _LIST_ITEMS = frozenset({"li", "article"})
 
 Row = Sequence[Signature]
+Member = tuple[int, int]  # of a record: a symbol, and which of its occurrences there
 
 
 class Square(NamedTuple):
@@ -45,6 +47,9 @@ class Squares:
         for signature, _ in Counter(signature for row in rows for signature in row).most_common():
             self._symbols[signature] = self._symbol_for(signature)
         self._weights = [_weight(exemplars[0]) for exemplars in self._exemplars]
+        self._masses = [
+            2 ** max(one[0].size, 1) * (_has_content(one[0]) or one[0].tag == "img") for one in self._exemplars
+        ]
         self._counts = [Counter(self._symbols[signature] for signature in row) for row in rows]
 
     def _symbol_for(self, signature: Signature) -> int:
@@ -95,56 +100,75 @@ class Squares:
         ends = self._exemplars[delimiter][0].tag in SEPARATORS
         cuts = [index + ends for index, symbol in enumerate(symbols) if symbol == delimiter]
         for _ in range(2):  # the second time without what lay outside the list
-            records = [set(symbols[start:end]) for start, end in pairwise(cuts)]
+            records = _records(symbols, cuts)
             shares = _shares(records)
             first, last = _best_stretch([self._agreement(record, shares) for record in records])
             cuts = cuts[first : last + 2]
-        records = [set(symbols[start:end]) for start, end in pairwise(cuts)]
+        cuts = self._with_open_ends(cuts, symbols, ends)
+        records = _records(symbols, cuts)
         shares = _shares(records)
-        most = _most_of_each(symbols[start:end] for start, end in pairwise(cuts))
-        tail = _run_of(symbols[cuts[-1] :], most, symbols[cuts[-2] : cuts[-1]])
-        head = _run_of(symbols[: cuts[0]][::-1], most, symbols[cuts[0] : cuts[1]][::-1]) if ends else []
-        whole = sum(self._weights[symbol] for symbol, share in shares.items() if share > 0.5)
-        if len(records) == 1 and not self._covers(tail, shares, whole):
-            shares = _shares([records[0], set(tail)])
-        if self._covers(tail, shares, whole):
-            cuts.append(cuts[-1] + len(tail))
-        if self._covers(head, shares, whole):
-            cuts.insert(0, cuts[0] - len(head))
-        if len(cuts) < 3:
+        if len(records) < 2 or not self._is_steady(shares):
             return None
-        records = [set(symbols[start:end]) for start, end in pairwise(cuts)]
-        shares = _shares(records)
         score = sum(self._agreement(record, shares) for record in records) * (1 - 1 / len(records))
         return Square(score, cuts) if score > 0 else None
 
-    def _agreement(self, record: set[int], shares: dict[int, float]) -> float:
-        """What a record has that the others have, less what it adds and what it lacks."""
-        has = sum(self._weights[symbol] * (1.5 * shares[symbol] - 0.5) for symbol in sorted(record))
-        lacks = sum(
-            self._weights[symbol] * (share - 0.5)
-            for symbol, share in shares.items()
-            if share > 0.5 and symbol not in record
-        )
-        return has - lacks
+    def _with_open_ends(self, cuts: list[int], symbols: list[int], ends: bool) -> list[int]:
+        """The last record has no delimiter after it, and the first may have none before it."""
+        records = _records(symbols, cuts)
+        known, shares = set().union(*records), _shares(records)
+        tail = _run_of(symbols[cuts[-1] :], known, symbols[cuts[-2]])
+        head = _run_of(symbols[: cuts[0]][::-1], known, symbols[cuts[1] - 1]) if ends else []
+        if len(records) == 1 and not self._covers(tail, shares):
+            shares = _shares([records[0], _members(tail)])
+        before = [cuts[0] - len(head)] if self._covers(head, shares) else []
+        after = [cuts[-1] + len(tail)] if self._covers(tail, shares) else []
+        return before + cuts + after
 
-    def _covers(self, part: list[int], shares: dict[int, float], whole: float) -> bool:
-        return sum(self._weights[symbol] for symbol in set(part) if shares.get(symbol, 0) > 0.5) >= 0.5 * whole > 0
+    def _is_steady(self, shares: dict[Member, float]) -> bool:
+        """Whether most of the records' content is in what most records have. Breaks alone make no list."""
+        content = [(self._masses[symbol] * share, share) for (symbol, _), share in shares.items()]
+        return sum(mass for mass, share in content if share > 0.55) > STEADY * sum(mass for mass, _ in content)
+
+    def _agreement(self, record: set[Member], shares: dict[Member, float]) -> float:
+        """What a record has that the others have, less what it adds and what it lacks."""
+        return sum(
+            self._weights[member[0]] * (1.5 * share - 0.5 if member in record else min(0.0, 0.5 - share))
+            for member, share in shares.items()
+            if share > 0.5 or member in record
+        )
+
+    def _covers(self, part: list[int], shares: dict[Member, float]) -> bool:
+        usual = [member for member, share in shares.items() if share > 0.5]
+        members = _members(part)
+        found = [self._weights[member[0]] for member in usual if member in members]
+        return sum(found) >= 0.5 * sum(self._weights[symbol] for symbol, _ in usual) and any(
+            self._masses[symbol] for symbol, _ in members.intersection(usual)
+        )
 
     def _is_list(self, square: Square, delimiter: int, row: Row, symbols: list[int]) -> bool:
         records = [row[start:end] for start, end in pairwise(square.cuts)]
-        firsts = [next((one for one in record if one.shapes or one.tag == "img"), record[0]) for record in records]
+        firsts = [next((one for one in record if _has_content(one)), record[0]) for record in records]
         inside = row[square.cuts[0] : square.cuts[-1]]
-        if not any(one.shapes - {"mark"} or one.tag == "img" for one in inside) or (
-            _are_labelled_values(firsts) and not _are_long_lists(records)
+        if _are_labelled_values(records) and not are_groups(records):
+            return False
+        if (
+            2 * sum(first in self._fixed for first in firsts) >= len(firsts)
+            and len(records) <= MAX_FIXED
+            and not are_groups(records)
         ):
             return False
-        if 2 * sum(first in self._fixed for first in firsts) >= len(firsts) and len(records) <= MAX_FIXED:
-            return False
+        if len(records) > 1 and are_groups(records) and len(records[0]) > 1:
+            return True
         rich = all(sum(len(one.shapes) for one in record) >= RICH for record in records)
         if firsts[0].tag in ("td", "th"):
             return all(len(first.shapes) >= RICH - 1 and not first.strong for first in firsts) and _are_alike(firsts)
         if all(one.tag in (TEXT, LABEL) for one in inside):
+            return False
+        if (
+            len(records) <= MAX_TUPLE
+            and all(first.tag == TEXT for first in firsts)
+            and len({first.words for first in firsts}) > 1
+        ):
             return False
         counts = [count[delimiter] for count in self._counts if delimiter in count]
         is_item = firsts[0].tag in _LIST_ITEMS
@@ -184,12 +208,30 @@ class Squares:
 
 
 def _weight(signature: Signature) -> float:
-    return 1 + log2(len(signature.shapes)) if signature.shapes - {"mark"} else 0.4
+    return 1 + log2(len(signature.shapes) or 1) if _has_content(signature) else 0.4
 
 
-def _shares(records: list[set[int]]) -> dict[int, float]:
-    counts = Counter(symbol for record in records for symbol in sorted(record))
-    return {symbol: count / len(records) for symbol, count in counts.items()}
+def _has_content(signature: Signature) -> bool:
+    return signature.size > 0 or "text" in signature.shapes or any(">img." in shape for shape in signature.shapes)
+
+
+def _members(symbols: list[int]) -> set[Member]:
+    """A list inside a record may be of any length, so a run of one symbol counts once."""
+    seen: dict[int, int] = {}
+    members = set()
+    for symbol, _ in groupby(symbols):
+        seen[symbol] = min(seen.get(symbol, 0) + 1, MAX_RECURRENCE)
+        members.add((symbol, seen[symbol]))
+    return members
+
+
+def _records(symbols: list[int], cuts: list[int]) -> list[set[Member]]:
+    return [_members(symbols[start:end]) for start, end in pairwise(cuts)]
+
+
+def _shares(records: list[set[Member]]) -> dict[Member, float]:
+    counts = Counter(member for record in records for member in record)
+    return {member: count / len(records) for member, count in sorted(counts.items())}
 
 
 def _best_stretch(scores: list[float]) -> tuple[int, int]:
@@ -204,27 +246,26 @@ def _best_stretch(scores: list[float]) -> tuple[int, int]:
     return best[1], best[2]
 
 
-def _most_of_each(records: Iterable[list[int]]) -> Counter[int]:
-    most: Counter[int] = Counter()
-    for record in records:
-        most |= Counter(record)
-    return most
+def _run_of(symbols: list[int], known: set[Member], delimiter: int) -> list[int]:
+    """The start of `symbols` that could be one more record."""
+    seen: dict[int, int] = {}
+    length = 0
+    for symbol, run in groupby(symbols):
+        seen[symbol] = min(seen.get(symbol, 0) + 1, MAX_RECURRENCE)
+        if (symbol, seen[symbol]) not in known:
+            break
+        count = len(list(run))
+        if symbol == delimiter and (count > 1 or seen[symbol] > 1):
+            return symbols[: length + 1]
+        length += count
+    return symbols[:length]
 
 
-def _run_of(symbols: list[int], most: Counter[int], neighbour: list[int]) -> list[int]:
-    """The start of `symbols` that could be one more record. A list inside a record may be of any length."""
-    seen: Counter[int] = Counter()
-    for index, symbol in enumerate(symbols):
-        seen[symbol] += 1
-        goes_on = index > 0 and symbols[index - 1] == symbol != neighbour[0] and symbol in most
-        if seen[symbol] > most[symbol] and not goes_on:
-            return symbols[:index]
-    return symbols
-
-
-def _are_labelled_values(firsts: list[Signature]) -> bool:
-    labels = [first.label for first in firsts if first.label not in ("", UNKNOWN)]
-    return len(set(labels)) >= max(2, 0.5 * len(firsts)) or (len(firsts) <= 3 and len(set(labels)) == len(labels) == 1)
+def _are_labelled_values(records: list[Row]) -> bool:
+    """Whether labels that occur once tell the records apart, as they do the rows of a table of facts."""
+    seen = Counter(label for record in records for label in {one.label for one in record} - {"", UNKNOWN})
+    own = sum(any(seen[one.label] == 1 for one in record) for record in records)
+    return own >= max(2, 0.5 * len(records)) or (own > 0 and len(records) <= 3)
 
 
 def _are_alike(firsts: list[Signature]) -> bool:
@@ -239,11 +280,11 @@ def _is_layout(signature: Signature) -> bool:
     return signature.tag in LAYOUT_TAGS and signature.marks == PLAIN
 
 
-def _are_long_lists(records: list[Row]) -> bool:
-    """Headings over long lists of links are groups of one list, though the headings are the template's."""
-    lists = [one for record in records for one in record if one.tag in ("ul", "ol") and "li>a." in one.shapes]
-    return (
-        len(lists) == len(records)
-        and min(one.size for one in lists) >= LONG_LIST
-        and not any(one.strong for one in lists)
+def are_groups(records: Sequence[Row]) -> bool:
+    """Lists of like records under headings are groups of one list, though the headings are the template's."""
+    lists = [one for record in records for one in record if RECORDS in one.words]
+    worded = any(
+        one.strong or sum(word[0] != "~" for word in one.words - other.words) > 1 for one, other in pairwise(lists)
     )
+    alike = all(overlap(one.shapes, other.shapes) >= ALIKE_PAIR for one, other in pairwise(lists))
+    return len(lists) == len(records) and alike and not worded

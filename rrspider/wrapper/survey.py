@@ -12,7 +12,7 @@ from rrspider.fields.candidates import HEADINGS, PAGE_TITLE, Place, Step, Table
 from rrspider.fields.plan import Row
 from rrspider.wrapper.expression import Content, Pattern, attribute_key, plus_key, text_key
 from rrspider.wrapper.labels import UNKNOWN
-from rrspider.wrapper.tokens import LABEL, TEXT
+from rrspider.wrapper.tokens import TEXT
 
 EMBEDDED = "="  # starts the key of a value from embedded data
 
@@ -120,7 +120,7 @@ def _step(slot: Pattern, giver: Pattern | None, order: int) -> Step:
     strength = ""
     if profile.label not in ("", UNKNOWN) and not slot.is_label:
         if giver is not None and giver.profile.label == profile.label:
-            strength = "strong" if profile.strong else "weak" if _looks_like_a_label(giver) else "faint"
+            strength = "strong" if profile.strong else _weak_strength(giver, slot)
         elif profile.strong and not _starts_with_label(slot):
             strength = "header" if profile.tag in ("td", "th") else "strong"
     return Step(slot.number, profile.tag, slot.names, slot.itemprop, profile.label if strength else "", strength, order)
@@ -130,9 +130,11 @@ def _starts_with_label(pattern: Pattern) -> Pattern | None:
     return next((one for one in pattern.walk() if one.is_label and one.profile.label == pattern.profile.label), None)
 
 
-def _looks_like_a_label(giver: Pattern) -> bool:
-    return (
-        giver.profile.tag not in (TEXT, LABEL, "a", "li", "p")
-        and giver.profile.label.count(" ") < 4
-        and giver.profile.label[-1] not in ".!?"
-    )
+def _weak_strength(giver: Pattern, value: Pattern) -> str:
+    """A usual text before a value may be its label, or just the entry before it, or the end of a sentence."""
+    label, tag = giver.profile.label, giver.profile.tag
+    if label.count(" ") > 3 or label[-1] in "!?" or (label[0].isdigit() and label[1:2] == " ") or tag == "a":
+        return ""
+    if tag in ("li", "p", TEXT):
+        return "" if (tag, giver.names) == (value.profile.tag, value.names) and tag != TEXT else "faint"
+    return "faint" if label[-1] == "." else "weak"

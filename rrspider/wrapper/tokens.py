@@ -74,7 +74,7 @@ def _expand(node: Node, tokens: list[Token], spaced: bool, loose: bool, pre: boo
                 spaced = True
         elif (tag := child.tag) == "br":
             _add_break(child, tokens, BREAK)
-        elif tag == "p" and loose and "class" not in child.attrs:
+        elif tag == "p" and (loose or not child.children) and "class" not in child.attrs:
             _add_break(child, tokens, GAP)
             _expand(child, tokens, True, loose, pre)
             _add_break(child, tokens, GAP)

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from rrspider.documents import Document, Node
-from rrspider.wrapper.tokens import CONTROLS, UNWRAPPED
+from rrspider.wrapper.tokens import CONTROLS, UNWRAPPED, first_texts
 
 MAX_LABEL_LENGTH = 48
 MAX_LABEL_WORDS = 6
@@ -74,7 +74,9 @@ def vocabulary_of(documents: Sequence[Document]) -> Vocabulary:
     prefixes = census.prefixes()
     labels = dict.fromkeys(sorted(census.weak_labels()), False) | dict.fromkeys(sorted(census.strong_labels()), True)
     usual_ids = frozenset(name for name, pages in ids.items() if pages >= max(2, len(documents) / 3))
-    return Vocabulary(labels, prefixes, frozenset(census.usual), usual_ids, _leaves_paragraphs_open(documents))
+    return Vocabulary(
+        labels, prefixes, frozenset(census.usual | census.repeated()), usual_ids, _leaves_paragraphs_open(documents)
+    )
 
 
 def _leaves_paragraphs_open(documents: Sequence[Document]) -> bool:
@@ -102,12 +104,12 @@ class _Walk:
         for index, child in enumerate(children):
             if len(self.sightings) >= MAX_TEXTS:
                 return
+            after = children[index + 1] if index + 1 < len(children) else None
             if isinstance(child, str):
                 self._see(" ".join(child.split()), place, marked and index == 0, leads, linked)
             elif child.tag in UNWRAPPED:
-                self.visit(child, place, marked and index == 0, leads, linked)
+                self.visit(child, place, (marked and index == 0) or _marks_label(child, after, children), leads, linked)
             elif child.tag not in CONTROLS:
-                after = children[index + 1] if index + 1 < len(children) else None
                 column = index if child.tag == "td" else min(index, 1) if len(children) == 2 else ""
                 step = f"{child.tag}.{DIGITS.sub('', child.attrs.get('class', ''))}:{column}"
                 first = index == 0 and after is not None and (child.tag in _BOLD or _is_first_of_two(child, children))
@@ -115,8 +117,6 @@ class _Walk:
                 self.visit(child, (*place[-3:], step), is_marked, leads or first, linked or child.tag in _HEADINGS)
 
     def _see(self, text: str, place: tuple[str, ...], marked: bool, leads: bool, linked: bool) -> None:
-        if text[0] in ":：" and self.sightings:
-            self.sightings[-1] = self.sightings[-1]._replace(marked=True)
         self.sightings.append(Sighting(text, self.page, place, marked or text[-1] in ":：", leads, linked))
 
 
@@ -127,6 +127,11 @@ def _is_first_of_two(node: Node, row: list[Node | str]) -> bool:
 def _marks_label(node: Node, after: Node | str | None, row: list[Node | str]) -> bool:
     if after is None:
         return False
+    following = (
+        [after.lstrip()] if isinstance(after, str) else first_texts(after, 1) if after.tag in ("td", "span") else []
+    )
+    if following and following[0][0] in ":：":
+        return True
     if node.tag == "th":  # not a row's heading before several cells, and not a column's
         tags = [cell.tag for cell in row if isinstance(cell, Node)]
         return isinstance(after, Node) and after.tag == "td" and tags.count("td") <= tags.count("th")
@@ -149,7 +154,13 @@ class _Census:
     def strong_labels(self) -> set[str]:
         """Texts that are marked as labels, except where the marks hold data, as with "Ann says:" or a glossary."""
         found: set[str] = set()
-        for group in _by_place([one for one in self.short if one.marked and not _is_link_text(one)]):
+        for group in _by_place(
+            [
+                one
+                for one in self.short
+                if one.marked and (not _is_link_text(one) or (one.text in self.usual and one.text[-1] in ":："))
+            ]
+        ):
             once = [one.text for one in group if self.count[one.text] == 1]
             are_data = len(once) > 0.8 * len(group) and (self.samples >= 3 or len(once) > MAX_LONE_LABELS)
             are_chance = len(group) < RARE * self.sizes[group[0].place]
@@ -176,6 +187,15 @@ class _Census:
                 found |= {text for text in texts if self.pages[text] > 1 or _reads_like_a_label(text)}
         return found
 
+    def repeated(self) -> set[str]:
+        """Texts that a list has in every record. With few samples they are all that is known of the template."""
+        in_place = Counter((one.text, one.place) for one in self.short)
+        return {
+            text
+            for (text, place), count in in_place.items()
+            if count >= max(4, 0.2 * self.sizes[place]) and self.samples < 3
+        }
+
     def weak_labels(self) -> set[str]:
         """The usual texts, but not a value that is merely frequent in a list's column."""
         in_place = Counter((one.text, one.place) for one in self.short)
@@ -184,7 +204,7 @@ class _Census:
             fills_its_place = count >= 0.8 * self.sizes[place]
             if text in self.usual and (self.count[text] <= 1.5 * self.pages[text] or (fills_its_place and count > 1)):
                 found.add(text)
-        return found & {one.text for one in self.short if not one.linked or one.place[-1][:2] in ("h2", "h3")}
+        return found & {one.text for one in self.short if not any(step[:2] in ("a.", "h1") for step in one.place)}
 
     def prefixes(self) -> frozenset[str]:
         """What stands before a colon in most strings of its place, or before a short value on most samples."""
@@ -210,8 +230,9 @@ class _Census:
 
 
 def _is_link_text(one: Sighting) -> bool:
-    """A link in a <dt> is a record's title, unless a colon follows."""
-    return one.linked and one.text[-1] not in ":：" and any(step[:3] == "dt." for step in one.place)
+    """A link in a <dt> is a record's title, and one that ends in a colon is a title too. In a <th> it is a label."""
+    tags = [step.partition(".")[0] for step in one.place]
+    return "a" in tags and "th" not in tags
 
 
 def _reads_like_a_label(text: str) -> bool:
