@@ -8,9 +8,11 @@ columns are withheld, so the figure is that of the selectors alone.
 
 import sys
 from dataclasses import replace
+from pathlib import Path
 from statistics import mean
 
-sys.path[:0] = [".", sys.argv[1]]
+sys.path.insert(0, str(Path(__file__).parent.parent))
+sys.path.insert(0, sys.argv[1])
 
 import corpus
 import scoring

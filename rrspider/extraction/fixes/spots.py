@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from difflib import SequenceMatcher, get_close_matches
+from itertools import takewhile
 from typing import NamedTuple
 
 from rrspider.documents import Document
@@ -59,6 +60,14 @@ def spots_of(document: Document, example: str) -> list[Spot]:
     found = [*_in_texts(root, example), *_in_attributes(root, pattern, document.base)]
     near = [spot for spot in found if len(spot.text) - spot.span[1] + spot.span[0] <= MAX_SURROUNDINGS]
     return sorted(near, key=_unlikeliness)[:MAX_SPOTS]
+
+
+def widened(spot: Spot) -> Iterator[Spot]:
+    """The spot, and the elements around it that hold nothing else. A list's other items may have more in them."""
+    yield spot
+    if spot.whole and not spot.attribute and spot.after is None:
+        for element in takewhile(lambda one: text_of(one) == spot.text, spot.element.iterancestors()):
+            yield spot._replace(element=element)
 
 
 def nearest_text(document: Document, example: str) -> str:

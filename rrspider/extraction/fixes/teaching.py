@@ -18,7 +18,7 @@ from rrspider.extraction.fixes.patterns import patterns_for
 from rrspider.extraction.fixes.routes import Place, routes_to
 from rrspider.extraction.fixes.rule import Rule
 from rrspider.extraction.fixes.selecting import Hit, Query, select
-from rrspider.extraction.fixes.spots import is_example, nearest_text, spots_of
+from rrspider.extraction.fixes.spots import is_example, nearest_text, spots_of, widened
 from rrspider.extraction.values import Data
 
 MAX_SELECTORS = 80  # tried on all the pages
@@ -116,7 +116,8 @@ class _Trial:
 
     def _candidates(self, page: Page) -> Iterator[tuple[Rule, float]]:
         words = set(re.findall(r"[^\W_]{3,}", self._lesson.path.rpartition(".")[2].lower()))
-        for spot in spots_of(page.document, next(filter(None, page.examples))):
+        spots = spots_of(page.document, next(filter(None, page.examples)))
+        for spot in [wider for spot in spots for wider in widened(spot)] if self._lesson.many else spots:
             tags = set(Place.of(spot.element).tags)
             place = HIDDEN * (bool(spot.attribute) or "head" in tags) + FURNITURE * bool(tags & _FURNITURE_TAGS)
             patterns = patterns_for(spot)

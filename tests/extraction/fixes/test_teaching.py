@@ -99,6 +99,11 @@ def test_two_examples_on_a_page_teach_a_list():
     assert given(teach(bodies, ("egg", "salt"), many=True), bodies) == lists
 
 
+def test_a_list_s_items_need_not_be_built_alike():
+    bodies = ['<ul class="needs"><li><i>salt</i></li><li><b>2</b> <i>eggs</i></li></ul>']
+    assert given(teach(bodies, ("salt", "2 eggs"), many=True), bodies) == [["salt", "2 eggs"]]
+
+
 def test_examples_in_two_places_make_one_field():
     bodies = ['<b class="now">£5</b>', '<p><i class="sale">£3</i></p>', '<p><i class="sale">£2</i></p>']
     assert given(teach(bodies, "£5", "£3"), bodies) == ["£5", "£3", "£2"]
