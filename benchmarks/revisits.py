@@ -80,8 +80,8 @@ def main():
         ours, plain = (simulate(choose, args.pages, share, args.seed) for choose in (by_policy, round_robin))
         rows.append((share, ours, plain))
         print(
-            f"{share:4.0%} a day: mean age {ours[0]:.3f} days, round-robin {plain[0]:.3f} ({ours[0] / plain[0] - 1:+.1%});"
-            f" freshness {ours[1]:.3f}, round-robin {plain[1]:.3f}"
+            f"{share:4.0%} a day: mean age {ours[0]:.3f} days, round-robin {plain[0]:.3f}"
+            f" ({ours[0] / plain[0] - 1:+.1%}); freshness {ours[1]:.3f}, round-robin {plain[1]:.3f}"
         )
     if args.plot:
         plot(rows, args.plot)

@@ -29,19 +29,22 @@ _MONTH_OR_DAY = re.compile(
 
 
 class Memory:
-    """A set of texts in a fixed space. It forgets old ones, so it errs towards calling a text new."""
+    """A set of texts in a fixed space. It forgets some as it fills, so it errs towards calling a text new.
 
-    def __init__(self) -> None:
-        self._marks = array("I", bytes(4 * SLOTS))
+    Each text has two slots, so that two texts which every page has don't keep driving each other out.
+    """
+
+    def __init__(self, slots: int = SLOTS) -> None:
+        self._marks = array("I", [0]) * slots
 
     def add(self, scope: str, texts: Iterable[str]) -> list[str]:
         """Returns those that this scope has not had."""
-        marks, salt, new = self._marks, hash(scope), []
+        marks, slots, salt, new = self._marks, len(self._marks), hash(scope), []
         for text in texts:
             mixed = hash(text) ^ salt
-            slot, mark = mixed % SLOTS, mixed >> 32 & 0xFFFFFFFF
-            if marks[slot] != mark:
-                marks[slot] = mark
+            slot, mark = mixed % slots, mixed >> 32 & 0xFFFFFFFF
+            if marks[slot] != mark and marks[slot ^ 1] != mark:
+                marks[slot ^ 1 if marks[slot] and not marks[slot ^ 1] else slot] = mark
                 new.append(text)
         return new
 

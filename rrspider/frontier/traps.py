@@ -12,7 +12,7 @@ from collections.abc import Collection, Iterator
 from typing import Any
 
 from rrspider.documents import Document
-from rrspider.frontier.novelty import Memory, texts_of
+from rrspider.frontier.novelty import SLOTS, Memory, texts_of
 from rrspider.frontier.tokens import Tokens
 from rrspider.urls.shapes import family_of
 
@@ -34,6 +34,7 @@ class Traps:
         self._patience = patience
         self._exempt = re.compile(exempt) if exempt else None
         self._memory = Memory()
+        self._series = Memory(SLOTS // 4)  # apart, since a trap would flood the other with it
         self._streaks: dict[str, int] = {}  # by family: its barren pages since the last that was not
         self._silent: set[str] = set()  # the families whose last page had no new text
         self._suspects: set[int] = set()
@@ -101,7 +102,7 @@ class Traps:
         going_on = {
             series
             for series in _series_of(key)
-            if self._memory.tells_news(series, key, texts) & (not self._memory.add("series", [series]))
+            if self._series.tells_news(series, key, texts) & (not self._series.add("series", [series]))
         }
         return [link for link in links if not going_on.isdisjoint(_series_of(link))] if going_on else []
 

@@ -36,8 +36,8 @@ class ProspectTable:
         )
 
     def best(self, shape: str, count: int) -> list[tuple[str, int]]:
-        query = "SELECT key, links FROM prospects WHERE shape = ? AND links IS NOT NULL ORDER BY links DESC, rowid DESC LIMIT ?"
-        return self._db.execute(query, (shape, count)).fetchall()
+        query = "SELECT key, links FROM prospects WHERE shape = ? AND links IS NOT NULL"
+        return self._db.execute(f"{query} ORDER BY links DESC, rowid DESC LIMIT ?", (shape, count)).fetchall()
 
     def clear(self) -> None:
         self._db.execute("DELETE FROM prospects")
