@@ -22,13 +22,15 @@ class Command(OfflineCommand):
         return f"Write one self-contained page about the crawl (default: {DEFAULT})"
 
     def act(self, args: list[str], opts: argparse.Namespace) -> None:
+        from rich.console import Console
+
         from rrspider.report import survey, write_report
         from rrspider.state import open_states
 
         target = Path(args[0] if args else DEFAULT).expanduser()
         if len(args) > 1 or target.suffix.lower() not in (".html", ".htm"):
             raise ArgumentError("name one file that ends in .html, or none")
-        with ExitStack() as stack:
+        with ExitStack() as stack, Console(stderr=True).status("Reading the stored pages"):
             states = [stack.enter_context(closing(state)) for state in open_states([self.state_folder])]
             found = survey(states, Path(self.config["RRSPIDER_FIXES"]), defaults.limits(self.config))
         write_report(found, target, self._own_settings())

@@ -18,6 +18,7 @@ ORIGINS = {
     "heading": "heading",
     "class": "CSS class",
     "kind": "kind of value",
+    "words": "words beside it",
     "link": "being a link",
     "position": "position",
     "fix": "your fix",
@@ -35,7 +36,8 @@ class Advice:
         """A guessed name wants renaming. Anything else is taught by an example, which shows today's value."""
         if not field.lost and (field.origin == "position" or field.type == "table"):
             return self.command("fix", template.name, field.path, "--rename", "NAME")
-        if field.lost or not field.example or len(field.example) > MAX_EXAMPLE or field.example.startswith("-"):
+        quotable = 0 < len(field.example) <= MAX_EXAMPLE and not field.example.startswith("-")
+        if field.lost or field.origin == "embedded" or not quotable:
             return self.teach(template, field.path)
         return self.command("fix", template.name, field.path, "--example", field.example_url, field.example)
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Mapping, Sequence
 from html import escape
+from itertools import takewhile
 
 from rrspider.documents import Document, Node
 
@@ -12,6 +13,8 @@ MAX_STYLES = 20_000  # characters; more is a framework, of which half would be i
 MAX_TEXT = 1_500  # of one run of text
 MAX_LABELS = 3  # places where a field's name is written; its other places are only coloured
 MENU_LINKS = 8  # a block without fields that is mostly this many links is folded, so that the fields show at once
+LONG_PREAMBLE = 25  # texts before the first field; without its style sheets, such a page opens on its header
+GIST = 60  # characters that stand for what is folded
 POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src data:; base-uri 'none'; form-action 'none'"
 
 _KEPT = frozenset(
@@ -20,7 +23,8 @@ _KEPT = frozenset(
     "tfoot th thead time tr u ul".split()
 )
 _BLOCKS = frozenset({"center", "details", "dialog", "fieldset", "form", "hgroup", "menu", "summary"})
-_DROPPED = frozenset({"audio", "canvas", "embed", "iframe", "link", "noscript", "object", "source", "svg", "video"})
+_DROPPED = frozenset({"audio", "canvas", "noscript", "object", "select", "video"})
+_TABULAR = frozenset({"table", "tbody", "tfoot", "thead", "tr"})
 _FOLDABLE = frozenset({"aside", "div", "footer", "form", "header", "nav", "ol", "section", "table", "ul"})
 _ATTRIBUTES = ("class", "id", "colspan", "rowspan", "dir")
 _LOADS = re.compile(r"@import[^;]*|(?:url|src|image|image-set|expression)\s*\([^)]*\)?", re.IGNORECASE)
@@ -44,9 +48,14 @@ def hue_of(position: int) -> int:
 
 
 def snapshot(document: Document, places: Mapping[str, Sequence[Node]], hues: Mapping[str, int], size: int) -> str:
-    """About `size` characters of HTML. Past half of that, only what holds a field is written."""
+    """About `size` characters of HTML. Past half of that, only what holds a field is written.
+
+    `hues` has the fields to show, the most important first.
+    """
     writer = _Writer(places, hues, size)
     writer.find_ways(document.body)
+    if lead := next((places[path][0] for path in hues if places.get(path)), None):
+        writer.lead_with(lead, document.body)
     writer.children(document.body)
     styles = "\n".join(document.styles)
     return (
@@ -61,7 +70,7 @@ def places_by_text(document: Document, data: Mapping[str, object]) -> dict[str, 
     wanted = {value for value in data.values() if isinstance(value, str)}
     found: dict[str, Node] = {}
     for node in document.body.elements():
-        if any(isinstance(child, str) and child.strip() for child in node.children) and (text := node.text()) in wanted:
+        if _has_own_text(node) and (text := node.text()) in wanted:
             found.setdefault(text, node)
     return {name: [found[value]] for name, value in data.items() if isinstance(value, str) and value in found}
 
@@ -84,11 +93,12 @@ class _Writer:
         self._fields: dict[Node, list[str]] = {}
         self._labels: dict[Node, list[str]] = {}
         self._ways: set[Node] = set()  # the elements that are or hold a field
+        self._to_lead: set[Node] = set()  # what stands before these is folded
         for path, nodes in places.items():
             for number, node in enumerate(nodes if path in hues else ()):
                 self._fields.setdefault(node, []).append(path)
                 if number < MAX_LABELS:
-                    self._labels.setdefault(node, []).append(path.rpartition(".")[2])
+                    self._labels.setdefault(node, []).append(path)
 
     def find_ways(self, node: Node) -> bool:
         below = [self.find_ways(child) for child in node.children if isinstance(child, Node)]
@@ -96,8 +106,24 @@ class _Writer:
             self._ways.add(node)
         return node in self._ways
 
+    def lead_with(self, lead: Node, body: Node) -> None:
+        before = list(takewhile(lambda node: node is not lead, body.elements()))
+        if sum(map(_has_own_text, before)) > LONG_PREAMBLE:
+            self._to_lead = {lead, *(node for node in before if node in self._ways and lead in node.elements())}
+
     def children(self, node: Node) -> None:
-        for child in node.children:
+        start = next((at for at, child in enumerate(node.children) if child in self._to_lead), 0)
+        preamble = Node("div", {}, node.children[:start])
+        if node.tag not in _TABULAR and len(text := preamble.text()) > GIST:
+            self._write(f"<details data-folded><summary>{escape(text[:GIST])}…</summary>")
+            self._run(preamble.children)
+            self._write("</details>")
+        else:
+            start = 0
+        self._run(node.children[start:])
+
+    def _run(self, children: Sequence[Node | str]) -> None:
+        for child in children:
             if self._room < 0:
                 return
             if isinstance(child, str):
@@ -109,7 +135,7 @@ class _Writer:
         attributes = _attributes(node) + self._highlight(node)
         if node not in self._ways and _is_menu(node):
             text = escape(node.text()[:MAX_TEXT])
-            self._write(f"<details data-folded><summary>{escape(node.text()[:60])}…</summary>{text}</details>")
+            self._write(f"<details data-folded><summary>{escape(node.text()[:GIST])}…</summary>{text}</details>")
         elif node.tag in ("br", "hr"):
             self._write(f"<{node.tag}>")
         elif node.tag == "img":
@@ -139,7 +165,12 @@ def _attributes(node: Node) -> str:
 
 def _unseen(node: Node) -> bool:
     hidden = "hidden" in node.attrs or "display:none" in node.attrs.get("style", "").replace(" ", "")
-    return hidden or node.tag in _DROPPED or node.tag in ("select", "input", "meta")
+    wordless = node.tag not in ("br", "hr", "td", "th") and not any(map(_has_own_text, node.elements()))
+    return hidden or wordless or node.tag in _DROPPED
+
+
+def _has_own_text(node: Node) -> bool:
+    return any(isinstance(child, str) and not child.isspace() for child in node.children)
 
 
 def _is_menu(node: Node) -> bool:

@@ -11,7 +11,7 @@ from typing import Any
 
 from rrspider.documents import Document, Unreadable
 from rrspider.extraction import Library, Template
-from rrspider.extraction.finishing import Fixed
+from rrspider.extraction.finishing import ENOUGH_SAMPLES, Fixed
 from rrspider.extraction.values import paths_of
 from rrspider.report.snapshot import hue_of, places_by_text, snapshot
 from rrspider.state import PageRow
@@ -81,25 +81,21 @@ def view_of(
 ) -> TemplateView:
     """`rows` are all the template's kept pages, and `pages` is their number. `asking` knows the asked fields."""
     sample: list[tuple[PageRow, Fixed]] = []
-    answers: list[Data] = []
     language = ""
     for row, document in _spread(library, rows, pages, LOOSE_SAMPLE if template.loose else SAMPLE):
         language = language or document.lang
-        sample.append((row, fixed := library.finisher.read(document, template, row.layout)))
-        if asking:
-            answer = asking.finisher.present(asking.template(template.name), fixed)
-            answers += answer.records if records_say_more(answer) else [answer.data]
+        sample.append((row, library.finisher.read(document, template, row.layout)))
 
     view = TemplateView(template.name, pages, len(sample), template.loose, designs=len(template.layouts))
-    view.fields = _fields(library, template, [extracted for _, extracted in sample], language)
-    if answers:
-        view.asked = {name: fmean(bool(answer.get(name)) for answer in answers) for name in answers[0]}
-    records = [(row.url, record) for row, extracted in sample[:ROWS] for record in extracted.records]
+    view.fields = _fields(library, template, [fixed for _, fixed in sample], language)
+    if asking and sample:
+        view.asked = _answered(asking, asking.template(template.name), [fixed for _, fixed in sample])
+    records = [(row.url, record) for row, fixed in sample[:ROWS] for record in fixed.records]
     view.of_records = bool(records) and not template.loose
-    view.rows = (records if view.of_records else [(row.url, extracted.data) for row, extracted in sample])[:ROWS]
+    view.rows = (records if view.of_records else [(row.url, fixed.data) for row, fixed in sample])[:ROWS]
     if not template.loose:
         view.wrapper = str(template.model)
-        view.poor_fits = [row.url for row, extracted in sample if extracted.reading.fit < POOR_FIT]
+        view.poor_fits = [row.url for row, fixed in sample if fixed.reading.fit < POOR_FIT]
     if sample:
         row, shown = max(sample, key=lambda pair: (pair[1].layout, sum(map(bool, pair[1].data.values()))))
         document = library.document(row)
@@ -125,14 +121,22 @@ def _spread(library: Library, rows: Iterable[PageRow], pages: int, most: int) ->
         yield row, document
 
 
+def _answered(asking: Library, template: Template, sample: Sequence[Fixed]) -> dict[str, float]:
+    if not template.loose:
+        asking.finisher.choose_on(template, sample[:ENOUGH_SAMPLES])  # or it would read its samples again
+    answers = [asking.finisher.present(template, fixed) for fixed in sample]
+    rows = [row for answer in answers for row in (answer.records if records_say_more(answer) else [answer.data])]
+    return {name: fmean(bool(row.get(name)) for row in rows) for name in rows[0]}
+
+
 def _fields(library: Library, template: Template, sample: Sequence[Fixed], language: str) -> list[FieldView]:
     known = dict(paths_of(library.fields(template)))
     views = {} if template.loose else {path: FieldView(path, 0) for path in known}
     evidence: dict[str, Evidence] = {}
     holders: Counter[str] = Counter()  # pages, and the records of each list
     lists: set[str] = set()
-    for extracted in sample:
-        for prefix, record in _records(extracted.data):
+    for fixed in sample:
+        for prefix, record in _records(fixed.data):
             holders[prefix] += 1
             for name, value in record.items():
                 view = views.setdefault(prefix + name, FieldView(prefix + name, 0))
@@ -143,7 +147,7 @@ def _fields(library: Library, template: Template, sample: Sequence[Fixed], langu
                     if isinstance(text, str) and text:
                         if view.path not in evidence:
                             evidence[view.path] = Evidence(name, language)
-                            view.example, view.example_url = text, extracted.url
+                            view.example, view.example_url = text, fixed.url
                         evidence[view.path].add(text)
 
     habit = habit_of(evidence.values(), language)

@@ -44,3 +44,11 @@ def test_no_markup_leaves_anything_that_runs_or_loads():
 def test_no_spelling_of_css_loads_a_file():
     for css in ("@IMPORT'a';", r"p{x:\75rl(a)}", "p{x:-webkit-image-set('a' 1x)}", "p{x:ururl(a)l(b)}", "</style>"):
         assert not re.search(r"(?i)@import|url\(|image-set\(|[\\<]", inert_css(css))
+
+
+def test_a_long_preamble_is_folded_and_icons_are_left_out():
+    tree = LexborHTMLParser(
+        shot("<div>" + "<p>Offer</p>" * 30 + "<div><button><img></button><h1>Kettle</h1></div></div>")
+    )
+    assert len(tree.css("details p")) == 30
+    assert tree.css("h1") and not tree.css("details h1, button, img")
