@@ -31,7 +31,8 @@ def cross_validate(real, more):
         bayes = Bayes(train([example for example, out in zip(real, held, strict=True) if not out] + more))
         for example in (example for example, out in zip(real, held, strict=True) if out):
             total[example.kind] += 1
-            dropped[example.kind] += bayes.score(example.features)[0] > 0
+            score, family = bayes.score(example.features)
+            dropped[example.kind] += score > 0 and bayes.has_evidence(example.features, family)
     for kind, pages in total.most_common():
         print(f"{kind:12} dropped {dropped[kind]:4} of {pages:4}  {dropped[kind] / pages:.1%}")
 

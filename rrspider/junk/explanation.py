@@ -38,6 +38,8 @@ def _verdict(judge: Judge, document: Document, judgement: Judgement) -> str:
         return f"{verdict}: {cause}; score {judgement.score:.2f}"
     if is_exempt(document):
         return f"{verdict}: a {document.kind} document is dropped only if you mark it"
+    if not judgement.is_junk and judgement.score > judge.threshold + judgement.credit:
+        return f"{verdict}: score {judgement.score:.2f}, but too few of its words speak for junk"
     credit = f" + {judgement.credit:.2f} for the good pages around it" if judgement.credit else ""
     return f"{verdict}: score {judgement.score:.2f}, threshold {judge.threshold:g}{credit}"
 

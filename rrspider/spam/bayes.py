@@ -13,6 +13,7 @@ from rrspider.spam.features import Features
 ALPHA = 0.4  # smoothing: what a word that was never seen counts for
 DOUBT = 1.0  # taken off a log ratio that speaks for junk, so that many faint signs convict no page
 PADDING = 5  # words that each part is taken to have at least, so that one word alone is not a whole title
+MIN_EVIDENCE = 0.7  # points from words for junk: an empty page, or one in an unknown language, has fewer
 
 
 class Family(NamedTuple):
@@ -26,27 +27,27 @@ class Family(NamedTuple):
 # A notice says what it is in its title and first lines, in few words.
 NOTICES = Family(
     (Kind.PARKED, Kind.ERROR, Kind.BLOCKED, Kind.PLACEHOLDER),
-    prior=-0.2,
+    prior=0.15,
     weights={
-        "title": (2.5, 1.2),
-        "heading": (0.4, 0.15),
+        "title": (2.5, 1.15),
+        "heading": (0.4, 0.2),
         "lead": (0.9, 0.5),
-        "text": (0.7, 0.4),
-        "links": (1.0, 0.0),
-        "shape": (0.3, 0.2),
+        "text": (0.85, 0.3),
+        "links": (1.1, 0.0),
+        "shape": (0.15, 0.2),
     },
 )
 # Spam is long, and pads itself with ordinary words: those count for little.
 SPAM = Family(
     (Kind.SPAM,),
-    prior=-2.7,
+    prior=-2.2,
     weights={
-        "title": (2.2, 0.1),
-        "heading": (0.6, 0.5),
-        "lead": (2.2, 0.3),
+        "title": (2.1, 0.05),
+        "heading": (0.7, 0.45),
+        "lead": (2.1, 0.3),
         "text": (0.8, 0.1),
-        "links": (2.4, 0.05),
-        "shape": (0.3, 0.1),
+        "links": (2.0, 0.0),
+        "shape": (0.4, 0.1),
     },
 )
 FAMILIES = (NOTICES, SPAM)
@@ -92,6 +93,11 @@ class Bayes:
             for word in sorted(self._known(part, words)):
                 found = self._weigh(family, part, word)
                 yield found._replace(points=found.points / _scale(words))
+
+    def has_evidence(self, features: Features, family: Family) -> bool:
+        """Whether words speak for junk at all. A page is never dropped only because none speaks for it."""
+        words = (one for one in self.evidence(features, family) if one.part != "shape")
+        return sum(max(one.points, 0) for one in words) >= MIN_EVIDENCE
 
     def kind(self, features: Features, family: Family) -> Kind:
         """Which of the family's kinds the page's words speak for most."""

@@ -64,7 +64,7 @@ class Judge:
         score, family = self.bayes.score(features)
         if self._marks and (key := self._deciding_mark(document.url, features)):
             return Judgement(self._marks[key].kind, score, mark=key)
-        if score <= self.threshold or is_exempt(document):
+        if score <= self.threshold or is_exempt(document) or not self.bayes.has_evidence(features, family):
             return Judgement(Kind.OK, score)
         credit = company(document).credit if company else 0.0
         kind = self.bayes.kind(features, family) if score > self.threshold + credit else Kind.OK
