@@ -117,7 +117,7 @@ class _Trial:
     def _candidates(self, page: Page) -> Iterator[tuple[Rule, float]]:
         words = set(re.findall(r"[^\W_]{3,}", self._lesson.path.rpartition(".")[2].lower()))
         spots = spots_of(page.document, next(filter(None, page.examples)))
-        for spot in [wider for spot in spots for wider in widened(spot)] if self._lesson.many else spots:
+        for spot in [wider for one in spots for wider in widened(one)] if self._lesson.many else spots:
             tags = set(Place.of(spot.element).tags)
             place = HIDDEN * (bool(spot.attribute) or "head" in tags) + FURNITURE * bool(tags & _FURNITURE_TAGS)
             patterns = patterns_for(spot)
