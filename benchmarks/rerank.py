@@ -71,11 +71,12 @@ def measure(options, queued):
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--queued", type=int, nargs="+", default=[10_000, 1_000_000])
+    parser.add_argument("--orders", nargs="+", choices=("bfs", "best", "topic"), default=["bfs", "best", "topic"])
     args = parser.parse_args()
     kinds = {"bfs": CrawlOptions(), "best": CrawlOptions("best"), "topic": CrawlOptions("best", " ".join(WORDS[90:93]))}
-    for name, options in kinds.items():
+    for name in args.orders:
         for queued in args.queued:
-            ranking, traps = measure(options, queued)
+            ranking, traps = measure(kinds[name], queued)
             print(f"{name:6}{queued:>10,} queued: {ranking:5.1f} ms a page; traps {traps:.2f} ms", flush=True)
 
 

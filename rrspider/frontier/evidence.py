@@ -53,14 +53,17 @@ class Dossiers:
 
     def get(self, keys: Iterable[str]) -> dict[str, Dossier]:
         """A URL that was never heard of gets an empty dossier."""
-        if len(self._recent) > MAX_IN_MEMORY // 2:
-            self.save()
-            self._older, self._recent = self._recent, {}
         known = {key: self._recent.get(key) or self._older.get(key) for key in keys}
         stored = dict(self._archive.get([key for key, dossier in known.items() if dossier is None]))
         found = {key: dossier or Dossier(*stored.get(key, ())) for key, dossier in known.items()}
         self._recent.update(found)
         return found
+
+    def trim(self) -> None:
+        """Write out and let go of those not used lately. Call it while holding none."""
+        if len(self._recent) > MAX_IN_MEMORY // 2:
+            self.save()
+            self._older, self._recent = self._recent, {}
 
     def changed(self, dossiers: dict[str, Dossier]) -> None:
         self._changed.update(dossiers)

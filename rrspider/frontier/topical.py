@@ -55,6 +55,7 @@ class TopicalRanker:
         dossiers = self.dossiers.get(links)
         for dossier in dossiers.values():
             dossier.junk_links += 1
+        self.dossiers.changed(dossiers)
         return self._score([*moved, *dossiers])
 
     def rank_by_url(self, keys: list[str]) -> dict[str, float]:
@@ -64,6 +65,7 @@ class TopicalRanker:
             dossiers = self.dossiers.get(keys[start : start + MAX_CONTENDERS])
             for key, dossier in dossiers.items():
                 self._note_name(dossier, terms_in_url(key)[::-1])
+            self.dossiers.changed(dossiers)
             scores |= self._score(dossiers)
         return scores
 
@@ -153,10 +155,10 @@ class TopicalRanker:
         scores: dict[str, float] = {}
         for key, dossier in dossiers.items():
             scores[key] = dossier.score = self.forecast.score(dossier)
-        self.dossiers.changed(dossiers)
         self.contenders.update(scores)
         if len(self.contenders) > MAX_CONTENDERS:
             self.contenders = {key: self.contenders[key] for key in self._best(MAX_CONTENDERS // 2)}
+        self.dossiers.trim()
         return scores
 
 

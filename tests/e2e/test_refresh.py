@@ -91,7 +91,7 @@ def test_adverts_timestamps_and_tokens_are_no_change(serve, shell):
     assert len(site.paths()) == 13
 
 
-def test_a_wrapper_that_learns_more_and_a_redesign_are_no_change(serve, shell):
+def test_a_constant_that_varies_is_a_change_on_that_page_alone(serve, shell):
     routes = {
         path: html.replace("<table>", '<p class="stock">In stock</p><table>') for path, html in pages.shop(25).items()
     }
@@ -102,6 +102,11 @@ def test_a_wrapper_that_learns_more_and_a_redesign_are_no_change(serve, shell):
     items, _ = refresh(shell, site)
     assert [(item["url"], *item["diff"].values()) for item in items] == [("/p/2", ["In stock", "Sold out"])]
 
+
+def test_a_redesign_is_no_change(serve, shell):
+    routes = pages.shop(25)
+    site = serve(routes)
+    shell.crawl(site.url())
     reprice(routes, "/p/3", "£13.50")
     tags = {"div": "section", "p": "div", "table": "dl", "th": "dt", "td": "dd", "tr": "div"}
     for path in routes.keys() - {"/"}:
