@@ -5,6 +5,7 @@ from __future__ import annotations
 import logging
 import re
 import time
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -19,7 +20,7 @@ from rrspider import defaults
 from rrspider.crawl.options import CrawlOptions
 from rrspider.crawl.runs import Run, remember_crawl
 from rrspider.errors import ArgumentError
-from rrspider.extraction import Extracted
+from rrspider.extraction import Extracted, Options
 from rrspider.spiders import conduct
 from rrspider.state.folder import SPIDERS
 from rrspider.terminal import plain
@@ -29,6 +30,9 @@ if TYPE_CHECKING:
     from rrspider.workspace import Workspace
 
 logger = logging.getLogger(__name__)
+
+DELAYS_PER_SAMPLE = 1.5  # not every page is of the template that waits
+MAX_HOLD_SECONDS = 60.0
 
 
 class Guest:
@@ -52,7 +56,8 @@ class Guest:
     def attend(self, workspace: Workspace) -> None:
         self._workspace = workspace
         records = self._options.items == "records"
-        workspace.options = defaults.extraction(self._settings, records=records, fields=self._options.fields)
+        options = defaults.extraction(self._settings, records=records, fields=self._options.fields)
+        workspace.options = replace(options, hold_seconds=hold_seconds(options, self._settings))
         workspace.outgoing = self._count
         workspace.at_end.append(self._end_run)
         self._crawler.signals.connect(self._closed, signals.spider_closed)
@@ -73,8 +78,8 @@ class Guest:
         self._crawler.stats.inc_value("rrspider/pages")
         return items
 
-    def _closed(self, reason: str) -> None:
-        self._finished = reason == "finished"
+    def report_losses(self) -> None:
+        """After the last page."""
         if "run" in vars(self) and self._workspace.failure is None:
             with self._workspace.writing():
                 for template, fields in self._workspace.extractor.lost().items():
@@ -82,9 +87,22 @@ class Guest:
                     named = plain(f"{template}: {', '.join(fields)}")
                     logger.warning("Fields of an earlier run can no longer be found (%s): see rrspider report", named)
 
+    def _closed(self, reason: str) -> None:
+        self._finished = reason == "finished"
+
     def _end_run(self) -> None:
         if self._finished and "run" in vars(self):
             self.run.finish()
+
+
+def hold_seconds(options: Options, settings: BaseSettings) -> float:
+    """A slow crawl needs longer to bring a wrapper's samples, and the names that it gets are kept for good.
+
+    >>> [hold_seconds(Options(), BaseSettings({"DOWNLOAD_DELAY": delay})) for delay in (0, 1, 9)]
+    [10, 30.0, 60.0]
+    """
+    needed = options.samples * DELAYS_PER_SAMPLE * settings.getfloat("DOWNLOAD_DELAY")
+    return max(options.hold_seconds, min(needed, MAX_HOLD_SECONDS))
 
 
 def _options(settings: Settings) -> CrawlOptions:

@@ -54,6 +54,8 @@ class WrapperPipeline:
     def close_spider(self) -> None:
         if self._timer.running:
             self._timer.stop()
+        if self._workspace.guest is not None:
+            self._workspace.guest.report_losses()
 
     async def process_item(self, item: Any) -> Any:
         content = self._hold.adapter.content(item)

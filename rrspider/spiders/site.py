@@ -10,7 +10,6 @@ from typing import Any
 
 from scrapy import signals
 from scrapy.http import Response
-from scrapy.utils.asyncio import sleep
 from w3lib.html import get_meta_refresh
 
 from rrspider.crawl.copies import Copies
@@ -79,7 +78,6 @@ class SiteSpider(FrontierSpider):
                     yield Page._from_stored(Stored(self.workspace.stored_document(row), row.id, row.fetched_at))
                 except Unreadable as problem:  # under limits that were lowered since
                     self.workspace.state.ledger[row.site].skip(str(problem), row.url)
-                await sleep(0)  # the downloads' turn
 
     def is_owed(self, row: PageRow) -> bool:
         """Whether this run is to give the items of a pending page."""

@@ -127,6 +127,12 @@ def test_scope_robots_txt_and_the_guard_hold_for_all_that_a_page_does(serve, she
     assert "a script's request: a private address" in summary and "read as plain HTML" in summary
 
 
+def test_a_plain_crawl_imports_nothing_of_playwright_and_advises_to_render(serve, shell):
+    shell.env["PYTHONPROFILEIMPORTTIME"] = "1"
+    log = shell.crawl(serve({"/": EMPTY}).url()).stderr
+    assert "rrspider.browser.launch" in log and "playwright" not in log and "render=auto" in log
+
+
 def test_a_browser_that_does_not_start_is_one_line_and_loses_no_page(serve, shell):
     site = serve({"/": running("")})
     error = shell.crawl(site.url(), render="always", settings={"RRSPIDER_BROWSER": "false"}, status=1).stderr

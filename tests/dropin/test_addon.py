@@ -1,6 +1,7 @@
 """The add-on. Each script runs several crawls at once."""
 
 import io
+import re
 import signal
 import threading
 
@@ -114,6 +115,11 @@ def test_two_spiders_run_at_once_and_the_commands_read_their_state(project, serv
     assert {(item["id"], item["template"], item["data"]["cost"]) for item in again} == {
         (item["id"], template, item["data"]["price"]) for item in first["ruled"]
     }
+
+    other.routes["/robots.txt"] = ""
+    other.routes |= {f"/p/{n}": re.sub('<p class="price">.*?</p>', "", product(n)) for n in range(1, 7)}
+    log = project.finish(project.scrapy("crawl", "mapped", "-a", f"url={other.url()}", "-s", "HTTPCACHE_ENABLED=0"))
+    assert "can no longer be found" in log.stderr and project.outcome("mapped").stats["rrspider/lost_fields"] == 1
 
 
 def test_ctrl_c_sends_the_held_pages_and_jobdir_goes_on_from_there(project, serve):
