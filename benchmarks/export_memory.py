@@ -1,36 +1,36 @@
-"""Peak memory and CPU time of `rrspider export` on a large crawl of the demo shop.
+"""Peak memory and CPU time of an export of a large crawl of the demo shop.
 
-python benchmarks/export_memory.py [--pages 100000] [csv sqlite xlsx parquet warc]
+    python -m benchmarks.export_memory [--pages 100000]
+
+The pages are read once and written in each format in turn, so each figure is the peak so far.
 """
 
 from __future__ import annotations
 
 import argparse
-import os
-import subprocess
-import sys
+import resource
+import time
+from collections.abc import Sequence
+from multiprocessing import Process
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-ROOT = Path(__file__).parents[1]
-OUTPUTS = {
-    "csv": ["tables"],
-    "sqlite": ["out.sqlite"],
-    "xlsx": ["out.xlsx"],
-    "parquet": ["parquet", "--format", "parquet"],
-    "warc": ["pages.warc.gz"],
-}
+import rrspider.commands.export  # noqa: F401 (with Scrapy, which is in the command's memory too)
+from rrspider.demo import Shop
+from rrspider.demo.catalogue import product
+from rrspider.documents import parse
+from rrspider.extraction import Extractor, Options
+from rrspider.state import State
+from rrspider.tables.export import Export
+from rrspider.tables.formats import writer_of
+from rrspider.tables.model import Table
+from rrspider.tables.stock import Stock
+
 SITE = "https://shop.example"
 
 
 def fill(folder: Path, pages: int) -> None:
     """Learn on the first pages, then store the rest under that template without reading them."""
-    sys.path.insert(0, str(ROOT))
-    from rrspider.demo import Shop
-    from rrspider.demo.catalogue import product
-    from rrspider.documents import parse
-    from rrspider.extraction import Extractor, Options
-    from rrspider.state import State
 
     shop = Shop(products=0)
     with State(folder, write=True) as state:
@@ -49,27 +49,34 @@ def fill(folder: Path, pages: int) -> None:
         extractor.close()
 
 
+def measure(folder: Path) -> None:
+    started = time.process_time()
+
+    def done(step: str) -> None:
+        nonlocal started
+        peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
+        print(f"{step}: {time.process_time() - started:.0f} s of CPU, {peak:.0f} MB", flush=True)
+        started = time.process_time()
+
+    def write(tables: Sequence[Table]) -> None:
+        done(f"reading pages into {sum(table.count for table in tables):,} rows")
+        for name in ("csv", "sqlite", "xlsx", "parquet"):
+            writer_of(name)(tables, folder / f"out_{name}")
+            done(name)
+
+    with State(folder, write=False) as state:
+        Export(Stock([state])).run(write)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("formats", nargs="*", default=list(OUTPUTS))
     parser.add_argument("--pages", type=int, default=100_000)
-    parser.add_argument("--fill", type=Path, help=argparse.SUPPRESS)
-    options = parser.parse_args()
-    if options.fill:
-        fill(options.fill, options.pages)
-        return
+    pages = parser.parse_args().pages
     with TemporaryDirectory() as folder:
-        # In a process of its own, because a child's peak memory starts from its parent's.
-        subprocess.run([sys.executable, __file__, f"--pages={options.pages}", f"--fill={folder}/.rrspider"], check=True)
-        for name in options.formats:
-            command = [sys.executable, "-m", "rrspider", "export", *OUTPUTS[name]]
-            child = subprocess.Popen(command, cwd=folder, env=os.environ | {"PYTHONPATH": str(ROOT)})
-            _, status, usage = os.wait4(child.pid, 0)
-            assert status == 0
-            seconds = usage.ru_utime + usage.ru_stime
-            print(
-                f"{name}: {options.pages:,} pages, {usage.ru_maxrss / 1024:.0f} MB, {seconds:.0f} s of CPU", flush=True
-            )
+        filling = Process(target=fill, args=(Path(folder), pages))  # its memory is not the export's
+        filling.start()
+        filling.join()
+        measure(Path(folder))
 
 
 if __name__ == "__main__":

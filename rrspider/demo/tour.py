@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import csv
 import os
-import shutil
 import subprocess
 import sys
 from itertools import islice
@@ -25,7 +24,6 @@ from rrspider.terminal import plain
 PORT = 8642  # the same in every run if it is free, so that the tables keep their names
 TABLES, ROWS = 3, 5  # the largest tables, and their first rows
 MAX_CELL = 28
-STATE = ".rrspider"
 
 _KEYS = frozenset({"id", "parent_id", "position", "page_url", "url", "fetched_at", "detail_id", "detail_table"})
 
@@ -34,16 +32,14 @@ def tour(folder: Path) -> None:
     console = Console(highlight=False, markup=False, soft_wrap=True)
     with writing(folder):
         folder.mkdir(exist_ok=True)
-        if (folder / STATE).exists():
-            shutil.rmtree(folder / STATE)
     with serve(Shop().pages(), PORT) as url:
         console.print(f"An invented shop is being served at {url}. These commands run in {folder}{os.sep}.")
         _run(console, folder, "crawl", "site", "-a", f"seeds={url}", "-O", "items.jsonl")
     _run(console, folder, "export", "tables")
+    _run(console, folder, "report")
     for path in sorted((folder / "tables").glob("*.csv"), key=lambda path: -path.stat().st_size)[:TABLES]:
         console.print()
         console.print(_preview(path, console.width), soft_wrap=False)
-    _run(console, folder, "report")
     console.print("\nTry next", style="bold")
     console.print(f"  Open {(folder / 'report.html').resolve().as_uri()}")
     console.print(f"  cd {folder}")
