@@ -18,6 +18,7 @@ from rrspider.terminal import plain
 
 # A page's tree is thousands of small objects without cycles. At the default of 700 the collector sweeps each of them.
 GC_THRESHOLD = (20_000, 10, 10)
+OPEN_FILES = 10_240  # the most that macOS allows
 
 
 class Command(crawl.Command):
@@ -71,6 +72,7 @@ class Command(crawl.Command):
             work.add_done_callback(lambda task: errors.append(None if task.cancelled() else task.exception()))
         else:
             work.addErrback(lambda failure: errors.append(failure.value))
+        _allow_many_connections()
         gc.freeze()
         gc.set_threshold(*GC_THRESHOLD)
         process.start()
@@ -89,6 +91,17 @@ class Command(crawl.Command):
         ending = crawler.get_extension(Ending)
         if problem := workspace.failure or (ending and ending.problem):
             raise problem
+
+
+def _allow_many_connections() -> None:
+    """Each site keeps its connection open between requests, and many systems start with room for 256 or 1,024."""
+    if sys.platform != "win32":
+        import resource
+
+        soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+        wanted = OPEN_FILES if hard == resource.RLIM_INFINITY else min(OPEN_FILES, hard)
+        if 0 <= soft < wanted:
+            resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, hard))
 
 
 def _report(problem: UserError) -> int:
