@@ -28,6 +28,9 @@ class Site:
     def taken_names(self) -> set[str]:
         return {*LOOSE, *(name.rpartition("/")[2] for name in self.templates)}
 
+    def layouts(self) -> Iterator[tuple[tuple[str, int], Layout]]:
+        return (((name, layout.number), layout) for name, one in self.templates.items() for layout in one.layouts)
+
     def loose(self, kind: str, run: int) -> Template:
         name = f"{self.name}/{kind}"
         if name not in self.templates:
@@ -58,6 +61,7 @@ class Sites:
         self._state = state
         self._loaded: OrderedDict[str, Site] = OrderedDict()
         self._changed: dict[Template, None] = {}
+        self._usage: dict[tuple[str, int], tuple[int, int, int, int]] = {}  # of layouts that have left memory
 
     def __getitem__(self, name: str) -> Site:
         if name in self._loaded:
@@ -65,6 +69,8 @@ class Sites:
         else:
             stored = self._state.templates.load(name)
             self._loaded[name] = Site(name, {name: Template.from_json(name, one) for name, one in stored.items()})
+            for key, layout in self._loaded[name].layouts():
+                layout.pages, layout.revisits, layout.lessons, layout.pages_at_lesson = self._usage.pop(key, (0,) * 4)
         return self._loaded[name]
 
     def template(self, name: str) -> Template | None:
@@ -96,4 +102,5 @@ class Sites:
                 if self._loaded[name].batches:
                     self._loaded.move_to_end(name)
                 else:
-                    del self._loaded[name]
+                    for key, layout in self._loaded.pop(name).layouts():
+                        self._usage[key] = layout.pages, layout.revisits, layout.lessons, layout.pages_at_lesson

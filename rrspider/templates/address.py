@@ -14,7 +14,8 @@ _DIGITS = re.compile(r"\d+")
 class Address(NamedTuple):
     folder: frozenset[str] = frozenset()
     depth: frozenset[str] = frozenset()
-    ends: frozenset[str] = frozenset()  # the first and last word of its name, and the names in its query
+    prefix: frozenset[str] = frozenset()  # the first word of its name
+    suffix: frozenset[str] = frozenset()  # the last word, or the names in its query
     series: frozenset[str] = frozenset()  # all of it with its numbers blanked, if it has any
 
 
@@ -32,14 +33,14 @@ def segments_of(url: str) -> list[str]:
 def address_of(url: str) -> Address:
     """
     >>> [sorted(marks) for marks in address_of("https://a.example/2024/docs/classLamp-members.html?v=2")]
-    [['0/docs'], ['3'], ['?v', '^class', 'members$'], ['0/docs/classLamp-members?v=0']]
+    [['0/docs'], ['3'], ['class'], ['?v'], ['0/docs/classLamp-members?v=0']]
     """
     segments = [_DIGITS.sub("0", segment) for segment in segments_of(url)]
     query = _DIGITS.sub("0", url.partition("?")[2])
     words = _TOKEN.findall(segments[-1]) if segments else []
-    ends = [f"^{words[0]}", f"{words[-1]}$"] if words else []
-    ends += [f"?{pair.partition('=')[0]}" for pair in query.split("&") if "=" in pair]
+    names = sorted({pair.partition("=")[0] for pair in query.split("&") if "=" in pair})
+    suffix = ["?" + "&".join(names)] if names else words[-1:]
     shape = "/".join(segments) + (query and f"?{query}")
     numbered = [shape] if "0" in shape else []
     folder = ["/".join(segments[:-1])] if len(segments) > 1 else []
-    return Address(frozenset(folder), frozenset({str(len(segments))}), frozenset(ends), frozenset(numbered))
+    return Address(*map(frozenset, (folder, [str(len(segments))], words[:1], suffix, numbered)))

@@ -30,24 +30,28 @@ class Evidence(NamedTuple):
     other_heading: float  # its `h1` stands elsewhere
     other_body: float  # the site gives its `body` other classes
     other_depth: float
-    other_ends: float  # its file name lacks a prefix, suffix or query name that the group's names all have
+    other_prefix: float  # its name lacks the first word that the group's names all have
+    other_suffix: float  # its name ends in a new way, where the group's names have only a few
+    other_labels: float  # it lacks labels that the group's pages all have
     other_title: float  # its title lacks words that the group's titles all have
     same_folder: float
     same_series: float  # its address differs from theirs only in numbers
     youth: float  # the group has few pages, and has not yet shown how much they vary
 
 
-# From a logistic regression on real sites with known page types, rounded. docs/templates.md gives the method.
+# From a logistic regression on real sites with known page types, then adjusted on whole crawls of them.
 WEIGHTS = Evidence(
-    base=3.4,
+    base=3.8,
     strange_paths=-4.8,
     missing_paths=-3.6,
     shared_fields=0.7,
     shared_labels=1.2,
     other_heading=-6.4,
-    other_body=-6.1,
+    other_body=-7.0,
     other_depth=-1.3,
-    other_ends=-1.8,
+    other_prefix=-1.0,
+    other_suffix=-2.6,
+    other_labels=-1.5,
     other_title=-0.7,
     same_folder=1.4,
     same_series=4.0,
@@ -73,6 +77,11 @@ class Marks:
             mark: (share := count / pages, share**sharpness, (1 - share) ** 4) for mark, count in counts.items()
         }
         self.usual = sum(usual for _, usual, _ in self.shares.values())
+        self._recurring = sum(count for count in counts.values() if count > 1) / pages
+
+    def oddness(self, marks: Collection[str]) -> float:
+        """Where each page has one mark: how unlikely a rare one is, judged by how seldom the others are new."""
+        return self._recurring**2 * min((self.shares.get(mark, (0, 0, 1))[2] ** 2 for mark in marks), default=1)
 
     def overlap(self, marks: Collection[str], constant: Collection[str] = ()) -> Overlap:
         """The `constant` ones count neither for nor against."""
@@ -134,7 +143,7 @@ class Profile:
             }
         constant = {path for path, _ in sketch.paths.items() & self._constants.items()}
         paths = self._marks["paths"].overlap(sketch.paths, constant)
-        labels, headings, body, title, folder, depth, ends, series = (
+        labels, headings, body, title, folder, depth, prefix, _, series = (
             self._marks[aspect].overlap(marks) for aspect, marks in zip(ASPECTS[1:], sketch.marks()[1:], strict=True)
         )
         certainty = (self.pages - 1) / (self.pages + 1)  # that what all its pages have is a rule and no accident
@@ -147,7 +156,9 @@ class Profile:
             other_heading=headings.share(headings.missing),
             other_body=body.share(body.missing + body.strange),
             other_depth=depth.missing,
-            other_ends=certainty * min(ends.missing, 1),
+            other_prefix=certainty * prefix.missing,
+            other_suffix=certainty * self._marks["suffix"].oddness(sketch.address.suffix),
+            other_labels=certainty * labels.share(labels.missing),
             other_title=certainty * min(title.missing, 1),
             same_folder=folder.shared,
             same_series=series.shared,
