@@ -32,7 +32,7 @@ MAX_COUNTED_LENGTH = 100  # in a longer text a number and a word are part of a s
 
 _GUESSES = frozenset({"price", "date", "time", "year", "phone", "rating", "address", "location"})  # made from values
 _FOR_SEARCH_ENGINES = frozenset({"meta_description", "page_title"})
-_TAGS = frozenset({"br", "dd", "dt", "hr", "sub"})  # that are also abbreviations
+_MARKUP = re.compile(r"(?!by|id)[a-z]{2}")  # tags and terse classes: "br" and "bd" are no bedrooms
 
 _NUMBERING = re.compile(r"_[2-9]$")
 _LABELLED = re.compile(r"(?:^|[\n|·•;] ?)([^\W\d_][\w .'/#-]{1,30}?) ?[:：] ?(?=[^/\s])")
@@ -83,8 +83,8 @@ class Column:
             return {self.name: PART}
         origin = self.field.origin
         beside = origin in ("label", "header")
-        ignored = _TAGS | _GUESSES if beside or origin == "kind" else _TAGS
-        hints = [hint for hint in self.field.hints if hint not in ignored][:MAX_HINTS]
+        ignored = _GUESSES if beside or origin == "kind" else ()
+        hints = [hint for hint in self.field.hints if hint not in ignored and not _MARKUP.fullmatch(hint)][:MAX_HINTS]
         scale = BESIDE_A_LABEL if beside else 1.0
         found = {vocabulary().phrase(hint): scale * _trust(hints.index(hint)) for hint in reversed(hints)}
         own = _NUMBERING.sub("", self.field.name)

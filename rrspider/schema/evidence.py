@@ -29,6 +29,7 @@ UNNAMED, NAMED = (
 STRANGELY_LABELLED, OTHERWISE_LABELLED, CONTRARILY_LABELLED = 0.78, 0.6, 0.3
 NOT_THE_FIRST = 0.85  # of its kind on the page
 REPEATED = 0.2  # the most that a price or code loses for recurring from page to page, as an advert's does
+ASIDE = 0.8  # among reviews or related products, an author or a price is someone else's
 UNSEEN = 0.75
 PREFIXED = 0.9
 IN_A_LIST = 0.5  # what is in a record is about that record, not about the page
@@ -39,6 +40,9 @@ LATE = 0.12  # the most that a column loses for standing late
 HALF_LATE = 15  # the rank at which it loses half of that
 RARE = 0.3  # the most that it loses for being on few pages
 MAX_VALUE_WORDS = 8
+
+_OPINIONS = frozenset({"review", "comment"})
+_OTHER_PAGES = frozenset({"related", "similar", "recommended", "recommendation", "sponsored", "comparison", "advert"})
 
 
 class Judge:
@@ -121,10 +125,16 @@ def _standing(sense: Sense, column: Column) -> float:
     worth = (1 - LATE * column.rank / (column.rank + HALF_LATE)) * (1 - RARE * (1 - column.fill))
     worth *= (CONSTANT if column.constant else 1.0) * (UNSEEN if column.unseen else 1.0)
     worth *= 1 - REPEATED * max(1 - 2 * column.variety, 0) if sense.concept.kind in ("money", "code") else 1.0
+    worth *= ASIDE if _is_aside(sense, column) else 1.0
     worth *= PREFIXED if column.prefixed and sense.concept.kind != "title" else 1.0
     if column.above and not any(any(one.matches(column.above)) for one in (sense, *sense.qualifiers)):
         return worth * (IN_A_LIST if column.repeats else LIST_FOR_ONE)
     return worth * (LIST_FOR_ONE if column.many != sense.concept.many and sense.concept.key else 1.0)
+
+
+def _is_aside(sense: Sense, column: Column) -> bool:
+    asked = {word for one in (sense, *sense.qualifiers) for name in (one.said, *one.concept.names) for word in name}
+    return any(words & column.context and not words & asked for words in (_OPINIONS, _OTHER_PAGES))
 
 
 def _known_share(column: Column, values: frozenset[tuple[str, ...]]) -> float:

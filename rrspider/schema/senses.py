@@ -19,7 +19,7 @@ EXTRA_FILLER, EXTRA_UNKNOWN, EXTRA_MEANING, EXTRA_CONTRARY = 0.98, 0.82, 0.72, 0
 OTHER_MEANING = 0.6  # the whole name is that of something else: "price range" is no price
 CONTRARY_CONTEXT = 0.88
 # A qualifier in the asked name may be found only around the column, or be implied.
-IN_CONTEXT, IMPLIED = 0.85, 0.8
+IN_LIST_NAME, IN_CONTEXT, IMPLIED = 0.95, 0.75, 0.8
 MAX_WORDS = 6  # a longer name is only taken as it stands
 
 _PARTIES = frozenset({"company", "seller", "agent", "contact", "organizer", "school", "venue", "author"})
@@ -53,6 +53,11 @@ class Sense:
         if len(self.said) == 1 and (alike := {word for word in phrase if self._is_akin(word)}):
             yield AKIN, frozenset(alike)
 
+    def around(self, column: Column) -> float:
+        """How far it is said by the list that the column is in, or by the column's other names."""
+        places = ((column.above, IN_LIST_NAME), (tuple(column.context), IN_CONTEXT))
+        return max((worth * scale for words, scale in places for worth, _ in self.matches(words)), default=0.0)
+
     def _is_akin(self, word: str) -> bool:
         """Publisher and published are two concepts, however alike."""
         return akin(word, self.said[0]) and not (self.concept.key and vocabulary().named((word,)))
@@ -62,8 +67,7 @@ class Sense:
         for worth, used in self.matches(phrase):
             for qualifier in self.qualifiers:
                 found, more = max(qualifier.matches(phrase), key=lambda match: match[0], default=(0.0, frozenset()))
-                around = found or max((one for one, _ in qualifier.matches(tuple(column.context))), default=0.0)
-                worth *= max(found, around * IN_CONTEXT, IMPLIED * self.implied)
+                worth *= found or max(qualifier.around(column), IMPLIED * self.implied)
                 used |= more
             best = max(best, worth * self._beside(phrase, used))
         return best
@@ -82,9 +86,10 @@ def senses_of(name: str, others: Sequence[str] = ()) -> list[Sense]:
     known = vocabulary()
     phrase = known.phrase(name) or (name,)
     senses = list(_readings(phrase))
-    if not any(_means_title(known.phrase(other)) for other in others):
-        senses += [Sense(("title",), known.concepts["title"], weight=IMPLIED)] if _may_be_title(phrase) else []
-    return senses + [_standing_in(sense, key) for sense in senses for key in _stand_ins(sense.concept)]
+    titled = any(_means_title(known.phrase(other)) for other in others)
+    if not titled and (_may_be_title(phrase) or any(("title",) in sense.concept.near for sense in senses)):
+        senses.append(Sense(("title",), known.concepts["title"], weight=IMPLIED))
+    return senses
 
 
 def _readings(phrase: Phrase) -> Iterator[Sense]:
@@ -153,14 +158,6 @@ def _may_be_title(phrase: Phrase) -> bool:
     if len(phrase) == 1:
         return phrase[0] in vocabulary().subjects and not vocabulary().named(phrase)
     return phrase[-1] in ("name", "title") and not vocabulary().named(phrase) and not vocabulary().named(phrase[:-1])
-
-
-def _stand_ins(concept: Concept) -> list[str]:
-    return ["title"] if ("title",) in concept.near else []
-
-
-def _standing_in(sense: Sense, key: str) -> Sense:
-    return Sense((key,), vocabulary().concepts[key], sense.qualifiers, sense.weight * NEAR)
 
 
 @cache

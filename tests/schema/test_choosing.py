@@ -140,6 +140,18 @@ def test_a_person_has_a_name_and_a_job_title():
     assert found == {"job_title": "Alpha", "name": "Ann Lee"}
 
 
+def test_a_reviewer_is_not_the_author():
+    fields, samples = table(by=["Ann Lee", "Bo Ek", "Cy Day"], creator=["Di Fox", "Ed Gray", "Flo Hart"])
+    fields[0].hints = ("By", "Customer Reviews")
+    assert project(samples[0], choose(["author"], fields, samples)) == {"author": "Di Fox"}
+
+
+def test_a_model_is_the_title_only_if_nothing_else_is():
+    assert answers("model", title=TITLES) == {"model": TITLES[0]}
+    assert answers("model", title=TITLES, model=WORDS) == {"model": "Alpha"}
+    assert answers("name,model", title=TITLES) == {"name": TITLES[0], "model": None}
+
+
 def test_a_gap_is_filled_from_a_column_that_never_disagrees():
     columns = {"price": ["£5", None, "£9"], "sale_price": [None, "£3", None], "fee": ["£1", "£1.50", "£2"]}
     assert answers("price", 1, **columns) == {"price": "£3"}
@@ -160,6 +172,13 @@ def test_a_category_is_the_last_step_of_the_trail_before_the_page():
     assert answers("category", breadcrumbs=[["Home", word] for word in ("Jugs", "Pots", "Jugs")]) == {
         "category": "Jugs"
     }
+
+
+def test_a_field_of_records_is_asked_for_with_its_list_s_name():
+    children, rows = table(author=["Ann Lee", "Bo Ek", "Cy Day"])
+    fields, samples = [Field("reviews", is_list=True, children=children)], [{"reviews": rows}]
+    choice = choose(["review_authors", "author"], fields, samples)
+    assert project(samples[0], choice) == {"review_authors": ["Ann Lee", "Bo Ek", "Cy Day"], "author": None}
 
 
 def test_url_is_the_page_s_own():
