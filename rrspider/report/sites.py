@@ -20,7 +20,7 @@ MANY_MISFITS = 0.2  # of a template's sample
 RARE = 0.5  # an asked field that most rows lack may be the wrong column
 MANY_PAGES = 10  # among which some should share a template
 
-_FAILURE = re.compile(r"\(HTTP \d+\)|time|connection")  # among the reasons for a skip
+_FAILURE = re.compile(r"\(HTTP \d+\)|time|connect|failed|no such host|certificate")  # among the reasons for a skip
 
 
 class Grade(IntEnum):

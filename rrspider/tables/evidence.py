@@ -26,6 +26,7 @@ LONG_CODE_WIDTH = 9  # phone numbers and barcodes: from here on, bare digits are
 CODE_SHARE = 0.8
 
 _DIGIT = re.compile(r"\d")
+_YEAR = re.compile(r"(?:19|20)\d\d")
 _PLACEHOLDER = re.compile(r"(?i)[\W_]*|n/?a|none|null|unknown|tb[acd]")
 
 
@@ -84,8 +85,7 @@ class Evidence:
         known = {unit for unit in self._units if unit.lower() in UNITS or _DIGIT.search(unit)}
         words = self._units.keys() - known
         shared = len(words) <= MAX_WORD_UNITS and any(len(self._units[word]) > 1 for word in words)
-        confirmed = shared and not any(is_month(word, self.language) for word in words)
-        return frozenset(known | words if confirmed else known)
+        return frozenset(known | words if shared and not any(map(self._is_name, words)) else known)
 
     def is_code(self) -> bool:
         """Whether the bare numbers are identifiers: by name, by a leading zero, or by their length."""
@@ -100,6 +100,11 @@ class Evidence:
         usual = max(widths, key=lambda pair: pair[1])[0]
         coded = sum(count for width, count in widths if width >= LONG_CODE_WIDTH or width == usual >= CODE_WIDTH)
         return coded >= CODE_SHARE * sum(count for _, count in widths)
+
+    def _is_name(self, word: str) -> bool:
+        """As in "5 March" and "2010 Hyundai"."""
+        after_years = word.istitle() and all(map(_YEAR.fullmatch, self._units[word]))
+        return after_years or is_month(word, self.language)
 
     def _add_amount(self, text: str, amount: Amount) -> None:
         if amount.unit:

@@ -107,6 +107,7 @@ def test_units_get_a_column():
         ("version", ["1.1", "1.10"]),
         ("x", ["1e5", "2E3"]),
         ("x", ["1 Elm", "2 Oak", "3 Ash", "4 Fir"]),
+        ("x", ["2010 Hyundai", "2011 Hyundai", "2010 Kia"]),
         ("x", ["1984", "Emma", "Dune"]),
         ("x", ["TOP 10", "TOP 40"]),
         ("x", ["01/02/2024", "03/04/2024"]),
