@@ -63,7 +63,7 @@ class Planner:
         pooled: dict[str, History] = defaultdict(History)
         for page in pages:
             pooled[page.template].add(page.history)
-        self._usual = {template: history.rate() for template, history in pooled.items()}
+        self._usual = {template: _tempered(history) for template, history in pooled.items()}
 
     def rate(self, page: Known) -> float:
         return page.history.rate(self._usual.get(page.template))
@@ -79,6 +79,11 @@ class Planner:
             rate, days = self.rate(page), _days(page, now)
             count, fresh, aged = count + 1, fresh + freshness(rate, days), aged + age(rate, days)
         return Outlook(fresh / count, aged / count) if count else Outlook(1.0, 0.0)
+
+
+def _tempered(history: History) -> float:
+    """The first guess weighs as one change in its time, so a trial refresh a minute after the crawl proves little."""
+    return (history.rate() * history.days + 1) / (history.days + 1 / FIRST_GUESS)
 
 
 def _days(page: Known, now: float) -> float:

@@ -42,8 +42,13 @@ def test_a_page_with_little_history_borrows_its_templates_rate():
     news = [Known("news", History(10, 9, 70), 0)] * 20
     help_pages = [Known("help", History(10, 0, 70), 0)] * 20
     planner = Planner(news + help_pages)
-    assert planner.rate(Known("news", History(), 0)) > 50 * planner.rate(Known("help", History(), 0))
+    assert planner.rate(Known("news", History(), 0)) > 30 * planner.rate(Known("help", History(), 0))
     assert planner.rate(Known("help", History(20, 18, 140), 0)) == pytest.approx(planner.rate(news[0]), rel=0.3)
+
+
+def test_a_refresh_a_minute_after_the_crawl_says_little_about_next_week():
+    pages = [Known("a", History(1, 0, 60 / DAY), 0)] * 20
+    assert 0.7 < Planner(pages).outlook(pages, 7 * DAY).freshness < 0.95
 
 
 def test_a_page_that_seldom_changes_gets_its_turn_in_the_end():
