@@ -29,7 +29,7 @@ def fields_in(records: Sequence[Data], known: Sequence[Field]) -> list[Field]:
 
 
 def carry_over(table: Table, records: Sequence[tuple[int, Data]], fields: Sequence[Field]) -> dict[Table, list[Plan]]:
-    """Mark the heirs of `fields`. Returns the plans of those whose shape has to be bent, by the table they belong to."""
+    """Mark the heirs of `fields`. Returns, by table, the plans of those whose shape has to be bent."""
     bent: dict[Table, list[Plan]] = defaultdict(list)
     samples = {page for page, _ in records}
     for field in fields:

@@ -13,9 +13,10 @@ from rrspider.fields.merging import drop_repeated_lists, merge_alternatives, mer
 from rrspider.fields.naming import Namer, class_prefixes, hints_of, unique_name
 from rrspider.fields.ordering import in_reading_order
 from rrspider.fields.plan import Plan
-from rrspider.fields.ranking import Ranker, find_record_title
+from rrspider.fields.ranking import Ranker, discount_crowds
 from rrspider.fields.selection import choose, main_list
 from rrspider.fields.splitting import split_columns
+from rrspider.fields.titles import find_record_title
 from rrspider.fields.units import join_units
 from rrspider.fields.weeding import drop_echoes, drop_first_record, flatten, weed
 
@@ -35,6 +36,7 @@ def design(root: Table, earlier: Sequence[Data | None] = (), reserved: Sequence[
     for table in reversed(list(root.walk())):
         _tidy(table, ranker, prefixes)
     main = main_list(root, ranker)
+    discount_crowds(root)
     if main:
         drop_first_record(root, main[-1])
     records = [(page, data) for page, data in enumerate(earlier) if data]

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from typing import Any, TypeAlias
 
-Data: TypeAlias = "dict[str, str | None | list[str] | list[Data]]"
+Data: TypeAlias = "dict[str, str | list[str] | list[Data] | None]"
 
 
 @dataclass

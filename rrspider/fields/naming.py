@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from itertools import count
+from itertools import count, pairwise
 
 from rrspider.fields.candidates import HEADINGS, PAGE_TITLE, Column, Place, Step, Table
 from rrspider.fields.kinds import essence
@@ -35,15 +35,13 @@ class Namer:
         self._prefixes = prefixes
         self._depth = len(table.place.steps)
         self._texts: Counter[int] = Counter()  # how many each element holds
-        self._chiefs: dict[int, Column] = {}  # the one that an element's label or class is about
-        for column in table.live:
-            for step in column.place.steps if column.is_text and not column.whole else ():
-                self._texts[step.number] += 1
-                chief = self._chiefs.setdefault(step.number, column)
-                if column.fill > 2 * chief.fill or (
-                    chief.distinct == 1 < column.distinct and column.fill >= chief.fill
-                ):
-                    self._chiefs[step.number] = column
+        self._chiefs: dict[tuple[int, str], Column] = {}  # the one that an element's label or class is about
+        for column in sorted(table.live, key=lambda one: one.place.position):
+            if column.is_text and not column.whole:
+                self._texts.update(step.number for step in column.place.steps)
+                for key in _label_keys(column.place).values():
+                    if _outdoes(column, self._chiefs.setdefault(key, column)):
+                        self._chiefs[key] = column
         for inner in table.live_tables:
             self._texts.update({step.number: 2 for step in inner.place.steps})
 
@@ -74,6 +72,8 @@ class Namer:
         telling = [name for name in classes if any(word in name[0] for word in _SURE_KINDS.get(column.kind, ()))]
         weak = list(self._labels(column, ("weak",)))
         yield from telling + weak if column.kind == "phone" else weak + telling
+        if column.kind == "date" and " " in column.label:
+            yield label_name(column.label), "label"
         if column.kind in _SURE_KINDS:
             yield column.kind, "kind"
         if column.is_title and not any("name" in name or "title" in name for name, _ in classes[:1]):
@@ -84,7 +84,7 @@ class Namer:
         yield from self._labels(column, ("weak",), MAX_LABELLED)
         yield from _from_address(column, self._table)
         yield from ((place.embedded.removeprefix("meta_"), "embedded") for place in column.places if place.embedded)
-        yield from _last_resorts(column)
+        yield from _last_resorts(column, any(one.is_title for one in self._table.live))
 
     def _part_names(self, column: Column, whole: Column) -> Iterator[Name]:
         yield label_name(column.label), "label"
@@ -110,11 +110,6 @@ class Namer:
         yield from ((name if suffix in name else f"{name}_{suffix}", origin) for name, origin in others if name)
         yield suffix, "position"
 
-    def _is_about(self, step: Step, column: Column, most: int) -> bool:
-        chief = self._chiefs.get(step.number, column)
-        merged = chief is column or chief not in self._table.columns or not column.is_text
-        return self._texts[step.number] <= most and merged
-
     def _labels(self, column: Column, strengths: tuple[str, ...], most: int = 2) -> Iterator[Name]:
         """The nearest label, if it is about this column: strong, or over no more than `most` texts."""
         for place in column.places:
@@ -122,9 +117,11 @@ class Namer:
             if (
                 step
                 and step.strength in strengths
-                and self._is_about(step, column, MAX_LABELLED if step.strength in STRONG else most)
+                and self._texts[step.number] <= (MAX_LABELLED if step.strength in STRONG else most)
             ):
-                yield label_name(step.label), "header" if step.strength == "header" else "label"
+                chief = self._chiefs.get(_label_keys(place)[step.number], column)
+                if chief is column or not column.is_text or not _occur_together(chief, column):
+                    yield label_name(step.label), "header" if step.strength == "header" else "label"
 
     def _classes(self, column: Column) -> Iterator[Name]:
         """The nearest classes that say something, of elements that hold little else."""
@@ -176,6 +173,22 @@ class Namer:
         yield "items", "position"
 
 
+def _label_keys(place: Place) -> dict[int, tuple[int, str]]:
+    """For each labelled step: its parent and its label, which all that follow one label share."""
+    return {
+        step.number: (above.number, step.label) for above, step in pairwise((Step(0, ""), *place.steps)) if step.label
+    }
+
+
+def _outdoes(column: Column, chief: Column) -> bool:
+    """A label is about the first text after it, unless that is rare or never varies."""
+    return column.fill > 2 * chief.fill or (chief.distinct == 1 < column.distinct and column.fill >= chief.fill)
+
+
+def _occur_together(one: Column, other: Column) -> bool:
+    return any(mine and theirs for mine, theirs in zip(one.values, other.values, strict=True))
+
+
 def class_prefixes(root: Table) -> frozenset[str]:
     """Words that many classes start with, such as a plug-in's name, and that so tell none from another."""
     steps = {step for table in root.walk() for column in table.columns for step in column.place.steps}
@@ -198,7 +211,7 @@ def _from_address(column: Column, table: Table) -> Iterator[Name]:
             yield url_topic(link.present[:40]), "link"
 
 
-def _last_resorts(column: Column) -> Iterator[Name]:
+def _last_resorts(column: Column, has_title: bool) -> Iterator[Name]:
     if column.sources[0].key == PAGE_TITLE:
         yield "page_title", "heading"
     if column.kind not in ("text", "prose", "number"):
@@ -206,7 +219,7 @@ def _last_resorts(column: Column) -> Iterator[Name]:
     if column.distinct > 1:
         yield _unit(column) or _shared_words(column), "words"
     if column.kind == "prose":
-        yield "text" if column.length > 600 else "description", "position"
+        yield "description" if has_title and column.length < 600 else "text", "position"
     if column.place.attribute in ("alt", "title", "aria-label"):
         yield "caption", "position"
     if not column.place.tags.isdisjoint(HEADINGS):

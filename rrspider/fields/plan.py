@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
 import dataclasses
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, NamedTuple
 
 from rrspider.fields.field import Data, Field
@@ -82,6 +83,12 @@ class Plan:
     paths: list[Path] = dataclasses.field(default_factory=list)
     children: list[Plan] = dataclasses.field(default_factory=list)
 
+    @cached_property
+    def key(self) -> str:
+        """The raw value that it is, if it is no more than that, as most fields are."""
+        plain = len(self.sources) == 1 and self.sources[0] == Source(self.sources[0].key)
+        return self.sources[0].key if plain and not self.paths and not self.field.is_list else ""
+
     def read(self, row: Row) -> str | list[str] | list[Data] | None:
         if not self.paths and not self.field.is_list:
             return first_value(self.sources, row)
@@ -115,4 +122,4 @@ class Plan:
 
 
 def assemble(plans: Sequence[Plan], row: Row) -> Data:
-    return {plan.field.name: plan.read(row) for plan in plans}
+    return {plan.field.name: row.get(plan.key) if plan.key else plan.read(row) for plan in plans}

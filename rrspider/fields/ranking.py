@@ -5,39 +5,16 @@ from __future__ import annotations
 import re
 from bisect import bisect
 from collections import Counter
-from functools import lru_cache
 from math import exp, log2
-from statistics import mean
 
-from rrspider.fields.candidates import HEADINGS, PAGE_TITLE, Column, Place, Step, Table
-from rrspider.fields.kinds import essence
-from rrspider.fields.words import COMMON, words_in
+from rrspider.fields.candidates import Column, Place, Table
+from rrspider.fields.regions import remoteness
+from rrspider.fields.titles import find_title
+from rrspider.fields.words import COMMON
 
 NEARNESS = 30  # columns away from the title, at which the gain for being near it has fallen to a third
 RARE = 0.25
 RECORD_MASS = 200  # characters: a longer record counts for no more
-_FURNITURE_TAGS = frozenset({"nav", "footer"})
-_FURNITURE = frozenset(
-    [
-        "nav",
-        "navbar",
-        "navigation",
-        "menu",
-        "footer",
-        "contentinfo",
-        "pagination",
-        "pager",
-        "paging",
-        "cookie",
-        "cookies",
-        "copyright",
-    ]
-)
-_ASIDE = frozenset(
-    """ad ads advert advertisement aside banner carousel comment comments complementary login modal newsletter popup
-    promo recent recommendations recommended related share sharing sidebar similar social sponsored subscribe
-    toolbar trending upsell""".split()  # noqa: SIM905
-)
 _KIND_GAINS = {
     "price": 1.5,
     "phone": 1.2,
@@ -49,24 +26,16 @@ _KIND_GAINS = {
     "url": 0.8,
     "prose": 0.6,
 }
+_CROWDING_KINDS = frozenset({"price", "date", "rating", "percent", "number", "image"})
 _ORIGIN_GAINS = {"label": 1.3, "header": 1.3, "embedded": 1.5, "class": 0.5, "link": 0.4, "words": 0.3, "kind": 0.3}
 _ATTRIBUTE_COSTS = {"": 0.0, "class": 0.0, "datetime": 0.0, "href": 0.5, "src": 0.8}
 _FILE = re.compile(r"^mailto:|\.(?:pdf|zip|gz|csv|xlsx?|docx?|epub|mp[34])(?:$|\?)", re.IGNORECASE)
-_TITLE_PARTS = re.compile(r" [-–—|·:»]+ |: ")
-
-
-@lru_cache(4096)
-def _step_penalty(step: Step) -> float:
-    words = {word for name in step.names for word in words_in(name)}
-    if step.tag in _FURNITURE_TAGS or not words.isdisjoint(_FURNITURE):
-        return 1.0
-    return 0.5 if step.tag == "aside" or not words.isdisjoint(_ASIDE) else 0.0
 
 
 class Ranker:
     def __init__(self, root: Table) -> None:
         self._samples = len(root.rows)
-        self.title = _find_title(root)
+        self.title = find_title(root)
         self._around_title = {step.number for step in self.title.place.steps} if self.title else set()
         positions = sorted(
             {
@@ -97,7 +66,7 @@ class Ranker:
         """1 in a menu or footer, 0.5 in a sidebar or advert. What holds the title, or most of the text, is neither."""
         return max(
             (
-                _step_penalty(step)
+                remoteness(step, self._samples)
                 for step in place.steps
                 if step.number not in self._around_title and self._masses[step.number] <= self._most
             ),
@@ -193,71 +162,6 @@ class Ranker:
         )
 
 
-def _find_title(root: Table) -> Column | None:
-    """The text that the page's <title> repeats, best if it is a heading."""
-    page = next((column for column in root.columns if column.sources[0].key == PAGE_TITLE), None)
-    stated = [
-        column for column in root.columns if column is page or column.place.embedded in ("title", "name", "headline")
-    ]
-    best, most = None, 0.9
-    for column in root.columns:
-        if column.place.steps and column.is_text and column.length <= 300 and not column.place.is_label:
-            if column.distinct == 1 and len(column.present) > 2:
-                continue
-            echo = max((_echo(column, other) for other in stated), default=0.0)
-            tags = column.place.tags
-            level = 1.2 if "h1" in tags else 0.5 if not tags.isdisjoint(HEADINGS) else 0.0
-            furniture = max(map(_step_penalty, column.place.steps[-4:]))
-            variety = column.distinct / len(column.present)
-            score = (
-                1.6 * echo + level * column.fill - 0.4 * ("a" in tags) - 0.5 * furniture - 0.3 * bool(column.whole)
-            ) * (0.5 + 0.5 * variety)
-            if score > most:
-                best, most = column, score
-    best = best or next((column for column in reversed(stated) if column.distinct > 1 or len(root.rows) == 1), None)
-    if best:
-        best.is_title, best.junk = True, False
-    if page and page is not best:
-        page.junk = True
-    return best
-
-
-def _echo(column: Column, stated: Column) -> float:
-    """How well a column's values make up the start, or a whole part, of the stated title."""
-    shares = []
-    for mine, theirs, text in zip(column.essences, stated.essences, stated.values, strict=True):
-        if not mine or not text or mine not in theirs:
-            shares.append(
-                0.6 * bool(theirs and len(theirs) > 8 and theirs[:20] in mine and len(mine) < 3 * len(theirs))
-            )
-        elif mine in map(essence, _TITLE_PARTS.split(text)[:1]) or mine == theirs:
-            shares.append(1.0)
-        else:
-            shares.append(min(1.0, 0.3 + len(mine) / len(theirs) + 0.25 * theirs.startswith(mine)) * 0.9)
-    return mean(shares)
-
-
-def find_record_title(table: Table) -> None:
-    """A record's title is its heading, or else its first link with varied words."""
-    texts = [column for column in table.live if not column.whole and column.place.steps and column.is_text]
-    fit = [
-        column
-        for column in texts
-        if column.fill >= 0.6
-        and column.kind in ("text", "prose")
-        and column.length < 200
-        and column.distinct >= 0.4 * len(column.present)
-    ]
-
-    def standing(column: Column) -> float:
-        tags = {step.tag for place in column.places for step in place.steps[len(table.place.steps) :]}
-        return 2 * (not tags.isdisjoint(HEADINGS)) + ("a" in tags) * min(1.0, column.length / 12)
-
-    best = max(fit, key=standing, default=None)
-    if best and standing(best) > 0:
-        best.is_title = True
-
-
 def _variation(column: Column) -> float:
     seen = min(len(column.present), 5)
     return min(1.0, (column.distinct - 1) / (seen - 1)) if seen > 1 else 0.3
@@ -267,8 +171,8 @@ def _name_gain(column: Column) -> float:
     name, origin = column.names[0]
     if not column.is_text:
         return 0.4 * (origin != "position")
-    gain = _ORIGIN_GAINS.get(origin, 0.0) - 0.6 * (origin == "label" and not column.label_strength)
-    return gain + _common_gain(name)
+    gain = _ORIGIN_GAINS.get(origin, 0.0) - 0.3 * (origin == "label" and not column.label_strength)
+    return gain + _common_gain(name) * (1.6 if origin in ("label", "header") else 1)
 
 
 def _common_gain(name: str) -> float:
@@ -283,3 +187,12 @@ def _leads_elsewhere(link: Column, own_hosts: set[str]) -> bool:
     """Whether it is another site's address or a file's. A link within the site is navigation, or a button."""
     hosts = {_host(url) for url in link.present} - own_hosts
     return len(hosts) > len(link.present) / 2 or all(_FILE.search(url) for url in link.present)
+
+
+def discount_crowds(table: Table) -> None:
+    """A page has one price or date that matters. Each further one without a label counts for less."""
+    seen: Counter[str] = Counter()
+    for column in sorted(table.live, key=lambda one: -one.score):
+        if column.kind in _CROWDING_KINDS and not column.place.embedded:
+            column.score -= min(seen[column.kind], 5) * (0.15 if column.label_strength else 0.7)
+            seen[column.kind] += 1

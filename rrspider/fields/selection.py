@@ -6,6 +6,7 @@ from math import log2
 
 from rrspider.fields.candidates import Column, Table, width
 from rrspider.fields.ranking import RECORD_MASS, Ranker
+from rrspider.fields.words import COMMON
 
 MAX_COLUMNS = 44  # of an item, lists' columns included
 MAX_WITH_LABELS = 90  # labelled values go on beyond that: a long table of specifications is all data
@@ -52,7 +53,8 @@ def _is_detail_page(root: Table, table: Table, ranker: Ranker) -> bool:
     facts = [
         one
         for one in own
-        if one.names[0][1] in ("label", "header", "embedded") and one.kind not in ("url", "image", "prose")
+        if (one.names[0][1] in ("label", "header", "embedded") or one.names[0][0] in COMMON)
+        and one.kind not in ("url", "image", "prose")
     ]
     facts = [one for one in facts if "a" not in one.place.tags or len(root.rows) > 1]
     priced = any(one.kind == "price" or one.names[0][0] == "price" for one in own)

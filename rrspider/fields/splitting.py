@@ -16,8 +16,10 @@ MAX_LENGTH = 160  # on average: prose has commas too
 MAX_DELIMITERS = 7
 SAMPLE = 200
 _DELIMITER = re.compile(
-    r" [-–—/|·•:»>~@]+ |[,;] |\n+| ?[(\[]|[)\]]| ?[|·•] ?|(?<=[^\d\s]): | [A-Z][a-z]+(?: [a-z]+)?: |(?<=\D) (?:by|in|at|on|from) "
+    r" [-–—/|·•:»>~@]+ |[,;] |\n+| ?[(\[]|[)\]]| ?[|·•] ?|(?<=[^\d\s]): "
+    r"| [A-Z][a-z]+(?: [a-z]+)?: | by (?=[A-Z])| on (?=\d|[A-Z])"
 )
+_NUMBER_AND_NAME = re.compile(r"\d[\d,.]*\d ([A-Z][a-z]{2}\D*)")
 _ATOMIC_KINDS = frozenset({"url", "phone", "email", "number", "date"})
 
 
@@ -35,7 +37,7 @@ def split_columns(table: Table) -> None:
 def _trim(column: Column, table: Table) -> None:
     """Cut off the punctuation that joins a value to its neighbours."""
     prefix = _usual([text[: len(text) - len(text.lstrip(PADDING))] for text in column.present])
-    suffix = _usual([text[len(text.rstrip(PADDING)) :] for text in column.present])
+    suffix = _usual([text[len(text.rstrip(PADDING + "([")) :] for text in column.present])
     if prefix in ("-", "–"):  # a minus sign
         prefix = ""
     if not prefix and all(text[0] + text[-1] in ("()", "[]") and text.count(text[0]) == 1 for text in column.present):
@@ -68,7 +70,8 @@ def _parts(column: Column, table: Table) -> list[Column]:
     if column.distinct < MIN_VALUES or column.length > MAX_LENGTH or column.kind in _ATOMIC_KINDS:
         return []
     whole = column.sources[0]
-    delimiters = _delimiters(list(dict.fromkeys(column.present))[:SAMPLE])
+    texts = list(dict.fromkeys(column.present))[:SAMPLE]
+    delimiters = _delimiters(texts) or [" "] * _is_number_and_name(column, texts)
     split = [found for text in column.present if delimiters and (found := pieces(text, delimiters))]
     parts: list[Column] = []
     label = ""
@@ -104,6 +107,13 @@ def _delimiters(texts: list[str]) -> list[str]:
                 chosen.append(delimiter)
         best = max(best, chosen, key=len)
     return best if len(best) <= MAX_DELIMITERS and not _is_enumeration(best, texts) else []
+
+
+def _is_number_and_name(column: Column, texts: list[str]) -> bool:
+    """As in "2010 Hyundai Accent". Words that are few, or in lower case, are the number's unit."""
+    found = [_NUMBER_AND_NAME.fullmatch(text) for text in texts]
+    names = {one[1] for one in found if one}
+    return all(found) and column.kind != "address" and len(names) >= MIN_VALUES and any(" " in name for name in names)
 
 
 def _is_enumeration(delimiters: list[str], texts: list[str]) -> bool:

@@ -23,7 +23,7 @@ def join_units(table: Table) -> None:
         if first in table.columns and _share_a_line(first, second):
             if second.kind in ("number", "year") and _all_match(first, _CURRENCY):
                 _join(table, second, first, second.sources[0]._replace(before=first.sources[0].key))
-            elif first.kind == "number" and _all_match(second, _UNIT) and not _is_next_label(second, texts):
+            elif first.kind == "number" and _all_match(second, _UNIT) and not _is_label(second):
                 _join(table, first, second, first.sources[0]._replace(after=second.sources[0].key))
     for inner in table.tables:
         join_units(inner)
@@ -46,12 +46,9 @@ def _all_match(column: Column, pattern: re.Pattern[str]) -> bool:
     )
 
 
-def _is_next_label(word: Column, texts: list[Column]) -> bool:
+def _is_label(word: Column) -> bool:
     """As "Weight" is in "Age <b>35</b> Weight <b>80</b>". Units are written in lower case, or are short."""
-    text = word.present[0]
-    return (
-        text.istitle() and len(text) > 2 and any(step.label == text for one in texts for step in one.place.steps[-2:])
-    )
+    return word.present[0].istitle() and len(word.present[0]) > 2
 
 
 def _join(table: Table, number: Column, unit: Column, source: Source) -> None:

@@ -3,9 +3,12 @@
 from __future__ import annotations
 
 from collections import Counter
+from itertools import pairwise
 
-from rrspider.fields.candidates import PAGE_TITLE, Column, Table
+from rrspider.fields.candidates import PAGE_TITLE, Column, Table, distance
 from rrspider.fields.kinds import essence
+from rrspider.fields.plan import PADDING
+from rrspider.fields.regions import furniture
 from rrspider.fields.words import words_in
 
 MAX_FACT = 80  # characters: a longer constant is boilerplate
@@ -20,14 +23,33 @@ _FACT_WORDS = frozenset(
 
 def weed(table: Table, samples: int) -> None:
     stated = _stated(table)
+    _note_words_before(table)
     for column in table.columns:
         if not any(column.essences):
             column.junk = True
         elif not column.place.embedded:
-            column.junk = _is_label(column) or (_is_constant(column) and not _is_fact(column, table, stated))
+            plain = _is_label(column) or _is_constant(column)
+            column.junk = plain and (column.distinct > 1 or not _is_fact(column, table, stated))
     for inner in table.tables:
         weed(inner, samples)
         inner.junk = (not inner.live and not inner.live_tables) or _is_menu(inner)
+
+
+def _note_words_before(table: Table) -> None:
+    """The template's words just before a value, on its line, may name it: "Last updated <b>1 May</b>"."""
+    texts = sorted(
+        (one for one in table.columns if one.is_text and one.place.steps), key=lambda one: one.place.position
+    )
+    for words, value in pairwise(texts):
+        text = words.present[0].strip(PADDING)
+        if (
+            _is_constant(words)
+            and words.place.steps[-1].tag == "#text"
+            and distance(words.place, value.place) <= 2
+            and text.count(" ") < 3
+            and text.replace(" ", "").isalpha()
+        ):
+            value.label = text
 
 
 def _stated(table: Table) -> list[str]:
@@ -37,8 +59,15 @@ def _stated(table: Table) -> list[str]:
 
 
 def _is_label(column: Column) -> bool:
+    """A usual text that did vary is a value, such as "In stock", unless it is marked as a label."""
     return (
-        column.place.is_label and column.is_text and (column.distinct <= 2 or len(column.present) > 4 * column.distinct)
+        column.place.is_label
+        and column.is_text
+        and (
+            column.distinct == 1
+            or all(text[-1] in ":：" for text in column.present)
+            or not column.place.tags.isdisjoint({"th", "dt"})
+        )
     )
 
 
@@ -52,6 +81,8 @@ def _is_fact(column: Column, table: Table, stated: list[str]) -> bool:
     near = column.place.steps[len(table.place.steps) :][-3:]
     if not column.is_text or len(text) > MAX_FACT or not near:
         return False
+    if column.place.is_label and (text[-1] in ":：" or column.place.tags & {"th", "dt", "label"}):
+        return False
     labelled = [
         step
         for step in near
@@ -59,11 +90,14 @@ def _is_fact(column: Column, table: Table, stated: list[str]) -> bool:
     ]
     if labelled:
         return _is_alone_under(labelled[-1].number, labelled[-1].label, column, table)
+    if any(furniture(step) or step.tag == "header" for step in column.place.steps[-5:]):
+        return False
     if any(step.itemprop for step in near[-2:]) or essence(text) in map(essence, stated):
         return True
     if any(word in _FACT_WORDS for step in near[-2:] for name in step.names for word in words_in(name)):
         return not _FACT_WORDS.intersection(text.lower().split()[:1]) and not text.endswith(":")
-    return not table.paths and " " in text and text.istitle() and sum(text in one for one in stated) >= 1
+    named = " " in text and text.istitle() and not table.paths
+    return named and any(text in one and not one.endswith(text) and not one.startswith(text) for one in stated)
 
 
 def _is_alone_under(number: int, label: str, column: Column, table: Table) -> bool:

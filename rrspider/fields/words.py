@@ -12,21 +12,22 @@ MAX_LENGTH = 40
 # What a class says about looks, layout or its place in a framework, and not about its content.
 LAYOUT = frozenset(
     """
-    a active align aligned alt auto b base basic bd bg big black block blue body bold border bordered bottom box btn
-    button card cell center centered clear clearfix col collapse color colors cols column columns component container
-    content contents copy css ctl current d dark data default desktop detail details display div el element elem em
-    entry even field first flex float fluid font ft full gap gray green grey grid group h half has hd header heading
-    hidden holder horizontal hover i icon info inline inner is item items justify js l label large last layout lbl lead
-    leading left lg li light line link links list m main margin mb md media medium middle ml mobile mod module mr ms mt
-    muted mx my new no none normal nowrap odd odds offset on only orange outer overflow p pad padding page panel pb pl
-    placeholder plain pr primary pt pull px py r red region regular relative responsive right rounded row rows sans sc
-    secondary section selected semibold serif shadow show single size sm small space spacing span sr standard strong
-    style styled styles sub tab table tabs tbl td text tiny top tr txt type typography u ui ul underline unit
-    bar bullet more numeric skin sprite innerbox mid clr cont hdr lft rgt txt blk ctr pos alpha omega span grey
-    unstyled uppercase v val value vertical view visible w white widget with wp wrap wrapper x xl xs xxl
+    a active align aligned alpha alt auto b bar base basic bd bg big black blk block blue body bold border bordered
+    bottom box btn bullet button card cell center centered clear clearfix clr col collapse color colors cols column
+    columns component cont container content contents copy css ctl ctr current d dark data default desktop detail
+    details display div el elem element em entry even field first flex float fluid font foot ft full gap gray green
+    grey grid group h half has hd hdr head header heading hidden holder horizontal hover i icon info inline inner
+    innerbox is item items js justify l label large last layout lbl lead leading left lft lg li light line link links
+    list m main margin mb md media medium mid middle ml mobile mod module more mr ms mt muted mx my new no none normal
+    nowrap numeric odd odds offset omega on only orange outer overflow p pad padding page panel pb pl placeholder
+    plain pos pr primary pt pull px py r red region regular relative responsive rgt right rounded row rows sans sc
+    secondary section selected semibold serif shadow show single size skin sm small space spacing span sprite sr
+    standard strong style styled styles sub tab table tabs tbl td text tiny top tr txt type typography u ui ul
+    underline unit unstyled uppercase v val value vertical view visible w white widget with wp wrap wrapper x xl xs
+    xxl
     """.split()  # noqa: SIM905
 )
-# What people most often want to know of a product, a work, a place, a person or an offer: schema.org's common properties.
+# What people most often want to know of a product, a work, a place, a person or a job, in schema.org's words.
 COMMON = frozenset(
     """
     address artist asin author availability brand category company condition cuisine date director ean employer gtin
@@ -35,7 +36,8 @@ COMMON = frozenset(
     """.split()  # noqa: SIM905
 )
 _ABBREVIATIONS = {
-    "addr": "address", "adr": "address", "amt": "amount", "cat": "category", "desc": "description", "descript": "description", "avail": "availability", "fn": "name",
+    "addr": "address", "adr": "address", "amt": "amount", "cat": "category", "desc": "description",
+    "descript": "description", "avail": "availability", "fn": "name",
     "img": "image", "num": "number", "pic": "image", "prod": "product", "qty": "quantity", "tel": "phone",
     "thumb": "thumbnail",
 }  # fmt: skip
@@ -114,7 +116,11 @@ def url_topic(urls: Sequence[str]) -> str:
     ('team', 'author')
     """
     steps = [_URL_FOLDER.findall(f" {url}") for url in urls]
-    shared = ["_".join(class_words(step)) for step in steps[0] if all(step in others for others in steps)]
+    shared = [
+        "_".join(class_words(step))
+        for step in steps[0]
+        if all(step in others for others in steps) and (step in COMMON or f"/{step}/" in urls[0])
+    ]
     return next((word for word in reversed(shared) if word not in ("", "id", "ref", "query", "search")), "")
 
 

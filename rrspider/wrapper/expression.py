@@ -9,6 +9,7 @@ from functools import cached_property
 from typing import Any
 
 from rrspider.wrapper.alignment import Aligner
+from rrspider.wrapper.routes import Router
 from rrspider.wrapper.signatures import Profile
 from rrspider.wrapper.subtrees import FreeText
 
@@ -35,6 +36,7 @@ class Pattern:
     attributes: tuple[str, ...] = ()  # those that are fields
     slots: list[Pattern] = field(default_factory=list)
     free: FreeText | None = None
+    untidy: bool = False  # even the samples had children that fit no slot, so more of them are no news
     # Evidence for choosing and naming fields, which is not stored.
     is_label: bool = False
     names: tuple[str, ...] = ()
@@ -43,6 +45,20 @@ class Pattern:
     @cached_property
     def aligner(self) -> Aligner:
         return Aligner(self.slots)
+
+    @cached_property
+    def router(self) -> Router:
+        return Router(self.slots)
+
+    @cached_property
+    def is_plain(self) -> bool:
+        """Whether its children can be matched as they are, without being made into tokens."""
+        return not (self.free or self.router.needs_tokens or self.profile.tag in ("table", "tr", "pre"))
+
+    @cached_property
+    def key(self) -> str:
+        """Where its text goes in a row of values."""
+        return str(self.number)
 
     def walk(self) -> Iterator[Pattern]:
         stack = [self]
@@ -64,6 +80,7 @@ class Pattern:
             "attributes": list(self.attributes),
             "slots": [slot.to_json() for slot in self.slots],
             "free": self.free and self.free.to_json(),
+            "untidy": self.untidy,
         }
         return stored | {name: value for name, value in optional.items() if value}
 
@@ -80,12 +97,8 @@ class Pattern:
             tuple(stored.get("attributes", ())),
             [cls.from_json(slot) for slot in stored.get("slots", ())],
             FreeText(free[0], frozenset(free[1])) if free else None,
+            stored.get("untidy", False),
         )
-
-
-def text_key(pattern: Pattern) -> str:
-    """Where a pattern's text goes in a row of values."""
-    return str(pattern.number)
 
 
 def attribute_key(pattern: Pattern, attribute: str) -> str:

@@ -62,8 +62,8 @@ class Grids:
         cells = [cell for cell in _cells(row) if first_texts(cell, 1)]
         if len(cells) < 2 or len(_cells(below)) < 2:
             return False
-        if all(cell.tag == "th" for cell in cells):
-            return True
+        if any(cell.tag == "th" for cell in cells):
+            return all(cell.tag == "th" for cell in cells)
         texts = [cell.text() for cell in cells]
         if not all(map(could_be_label, texts)) or len(_cells(below)) != len(_cells(row)):
             return False

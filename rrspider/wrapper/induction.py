@@ -8,12 +8,12 @@ from itertools import count
 from typing import NamedTuple
 
 from rrspider.documents import Document
-from rrspider.wrapper.alignment import Aligner, Path
+from rrspider.wrapper.alignment import Path
 from rrspider.wrapper.attributes import attributes_with_data, steady_words
 from rrspider.wrapper.budget import Budget, Exhausted
 from rrspider.wrapper.expression import Content, Pattern
 from rrspider.wrapper.samples import Sample
-from rrspider.wrapper.signatures import PLAIN, Profile, marks_of, sign
+from rrspider.wrapper.signatures import PLAIN, TEST_HOOKS, Profile, marks_of, sign
 from rrspider.wrapper.slots import Draft, SlotLearner
 from rrspider.wrapper.subtrees import free_text_in
 from rrspider.wrapper.tokens import INLINE, SEPARATORS, TEXT, Token, first_texts
@@ -59,7 +59,7 @@ class _Induction:
             return []
         nodes = [token.node for token in tokens]
         pattern.attributes = attributes_with_data(nodes)
-        pattern.names = steady_words(nodes, ("data-testid", "class", "id", "role"))
+        pattern.names = steady_words(nodes, (*TEST_HOOKS, "class", "id", "role"))
         pattern.itemprop = "".join(steady_words(nodes, ("itemprop",))[:1])
         if pattern.number and _is_boilerplate(instances):
             return []
@@ -150,13 +150,24 @@ def _is_irregular(below: list[tuple[Pattern, list[Instance]]], rows: list[list[T
         return False
     if any(slot.fill >= 0.7 and "" not in slot.profile.marks and slot.profile.size for slot, _ in below):
         return False
+    if any(
+        slot.fill >= 0.85 and not slot.pluses and found[0].token.text is None and found[0].token.node.find("a")
+        for slot, found in below
+    ):
+        return False
     worded = [slot for slot, _ in below if slot.profile.size and "mark" not in slot.profile.content]
     if any(slot.pluses and slot.profile.tag != TEXT and len(found) > 2.5 * len(rows) for slot, found in below):
         return False
     strings = [slot for slot in worded if slot.profile.tag == TEXT]
     emphasis = [slot for slot in worded if slot.profile.tag not in (TEXT, "a") and (slot.fill < 0.8 or slot.pluses)]
     together = any(sum(token.tag not in SEPARATORS for token in row) > 1 for row in rows)
-    return bool(strings) and together and (bool(emphasis) or sum(slot.fill < 0.8 for slot in worded) >= 4)
+    usual = Counter(tuple(token.tag for token in row) for row in rows).most_common(1)[0][1]
+    return (
+        usual < 0.95 * len(rows)
+        and bool(strings)
+        and together
+        and (bool(emphasis) or sum(slot.fill < 0.8 for slot in worded) >= 4)
+    )
 
 
 def _spread(instances: list[Instance], limit: int) -> list[Instance]:

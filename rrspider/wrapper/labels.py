@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from rrspider.wrapper.tokens import INLINE, INPUT, LABEL, SEPARATORS, TEXT, Token, first_texts
-from rrspider.wrapper.vocabulary import PREFIX, Vocabulary, could_be_label
+from rrspider.wrapper.vocabulary import CAPTIONS, PREFIX, Vocabulary, could_be_label
 
 UNKNOWN = "?"  # it looks like a label, and no sample had it as one
 LOOKAHEAD = 6  # strings of an element that are searched for a second label
@@ -41,12 +41,14 @@ def _strength(text: str, vocabulary: Vocabulary) -> tuple[str, bool, bool]:
 
 def _read_own_label(token: Token, vocabulary: Vocabulary) -> bool:
     """Label a token by its own first string. Returns whether it has any content."""
+    if token.label:  # its column's header
+        return True
     texts = first_texts(token.node, LOOKAHEAD) if token.text is None else [token.text]
+    if len(texts) > 1 and token.tag in CAPTIONS and " ".join(texts) in vocabulary.labels:
+        texts = [" ".join(texts)]
     texts = [text for text in texts if text.strip(":：|-–*•· ")]
     if not texts:
         return token.tag in ("img", "td", "dd", INPUT) or _holds_input(token)
-    if token.label:  # its column's header
-        return True
     label, strong, whole = _strength(texts[0], vocabulary)
     if not label and token.tag in ("th", "dt") and could_be_label(texts[0]):
         label, whole = UNKNOWN, True

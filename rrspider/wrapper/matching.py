@@ -2,17 +2,25 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+from typing import TypeVar
+
 from rrspider.documents import Document, Node
 from rrspider.fields.plan import Row
 from rrspider.urls import resolver
+from rrspider.wrapper.alignment import Path
 from rrspider.wrapper.attributes import URLS, attribute_value
-from rrspider.wrapper.expression import Content, Pattern, attribute_key, plus_key, text_key
+from rrspider.wrapper.expression import Content, Pattern, attribute_key, plus_key
+from rrspider.wrapper.labels import UNKNOWN
+from rrspider.wrapper.routes import Look
 from rrspider.wrapper.samples import Sample
-from rrspider.wrapper.signatures import sign
+from rrspider.wrapper.signatures import id_of, marks_of, sign
 from rrspider.wrapper.tokens import Token, first_texts, paragraphs
 from rrspider.wrapper.vocabulary import Vocabulary
 
+T = TypeVar("T")
 MAX_MISMATCH = 30  # strings: a larger region that is left over counts no more against the fit
+_SLOTS, _PCDATA, _SUBTREE, _WATCHED = Content.SLOTS, Content.PCDATA, Content.SUBTREE, Content.WATCHED
 
 
 class Match:
@@ -27,38 +35,44 @@ class Match:
         locate: bool = False,
     ) -> None:
         self.row: Row = {}
-        self.matched = 0
+        self.matched = 1
         self.mismatched = 0
-        self.constant_varied = False
+        self.surprised = False
+        self.untidy: list[Pattern] = []  # those whose children had a mismatch
         self.nodes: dict[str, list[Node]] | None = {} if locate else None
         self._vocabulary = vocabulary
         self._sample = Sample(vocabulary)
         self._resolve = resolver(document.base) if document.base else None
         self._max_records = max_records
-        self._read(wrapper, Token("body", document.body), self.row)
+        self._read_element(wrapper, document.body, self.row)
 
-    def _read(self, pattern: Pattern, token: Token, row: Row) -> None:
-        self.matched += 1
+    def _read_element(self, pattern: Pattern, node: Node, row: Row) -> None:
         for name in pattern.attributes:
-            if value := attribute_value(token.node, name):
-                self._put(row, attribute_key(pattern, name), self._absolute(value) if name in URLS else value, token)
+            if value := attribute_value(node, name):
+                self._put(row, attribute_key(pattern, name), self._absolute(value) if name in URLS else value, node)
         content = pattern.content
-        if content is Content.SLOTS:
-            self._read_slots(pattern, token, row)
-        elif content is Content.PCDATA or content is Content.SUBTREE:
-            if text := _text(token):
-                self._put(row, text_key(pattern), text, token)
-        elif (
-            content is Content.WATCHED
-            and token.value() not in (pattern.constant, "")
-            and _text(token) != pattern.constant
-        ):
-            self.constant_varied = True
+        if content is _SLOTS:
+            self._read_children(pattern, node, row)
+        elif content is _PCDATA or content is _SUBTREE or content is _WATCHED:
+            children = node.children
+            if len(children) == 1 and type(only := children[0]) is str and node.tag != "pre":
+                self._read_string(pattern, " ".join(only.split()), node, row)
+            else:
+                self._read_string(pattern, paragraphs([Token(node.tag, node)]), node, row)
 
-    def _put(self, row: Row, key: str, value: str, token: Token) -> None:
+    def _read_string(self, pattern: Pattern, text: str, node: Node, row: Row) -> None:
+        content = pattern.content
+        if text and (content is _PCDATA or content is _SUBTREE):
+            row[pattern.key] = text
+            if self.nodes is not None:
+                self.nodes.setdefault(pattern.key, []).append(node)
+        elif content is _WATCHED and text and text != pattern.constant:
+            self.surprised = True
+
+    def _put(self, row: Row, key: str, value: str, node: Node) -> None:
         row[key] = value
         if self.nodes is not None:
-            self.nodes.setdefault(key, []).append(token.node)
+            self.nodes.setdefault(key, []).append(node)
 
     def _absolute(self, url: str) -> str:
         if self._resolve is None or not (absolute := self._resolve(url)):
@@ -66,41 +80,77 @@ class Match:
         _, mark, fragment = url.partition("#")
         return absolute + mark + fragment
 
-    def _read_slots(self, pattern: Pattern, parent: Token, row: Row) -> None:
-        tokens = self._sample.children(parent)
+    def _read_children(self, pattern: Pattern, node: Node, row: Row) -> None:
+        if pattern.is_plain and not self._vocabulary.loose_paragraphs:
+            children = [child for child in node.children if child != " "]
+            if self._max_records:
+                children = self._shortened(children)
+            looks = tuple([None if isinstance(one, str) else (one.tag, one.attrs.get("class")) for one in children])
+            router = pattern.router
+            if path := router.known.get(looks) or (looks not in router.known and router.route_raw(looks)):
+                self._follow(pattern, node, children, path, row)
+                return
+        self._read_tokens(pattern, node, row)
+
+    def _read_tokens(self, pattern: Pattern, node: Node, row: Row) -> None:
+        parent = Token(pattern.profile.tag, node)
+        tokens = self._shortened(self._sample.children(parent, pattern.router.needs_labels or pattern.free is not None))
         if pattern.free:
             tokens = pattern.free.merge(tokens)
-        if self._max_records and len(tokens) > 2 * self._max_records:
-            tokens = tokens[: self._max_records] + tokens[-self._max_records :]
-        path = pattern.aligner.align([sign(token, self._vocabulary) for token in tokens])
+        vocabulary, labelled = self._vocabulary, pattern.router.needs_labels
+        looks = tuple(
+            [
+                Look(one.tag, marks_of(one), id_of(one, vocabulary), one.label if labelled else "", one.column)
+                for one in tokens
+            ]
+        )
+        path = pattern.router.route(looks)
+        if path is None:
+            if not labelled and pattern.free is None:
+                tokens = self._shortened(self._sample.children(parent))
+            path = pattern.aligner.align([sign(token, vocabulary) for token in tokens])
+            if None in path:
+                self._count_mismatches(pattern, [token for token, step in zip(tokens, path, strict=True) if not step])
+        self._follow(pattern, node, [token.node if token.text is None else token for token in tokens], path, row)
+
+    def _count_mismatches(self, pattern: Pattern, tokens: list[Token]) -> None:
+        for token in tokens:
+            if strings := bool(token.text) if token.text is not None else len(first_texts(token.node, MAX_MISMATCH)):
+                self.mismatched += strings
+                self.surprised |= not pattern.untidy or token.label == UNKNOWN
+                self.untidy.append(pattern)
+
+    def _follow(
+        self, pattern: Pattern, parent: Node, children: Sequence[Node | Token | str], path: Path, row: Row
+    ) -> None:
+        slots = pattern.slots
         inside: tuple[int, ...] = ()
         rows = [row]
-        for token, step in zip(tokens, path, strict=True):
+        for child, step in zip(children, path, strict=True):
             if step is None:
-                self.mismatched += (
-                    bool(token.text) if token.text is not None else len(first_texts(token.node, MAX_MISMATCH))
-                )
                 continue
-            slot = pattern.slots[step.slot]
-            if slot.pluses != inside or step.repeats:
-                _enter(rows, inside, slot.pluses, step.repeats)
-                inside = slot.pluses
-            self._read(slot, token, rows[-1])
+            self.matched += 1
+            index, repeats = step
+            slot = slots[index]
+            if repeats or slot.pluses != inside:
+                _enter(rows, inside, slot.pluses, repeats)
+                inside, row = slot.pluses, rows[-1]
+            if isinstance(child, Node):
+                self._read_element(slot, child, row)
+            elif isinstance(child, str):
+                self._read_string(slot, " ".join(child.split()), parent, row)
+            else:
+                self._read_string(slot, child.text or "", child.node, row)
 
-
-def _text(token: Token) -> str:
-    if token.text is not None:
-        return token.text
-    children = token.node.children
-    if len(children) == 1 and isinstance(children[0], str) and token.tag != "pre":
-        return " ".join(children[0].split())
-    return paragraphs([token])
+    def _shortened(self, children: list[T]) -> list[T]:
+        limit = self._max_records
+        return children[:limit] + children[-limit:] if limit and len(children) > 2 * limit else children
 
 
 def _enter(rows: list[Row], inside: tuple[int, ...], pluses: tuple[int, ...], repeats: int) -> None:
     """Close the records that have ended, and open one for each plus that starts or repeats."""
     depth = 0
-    while depth < min(len(inside), len(pluses)) and inside[depth] == pluses[depth] != repeats:
+    while depth < len(inside) and depth < len(pluses) and inside[depth] == pluses[depth] != repeats:
         depth += 1
     del rows[depth + 1 :]
     for plus in pluses[depth:]:

@@ -65,11 +65,16 @@ class Model:
             range(len(documents)),
             key=lambda index: (len(documents[index].html), documents[index].html, documents[index].url),
         )
+        order = list({documents[index].html: index for index in order}.values())  # a copy teaches nothing
         documents = [documents[index] for index in order]
         vocabulary = vocabulary_of(documents)
         wrapper = infer(documents, vocabulary, subtrees)
-        rows = [Match(wrapper, vocabulary, one, MAX_SAMPLE_RECORDS).row | stated_values(one) for one in documents]
-        candidates = survey(wrapper, rows)
+        matches = [Match(wrapper, vocabulary, document, MAX_SAMPLE_RECORDS) for document in documents]
+        for pattern in (pattern for match in matches for pattern in match.untidy):
+            pattern.untidy = True
+        candidates = survey(
+            wrapper, [match.row | stated_values(one) for match, one in zip(matches, documents, strict=True)]
+        )
         constants, watched = _constants(candidates)
         plans, main_list = design(candidates, [given[index] for index in order], reserved)
         relax(wrapper, {key for plan in plans for key in plan.keys()}, constants, watched)  # noqa: SIM118
@@ -111,7 +116,7 @@ class Model:
         if self.former:
             data |= self.former.read(document).data
         records = records_in(data, self.main_list) if self.main_list else []
-        return Reading(data, records, round(fit, 3), match.constant_varied or match.mismatched > 0)
+        return Reading(data, records, round(fit, 3), match.surprised)
 
     @cached_property
     def _reads_embedded(self) -> bool:

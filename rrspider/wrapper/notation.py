@@ -8,7 +8,7 @@ from rrspider.wrapper.expression import Content, Pattern
 from rrspider.wrapper.grids import HEADER
 from rrspider.wrapper.tokens import GAP, LABEL, TEXT
 
-_EMPTY = frozenset({"br", "hr", "img", "meta"})
+_EMPTY = frozenset({"br", "hr", "img", "input", "meta"})
 
 
 def notation(pattern: Pattern) -> str:

@@ -4,13 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 
-from rrspider.wrapper.expression import Content, Pattern, attribute_key, text_key
+from rrspider.wrapper.expression import Content, Pattern, attribute_key
+
+MAX_PRINTED = 60  # characters: a longer constant region is shown as Δ
 
 
 def relax(pattern: Pattern, used: set[str], constants: Mapping[str, str], watched: set[str]) -> bool:
     """Keep only what reads a `used` key or guards a `watched` constant. Returns whether `pattern` has to be read."""
     pattern.attributes = tuple(name for name in pattern.attributes if attribute_key(pattern, name) in used)
-    key = text_key(pattern)
+    key = pattern.key
     if pattern.content in (Content.PCDATA, Content.SUBTREE) and key not in used:
         pattern.constant = constants.get(key, "")
         pattern.content = (
@@ -20,8 +22,10 @@ def relax(pattern: Pattern, used: set[str], constants: Mapping[str, str], watche
         slot for slot in pattern.slots if relax(slot, used, constants, watched)
     ]:
         texts = [slot.constant for slot in pattern.slots]
-        constant = all(slot.content is Content.CONSTANT and not slot.pluses for slot in pattern.slots)
+        constant = sum(map(len, texts)) < MAX_PRINTED and all(
+            slot.content is Content.CONSTANT and not slot.pluses for slot in pattern.slots
+        )
         pattern.content, pattern.free = Content.CONSTANT if constant else Content.IGNORED, None
-        pattern.constant = " ".join(filter(None, texts))[:80] if constant else ""
+        pattern.constant = " ".join(filter(None, texts)) if constant else ""
         pattern.slots = []
     return bool(pattern.attributes) or pattern.content not in (Content.CONSTANT, Content.IGNORED)

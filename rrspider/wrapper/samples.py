@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from rrspider.documents import Node
-from rrspider.wrapper.signatures import Signature, sign
 from rrspider.wrapper.grids import Grids
 from rrspider.wrapper.labels import label_tokens
+from rrspider.wrapper.signatures import Signature, sign
 from rrspider.wrapper.tokens import Token, tokens_of
 from rrspider.wrapper.vocabulary import Vocabulary
 

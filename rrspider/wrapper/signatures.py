@@ -22,7 +22,16 @@ LAYOUT_TAGS = frozenset({"table", "tr", "td", "div"})  # without classes, these 
 RECORDS = "~records"
 _SIZED = frozenset({"table", "tr", "td"})
 _MEASURES = ("width", "cellpadding", "colspan", "align", "valign")
-_NAMING_ATTRIBUTES = ("itemprop", "data-testid", "data-test", "property")
+TEST_HOOKS = (
+    "data-testid",
+    "data-test",
+    "data-test-id",
+    "data-qa",
+    "data-qa-qualifier",
+    "data-cy",
+    "data-automation-id",
+)
+_NAMING_ATTRIBUTES = frozenset({"itemprop", "property", *TEST_HOOKS})
 _NOTHING: frozenset[str] = frozenset()
 
 
@@ -48,8 +57,8 @@ def marks_of(token: Token) -> frozenset[str]:
     if token.text is not None or not attrs:
         return PLAIN
     marks = classes_of(attrs.get("class", ""))
-    for name in _NAMING_ATTRIBUTES:
-        if name in attrs:
+    if not _NAMING_ATTRIBUTES.isdisjoint(attrs):
+        for name in _NAMING_ATTRIBUTES.intersection(attrs):
             marks = (marks - PLAIN) | {f"={DIGITS.sub('', attrs[name])}"}
     return marks
 

@@ -10,7 +10,7 @@ from rrspider.documents import Document
 from rrspider.embedded import embedded_data
 from rrspider.fields.candidates import HEADINGS, PAGE_TITLE, Place, Step, Table
 from rrspider.fields.plan import Row
-from rrspider.wrapper.expression import Content, Pattern, attribute_key, plus_key, text_key
+from rrspider.wrapper.expression import Content, Pattern, attribute_key, plus_key
 from rrspider.wrapper.labels import UNKNOWN
 from rrspider.wrapper.tokens import TEXT
 
@@ -39,7 +39,7 @@ def survey(wrapper: Pattern, rows: Sequence[Row]) -> Table:
     root = Table([], Place(), list(rows), list(range(len(rows))))
     _Survey().add_slots(wrapper, (), root)
     if wrapper.content in (Content.PCDATA, Content.SUBTREE):
-        root.add_column(text_key(wrapper), Place((Step(0, "body"),)))
+        root.add_column(wrapper.key, Place((Step(0, "body"),)))
     root.add_column(PAGE_TITLE, Place())
     _add_embedded(root)
     return root
@@ -98,9 +98,7 @@ class _Survey:
             )
             table.add_column(attribute_key(pattern, name), place)
         if pattern.content in (Content.PCDATA, Content.SUBTREE):
-            table.add_column(
-                text_key(pattern), Place(steps, next(self._positions), is_label=is_label, heading=self._heading)
-            )
+            table.add_column(pattern.key, Place(steps, next(self._positions), is_label=is_label, heading=self._heading))
         if is_label and len(pattern.slots) == 1:
             self._add(pattern.slots[0], (*steps, _step(pattern.slots[0], None, 0)), table, True)
         else:
@@ -110,7 +108,7 @@ class _Survey:
 
 
 def _caption(link: Pattern, table: Table) -> str:
-    texts = {row.get(text_key(pattern)) for pattern in link.walk() for row in table.rows[:50]} - {None}
+    texts = {row.get(pattern.key) for pattern in link.walk() for row in table.rows[:50]} - {None}
     return str(texts.pop()) if len(texts) == 1 and len(table.rows) > 1 else ""
 
 

@@ -24,6 +24,7 @@ DIGITS = re.compile(r"\d+")
 _LETTER = re.compile(r"[^\W\d_]")
 _LABEL_CLASS = re.compile(r"(?:^|[\s_-])(?:label|lbl|key|term)(?:$|\s)|[a-z]Label\b")
 _HEADINGS = frozenset({"a", "h1", "h2", "h3", "title"})
+CAPTIONS = frozenset({"h2", "h3", "h4", "h5", "h6", "th", "dt", "b", "strong", "label"})  # may be a label in pieces
 _BOLD = frozenset({"b", "strong"})
 
 
@@ -99,6 +100,8 @@ class _Walk:
         if "id" in node.attrs:
             self.ids.add(DIGITS.sub("", node.attrs["id"]))
         children = [child for child in node.children[:MAX_CHILDREN] if not isinstance(child, str) or child.strip()]
+        if len(children) > 1 and node.tag in CAPTIONS and could_be_label(text := " ".join(first_texts(node, 6))):
+            self._see(text, place, marked and text[-1] not in ":：" and node.tag in ("th", "dt"), False, linked)
         if len(children) > 1 and not (marked and len(children) == 2):
             marked = leads = False
         for index, child in enumerate(children):

@@ -1,0 +1,79 @@
+"""Which column is the title of a page, or of a list's record."""
+
+from __future__ import annotations
+
+import re
+from statistics import mean
+
+from rrspider.fields.candidates import HEADINGS, PAGE_TITLE, Column, Table
+from rrspider.fields.kinds import essence
+from rrspider.fields.regions import furniture
+
+MAX_LENGTH = 300
+MIN_EVIDENCE = 0.9
+_PARTS = re.compile(r" [-–—|·:»]+ |: ")
+_BOLD = frozenset({"b", "strong", "big"})
+
+
+def find_title(root: Table) -> Column | None:
+    """The text that the page's <title> repeats, best if it is a heading. Else the <title>, or a first bold text."""
+    page = next((column for column in root.columns if column.sources[0].key == PAGE_TITLE), None)
+    stated = [one for one in root.columns if one is page or one.place.embedded in ("title", "name", "headline")]
+    shown = [one for one in root.columns if one.place.steps and one.is_text and one.length <= MAX_LENGTH]
+    shown = [one for one in shown if (one.distinct > 1 or len(one.present) <= 2) and any(one.essences)]
+    best = max(shown, key=lambda column: _evidence(column, stated), default=None)
+    if best is None or _evidence(best, stated) <= MIN_EVIDENCE:
+        varied = [one for one in reversed(stated) if one.distinct > 1 or len(root.rows) == 1]
+        best = next(iter(varied + [one for one in shown if _stands_out(one)]), None)
+    if best:
+        best.is_title, best.junk = True, False
+    if page and page is not best:
+        page.junk = True
+    return best
+
+
+def _evidence(column: Column, stated: list[Column]) -> float:
+    echo = max((_echo(column, other) for other in stated), default=0.0)
+    tags = column.place.tags
+    level = 1.2 if "h1" in tags else 0.0 if tags.isdisjoint(HEADINGS) else 0.5
+    doubts = 0.4 * ("a" in tags) + 0.5 * any(map(furniture, column.place.steps[-4:])) + 0.3 * bool(column.whole)
+    variety = column.distinct / len(column.present)
+    return (1.6 * echo + level * column.fill - doubts) * (0.5 + 0.5 * variety) * (0.3 if column.place.is_label else 1)
+
+
+def _echo(column: Column, stated: Column) -> float:
+    """How well a column's values make up the start, or a whole part, of the stated title."""
+    shares = []
+    for mine, theirs, text in zip(column.essences, stated.essences, stated.values, strict=True):
+        if not mine or not text or mine not in theirs:
+            shares.append(0.6 * (len(theirs) > 8 and theirs[:20] in mine and len(mine) < 3 * len(theirs)))
+        elif mine in (theirs, essence(_PARTS.split(text)[0])):
+            shares.append(1.0)
+        else:
+            shares.append(0.9 * min(1.0, 0.3 + len(mine) / len(theirs) + 0.25 * theirs.startswith(mine)))
+    return mean(shares)
+
+
+def _stands_out(column: Column) -> bool:
+    """Bold words without a label, on every page and different on each."""
+    bold = any(step.tag in _BOLD | HEADINGS for step in column.place.steps[-2:])
+    unique = column.fill >= 0.9 and column.distinct >= max(3, 0.9 * len(column.present))
+    return bold and unique and column.kind == "text" and not column.whole and not column.label_strength
+
+
+def find_record_title(table: Table) -> None:
+    """A record's title is its heading, or else its first link with varied words."""
+    texts = [one for one in table.live if one.place.steps and one.is_text and not one.whole and one.fill >= 0.6]
+    fit = [
+        one
+        for one in texts
+        if one.kind in ("text", "prose") and one.length < 200 and one.distinct >= 0.4 * len(one.present)
+    ]
+
+    def standing(column: Column) -> float:
+        tags = {step.tag for place in column.places for step in place.steps[len(table.place.steps) :]}
+        return 2 * (not tags.isdisjoint(HEADINGS)) + ("a" in tags) * min(1.0, column.length / 12)
+
+    best = max(fit, key=standing, default=None)
+    if best and standing(best) > 0:
+        best.is_title = True
