@@ -12,7 +12,6 @@ test: $(VENV)/.dev
 
 # The drop-in and a few crawls on the oldest Scrapy that pyproject.toml allows, laid over the usual environment.
 OLDEST = $(VENV)/oldest
-OLDEST_CRAWLS = tests/e2e/test_resume.py
 SITE_PACKAGES = -c 'import sysconfig; print(sysconfig.get_path("purelib"))'
 
 test-oldest: $(VENV)/.dev
@@ -20,7 +19,8 @@ test-oldest: $(VENV)/.dev
 	$(BIN)/pip --python $(OLDEST) install -q --no-deps "scrapy==$$(sed -n 's/.*"scrapy>=\(.*\)".*/\1/p' pyproject.toml)"
 	$(BIN)/python $(SITE_PACKAGES) > "$$($(OLDEST)/bin/python $(SITE_PACKAGES))/usual.pth"
 	$(OLDEST)/bin/python -m scrapy version
-	$(OLDEST)/bin/python -m pytest -q -n auto tests/test_scrapy_names.py tests/dropin $(OLDEST_CRAWLS)
+	$(OLDEST)/bin/python -m pytest -q -n auto tests/test_scrapy_names.py tests/dropin tests/e2e \
+		-k 'not e2e or bare_host or early_close or after_kill_9 or turns_private or no_port'
 
 lint: $(VENV)/.dev
 	$(BIN)/ruff check .
