@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import logging
 from collections import deque
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -21,9 +22,11 @@ from rrspider.state import State
 from rrspider.urls import key_of
 from rrspider.wrapper import Field, Reading
 
+logger = logging.getLogger(__name__)
+
 MAX_PEERS = 60  # the templates whose choices a new one is compared with
-ENOUGH_SAMPLES = 15
-MAX_RECORDS = 100  # to choose columns on
+ENOUGH_SAMPLES = 15  # to choose columns on
+MAX_RECORDS = 100  # of one such sample
 
 
 @dataclass
@@ -116,6 +119,14 @@ class Finisher:
         return Fixed(document.url, template, layout, reading, data, records, main_list)
 
     def _choose(self, template: Template, samples: Sequence[Fixed]) -> Choices:
+        try:
+            return self._columns_for(template, samples)
+        except Exception:
+            logger.warning("the asked fields could not be looked for in %s", template.name)
+            logger.debug("the cause", exc_info=True)
+            return Choices(*({name: kept.get(name) for name in self._options.fields} for kept in template.choices))
+
+    def _columns_for(self, template: Template, samples: Sequence[Fixed]) -> Choices:
         names, last = self._options.fields, samples[-1] if samples else None
         fields = self.fixes.fields(template.name, (last and last.own_fields) or template.fields)
         main_list = last.main_list if last else template.model.main_list

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import logging
+import sys
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from rrspider.documents import Document, Reader, Unreadable
+from rrspider.documents import Document, Limits, Reader
 from rrspider.extraction.stored import StoredPage
 from rrspider.extraction.values import Data
 from rrspider.templates import UNLIKE, Profile, sketch_of
@@ -15,6 +16,7 @@ from rrspider.wrapper import Field, Model
 
 logger = logging.getLogger(__name__)
 
+_NO_LIMITS = Limits(sys.maxsize, sys.maxsize)  # these pages have passed the user's limits once
 STATED = ("label", "header", "embedded", "heading")  # names that the page itself gives to a value
 
 
@@ -47,14 +49,14 @@ class Lesson:
             return None
 
     def _old_documents(self) -> list[Document]:
-        reader, documents = Reader(), []
+        reader, documents = Reader(_NO_LIMITS), []
         for page in self.old_samples:
             try:
                 document = page.document(reader)
-            except Unreadable:
-                continue
-            if self.profile is None or self.profile.affinity(sketch_of(document)) > UNLIKE:
-                documents.append(document)
+                if self.profile is None or self.profile.affinity(sketch_of(document)) > UNLIKE:
+                    documents.append(document)
+            except Exception:
+                logger.debug("the sample %s can no longer be read", page.url, exc_info=True)
         return documents
 
     def __getstate__(self) -> dict[str, Any]:
@@ -64,7 +66,7 @@ class Lesson:
 
     def __setstate__(self, sent: dict[str, Any]) -> None:
         vars(self).update(sent, documents=[], model=sent["model"] and Model.from_json(sent["model"]))
-        reader = Reader()
+        reader = Reader(_NO_LIMITS)
         for html, url, base in sent["documents"]:
             self.documents.append(reader.read(html, url))
             self.documents[-1].base = base

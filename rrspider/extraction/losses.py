@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from rrspider.extraction.history import Past
 from rrspider.extraction.template import Template
 from rrspider.extraction.values import Data, filled_paths, paths_of
+from rrspider.wrapper import Field
 
 ENOUGH = 10  # pages without it: a refresh may see only the few pages that changed, and those few prove nothing
 FEW = 3  # but a small template has no ten pages, and a new layout that lacks the field needs no more than these
@@ -37,7 +38,8 @@ class Tally:
     def lost(self, template: Template, size: int) -> list[str]:
         """`size`: how many pages the template has; counting may stop at twice `ENOUGH`."""
         current = dict(paths_of(template.model.fields))
-        paths = [path for path, _ in paths_of(template.fields) if self._is_lost(path, path in current, size)]
+        watched = [path for path, one in paths_of(template.fields) if size >= FEW or _matters(path, one, template)]
+        paths = [path for path in watched if self._is_lost(path, path in current, size)]
         return [path for path in paths if path.rpartition(".")[0] not in paths]
 
     def dead(self, selectors: dict[str, str], size: int) -> dict[str, str]:
@@ -55,6 +57,18 @@ class Tally:
         if in_latest_layout:
             return found <= REMAINS * expected and expected - found >= most_of(size)
         return found * 2 <= expected and expected - found >= min(size, FEW)
+
+
+def _matters(path: str, field: Field, template: Template) -> bool:
+    """On a page or two, such as a home page, banners and teasers come and go. Named values and the main list don't."""
+    mains = {layout.model.main_list for layout in template.layouts}
+    if path in mains:
+        return True
+    return field.origin != "position" if path.rpartition(".")[0] in mains else "." not in path and _is_named(field)
+
+
+def _is_named(field: Field) -> bool:
+    return field.origin in ("label", "header", "embedded", "heading") or "price" in field.name.split("_")
 
 
 def most_of(size: int) -> int:

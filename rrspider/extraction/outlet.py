@@ -42,8 +42,14 @@ class Outlet:
         return ready
 
     def emit(self, page: Page, read: Read) -> None:
-        self._describe(page, read.template, read.layout)
-        self.deliver(read.template, self.finisher.fix(page.document, *read), page.ticket, page.row, page.past)
+        try:
+            self._describe(page, read.template, read.layout)
+            fixed = self.finisher.fix(page.document, *read)
+        except Exception:
+            logger.debug("the fixes could not be applied to %s", page.document.url, exc_info=True)
+            self.emit_alone(page, OTHER)
+        else:
+            self.deliver(read.template, fixed, page.ticket, page.row, page.past)
 
     def emit_together(self, pages: Sequence[Page], template: Template, layout: Layout, *, describe: bool) -> None:
         """The pages that a wrapper was just learnt on. What is chosen once for a template is chosen on them.

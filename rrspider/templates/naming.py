@@ -70,8 +70,11 @@ def _shared(lists: Iterable[list[str]]) -> list[str]:
 
 
 def _subject_types(document: Document) -> list[str]:
-    entities = with_subjects(json_ld(document) + marked_up(document))
-    about = [entity for entity in subjects(entities, Headline(document)) if not is_page(entity)]
+    try:
+        entities = with_subjects(json_ld(document) + marked_up(document))
+        about = [entity for entity in subjects(entities, Headline(document)) if not is_page(entity)]
+    except Exception:  # a name is not worth a batch of pages
+        return []
     return ["_".join(_words(types_of(entity)[0])) for entity in about[:1]]
 
 

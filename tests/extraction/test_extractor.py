@@ -6,7 +6,7 @@ import pytest
 
 from rrspider.documents import parse
 from rrspider.errors import UserError
-from rrspider.extraction import sites
+from rrspider.extraction import finishing, sites
 from rrspider.wrapper import Model
 from tests.harness import store
 from tests.harness.store import SITE, details, listings, oddity, products
@@ -89,11 +89,15 @@ def test_a_slow_crawl_goes_on_generalising_and_no_name_changes(bench, lessons):
     assert 1 < len(lessons) <= 7
 
 
-def test_a_constant_that_turns_out_to_vary_becomes_a_field(bench):
+def test_a_value_that_first_appears_late_becomes_a_field(bench):
     goods = products(60)
-    stock = {one.url: "In stock" if n != 50 else "Sold out" for n, one in enumerate(goods)}
-    found = bench.crawl({p.url: store.detail(p, extra=f'<p class="stock">{stock[p.url]}</p>') for p in goods})
-    assert "Sold out" in found[goods[50].url].data.values()
+    late = {
+        one.url: store.detail(one, extra=f"<p><b>Warranty:</b> <span>{n} years</span></p>")
+        for n, one in enumerate(goods[50:54], 5)
+    }
+    found = bench.crawl(details(goods) | late)
+    assert found[goods[50].url].data["warranty"] == "5 years"
+    assert list(found[goods[50].url].data)[:3] == list(found[goods[0].url].data)[:3]
 
 
 def test_pages_that_always_surprise_are_seldom_relearnt(bench, lessons, monkeypatch):
@@ -156,6 +160,12 @@ def test_a_page_that_raises_stops_no_other_and_gives_an_item(bench, monkeypatch,
     found = bench.crawl(details(goods))
     assert all(found[one.url].data["price"] == one.price for one in goods if one is not bad)
     assert bad.name in str(found[bad.url].data)
+
+
+def test_a_failure_to_choose_columns_gives_nulls(bench, monkeypatch):
+    monkeypatch.setattr(finishing, "choose", lambda *args, **options: 1 / 0)
+    found = bench.crawl(details(products(3)), fields=("price",))
+    assert [one.data for one in found.values()] == [{"price": None}] * 3
 
 
 def test_sites_leave_memory_and_come_back(bench, monkeypatch):

@@ -109,6 +109,19 @@ def test_a_field_absent_on_a_few_pages_is_not_lost(bench):
     assert bench.lost == {}
 
 
+def test_a_lone_page_may_lose_a_banner_but_not_its_price(bench):
+    (product,) = products(1)
+    offers = "".join(
+        f"<li>Spring fair in the {room}, all of this weekend</li>" for room in ("hall", "yard", "barn", "mill")
+    )
+    before = bench.crawl(details([product], extra=f'<ul class="events">{offers}</ul>'))
+    assert "Spring fair" in str(before[product.url].data)
+    bench.crawl(details([product]))
+    assert bench.lost == {}
+    bench.crawl(details([product], without=["Price"]))
+    assert bench.lost == {PRODUCT: ["price"]}
+
+
 def test_a_sale_is_no_redesign(bench):
     goods = products(10)
     bench.crawl(details(goods))
