@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterator
+from functools import cache
+from itertools import compress
 from math import fsum, log, sqrt
 from typing import NamedTuple
 
@@ -65,6 +67,9 @@ class Evidence(NamedTuple):
 class Bayes:
     def __init__(self, counts: Counts) -> None:
         self._counts = counts
+        self._balance = {
+            (one.kinds, part): _balance(counts.total(part), one) for one in FAMILIES for part in one.weights
+        }
         self._taught: dict[str, dict[str, Counter[Kind]]] = {}
         self._points: dict[str, dict[str, tuple[float, ...]]] = {}  # part -> word -> unscaled points for each family
         self._by_row: dict[tuple[str, Row], tuple[float, ...]] = {}  # most words have the same counts as others
@@ -114,9 +119,9 @@ class Bayes:
 
     def _points_for(self, part: str, word: str) -> tuple[float, ...]:
         key = part, self._row(part, word)
-        if key not in self._by_row:
-            self._by_row[key] = tuple(self._weigh(family, part, word).points for family in FAMILIES)
-        return self._by_row[key]
+        if (points := self._by_row.get(key)) is None:
+            points = self._by_row[key] = tuple(self._weigh(family, part, word).points for family in FAMILIES)
+        return points
 
     def _known(self, part: str, words: set[str]) -> set[str]:
         known = self._counts.known(part, words)
@@ -124,21 +129,30 @@ class Bayes:
 
     def _row(self, part: str, word: str) -> Row:
         row = self._counts.row(part, word)
-        if taught := self._taught.get(part, {}).get(word):
+        if part in self._taught and (taught := self._taught[part].get(word)):
             return tuple(count + taught[kind] for count, kind in zip(row, KINDS, strict=True))
         return row
 
     def _weigh(self, family: Family, part: str, word: str) -> Evidence:
         """Good pages are weighted to the same number of words as the junk, so the two denominators cancel."""
         junk, good = _sides(self._row(part, word), family)
-        all_junk, all_good = _sides(self._counts.total(part), family)
-        ratio = log((junk + ALPHA) / (good * (all_junk or 1) / (all_good or 1) + ALPHA))
+        ratio = log((junk + ALPHA) / (good * self._balance[family.kinds, part] + ALPHA))
         towards, against = family.weights[part]
         return Evidence(part, word, junk, good, ratio, towards * max(ratio - DOUBT, 0) + against * min(ratio, 0))
 
 
 def _sides(row: Row, family: Family) -> tuple[int, int]:
-    return sum([count for count, kind in zip(row, KINDS, strict=True) if kind in family.kinds]), row[0]
+    return sum(compress(row, _columns(family.kinds))), row[0]
+
+
+@cache
+def _columns(kinds: tuple[Kind, ...]) -> list[bool]:
+    return [kind in kinds for kind in KINDS]
+
+
+def _balance(total: Row, family: Family) -> float:
+    junk, good = _sides(total, family)
+    return (junk or 1) / (good or 1)
 
 
 def _scale(words: set[str]) -> float:
