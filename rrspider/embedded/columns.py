@@ -78,7 +78,7 @@ def _pairs(entity: Entity, base: str, depth: int) -> Pairs:
         yield "name" if is_party(entity) else "title", first(entity, "title", "headline", "name")
     for key, value in entity.items():
         name, values = _name_for(key), each(value)
-        if name in ("", "name", "title") or not values:
+        if name in ("", "name", "title") or not values or (depth and name in _RECORDS):
             continue
         if name in _INLINED and isinstance(values[0], dict):
             yield from _inlined(name, values[0], base, depth)

@@ -8,6 +8,7 @@ from rrspider.documents import Document
 from rrspider.embedded.lenient import values_in
 from rrspider.embedded.values import Entity, each
 
+MAX_PROPERTIES = 100  # of an entity that references are joined with
 MAX_DEPTH = 8  # nothing deeper becomes a field
 
 
@@ -46,8 +47,10 @@ def _plain(value: Any, nodes: list[Entity], depth: int) -> Any:
 
 
 def _join_references(nodes: list[Entity]) -> None:
+    """Lists are not copied: references to lists of references would multiply."""
     fullest = {node["@id"]: node for node in sorted(nodes, key=len)}
     for node in nodes:
         known = fullest[node["@id"]]
-        if known is not node and node.get("@type") in (None, known.get("@type")):
-            node.update({**known, **node})
+        if known is not node and len(known) <= MAX_PROPERTIES and node.get("@type") in (None, known.get("@type")):
+            single = {key: value for key, value in known.items() if not isinstance(value, list) or key == "@type"}
+            node.update(single | node)

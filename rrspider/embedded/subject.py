@@ -10,6 +10,7 @@ from rrspider.embedded.jsonld import short
 from rrspider.embedded.values import Entity, each, first, folded
 
 MIN_PREFIX = 8  # letters that make a title's beginning the same title
+MAX_TITLE = 500  # characters
 MAX_NAMESAKES = 3
 MIN_LISTED = 3  # so many entities of a type, none of them named by the page's title, are a list
 _SEPARATOR = re.compile(r"\s[|·•»–—-]\s|\s::\s")
@@ -56,7 +57,7 @@ class Headline:
 
     def without_site_name(self, title: str) -> str:
         """Titles for search engines go on after the heading, most often with the site's name."""
-        for cut in _SEPARATOR.finditer(title):
+        for cut in _SEPARATOR.finditer(title) if len(title) <= MAX_TITLE else ():
             if folded(title[cut.end() :]) in self.site or folded(title[: cut.start()]) == self.heading:
                 return title[: cut.start()]
         return title

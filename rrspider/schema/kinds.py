@@ -9,6 +9,7 @@ from functools import cached_property
 
 WHOLE = 0.6  # a match that covers this share of a text is what the text is
 MAX_LINE = 200
+MAX_SEARCHED = 1000
 MIN_PROSE = 60
 
 _N = r"\d+(?:[.,'\u00a0\u202f]\d+| \d{3}\b)*"
@@ -71,7 +72,7 @@ class Kind:
 
     def find(self, text: str) -> str:
         """The first value of this kind in the text."""
-        found = (match[0] for match in self._compiled.finditer(text))
+        found = (match[0] for match in self._compiled.finditer(text[:MAX_SEARCHED]))
         return next((value for value in found if not self.check or self.check(value)), "")
 
     def proves(self, text: str) -> float:

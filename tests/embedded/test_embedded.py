@@ -53,6 +53,13 @@ def test_a_graph_is_joined_and_the_site_is_left_out():
     assert data == {"title": "Soup", "author": "Ann", "date_published": "2024-01-02"}
 
 
+def test_references_may_form_a_circle():
+    offer = {"@type": "Offer", "@id": "#o", "price": "5", "review": {"@id": "#r"}}
+    review = {"@type": "Review", "@id": "#r", "author": "Ann", "offers": {"@id": "#o"}}
+    data = read(script([offer, review, {**KETTLE, "offers": {"@id": "#o"}, "review": {"@id": "#r"}}]))
+    assert (data["price"], data["reviews"]) == ("5", [{"author": "Ann"}])
+
+
 def test_a_business_is_the_subject_only_of_its_own_page():
     place = {"@type": "Restaurant", "name": "Luigi", "address": {"streetAddress": "1 High St", "postalCode": "01234"}}
     assert read(script(place), "<h1>Terms</h1>") == {}
