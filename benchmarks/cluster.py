@@ -29,7 +29,7 @@ from tests.harness.commands import Shell, crawl_words
 from tests.harness.redis import RedisServer
 
 # Hosts, products on each, and the seconds that an answer takes.
-WORKLOADS = {"slow hosts": (16, 100, 1.0), "instant hosts": (16, 400, 0.0)}
+WORKLOADS = {"slow hosts": (16, 40, 2.0), "instant hosts": (16, 120, 0.0)}
 
 
 class Hosts:

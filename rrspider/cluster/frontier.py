@@ -16,7 +16,7 @@ PART = 1000  # URLs in one call, so that a sitemap doesn't hold up the other wor
 class RedisFrontier:
     """See `Frontier`. It gives out the sites of the shards that its worker has claimed.
 
-    A change is sent with the next question, so a page costs two round trips however many links it has.
+    A change is sent with the next question, so a page costs at most two round trips, whatever its links.
     """
 
     def __init__(self, session: Session) -> None:
