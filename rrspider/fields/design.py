@@ -9,6 +9,7 @@ from typing import NamedTuple
 from rrspider.fields.candidates import Column, Table
 from rrspider.fields.carrying import carry_over, fields_in
 from rrspider.fields.field import Data, Field
+from rrspider.fields.groups import join_sections
 from rrspider.fields.merging import drop_repeated_lists, merge_alternatives, merge_duplicates, merge_lists
 from rrspider.fields.naming import Namer, class_prefixes, hints_of, unique_name
 from rrspider.fields.ordering import in_reading_order
@@ -38,6 +39,7 @@ def design(root: Table, earlier: Sequence[Data | None] = (), reserved: Sequence[
     main = main_list(root, ranker)
     discount_crowds(root)
     if main:
+        join_sections([root, *main][-2], main[-1])
         drop_first_record(root, main[-1])
     records = [(page, data) for page, data in enumerate(earlier) if data]
     bent = carry_over(root, records, fields_in([data for _, data in records], reserved)) if records else {}
@@ -50,6 +52,7 @@ def design(root: Table, earlier: Sequence[Data | None] = (), reserved: Sequence[
 def _tidy(table: Table, ranker: Ranker, prefixes: frozenset[str]) -> None:
     """Merging needs names and ranks, and they in turn gain from what was merged."""
     _judge(table, ranker, prefixes)
+    merge_duplicates(table)
     merge_alternatives(table)
     merge_duplicates(table)
     merge_lists(table)
@@ -98,14 +101,14 @@ def _plans(
 def _list_plan(
     table: Table, field: Field, reserved: Sequence[Field], bent: dict[Table, list[Plan]], names: dict[Table, str]
 ) -> Plan:
+    names[table] = field.name
     hints = hints_of(table.names, [table.place])
-    if len(table.live) == 1 and not table.live_tables and not table.heir_of and not table.is_main:
+    if len(table.live) == 1 and not table.live_tables and not table.heir_of:
         column = table.live[0]
         return Plan(
             replace(field, hints=tuple(dict.fromkeys(hints + hints_of(column.names, column.places)))),
             column.sources,
             table.paths,
         )
-    names[table] = field.name
     children = _plans(table, reserved, bent, names)
     return Plan(replace(field, hints=hints, children=[child.field for child in children]), [], table.paths, children)

@@ -9,6 +9,7 @@ from rrspider.fields.candidates import Column, Place, Table, distance, shared_st
 from rrspider.fields.kinds import essence
 
 SAME = 0.9  # of the rows must agree
+NEAR = 6  # steps through the tree
 _WORDS = re.compile(r"\w+")
 _NUMBER = re.compile(r"\d+(?:[.,]\d+)*")
 _ELLIPSIS = ("...", "…")
@@ -96,15 +97,16 @@ def _strong_label(column: Column) -> str:
 
 
 def merge_alternatives(table: Table) -> None:
-    """Columns that never occur together are one if they have the same name, or stand in for each other."""
-    kept: list[Column] = []
-    for column in sorted(table.live, key=lambda one: (-len(one.present), one.place.position)):
-        other = next((one for one in kept if _are_alternatives(one, column) and _exclude_each_other(one, column)), None)
-        if other is None:
-            kept.append(column)
-        else:
-            other.absorb(column)
-            table.columns.remove(column)
+    """Columns that never occur together are one if they have the same name, or else stand in for each other."""
+    for are_one in (_are_namesakes, _stand_in_for_each_other):
+        kept: list[Column] = []
+        for column in sorted(table.live, key=lambda one: (-len(one.present), one.place.position)):
+            others = (one for one in kept if _are_comparable(one, column) and are_one(one, column))
+            if other := next((one for one in others if _exclude_each_other(one, column)), None):
+                other.absorb(column)
+                table.columns.remove(column)
+            else:
+                kept.append(column)
 
 
 def _exclude_each_other(one: Column, other: Column) -> bool:
@@ -113,31 +115,34 @@ def _exclude_each_other(one: Column, other: Column) -> bool:
     )
 
 
-def _are_alternatives(one: Column, other: Column) -> bool:
-    if (one.place.embedded and other.place.embedded) or (one.whole is None) != (other.whole is None):
+def _are_comparable(one: Column, other: Column) -> bool:
+    both_embedded = one.place.embedded and other.place.embedded
+    return not both_embedded and bool(one.whole) == bool(other.whole) and one.place.attribute == other.place.attribute
+
+
+def _are_namesakes(one: Column, other: Column) -> bool:
+    """A name that only says what the values look like counts within one corner of the page."""
+    name, origin = one.names[0]
+    if name != other.names[0][0] or origin == "position":
         return False
-    if one.place.attribute != other.place.attribute:
-        return False
-    (name, origin), (other_name, other_origin) = one.names[0], other.names[0]
-    if name == other_name and origin != "position":
-        return origin not in ("kind", "link") or distance(one.place, other.place) <= 6
-    if (
-        origin in ("label", "header")
-        or other_origin in ("label", "header")
-        or one.whole
-        or one.place.embedded
-        or other.place.embedded
+    return origin not in ("kind", "link") or distance(one.place, other.place) <= NEAR
+
+
+def _stand_in_for_each_other(one: Column, other: Column) -> bool:
+    """Values of one kind, at one spot, that between them fill most rows."""
+    if any(
+        column.names[0][1] in ("label", "header") or column.whole or not column.place.steps for column in (one, other)
     ):
         return False
     alike = one.kind == other.kind or {one.kind, other.kind} <= _TEXTUAL
-    return alike and any(_are_neighbours(place, other.place) for place in one.places) and one.fill + other.fill >= 0.7
+    return alike and one.fill + other.fill >= 0.7 and any(_are_neighbours(place, other.place) for place in one.places)
 
 
 def _are_neighbours(one: Place, other: Place) -> bool:
     shared = shared_steps(one, other)
     if shared >= min(len(one.steps), len(other.steps)):
         return False
-    return abs(one.steps[shared].order - other.steps[shared].order) <= 2 and distance(one, other) <= 6
+    return abs(one.steps[shared].order - other.steps[shared].order) <= 2 and distance(one, other) <= NEAR
 
 
 def merge_lists(table: Table) -> None:

@@ -71,6 +71,8 @@ class Namer:
         classes = list(self._classes(column))
         telling = [name for name in classes if any(word in name[0] for word in _SURE_KINDS.get(column.kind, ()))]
         weak = list(self._labels(column, ("weak",)))
+        if column.kind == "price" and _is_struck_out(column.place):
+            yield "old_price", "kind"
         yield from telling + weak if column.kind == "phone" else weak + telling
         if column.kind == "date" and " " in column.label:
             yield label_name(column.label), "label"
@@ -198,6 +200,11 @@ def class_prefixes(root: Table) -> frozenset[str]:
     return frozenset(word for word, number in starts.items() if number >= 3)
 
 
+def _is_struck_out(place: Place) -> bool:
+    words = {word for step in place.steps[-2:] for name in (step.tag, *step.names) for word in words_in(name)}
+    return not words.isdisjoint({"del", "s", "strike", "strikethrough", "was", "old"})
+
+
 def _unit(column: Column) -> str:
     """The words that follow a number in every value, as in "27 mpg city"."""
     tails = {value.partition(" ")[2] for value in column.present}
@@ -219,7 +226,10 @@ def _last_resorts(column: Column, has_title: bool) -> Iterator[Name]:
     if column.distinct > 1:
         yield _unit(column) or _shared_words(column), "words"
     if column.kind == "prose":
-        yield "description" if has_title and column.length < 600 else "text", "position"
+        yield (
+            "description" if has_title and column.length < 600 and "\n\n" not in column.present[0] else "text",
+            "position",
+        )
     if column.place.attribute in ("alt", "title", "aria-label"):
         yield "caption", "position"
     if not column.place.tags.isdisjoint(HEADINGS):

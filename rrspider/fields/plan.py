@@ -26,11 +26,14 @@ class Source(NamedTuple):
     lead: str = ""  # cut off the piece
     before: str = ""  # the key of its currency sign
     after: str = ""  # the key of its unit
+    constant: str = ""  # given in place of the value, such as the heading of its section
 
     def read(self, row: Row) -> str | None:
         text: str | None = row.get(self.key)
         if text is None:
             return None
+        if self.constant:
+            return self.constant
         if self.before or self.after:
             text = f"{row.get(self.before, '')}{text} {row.get(self.after, '')}".rstrip()
         if self.prefix or self.suffix:

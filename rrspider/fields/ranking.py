@@ -68,7 +68,8 @@ class Ranker:
             (
                 remoteness(step, self._samples)
                 for step in place.steps
-                if step.number not in self._around_title and self._masses[step.number] <= self._most
+                if step.number not in self._around_title
+                and (self._masses[step.number] <= self._most or step.tag == "footer")
             ),
             default=0.0,
         )
@@ -102,7 +103,9 @@ class Ranker:
     def _standing(self, column: Column, shown: list[Place]) -> float:
         """What a column of the page itself gains and loses by where it is, and by what it adds to the title."""
         doubt = 1.5 if column.label_strength and column.distinct > 2 and column.is_text else 4
-        score = max(2 * self._nearness(place) - doubt * self.outlying(place) for place in shown)
+        score = max(
+            2 * self._nearness(place) - (6 if (far := self.outlying(place)) == 1 else doubt) * far for place in shown
+        )
         score += 0.7 * (column.kind == "prose" and column.length > 300) - 0.8 * (
             column.distinct == 1 < len(column.present)
         )

@@ -16,7 +16,9 @@ def records_in(data: Data, path: str) -> list[Data]:
     """
     name, _, rest = path.partition(".")
     value = data.get(name)
-    records = [one for one in value if isinstance(one, dict)] if isinstance(value, list) else []
+    records: list[Data] = (
+        [one if isinstance(one, dict) else {"text": one} for one in value] if isinstance(value, list) else []
+    )
     if not rest:
         return records
     below = rest.partition(".")[0]

@@ -29,7 +29,7 @@ def weed(table: Table, samples: int) -> None:
             column.junk = True
         elif not column.place.embedded:
             plain = _is_label(column) or _is_constant(column)
-            column.junk = plain and (column.distinct > 1 or not _is_fact(column, table, stated))
+            column.junk = plain and not _is_fact(column, table, stated)
     for inner in table.tables:
         weed(inner, samples)
         inner.junk = (not inner.live and not inner.live_tables) or _is_menu(inner)
@@ -59,16 +59,8 @@ def _stated(table: Table) -> list[str]:
 
 
 def _is_label(column: Column) -> bool:
-    """A usual text that did vary is a value, such as "In stock", unless it is marked as a label."""
-    return (
-        column.place.is_label
-        and column.is_text
-        and (
-            column.distinct == 1
-            or all(text[-1] in ":：" for text in column.present)
-            or not column.place.tags.isdisjoint({"th", "dt"})
-        )
-    )
+    """A usual text that did vary is a value, such as "In stock"."""
+    return column.place.is_label and column.is_text and column.distinct == 1
 
 
 def _is_constant(column: Column) -> bool:

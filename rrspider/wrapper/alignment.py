@@ -15,6 +15,7 @@ from rrspider.wrapper.signatures import RICH, Profile, Signature
 
 MIN_SIMILARITY = 0.34  # just above what two strings get when their classes have nothing in common
 USUAL_SLOT = 0.3  # the gain for filling a slot that every sample filled
+RARE_SLOT = 0.2
 SAME_LABEL = 1.0
 SAME_ID = 0.5
 SAME_COLUMN = 0.4
@@ -51,7 +52,7 @@ class Aligner:
             self._by_tag.setdefault(slot.profile.tag, []).append(index)
             for plus in slot.pluses:
                 self._ends[plus] = index
-                self._costs[plus] = self._costs.get(plus, REPEAT) + USUAL_SLOT * slot.fill
+                self._costs[plus] = self._costs.get(plus, REPEAT) + USUAL_SLOT * slot.fill * (slot.fill > 0.5)
         looks = [(slot.profile.tag, frozenset(m for m, s in slot.profile.marks.items() if s > 0.5)) for slot in slots]
         alike = Counter(looks)
         self._has_twin = [alike[look] > 1 for look in looks]
@@ -104,7 +105,7 @@ class Aligner:
         found = self._gains.get(signature)
         if found is None:
             scored = ((index, self._gain(signature, index)) for index in self._by_tag.get(signature.tag, ()))
-            found = [(index, gain + USUAL_SLOT * self.slots[index].fill) for index, gain in scored if gain > 0]
+            found = [(index, max(gain + _usualness(self.slots[index]), REPEAT)) for index, gain in scored if gain > 0]
             if len(self._gains) >= MAX_REMEMBERED:
                 self._gains = {}
             self._gains[signature] = found
@@ -148,3 +149,8 @@ def _is_named_alike(signature: Signature, profile: Profile) -> bool:
     return bool(signature.label and signature.label == profile.label) or bool(
         signature.id and signature.id == profile.id
     )
+
+
+def _usualness(slot: Slot) -> float:
+    """Starting the next record wins over filling this one's rare slots."""
+    return USUAL_SLOT * slot.fill - RARE_SLOT * (slot.fill <= 0.5 and bool(slot.pluses))

@@ -69,7 +69,7 @@ class _Induction:
             return []
         if self._subtrees and (free := free_text_in(rows)):
             pattern.free, rows = free, [free.merge(row) for row in rows]
-            if all(len(row) <= 1 and all(token.tag == TEXT for token in row) for row in rows):
+            if _are_lines(rows):
                 return _add_subtree(pattern)
         self._budget.enter_region()
         try:
@@ -78,6 +78,14 @@ class _Induction:
             return _add_subtree(pattern)
         if len(below) > MAX_SLOTS or (self._subtrees and pattern.number and _is_irregular(below, rows)):
             return _add_subtree(pattern)
+        if (
+            pattern.profile.tag in ("ul", "ol")
+            and len(below) == 1
+            and not below[0][0].pluses
+            and not below[0][0].profile.label
+            and not pattern.pluses
+        ):
+            below[0][0].pluses = (next(self._numbers),)  # a list that has one item so far
         pattern.content, pattern.slots = Content.SLOTS, [slot for slot, _ in below]
         return below
 
@@ -99,6 +107,14 @@ class _Induction:
                 fill = len(found) / (records[pluses[-1]] if pluses else len(rows))
                 below.append((Pattern(next(self._numbers), profile, pluses, min(int(fill * 100) / 100, 1.0)), found))
         return below
+
+
+def _are_lines(rows: list[list[Token]]) -> bool:
+    """Whether free text is all that is left: one string, or a few lines of it in no steady number."""
+    if any(token.tag != TEXT and token.tag not in SEPARATORS for row in rows for token in row):
+        return False
+    lines = {sum(token.tag == TEXT for token in row) for row in rows} - {0}
+    return len(lines) > 1 or lines <= {1}
 
 
 def _count_records(drafts: list[Draft], paths: list[Path]) -> tuple[Counter[int], set[int]]:

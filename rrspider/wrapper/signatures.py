@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -19,7 +20,6 @@ MAX_OTHER_LABELS = 8
 RICH = 6  # an element with this many shapes is known by its content more than by its classes
 PLAIN = frozenset({""})  # the marks of an element without classes
 LAYOUT_TAGS = frozenset({"table", "tr", "td", "div"})  # without classes, these may be anything
-RECORDS = "~records"
 _SIZED = frozenset({"table", "tr", "td"})
 _MEASURES = ("width", "cellpadding", "colspan", "align", "valign")
 TEST_HOOKS = (
@@ -32,6 +32,10 @@ TEST_HOOKS = (
     "data-automation-id",
 )
 _NAMING_ATTRIBUTES = frozenset({"itemprop", "property", *TEST_HOOKS})
+_POSITIONAL = re.compile(
+    r"(?<![a-z])(?:odd|even|alt|first|last|active|selected|current)(?![a-z])|(?<=row)(?:odd|even)|(?:odd|even)(?=row)",
+    re.IGNORECASE,
+)
 _NOTHING: frozenset[str] = frozenset()
 
 
@@ -49,7 +53,7 @@ class Signature(NamedTuple):
 
 @lru_cache(8192)
 def classes_of(written: str) -> frozenset[str]:
-    return frozenset(DIGITS.sub("", written).split()) or PLAIN
+    return frozenset(_POSITIONAL.sub("", DIGITS.sub("", written)).split()) or PLAIN
 
 
 def marks_of(token: Token) -> frozenset[str]:
@@ -113,8 +117,6 @@ def _content(node: Node, vocabulary: Vocabulary) -> tuple[frozenset[str], frozen
                     queue.append((child, child.tag))
     if node.tag in _SIZED and "class" not in node.attrs and (look := _look(node)):
         shapes.add(look)
-    if _holds_records(node):
-        words.add(RECORDS)
     if node.tag == "a" and (href := node.attrs.get("href")):
         words.add(f"~{DIGITS.sub('', href.partition('?')[0].rstrip('/').rpartition('/')[0])[-30:]}")
     return frozenset(shapes), frozenset(words)
@@ -128,16 +130,6 @@ def _look(node: Node) -> str:
     if "class" in attrs or node.tag not in _SIZED:
         return min(classes_of(attrs.get("class", "")))
     return " ".join([f"{name[:5]}={attrs[name]}" for name in _MEASURES if name in attrs]).lower()
-
-
-def _holds_records(node: Node) -> bool:
-    """Whether it is a list of three or more items that each start with a link."""
-    items = [child for child in node.children[:7] if isinstance(child, Node)]
-    return (
-        node.tag in ("ul", "ol")
-        and len(items) >= 3
-        and all(len(item.children) > 1 and item.find("a") for item in items)
-    )
 
 
 def overlap(one: frozenset[str], other: frozenset[str]) -> float:
@@ -158,7 +150,7 @@ def likeness(one: Signature, other: Signature) -> float:
     if one.marks == other.marks == PLAIN:
         unequal = one.tag in LAYOUT_TAGS and abs(one.size - other.size) > 2 and max(one.size, other.size) > 4
         return content / 2 if unequal else content
-    weight = _content_weight(size)
+    weight = _content_weight(RICH if one.tag in ("tr", "li") and one.shapes == other.shapes else size)  # stripes
     return weight * content + (1 - weight) * overlap(one.marks, other.marks)
 
 

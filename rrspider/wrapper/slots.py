@@ -67,12 +67,14 @@ class SlotLearner:
         return slots, paths
 
     def _generalise(self, rows: Sequence[Row], depth: int = 0) -> list[Draft]:
-        """Take the longest row as the first wrapper, and generalise it on each row that it cannot parse."""
+        """Take the longest row (of records, the commonest) as the first wrapper, and generalise it on each row that it cannot parse."""
         squares = Squares(rows, self._fixed[depth])
         slots: list[Draft] = []
         seen: Counter[Draft] = Counter()
         done = 0
-        for row, count in sorted(Counter(map(tuple, rows)).items(), key=lambda pair: -len(pair[0])):
+        for row, count in sorted(
+            Counter(map(tuple, rows)).items(), key=lambda pair: (-pair[1] * bool(depth), -len(pair[0]))
+        ):
             self._budget.spend(len(row) * (len(slots) + 10))
             path = Aligner(slots).align(row)
             if None in path:

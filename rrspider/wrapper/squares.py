@@ -10,10 +10,11 @@ from collections import Counter
 from collections.abc import Sequence
 from itertools import groupby, pairwise
 from math import log2
+from statistics import median
 from typing import NamedTuple
 
 from rrspider.wrapper.labels import UNKNOWN
-from rrspider.wrapper.signatures import LAYOUT_TAGS, PLAIN, RECORDS, RICH, Signature, likeness, overlap
+from rrspider.wrapper.signatures import LAYOUT_TAGS, PLAIN, RICH, Signature, likeness
 from rrspider.wrapper.tokens import INLINE, LABEL, SEPARATORS, TEXT
 
 SAME_SYMBOL = 0.62
@@ -23,6 +24,7 @@ MAX_EXEMPLARS = 6
 MAX_DELIMITERS = 14
 MAX_RECURRENCE = 4
 STEADY = 0.5
+STRAY_EDGE = 0.3  # of the usual agreement: a first or last record with less is what surrounds the list
 MAX_FIXED = 16
 MAX_TUPLE = 4  # so many plain siblings, and as many on every page, are fields and not a list
 HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6", "dt"})
@@ -69,7 +71,7 @@ class Squares:
             if (
                 count >= 2
                 and (square := self._cut_at(delimiter, symbols))
-                and self._is_list(square, delimiter, row, symbols)
+                and self._is_list(square.cuts, delimiter, row)
             ):
                 found.append(square._replace(score=square.score + self._naturalness(square.cuts, row)))
         if not found:
@@ -145,45 +147,24 @@ class Squares:
             self._masses[symbol] for symbol, _ in members.intersection(usual)
         )
 
-    def _is_list(self, square: Square, delimiter: int, row: Row, symbols: list[int]) -> bool:
-        records = [row[start:end] for start, end in pairwise(square.cuts)]
+    def _is_list(self, cuts: list[int], delimiter: int, row: Row) -> bool:
+        records = [row[start:end] for start, end in pairwise(cuts)]
         firsts = [next((one for one in record if _has_content(one)), record[0]) for record in records]
-        inside = row[square.cuts[0] : square.cuts[-1]]
-        if _are_labelled_values(records) and not are_groups(records):
+        is_fixed = 2 * sum(first in self._fixed for first in firsts) >= len(firsts) and len(records) <= MAX_FIXED
+        if is_fixed or _are_labelled_values(records) or _are_cells_of_a_line(records, firsts):
             return False
-        if (
-            2 * sum(first in self._fixed for first in firsts) >= len(firsts)
-            and len(records) <= MAX_FIXED
-            and not are_groups(records)
-        ):
-            return False
-        if len(records) > 1 and are_groups(records) and len(records[0]) > 1:
-            return True
-        rich = all(sum(len(one.shapes) for one in record) >= RICH for record in records)
         if firsts[0].tag in ("td", "th"):
             return all(len(first.shapes) >= RICH - 1 and not first.strong for first in firsts) and _are_alike(firsts)
-        if all(one.tag in (TEXT, LABEL) for one in inside):
-            return False
-        if (
-            len(records) <= MAX_TUPLE
-            and all(first.tag == TEXT for first in firsts)
-            and len({first.words for first in firsts}) > 1
-        ):
-            return False
+        if firsts[0].tag in _LIST_ITEMS and len(records) > 2:
+            return True
         counts = [count[delimiter] for count in self._counts if delimiter in count]
-        is_item = firsts[0].tag in _LIST_ITEMS
-        if not rich and not (is_item and len(records) > 2) and _is_tuple(counts, len(records)):
-            return False
-        if (
-            len(records) <= 4
-            and max(counts) <= 6
-            and all(_is_layout(first) for first in firsts)
-            and not _are_alike(firsts)
+        shapes = min(sum(len(one.shapes) for one in record) for record in records)
+        if len(records) <= MAX_TUPLE and (
+            (shapes <= 2 and _is_always(counts)) or (max(counts) <= 6 and _is_layout(firsts))
         ):
             return False
-        if len(records) == 2 and not is_item and max(counts) < 3:
-            varies = min(counts) == 1
-            return (rich or varies or firsts[0].marks != PLAIN) and _are_alike(firsts)
+        if len(records) == 2 and firsts[0].tag not in _LIST_ITEMS and max(counts) < 3:
+            return (shapes >= RICH or min(counts) == 1 or firsts[0].marks != PLAIN) and _are_alike(firsts)
         return True
 
     def _naturalness(self, cuts: list[int], row: Row) -> float:
@@ -235,7 +216,7 @@ def _shares(records: list[set[Member]]) -> dict[Member, float]:
 
 
 def _best_stretch(scores: list[float]) -> tuple[int, int]:
-    """The first and last index of the stretch with the greatest sum."""
+    """The first and last index of the stretch with the greatest sum, less any poor scores at its ends."""
     best, total, start = (scores[0], 0, 0), 0.0, 0
     for index, score in enumerate(scores):
         if total <= 0:
@@ -243,7 +224,11 @@ def _best_stretch(scores: list[float]) -> tuple[int, int]:
         total += score
         if total > best[0]:
             best = total, start, index
-    return best[1], best[2]
+    _, first, last = best
+    least = STRAY_EDGE * median(scores[first : last + 1])
+    while last - first > 2 and min(scores[first], scores[last]) < least:
+        first, last = (first + 1, last) if scores[first] < least else (first, last - 1)
+    return first, last
 
 
 def _run_of(symbols: list[int], known: set[Member], delimiter: int) -> list[int]:
@@ -272,19 +257,20 @@ def _are_alike(firsts: list[Signature]) -> bool:
     return all(likeness(one, other) >= ALIKE_PAIR for one, other in pairwise(firsts))
 
 
-def _is_tuple(counts: list[int], records: int) -> bool:
-    return records <= MAX_TUPLE and len(counts) >= 2 and Counter(counts).most_common(1)[0][1] >= 0.85 * len(counts)
+def _is_always(counts: list[int]) -> bool:
+    """Whether nearly all instances have just as many."""
+    return len(counts) >= 2 and Counter(counts).most_common(1)[0][1] >= 0.85 * len(counts)
 
 
-def _is_layout(signature: Signature) -> bool:
-    return signature.tag in LAYOUT_TAGS and signature.marks == PLAIN
-
-
-def are_groups(records: Sequence[Row]) -> bool:
-    """Lists of like records under headings are groups of one list, though the headings are the template's."""
-    lists = [one for record in records for one in record if RECORDS in one.words]
-    worded = any(
-        one.strong or sum(word[0] != "~" for word in one.words - other.words) > 1 for one, other in pairwise(lists)
+def _are_cells_of_a_line(records: list[Row], firsts: list[Signature]) -> bool:
+    """Strings with nothing between them, or a few lines that hold different kinds of value."""
+    if any(first.tag not in (TEXT, LABEL) for first in firsts):
+        return False
+    return 2 * sum(len(record) == 1 for record in records) >= len(records) or (
+        len(records) <= MAX_TUPLE and len({first.words for first in firsts}) > 1
     )
-    alike = all(overlap(one.shapes, other.shapes) >= ALIKE_PAIR for one, other in pairwise(lists))
-    return len(lists) == len(records) and alike and not worded
+
+
+def _is_layout(firsts: list[Signature]) -> bool:
+    """Tables and boxes without classes, which are only somewhat alike."""
+    return all(first.tag in LAYOUT_TAGS and first.marks == PLAIN for first in firsts) and not _are_alike(firsts)

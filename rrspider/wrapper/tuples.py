@@ -43,7 +43,9 @@ def is_tuple(lists: Sequence[Sequence[Record]]) -> bool:
         for position in filled
     )
     steady = sum(len(records) == length for records in lists) >= STEADY * len(lists)
-    return stamped > 0 and stamped >= (0.5 if steady else 0.75) * len(filled)
+    return stamped > 0 and stamped >= ((0.3 if length <= 3 and len(lists) > 4 else 0.5) if steady else 0.75) * len(
+        filled
+    )
 
 
 def _stamps(record: Record, words: bool) -> set[str]:
@@ -52,7 +54,9 @@ def _stamps(record: Record, words: bool) -> set[str]:
         for token in record
         for text in ([token.text] if token.text is not None else first_texts(token.node, STRINGS))
     ]
-    stamps = {text for text in texts if _WORD.search(text)}
+    stamps = {text for text in texts if _WORD.search(text) or (len(texts) == 1 and not any(map(str.isdigit, text)))} - {
+        ""
+    }
     if words and len(texts) <= 3:
         stamps.update(word for text in texts if len(text) < 60 for word in _WORD.findall(text))
         stamps.update(f"~{kind_of(text)}" for text in texts if text)

@@ -101,7 +101,13 @@ class _Walk:
             self.ids.add(DIGITS.sub("", node.attrs["id"]))
         children = [child for child in node.children[:MAX_CHILDREN] if not isinstance(child, str) or child.strip()]
         if len(children) > 1 and node.tag in CAPTIONS and could_be_label(text := " ".join(first_texts(node, 6))):
-            self._see(text, place, marked and text[-1] not in ":：" and node.tag in ("th", "dt"), False, linked)
+            self._see(
+                text,
+                place,
+                marked and node.tag == "th",
+                False,
+                linked or (node.find("a") is not None and node.tag == "dt"),
+            )
         if len(children) > 1 and not (marked and len(children) == 2):
             marked = leads = False
         for index, child in enumerate(children):
