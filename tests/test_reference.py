@@ -61,7 +61,7 @@ def test_stats():
 def test_public_names():
     names = {f"{module.__name__}.{name}" for module in (rrspider, pipelines, middlewares) for name in module.__all__}
     for kind in (rrspider.Wrapper, rrspider.Page):
-        names |= {f"rrspider.{kind.__name__}.{name}" for name in vars(kind) if not name.startswith("_")}
+        names |= {f"rrspider.{kind.__name__}.{name}" for name in vars(kind) if name[0] != "_" and name not in dir(dict)}
     assert set(table("Python")) == names
 
 
