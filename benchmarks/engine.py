@@ -17,18 +17,18 @@ from rrspider.templates import sketch_of
 from tests.extraction.bench import Bench
 from tests.harness import store
 
-PAGES = 10_000
 HOSTS = 1000
+PAGES = {"one-site": 5000, "hosts": 10 * HOSTS, "unique": 1000}
 
 
 def one_site():
-    goods = store.products(PAGES)
+    goods = store.products(PAGES["one-site"])
     return ((product.url, store.detail(product)) for product in goods)
 
 
 def hosts():
     """Each host in turn, as a polite crawl takes them."""
-    goods = store.products(PAGES // HOSTS * 3)
+    goods = store.products(PAGES["hosts"] // HOSTS)
     for product in goods:
         for host in range(HOSTS):
             yield product.url.replace("shop.", f"shop{host}."), store.detail(product)
@@ -36,7 +36,7 @@ def hosts():
 
 def unique():
     """Every page has a template of its own."""
-    for number in range(PAGES):
+    for number in range(PAGES["unique"]):
         html = store.oddity(number)
         yield f"{store.SITE}/{html.partition('<title>')[2][:7]}", html
 
@@ -45,7 +45,7 @@ def measure(name):
     with TemporaryDirectory() as folder:
         bench = Bench(Path(folder))
         extractor = bench.start(samples=5 if name == "hosts" else 20)
-        total = PAGES * (3 if name == "hosts" else 1)
+        total = PAGES[name]
         costs, start = [], time.process_time()
         for count, (url, html) in enumerate(WORKLOADS[name](), 1):
             bench.add(url, html)
