@@ -92,8 +92,9 @@ def _options(name: str, names: list[str], columns: list[Column], judge: Judge, p
 
 
 def _is_fragment(column: Column, other: Column) -> bool:
-    """The wrapper has cut it out of the other column, and the page has no name for it."""
-    if column.field.origin not in ("kind", "position") or other.rank >= column.rank or other.many:
+    """The wrapper has cut it out of the other column, and the page has no name of its own for it."""
+    unnamed = column.field.origin in ("kind", "position") or set(column.name) < set(other.name)
+    if not unnamed or column.label or other.rank >= column.rank or other.many:
         return False
     pairs = [(own[0], theirs[0]) for own, theirs in zip(column.pages, other.pages, strict=False) if own and theirs]
     return bool(pairs) and all(own in theirs and own != theirs and len(own) * 3 > len(theirs) for own, theirs in pairs)

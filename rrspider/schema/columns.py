@@ -23,7 +23,8 @@ MAX_PARTS = 40
 MIN_PAGES_FOR_CONSTANT = 3
 
 # How far a field's name can be believed, by where it came from. A hint counts less the later it comes.
-_TRUST = {"fix": 1.0, "label": 1.0, "header": 1.0, "embedded": 1.0, "heading": 1.0, "class": 0.9, "kind": 0.7}
+_TRUST = dict.fromkeys(("fix", "label", "header", "embedded", "heading"), 1.0)
+_TRUST |= {"class": 0.9, "words": 0.9, "kind": 0.7}
 GUESSED = 0.3
 PART = 0.9
 FIRST_HINT, HINT_STEP, LAST_HINT = 0.8, 0.04, 0.55

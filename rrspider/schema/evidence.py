@@ -38,7 +38,7 @@ WRONG_LINKS = 0.2
 CONSTANT = 0.85
 LATE = 0.12  # the most that a column loses for standing late
 HALF_LATE = 15  # the rank at which it loses half of that
-RARE = 0.3  # the most that it loses for being on few pages
+RARE = 0.38  # the most that it loses for being on few pages
 MAX_VALUE_WORDS = 8
 
 _OPINIONS = frozenset({"review", "comment"})
