@@ -35,6 +35,7 @@ class Place:
     attribute: str = ""
     embedded: str = ""  # its key in the page's embedded data
     is_label: bool = False
+    is_main_text: bool = False
     heading: str = ""  # the template's nearest heading above it
     caption: str = ""  # the steady text of the link that it is the address of
 

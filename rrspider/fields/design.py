@@ -14,12 +14,13 @@ from rrspider.fields.merging import drop_repeated_lists, merge_alternatives, mer
 from rrspider.fields.naming import Namer, class_prefixes, hints_of, unique_name
 from rrspider.fields.ordering import in_reading_order
 from rrspider.fields.plan import Plan
+from rrspider.fields.prose import drop_pieces
 from rrspider.fields.ranking import Ranker, discount_crowds
 from rrspider.fields.selection import choose, main_list
 from rrspider.fields.splitting import split_columns
 from rrspider.fields.titles import find_record_title
 from rrspider.fields.units import join_units
-from rrspider.fields.weeding import drop_echoes, drop_first_record, flatten, weed
+from rrspider.fields.weeding import drop_echoes, drop_first_record, flatten, hoist_facts, weed
 
 
 class Design(NamedTuple):
@@ -31,11 +32,13 @@ def design(root: Table, earlier: Sequence[Data | None] = (), reserved: Sequence[
     join_units(root)
     weed(root, len(root.rows))
     flatten(root)
+    hoist_facts(root)
     for table in root.walk():
         split_columns(table)
     ranker, prefixes = Ranker(root), class_prefixes(root)
     for table in reversed(list(root.walk())):
         _tidy(table, ranker, prefixes)
+    drop_pieces(root)
     main = main_list(root, ranker)
     discount_crowds(root)
     if main:

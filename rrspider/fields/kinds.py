@@ -55,8 +55,8 @@ def kind_of(text: str) -> str:
     >>> [kind_of(text) for text in ("£51.70", "June 2010", "(505) 266-0550", "4.5 stars", "Copper kettle")]
     ['price', 'date', 'phone', 'rating', 'text']
     """
-    if len(text) > LONG and " " in text:
-        return "prose"
+    if len(text) > LONG:
+        return "prose" if " " in text or not text.isascii() else "url" if text.startswith("http") else "text"
     found = _KIND.fullmatch(text)
     return (found and found.lastgroup) or "text"
 

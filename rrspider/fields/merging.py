@@ -121,11 +121,20 @@ def _are_comparable(one: Column, other: Column) -> bool:
 
 
 def _are_namesakes(one: Column, other: Column) -> bool:
-    """A name that only says what the values look like counts within one corner of the page."""
+    """A label holds on the whole page. A class needs values of the same kind, and a kind needs the same corner."""
     name, origin = one.names[0]
-    if name != other.names[0][0] or origin == "position":
+    if name != other.names[0][0] or origin == "position" or one.is_title != other.is_title:
         return False
-    return origin not in ("kind", "link") or distance(one.place, other.place) <= NEAR
+    if {origin, other.names[0][1]} <= {"label", "header"}:
+        return True
+    if one.place.embedded or other.place.embedded:
+        return _are_of_a_kind(one, other) or {one.kind, other.kind} == {"number", "price"}
+    near = distance(one.place, other.place) <= NEAR
+    return near if origin in ("kind", "link") else near or _are_of_a_kind(one, other)
+
+
+def _are_of_a_kind(one: Column, other: Column) -> bool:
+    return one.kind == other.kind or {one.kind, other.kind} <= _TEXTUAL
 
 
 def _stand_in_for_each_other(one: Column, other: Column) -> bool:
@@ -134,8 +143,11 @@ def _stand_in_for_each_other(one: Column, other: Column) -> bool:
         column.names[0][1] in ("label", "header") or column.whole or not column.place.steps for column in (one, other)
     ):
         return False
-    alike = one.kind == other.kind or {one.kind, other.kind} <= _TEXTUAL
-    return alike and one.fill + other.fill >= 0.7 and any(_are_neighbours(place, other.place) for place in one.places)
+    return (
+        _are_of_a_kind(one, other)
+        and one.fill + other.fill >= 0.7
+        and any(_are_neighbours(place, other.place) for place in one.places)
+    )
 
 
 def _are_neighbours(one: Place, other: Place) -> bool:
@@ -183,7 +195,11 @@ def drop_repeated_lists(table: Table) -> None:
     entries: list[tuple[Table | Column, dict[int, set[str]]]] = [
         (inner, _words_of_list(inner)) for inner in table.live_tables
     ]
-    entries += [(column, _words_of_column(column)) for column in table.live if column.kind == "prose"]
+    entries += [
+        (column, _words_of_column(column))
+        for column in table.live
+        if column.kind == "prose" and not column.place.is_main_text
+    ]
     entries.sort(key=lambda entry: (not entry[0].place.embedded, -entry[0].score))
     kept: list[tuple[Table | Column, dict[int, set[str]]]] = []
     for one, words in entries:

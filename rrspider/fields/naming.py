@@ -24,6 +24,7 @@ _SURE_KINDS = {  # each with the words of a class that names it more closely
     "email": ("email",),
     "address": ("address",),
 }
+_KINDS_OF_TEXT = frozenset({"abstract", "answer", "bio", "biography", "description", "story", "summary", "synopsis"})
 _PARTS = {"location": ("city", "state")}
 
 
@@ -54,6 +55,8 @@ class Namer:
     def _names(self, column: Column) -> Iterator[Name]:
         if column.is_title and not self._table.paths:
             yield "title", "heading"
+        if column.place.embedded == "title" and not self._table.paths:
+            yield "name", "embedded"  # the page shows another title
         yield from ((key, "embedded") for place in column.places if (key := place.embedded) and key not in _WEAK_KEYS)
         if column.whole:
             yield from self._part_names(column, column.whole)
@@ -69,6 +72,10 @@ class Namer:
         if column.place.attribute == "class":
             yield "rating", "kind"
         classes = list(self._classes(column))
+        if column.place.is_main_text:
+            yield from self._labels(column, ("weak",))
+            yield from (name for name in classes if not _KINDS_OF_TEXT.isdisjoint(name[0].split("_")))
+            yield "text", "kind"
         telling = [name for name in classes if any(word in name[0] for word in _SURE_KINDS.get(column.kind, ()))]
         weak = list(self._labels(column, ("weak",)))
         if column.kind == "price" and _is_struck_out(column.place):
@@ -122,7 +129,11 @@ class Namer:
                 and self._texts[step.number] <= (MAX_LABELLED if step.strength in STRONG else most)
             ):
                 chief = self._chiefs.get(_label_keys(place)[step.number], column)
-                if chief is column or not column.is_text or not _occur_together(chief, column):
+                if (
+                    chief is column
+                    or (not column.is_text and chief.is_inside({place.steps[-1].number}))
+                    or not _occur_together(chief, column)
+                ):
                     yield label_name(step.label), "header" if step.strength == "header" else "label"
 
     def _classes(self, column: Column) -> Iterator[Name]:

@@ -26,9 +26,12 @@ class Source(NamedTuple):
     lead: str = ""  # cut off the piece
     before: str = ""  # the key of its currency sign
     after: str = ""  # the key of its unit
+    within: Path = ()  # the list that it was found in, though it is no record's
     constant: str = ""  # given in place of the value, such as the heading of its section
 
     def read(self, row: Row) -> str | None:
+        if self.within:
+            row = next((inner for inner in rows_at([self.within], row) if self.key in inner), {})
         text: str | None = row.get(self.key)
         if text is None:
             return None
@@ -102,7 +105,9 @@ class Plan:
         return texts if self.field.is_list else ", ".join(texts) or None  # it was one text before it was a list
 
     def keys(self) -> Iterator[str]:
-        yield from (key for source in self.sources for key in (source.key, source.before, source.after) if key)
+        yield from (
+            key for source in self.sources for key in (source.key, source.before, source.after, *source.within) if key
+        )
         yield from (key for path in self.paths for key in path)
         for child in self.children:
             yield from child.keys()
@@ -110,7 +115,7 @@ class Plan:
     def to_json(self) -> dict[str, Any]:
         return {
             "field": self.field.to_json() | {"children": []},
-            "sources": [[source.key, list(source.delimiters), *source[2:]] for source in self.sources],
+            "sources": [[list(one) if isinstance(one, tuple) else one for one in source] for source in self.sources],
             "paths": [list(path) for path in self.paths],
             "children": [child.to_json() for child in self.children],
         }
@@ -120,7 +125,9 @@ class Plan:
         children = [cls.from_json(child) for child in stored["children"]]
         described = Field.from_json(stored["field"])
         described.children = [child.field for child in children]
-        sources = [Source(key, tuple(delimiters), *rest) for key, delimiters, *rest in stored["sources"]]
+        sources = [
+            Source._make(tuple(one) if isinstance(one, list) else one for one in source) for source in stored["sources"]
+        ]
         return cls(described, sources, [tuple(path) for path in stored["paths"]], children)
 
 

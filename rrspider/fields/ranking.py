@@ -14,6 +14,7 @@ from rrspider.fields.words import COMMON
 
 NEARNESS = 30  # columns away from the title, at which the gain for being near it has fallen to a third
 RARE = 0.25
+MAIN_TEXT = 5.0  # the least that a page's main text scores
 RECORD_MASS = 200  # characters: a longer record counts for no more
 _KIND_GAINS = {
     "price": 1.5,
@@ -83,7 +84,7 @@ class Ranker:
         return exp(-between * (3 if place.position < origin else 1) / NEARNESS)
 
     def score_column(self, column: Column, table: Table) -> float:
-        score = column.fill - (column.fill < RARE) + _variation(column) + _name_gain(column) + 6 * column.is_title
+        score = column.fill - _is_rare(column) + _variation(column) + _name_gain(column) + 6 * column.is_title
         score += _KIND_GAINS.get(column.kind, 0.0) * (
             column.is_text and not (column.kind == "url" and column.place.embedded)
         )
@@ -96,6 +97,8 @@ class Ranker:
                 + 0.7 * bool(shown)
                 - 1.5 * embedded[0].embedded.startswith("meta_")
             )
+        if column.place.is_main_text:
+            return max(score + self._standing(column, shown), MAIN_TEXT)
         if shown and not table.paths:
             score += self._standing(column, shown)
         return score - _ATTRIBUTE_COSTS.get(column.place.attribute, 1.2) - (column.whole is not None)
@@ -199,3 +202,7 @@ def discount_crowds(table: Table) -> None:
         if column.kind in _CROWDING_KINDS and not column.place.embedded:
             column.score -= min(seen[column.kind], 5) * (0.15 if column.label_strength else 0.7)
             seen[column.kind] += 1
+
+
+def _is_rare(column: Column) -> bool:
+    return column.fill < RARE or (len(column.present) == 1 and len(column.values) > 2)

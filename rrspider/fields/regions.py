@@ -7,15 +7,13 @@ from functools import lru_cache
 from rrspider.fields.candidates import Step
 from rrspider.fields.words import words_in
 
-_MENUS = frozenset({"menu", "nav", "navbar", "navigation", "subnav", "topnav"})
-_FURNITURE = frozenset(
-    {"contentinfo", "cookie", "cookies", "copyright", "footer", "logo", "masthead", "pager", "pagination", "paging"}
-)
+_MENUS = frozenset({"logo", "masthead", "menu", "nav", "navbar", "navigation", "subnav", "topnav"})
+_FURNITURE = frozenset({"contentinfo", "cookie", "cookies", "copyright", "footer", "pager", "pagination", "paging"})
 _ASIDES = frozenset(
     """
     ad ads advert advertisement aside banner carousel comment comments complementary login modal newsletter popup promo
     recent recommendations recommended related share sharing sidebar similar social sponsored subscribe toolbar
-    trending upsell
+    hidden popover tooltip trending upsell
     """.split()  # noqa: SIM905
 )
 

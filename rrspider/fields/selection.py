@@ -8,9 +8,10 @@ from rrspider.fields.candidates import Column, Table, width
 from rrspider.fields.ranking import RECORD_MASS, Ranker
 from rrspider.fields.words import COMMON
 
-MAX_COLUMNS = 44  # of an item, lists' columns included
+MAX_COLUMNS = 42  # of an item, lists' columns included
 MAX_WITH_LABELS = 90  # labelled values go on beyond that: a long table of specifications is all data
 MIN_SCORE = 2.0
+MIN_SCORE_LABELLED = 0.5  # however rare, a labelled value counts unless it lies far out
 MIN_SCORE_ALONE = 3.4  # with one sample nothing is seen to vary, so other evidence has to be strong
 MAIN_SCORE = 5.5
 MAX_MAIN_COLUMNS = 30
@@ -53,7 +54,7 @@ def _is_detail_page(root: Table, table: Table, ranker: Ranker) -> bool:
     facts = [
         one
         for one in own
-        if (one.names[0][1] in ("label", "header", "embedded") or one.names[0][0] in COMMON)
+        if (one.names[0][1] in ("label", "header", "embedded") or not COMMON.isdisjoint(one.names[0][0].split("_")))
         and one.kind not in ("url", "image", "prose")
     ]
     facts = [one for one in facts if "a" not in one.place.tags or len(root.rows) > 1]
@@ -64,8 +65,11 @@ def _is_detail_page(root: Table, table: Table, ranker: Ranker) -> bool:
 
     linked = any(one.kind == "url" and one.fill > 0.8 for one in table.live)
     headed = any(one.names[0][1] == "header" for one in table.live)
+    opinions = len(facts) >= 2 and any(word in name for name, _ in table.names for word in ("comment", "review"))
     records = log2(len(table.rows) / len(root.rows) + 1)
-    return page > records + 2 * (linked or headed) + (width(table) >= 3) - 6 * ranker.outlying(table.place)
+    return page > records + 2 * (linked or headed) + (width(table) >= 3) - 6 * max(
+        ranker.outlying(table.place), 0.7 * opinions
+    )
 
 
 def choose(root: Table, is_list_page: bool) -> None:
@@ -81,8 +85,15 @@ def choose(root: Table, is_list_page: bool) -> None:
         labelled = isinstance(member, Column) and member.is_text and not member.whole and member.names[0][1] == "label"
         fits = used + width(member) <= (MAX_WITH_LABELS if labelled else MAX_COLUMNS)
         main = isinstance(member, Table) and member.is_main
-        needed = MIN_SCORE if labelled else least
+        needed = (
+            least
+            if not labelled
+            else MIN_SCORE_LABELLED
+            if isinstance(member, Column) and member.label_strength and not is_list_page
+            else MIN_SCORE
+        )
         member.junk = not main and not (fits and member.score >= needed and width(member))
+        member.junk |= len(root.rows) == 1 and not main and not _stands_alone(member)
         used += 0 if member.junk else width(member)
 
 
@@ -129,3 +140,22 @@ def _narrow(table: Table) -> None:
     everything: list[Column | Table] = [*table.live, *table.live_tables]
     for member in everything:
         member.junk = member not in kept and not member.heir_of
+
+
+def _stands_alone(member: Column | Table) -> bool:
+    """With one sample nothing is seen to vary, so a class is not enough to tell a value from the template's words."""
+    name, origin = member.names[0]
+    if isinstance(member, Table):
+        return (
+            bool(member.place.embedded)
+            or origin == "label"
+            or not COMMON.isdisjoint(name.split("_"))
+            or not member.place.tags.isdisjoint({"ol", "table"})
+            or all(one.place.attribute != "href" for one in member.columns)
+        )
+    if member.is_title or member.label_strength or any(place.embedded for place in member.places):
+        return True
+    known = (
+        origin == "embedded" or name in COMMON or member.kind in ("price", "date", "phone", "address", "email", "prose")
+    )
+    return known and not member.whole

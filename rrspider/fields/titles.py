@@ -12,6 +12,7 @@ from rrspider.fields.regions import furniture
 MAX_LENGTH = 300
 MIN_EVIDENCE = 0.9
 _PARTS = re.compile(r" [-–—|·:»]+ |: ")
+_TITLE_CLASSES = frozenset({"title", "headline", "page-title", "entry-title", "product-title", "product-name"})
 _BOLD = frozenset({"b", "strong", "big"})
 
 
@@ -22,30 +23,59 @@ def find_title(root: Table) -> Column | None:
     shown = [one for one in root.columns if one.place.steps and one.is_text and one.length <= MAX_LENGTH]
     shown = [one for one in shown if (one.distinct > 1 or len(one.present) <= 2) and any(one.essences)]
     best = max(shown, key=lambda column: _evidence(column, stated), default=None)
-    if best is None or _evidence(best, stated) <= MIN_EVIDENCE:
+    is_stray = (
+        best is not None and len(stated) > 1 and max(_echo(best, one) for one in stated) < 0.3 and len(root.rows) == 1
+    )
+    if best is None or is_stray or _evidence(best, stated) <= MIN_EVIDENCE:
         varied = [one for one in reversed(stated) if one.distinct > 1 or len(root.rows) == 1]
-        best = next(iter(varied + [one for one in shown if _stands_out(one)]), None)
+        best = next(iter(varied + [one for one in shown if _stands_out(one) or _evidence(one, stated) > 0.6]), None)
+    else:
+        _absorb_other_layouts(root, best, [one for one in shown if _evidence(one, stated) > MIN_EVIDENCE])
     if best:
         best.is_title, best.junk = True, False
-    if page and page is not best:
-        page.junk = True
+    for column in stated:
+        if column is not best and (column is page or (len(root.rows) == 1 and column.place.embedded == "title")):
+            column.junk = True
     return best
+
+
+def _absorb_other_layouts(root: Table, title: Column, others: list[Column]) -> None:
+    for other in others:
+        if (
+            other is not title
+            and not other.whole
+            and not any(a and b for a, b in zip(title.values, other.values, strict=True))
+        ):
+            title.absorb(other)
+            root.columns.remove(other)
 
 
 def _evidence(column: Column, stated: list[Column]) -> float:
     echo = max((_echo(column, other) for other in stated), default=0.0)
     tags = column.place.tags
     level = 1.2 if "h1" in tags else 0.0 if tags.isdisjoint(HEADINGS) else 0.5
+    level += (
+        0.7
+        * any(name.lower() in _TITLE_CLASSES for step in column.place.steps[-2:] for name in step.names)
+        * (level < 1)
+    )
     doubts = 0.4 * ("a" in tags) + 0.5 * any(map(furniture, column.place.steps[-4:])) + 0.3 * bool(column.whole)
     variety = column.distinct / len(column.present)
-    return (1.6 * echo + level * column.fill - doubts) * (0.5 + 0.5 * variety) * (0.3 if column.place.is_label else 1)
+    return (
+        (1.6 * echo + level * (column.fill if echo < 0.3 else 1) - doubts)
+        * (0.5 + 0.5 * variety)
+        * (0.5 + 0.5 * column.fill)
+        * (0.3 if column.place.is_label else 1)
+    )
 
 
 def _echo(column: Column, stated: Column) -> float:
     """How well a column's values make up the start, or a whole part, of the stated title."""
     shares = []
     for mine, theirs, text in zip(column.essences, stated.essences, stated.values, strict=True):
-        if not mine or not text or mine not in theirs:
+        if not mine:
+            continue
+        if not text or mine not in theirs:
             shares.append(0.6 * (len(theirs) > 8 and theirs[:20] in mine and len(mine) < 3 * len(theirs)))
         elif mine in (theirs, essence(_PARTS.split(text)[0])):
             shares.append(1.0)

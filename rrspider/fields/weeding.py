@@ -13,6 +13,7 @@ from rrspider.fields.words import words_in
 
 MAX_FACT = 80  # characters: a longer constant is boilerplate
 MOSTLY = 0.75
+STEADY = 0.7  # of a true list's records share some field
 MIN_ECHO = 6  # letters that a sentence adds to the value that it repeats
 # A class with one of these words holds a value, even if all samples happen to share it.
 _FACT_WORDS = frozenset(
@@ -158,3 +159,18 @@ def flatten(table: Table) -> None:
             only.paths = [outer + path for outer in inner.paths for path in only.paths]
             only.owners = [inner.owners[owner] for owner in only.owners]
             table.tables[index] = only
+
+
+def hoist_facts(table: Table) -> None:
+    """Boxes that look alike may have been taken for a list. A labelled value that only one has is the page's."""
+    for inner in table.live_tables:
+        hoist_facts(inner)
+        if any(column.is_text and column.fill > STEADY for column in inner.live) or len(inner.paths) > 1:
+            continue
+        for column in inner.live:
+            owners = [owner for owner, value in zip(inner.owners, column.values, strict=True) if value]
+            if column.label_strength == "strong" and column.is_text and len(set(owners)) == len(owners):
+                source = column.sources[0]._replace(within=inner.paths[0] + column.sources[0].within)
+                table.columns.append(Column([source], [source.read(row) for row in table.rows], column.place))
+                inner.columns.remove(column)
+        inner.junk = not inner.live and not inner.live_tables

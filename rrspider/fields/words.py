@@ -47,7 +47,7 @@ _FUNCTION_WORDS = dict.fromkeys(["a", "and", "at", "for", "from", "in", "of", "o
 _URL_FOLDER = re.compile(r"(?<=[^/]/)[A-Za-z_-]{3,24}(?=/[^/])|(?<=[?&])[A-Za-z_]{3,24}(?==)")
 _SYMBOLS = {"%": " percent ", "#": " number ", "'": "", "’": "", "(s)": "s"}
 _NOUNS = "title|name|price|image|author|address|phone|rating|description|date|text|info|details|box|links?|list"
-_GLUED = re.compile(rf"([a-z]{{4,}}?)({_NOUNS})|({_NOUNS})([a-z]{{4,}})")
+_GLUED = re.compile(rf"([a-z]{{4,}}?)({_NOUNS})|({_NOUNS})({_NOUNS}|value|wrap)")
 _UTILITY = re.compile(  # Tailwind's and Bootstrap's classes
     r"[:\[/]|^-?(?:absolute|align|antialiased|aspect|basis|bg|border|break|capitalize|col|cursor|d|decoration|divide"
     r"|duration|ease|fill|fixed|flex|float|font|fs|fw|gap|grid|grow|inset|italic|items|justify|leading|line|lowercase"
@@ -63,6 +63,7 @@ def snake(label: str) -> str:
     >>> snake("ISBN-13:"), snake("Größe (cm)"), snake("FG%"), snake("价格")
     ('isbn_13', 'größe_cm', 'fg_percent', '价格')
     """
+    label = re.sub(r"#(?=\w)", "", label)
     for symbol, word in _SYMBOLS.items():
         label = label.replace(symbol, word)
     spaced = "".join(c if unicodedata.category(c)[0] in "LNM" else " " for c in unicodedata.normalize("NFKC", label))

@@ -36,6 +36,7 @@ class Pattern:
     attributes: tuple[str, ...] = ()  # those that are fields
     slots: list[Pattern] = field(default_factory=list)
     free: FreeText | None = None
+    whole: bool = False  # its text is a field, besides what its slots hold
     untidy: bool = False  # even the samples had children that fit no slot, so more of them are no news
     # Evidence for choosing and naming fields, which is not stored.
     is_label: bool = False
@@ -80,6 +81,7 @@ class Pattern:
             "attributes": list(self.attributes),
             "slots": [slot.to_json() for slot in self.slots],
             "free": self.free and self.free.to_json(),
+            "whole": self.whole,
             "untidy": self.untidy,
         }
         return stored | {name: value for name, value in optional.items() if value}
@@ -97,6 +99,7 @@ class Pattern:
             tuple(stored.get("attributes", ())),
             [cls.from_json(slot) for slot in stored.get("slots", ())],
             FreeText(free[0], frozenset(free[1])) if free else None,
+            stored.get("whole", False),
             stored.get("untidy", False),
         )
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from rrspider.documents import Node
+from rrspider.fields.kinds import rough_kind
 from rrspider.wrapper.tokens import Token, first_texts
 from rrspider.wrapper.vocabulary import Vocabulary, could_be_label
 
@@ -24,24 +25,20 @@ class Grids:
 
     def read_table(self, tokens: list[Token]) -> None:
         rows = [token for token in tokens if token.tag == "tr"]
-        if len(rows) < 2:
-            return
         above: dict[int, tuple[Node, int]] = {}  # column -> the cell that reaches down, and how many rows more
         headers: dict[int, str] = {}
-        in_head = True
+        header: Token | None = None  # the last one
         for number, token in enumerate(rows):
-            if above or any("rowspan" in cell.attrs for cell in _cells(token.node)):
-                self._spanned[id(token.node)] = _place(token.node, above)
-            if (
-                in_head
-                and number < min(HEADER_ROWS, len(rows) - 1)
-                and self._is_header(token.node, rows[number + 1].node)
-            ):
-                token.tag = HEADER
-                headers = _stack(headers, self._row(token.node))
+            row = token.node
+            if above or any(cell.attrs and "rowspan" in cell.attrs for cell in _cells(row)):
+                self._spanned[id(row)] = _place(row, above)
+            follows = number > 0 and rows[number - 1] is header
+            may_be = follows or (number < HEADER_ROWS and not headers) or _is_like_header(row, header)
+            if may_be and number + 1 < len(rows) and self._is_header(row, rows[number + 1].node):
+                token.tag, header = HEADER, token
+                headers = _stack(headers if follows else {}, self._row(row))
             elif headers:
-                in_head = False
-                self._headers[id(token.node)] = headers
+                self._headers[id(row)] = headers
 
     def cells(self, row: Node) -> list[Token]:
         headers = self._headers.get(id(row), {})
@@ -71,7 +68,22 @@ class Grids:
         if all(map(_is_bold, cells)):
             return not all(map(_is_bold, under))
         words = self._vocabulary.words
+        figures = sum(rough_kind(cell.text()) in ("~number", "~money") for cell in under)
+        if (
+            len(cells) > 2
+            and figures > len(under) / 2
+            and all(rough_kind(text) == "~words" or len(text) < 6 for text in texts)
+        ):
+            return True
         return all(text in words for text in texts) and bool(under) and under[0].text() not in words and len(cells) > 2
+
+
+def _is_like_header(row: Node, header: Token | None) -> bool:
+    """Further down, a row is a header again only if it is marked up as one."""
+    cells = _cells(row)
+    return (len(cells) > 1 and cells[1].tag == "th") or (
+        header is not None and "class" in row.attrs and row.attrs["class"] == header.node.attrs.get("class")
+    )
 
 
 def _cells(row: Node) -> list[Node]:

@@ -52,6 +52,8 @@ class Match:
                 self._put(row, attribute_key(pattern, name), self._absolute(value) if name in URLS else value, node)
         content = pattern.content
         if content is _SLOTS:
+            if pattern.whole and (text := paragraphs([Token(node.tag, node)])):
+                self._put(row, pattern.key, text, node)
             self._read_children(pattern, node, row)
         elif content is _PCDATA or content is _SUBTREE or content is _WATCHED:
             children = node.children
@@ -117,7 +119,7 @@ class Match:
         for token in tokens:
             if strings := bool(token.text) if token.text is not None else len(first_texts(token.node, MAX_MISMATCH)):
                 self.mismatched += strings
-                self.surprised |= not pattern.untidy or token.label == UNKNOWN
+                self.surprised |= not (pattern.untidy or pattern.whole) or token.label == UNKNOWN
                 self.untidy.append(pattern)
 
     def _follow(

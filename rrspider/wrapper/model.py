@@ -23,7 +23,6 @@ from rrspider.wrapper.survey import EMBEDDED, stated_values, survey
 from rrspider.wrapper.vocabulary import Vocabulary, vocabulary_of
 
 FORMAT = 1
-MAX_SAMPLE_RECORDS = 400  # from each end of a list, for choosing its columns
 USUAL_FILL = 0.85  # a page without a field that so many samples had fits less well
 MAX_WATCHED = 80  # characters: a longer constant is boilerplate, and not a value that the samples happen to share
 KEPT = 0.8  # of a field's values must survive relearning, or the former wrapper goes on reading that field
@@ -69,12 +68,7 @@ class Model:
         documents = [documents[index] for index in order]
         vocabulary = vocabulary_of(documents)
         wrapper = infer(documents, vocabulary, subtrees)
-        matches = [Match(wrapper, vocabulary, document, MAX_SAMPLE_RECORDS) for document in documents]
-        for pattern in (pattern for match in matches for pattern in match.untidy):
-            pattern.untidy = True
-        candidates = survey(
-            wrapper, [match.row | stated_values(one) for match, one in zip(matches, documents, strict=True)]
-        )
+        candidates = survey(wrapper, vocabulary, documents)
         constants, watched = _constants(candidates)
         plans, main_list = design(candidates, [given[index] for index in order], reserved)
         relax(wrapper, {key for plan in plans for key in plan.keys()}, constants, watched)  # noqa: SIM118

@@ -13,7 +13,11 @@ def relax(pattern: Pattern, used: set[str], constants: Mapping[str, str], watche
     """Keep only what reads a `used` key or guards a `watched` constant. Returns whether `pattern` has to be read."""
     pattern.attributes = tuple(name for name in pattern.attributes if attribute_key(pattern, name) in used)
     key = pattern.key
-    if pattern.content in (Content.PCDATA, Content.SUBTREE) and key not in used:
+    pattern.whole &= key in used
+    if pattern.whole:
+        if not [slot for slot in pattern.slots if relax(slot, used, constants, set())]:
+            pattern.content, pattern.whole, pattern.free, pattern.slots = Content.SUBTREE, False, None, []
+    elif pattern.content in (Content.PCDATA, Content.SUBTREE) and key not in used:
         pattern.constant = constants.get(key, "")
         pattern.content = (
             Content.WATCHED if key in watched else Content.CONSTANT if pattern.constant else Content.IGNORED

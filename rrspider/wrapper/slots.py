@@ -67,7 +67,7 @@ class SlotLearner:
         return slots, paths
 
     def _generalise(self, rows: Sequence[Row], depth: int = 0) -> list[Draft]:
-        """Take the longest row (of records, the commonest) as the first wrapper, and generalise it on each row that it cannot parse."""
+        """Start from the longest row, or the commonest record, and generalise on each that it cannot parse."""
         squares = Squares(rows, self._fixed[depth])
         slots: list[Draft] = []
         seen: Counter[Draft] = Counter()

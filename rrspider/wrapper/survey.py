@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import count
 from typing import Any
 
@@ -10,10 +12,15 @@ from rrspider.documents import Document
 from rrspider.embedded import embedded_data
 from rrspider.fields.candidates import HEADINGS, PAGE_TITLE, Place, Step, Table
 from rrspider.fields.plan import Row
+from rrspider.fields.prose import find_main_text
 from rrspider.wrapper.expression import Content, Pattern, attribute_key, plus_key
 from rrspider.wrapper.labels import UNKNOWN
+from rrspider.wrapper.matching import Match
 from rrspider.wrapper.tokens import TEXT
+from rrspider.wrapper.vocabulary import Vocabulary
 
+_LABEL_CLASS = re.compile("label|lbl|name|title|key|head|bold|term|caption", re.IGNORECASE)
+MAX_RECORDS = 400  # from each end of a list are enough to choose its columns
 EMBEDDED = "="  # starts the key of a value from embedded data
 
 
@@ -35,11 +42,28 @@ def _as_row(data: dict[str, Any]) -> Row:
     return row
 
 
-def survey(wrapper: Pattern, rows: Sequence[Row]) -> Table:
-    root = Table([], Place(), list(rows), list(range(len(rows))))
+def survey(wrapper: Pattern, vocabulary: Vocabulary, documents: Sequence[Document]) -> Table:
+    candidates = _candidates(wrapper, vocabulary, documents)
+    text = find_main_text(candidates)
+    if text and text.in_pieces:
+        next(pattern for pattern in wrapper.walk() if pattern.number == text.number).whole = True
+        return _candidates(wrapper, vocabulary, documents)
+    for column in candidates.columns:
+        if text and column.sources[0].key == str(text.number):
+            column.place = replace(column.place, is_main_text=True)
+    return candidates
+
+
+def _candidates(wrapper: Pattern, vocabulary: Vocabulary, documents: Sequence[Document]) -> Table:
+    root = Table([], Place(), pages=list(range(len(documents))))
+    for document in documents:
+        match = Match(wrapper, vocabulary, document, MAX_RECORDS)
+        root.rows.append(match.row | stated_values(document))
+        for pattern in match.untidy:
+            pattern.untidy = True
     _Survey().add_slots(wrapper, (), root)
-    if wrapper.content in (Content.PCDATA, Content.SUBTREE):
-        root.add_column(wrapper.key, Place((Step(0, "body"),)))
+    if wrapper.content in (Content.PCDATA, Content.SUBTREE) or wrapper.whole:
+        root.add_column(wrapper.key, Place((Step(0, "body"),), is_main_text=True))
     root.add_column(PAGE_TITLE, Place())
     _add_embedded(root)
     return root
@@ -99,6 +123,8 @@ class _Survey:
             table.add_column(attribute_key(pattern, name), place)
         if pattern.content in (Content.PCDATA, Content.SUBTREE):
             table.add_column(pattern.key, Place(steps, next(self._positions), is_label=is_label, heading=self._heading))
+        if pattern.whole:
+            table.add_column(pattern.key, Place(steps, next(self._positions), heading=self._heading, is_main_text=True))
         if is_label and len(pattern.slots) == 1:
             self._add(pattern.slots[0], (*steps, _step(pattern.slots[0], None, 0)), table, True)
         else:
@@ -131,8 +157,14 @@ def _starts_with_label(pattern: Pattern) -> Pattern | None:
 def _weak_strength(giver: Pattern, value: Pattern) -> str:
     """A usual text before a value may be its label, or just the entry before it, or the end of a sentence."""
     label, tag = giver.profile.label, giver.profile.tag
-    if label.count(" ") > 3 or label[-1] in "!?" or (label[0].isdigit() and label[1:2] == " ") or tag == "a":
+    if (
+        (label.count(" ") > 3 and tag not in HEADINGS)
+        or label[-1] in "!?"
+        or (label[0].isdigit() and label[1:2] == " ")
+        or tag == "a"
+    ):
         return ""
     if tag in ("li", "p", TEXT):
         return "" if (tag, giver.names) == (value.profile.tag, value.names) and tag != TEXT else "faint"
-    return "faint" if label[-1] == "." else "weak"
+    is_value = tag == value.profile.tag == "span" and giver.names and not _LABEL_CLASS.search(" ".join(giver.names))
+    return "faint" if label[-1] == "." or is_value else "weak"

@@ -6,6 +6,7 @@ import re
 from typing import TYPE_CHECKING
 
 from rrspider.documents.tree import INLINE_TAGS, Node
+from rrspider.wrapper.attributes import is_hidden
 
 if TYPE_CHECKING:
     from rrspider.wrapper.signatures import Signature
@@ -27,6 +28,7 @@ _EMPHASIS = frozenset({"b", "i", "strong", "em", "u", "small", "big", "tt", "cit
 _INPUTS = frozenset({"input", "select", "textarea"})
 _CELL_IN_LINE = re.compile(r"\S+(?:(?: |(?<=[.:])  )\S+)*")  # two spaces end a cell, but not after a sentence or label
 _BLANK_LINES = re.compile(r" ?\n[ \n]*\n ?")
+_BESIDE_TEXT = frozenset({"nav", "aside", "footer"})
 _LINE_TAGS = frozenset({"li", "tr", "dt", "dd", "div"})
 
 
@@ -152,7 +154,8 @@ def _write(node: Node, parts: list[str]) -> None:
     parts.append("\n" if tag == "br" else edge)
     for child in node.children:
         if not isinstance(child, str):
-            _write(child, parts)
+            if child.tag not in _BESIDE_TEXT and not (child.attrs and child.tag == "div" and is_hidden(child)):
+                _write(child, parts)
         elif child:
             parts.append(" " * child[0].isspace() + " ".join(child.split()) + " " * child[-1].isspace())
     parts.append(edge)

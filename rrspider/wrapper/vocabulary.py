@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from rrspider.documents import Document, Node
+from rrspider.fields.kinds import essence
 from rrspider.wrapper.tokens import CONTROLS, UNWRAPPED, first_texts
 
 MAX_LABEL_LENGTH = 48
@@ -163,6 +164,7 @@ class _Census:
     def strong_labels(self) -> set[str]:
         """Texts that are marked as labels, except where the marks hold data, as with "Ann says:" or a glossary."""
         found: set[str] = set()
+        named = Counter(essence(one.text) for one in self.short if one.marked)
         for group in _by_place(
             [
                 one
@@ -170,8 +172,11 @@ class _Census:
                 if one.marked and (not _is_link_text(one) or (one.text in self.usual and one.text[-1] in ":："))
             ]
         ):
-            once = [one.text for one in group if self.count[one.text] == 1]
-            are_data = len(once) > 0.8 * len(group) and (self.samples >= 3 or len(once) > MAX_LONE_LABELS)
+            once = [one.text for one in group if named[essence(one.text)] == 1]
+            few = 6 if any(step[:3] == "th." for step in group[0].place) else 3  # samples: too few to see a label again
+            are_data = len(once) > 0.8 * len(group) and (
+                self.samples >= few or len(once) > MAX_LONE_LABELS * self.samples
+            )
             are_chance = len(group) < RARE * self.sizes[group[0].place]
             counting = _counting(group)
             found.update(

@@ -35,7 +35,8 @@ class Words:
 def page(body, title=""):
     return (
         f"<!DOCTYPE html><html><head><title>{title}</title></head><body>"
-        f'<header><a class="logo" href="/">Tinker Goods</a><nav><a href="/a">Shop</a><a href="/b">About</a></nav></header>'
+        '<header><a class="logo" href="/">Tinker Goods</a>'
+        '<nav><a href="/a">Shop</a><a href="/b">About</a></nav></header>'
         f"<main>{body}</main><footer><p>Tinker Goods, Mill Lane</p></footer></body></html>"
     )
 
