@@ -17,7 +17,7 @@ from rrspider.extraction.sites import Site
 from rrspider.extraction.stored import StoredPage
 from rrspider.extraction.template import Layout, Template
 from rrspider.state import State, Verdict
-from rrspider.templates import AKIN, ALIKE, name_for
+from rrspider.templates import AKIN, ALIKE, Profile, name_for
 from rrspider.wrapper import Model
 
 ROOM_FOR_LONE_PAGES = 8  # templates that a site may have before a page needs company to get one of its own
@@ -31,7 +31,8 @@ _PAGE_LINK = re.compile(r"(?:https?://|\.{0,2}/)[^\s#]*|[^\s#]+\.(?:html?|php)(?
 
 def better_home(batch: Batch, site: Site) -> Template | Batch | None:
     """Another group that has grown meanwhile, and that most pages of this new one turn out to be like."""
-    least = AKIN if len(batch.pages) < FEW else ALIKE
+    has_home_page = any("0" in page.sketch.address.depth for page in batch.pages)  # seldom of a kind with others
+    least = AKIN if len(batch.pages) < FEW and not has_home_page else ALIKE
     votes = Counter(site.nearest(page.sketch, least, but=batch) for page in batch.pages)
     return next((home for home, count in votes.items() if count * 2 > len(batch.pages)), None)
 
@@ -96,6 +97,7 @@ def charge(batch: Batch, samples: int) -> None:
 def first_lesson(batch: Batch) -> Lesson:
     """For a new template, or a new layout of a known one."""
     if batch.template is None:
+        _part_with_founder(batch)
         return Lesson([page.document for page in batch.pages])
     if batch.layout:
         alike = [page for page in batch.pages if page.redesigned or batch.profile.affinity(page.sketch) >= ALIKE]
@@ -103,6 +105,19 @@ def first_lesson(batch: Batch) -> Lesson:
         batch.pages = alike
     earlier = [page.past.values if page.past else None for page in batch.pages]
     return Lesson([page.document for page in batch.pages], earlier, list(batch.template.fields))
+
+
+def _part_with_founder(batch: Batch) -> None:
+    """A group of one is easy to join, so a home page or a list can gather the pages below it. It is placed again."""
+    founder, *others = batch.pages
+    if len(others) < FEW or any(page.sketch.address.depth == founder.sketch.address.depth for page in others):
+        return
+    profile = Profile()
+    for page in others:
+        profile.add(page.sketch)
+    if profile.affinity(founder.sketch) < ALIKE:
+        batch.pages, batch.profile = others, profile
+        batch.late.append(founder)
 
 
 def further_lesson(batch: Batch, state: State, samples: int) -> Lesson | None:

@@ -10,7 +10,7 @@ from rrspider.extraction.history import Past
 from rrspider.extraction.holding import Batch, Page
 from rrspider.extraction.sites import RECENT_LAYOUTS, Site
 from rrspider.extraction.template import DOCUMENT, OTHER, Layout, Template
-from rrspider.extraction.values import Data
+from rrspider.extraction.values import Data, paths_of
 from rrspider.templates import ALIKE
 from rrspider.wrapper import Reading
 
@@ -67,6 +67,7 @@ def _revisit(page: Page, site: Site, template: Template) -> Read | Batch | None:
     own = template.layout(page.past.layout)
     own.revisits += not page.redesigned
     unlike: Drift | None = None
+    successor: Layout | None = None  # a later design that reads most of the page
     for layout in dict.fromkeys([*template.layouts[own.number + 1 :][::-1][:RECENT_LAYOUTS], own, *template.layouts]):
         alike = layout.profile.affinity(page.sketch) >= ALIKE
         if not alike and layout is not own:
@@ -76,13 +77,19 @@ def _revisit(page: Page, site: Site, template: Template) -> Read | Batch | None:
         if alike and reading.data == before:
             return _unless_in_doubt(page, site, Read(template, layout, reading), verified=True)
         drift = Drift(before, reading.data, page.document)
-        displaced = bool(drift.displaced(strained=not alike or _is_strained(reading)))
+        moved = set(drift.displaced(strained=not alike or _is_strained(reading)))
+        if layout.number > own.number and drift.agrees:
+            moved &= dict(paths_of(layout.model.fields)).keys()  # the others were lost in that redesign
+            successor = successor or layout
+        displaced = bool(moved)
         if alike and not displaced:
             return _unless_in_doubt(page, site, Read(template, layout, reading), verified=drift.agrees)
         if layout is own:
             page.misread = displaced or not drift.agrees
             unlike = None if alike else drift
-    if unlike and not unlike.survives:
+    if successor and page.misread:
+        own = successor  # the old wrapper must not be stretched over the new design
+    elif unlike and not unlike.survives:
         return None
     page.redesigned = True
     return site.doubts_about(own) or Batch(site.name, template, own)

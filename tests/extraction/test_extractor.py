@@ -224,3 +224,17 @@ def test_every_page_comes_out_exactly_once(bench, seed):
             assert extractor.held + len(bench.out) == count
         assert sorted(bench.finish()) == sorted(pages)
         assert (extractor.held, len(bench.out)) == (0, len(pages))
+
+
+def test_a_list_that_came_first_does_not_stay_in_the_template_of_its_pages(bench):
+    goods = products(10)
+    rows = "".join(
+        f'<h3><a href="{one.url}">{one.name}</a></h3><p>{one.code}</p><b>{one.price}</b><hr>' for one in goods
+    )
+    pages = {"https://shop.example/": f"<h1>Goods</h1>{rows}"} | {
+        one.url: f"<h1>{one.name}</h1><div><b>Price:</b> {one.price}<br><b>Code:</b> {one.code}</div><p>{one.text}</p>"
+        for one in goods
+    }
+    found = bench.crawl(pages)
+    assert len(found["https://shop.example/"].records) == len(goods)
+    assert all(one.text in found[one.url].data.values() for one in goods)

@@ -212,3 +212,14 @@ def test_a_dropped_field_is_not_lost_and_a_dead_selector_is(bench):
     assert bench.lost == {PRODUCT: ["cost"]}
     bench.fixes.write_text(f'["{PRODUCT}"]\nweight = {{ drop = true }}\ncost = {{ css = ".x-amount" }}\n')
     assert bench.library().lost(PRODUCT) == []
+
+
+def test_a_late_page_that_still_shows_a_lost_value_joins_the_new_layout(bench):
+    goods = products(22)
+    bench.crawl(details(goods))
+    pages = details(goods, redesigned)
+    pages[goods[-1].url] = redesigned(goods[-1], without=())
+    assert_right(bench.crawl(pages), goods[:-1], but=["weight"])
+    last = bench.out[-1]
+    assert (last.url, last.layout, last.data["price"]) == (goods[-1].url, 1, goods[-1].price)
+    assert "price_2" not in last.data
