@@ -30,12 +30,20 @@ class Copies:
         self._false_claims: Counter[str] = Counter()
 
     def is_copy(self, key: str, body: bytes, document: Document) -> bool:
+        """A copy is noted like a redirect, so a link to it finds the original."""
+        original = self._original(key, body, document)
+        if original is not None:
+            self._pages.moved(key, original.key)
+        return original is not None
+
+    def _original(self, key: str, body: bytes, document: Document) -> PageRow | None:
         site = site_of(document.url)
-        if any(row.key != key and self._is_kept(row) for row in self._pages.same_as(body, site)):
-            return True
+        for twin in self._pages.same_as(body, site):
+            if twin.key != key and self._is_kept(twin):
+                return twin
         claim = _canonical_key(document, site) or key
         if self._false_claims[claim] >= MAX_FALSE_CLAIMS or (claim == key and key not in self._claimants):
-            return False
+            return None
         rows = (self._pages.get(other) for other in (claim, self._claimants.get(claim)) if other and other != key)
         original = next((row for row in rows if row and self._is_kept(row)), None)
         if original is None:
@@ -43,11 +51,11 @@ class Copies:
                 self._claimants.clear()
                 self._false_claims.clear()
             self._claimants[claim] = key
-            return False
+            return None
         if says_the_same(document, self._read(original)):
-            return True
+            return original
         self._false_claims[claim] += 1
-        return False
+        return None
 
     def _is_kept(self, row: PageRow) -> bool:
         return row.run >= self._since and row.verdict in (Verdict.PENDING, Verdict.KEPT)

@@ -79,6 +79,16 @@ class Summary:
             )
 
 
+def left_over(pages: Mapping[str, int]) -> list[str]:
+    """About the pages, by site, that only an earlier crawl had."""
+    if not pages:
+        return []
+    return [
+        plain(f"Left from earlier crawls: {counted(sum(pages.values()), 'page')} of {_fitted(list(pages), 60)}."),
+        "They stay in an export as they were, and no refresh revisits them.",
+    ]
+
+
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'s' * (number != 1)}"
 

@@ -32,18 +32,16 @@ from rrspider.freshness.diff import Comparison
 from rrspider.frontier.contract import End
 from rrspider.pipelines.processor import processor_of
 from rrspider.spiders.base import REDIRECTS
-from rrspider.spiders.site import SiteSpider
+from rrspider.spiders.site import GONE, SiteSpider, has_moved_for_good
 from rrspider.state import PageRow, Verdict
 from rrspider.state.ledger import SiteRecord
 from rrspider.state.pages import digest_of
 from rrspider.state.revisits import RefreshFrontier
 from rrspider.state.visits import Visits
-from rrspider.urls import key_of, resolve, site_of
+from rrspider.urls import site_of
 from rrspider.workspace import KEPT_HEADERS, NOT_A_PAGE, Item, Junk, header
 
 ARGUMENTS = ("max_pages", "max_pages_per_host")
-GONE = (404, 410)
-MOVED_FOR_GOOD = (301, 308)
 
 
 class RefreshSpider(SiteSpider):
@@ -118,8 +116,8 @@ class RefreshSpider(SiteSpider):
         else:
             if status == 200:
                 self._inquiry.downloaded(row, headers, same=False)
-            elif _has_moved_for_good(row, response):
-                self._changes.page_gone(row)
+            elif has_moved_for_good(row, response):
+                self._gone(row)
             return super().answer(fetch, response)
         return ()
 
@@ -137,11 +135,14 @@ class RefreshSpider(SiteSpider):
                 self.dispatcher.again(fetch)
                 return ()
             self._changes.earlier.keep(row)
-        return super().page_arrived(fetch, response)
+        pages = super().page_arrived(fetch, response)
+        if row is not None and pages:
+            self.frontier.recall_copies(row.key, self.run.number, gone=False)
+        return pages
 
     def page_failed(self, fetch: Fetch, why: Trouble) -> Iterable[Any]:
         if why.status in GONE and (row := self._known(fetch)):
-            self._changes.page_gone(row)
+            self._gone(row)
         elif why.retry or why.strain:
             self.frontier.owe(fetch.entry.lead.key)
         return ()
@@ -195,6 +196,10 @@ class RefreshSpider(SiteSpider):
     def _known(self, fetch: Fetch) -> PageRow | None:
         row = self.workspace.state.pages.get(fetch.entry.lead.key)
         return row if row and row.verdict == Verdict.KEPT and row.run >= self._since else None
+
+    def _gone(self, row: PageRow) -> None:
+        self._changes.page_gone(row)
+        self.frontier.recall_copies(row.key, self.run.number, gone=True)
 
     def _unchanged(self, fetch: Fetch, row: PageRow, response: Response) -> None:
         record = self.workspace.state.ledger[row.site]
@@ -252,9 +257,3 @@ class RefreshSpider(SiteSpider):
         finally:
             self._sent = True
             wake_engine(self.crawler)
-
-
-def _has_moved_for_good(row: PageRow, response: Response) -> bool:
-    """A passing redirect may lead to a login or a cookie check, so it leaves the page as it was."""
-    target = resolve(response.url, header(response, "Location") or "")
-    return response.status in MOVED_FOR_GOOD and target is not None and key_of(target) != row.key

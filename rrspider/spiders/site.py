@@ -15,8 +15,9 @@ from w3lib.html import get_meta_refresh
 from rrspider.crawl.copies import Copies
 from rrspider.crawl.dispatch import Fetch
 from rrspider.crawl.options import CrawlOptions
-from rrspider.crawl.runs import Run, last_crawl, remember_crawl
+from rrspider.crawl.runs import Run, crawl_number, last_crawl, remember_crawl
 from rrspider.crawl.seeds import Seed, read_seeds
+from rrspider.crawl.summary import left_over
 from rrspider.documents import Document, Unreadable
 from rrspider.documents.symptoms import is_login, is_shell
 from rrspider.errors import ArgumentError
@@ -30,8 +31,10 @@ from rrspider.state.choosy import ChoosyFrontier
 from rrspider.state.frontier import SqliteFrontier
 from rrspider.state.ledger import SiteRecord
 from rrspider.urls import key_of, resolve, site_of
-from rrspider.workspace import Item, Junk, Workspace
+from rrspider.workspace import Item, Junk, Workspace, header
 
+GONE = (404, 410)
+MOVED_FOR_GOOD = (301, 308)
 META_REFRESH_WITHIN = 4096  # characters from the start, as in Scrapy
 _NOFOLLOW = re.compile(r"(?:^|[\s,])(?:nofollow|none)(?:$|[\s,])", re.IGNORECASE)
 _FOR_ANOTHER_AGENT = re.compile(r"\s*(?!rrspider|max-|unavailable_after)[\w-]+\s*:", re.IGNORECASE)
@@ -83,6 +86,13 @@ class SiteSpider(FrontierSpider):
         """Whether this run is to give the items of a pending page."""
         return row.run == self.run.number
 
+    def answer(self, fetch: Fetch, response: Response) -> Iterable[Any]:
+        """A page of an earlier crawl that is no more leaves the tables."""
+        row = self._left_by_earlier_crawl(fetch) if response.status in (*GONE, *MOVED_FOR_GOOD) else None
+        if row and (response.status in GONE or has_moved_for_good(row, response)):
+            self.workspace.state.pages.judge(row.id, Verdict.GONE)
+        return super().answer(fetch, response)
+
     def page_arrived(self, fetch: Fetch, response: Response) -> Iterable[Any]:
         try:
             document = self.workspace.document(response)
@@ -118,7 +128,8 @@ class SiteSpider(FrontierSpider):
 
     def postscript(self) -> list[str]:
         """Lines to follow the summary."""
-        return []
+        state = self.workspace.state
+        return left_over(state.pages.kept_before(crawl_number(state))) if self.close_reason == "finished" else []
 
     @cached_property
     def copies(self) -> Copies:
@@ -130,6 +141,11 @@ class SiteSpider(FrontierSpider):
             raise ArgumentError("no seeds: give URLs or a file of them, as in -a seeds=https://shop.example")
         return earlier[0]
 
+    def _left_by_earlier_crawl(self, fetch: Fetch) -> PageRow | None:
+        state = self.workspace.state
+        row = None if fetch.robots else state.pages.get(fetch.entry.lead.key)
+        return row if row and row.verdict == Verdict.KEPT and row.run < crawl_number(state) else None
+
     def _count(self, document: Document) -> None:
         record = self.workspace.state.ledger[site_of(document.url)]
         record.pages += 1
@@ -140,7 +156,8 @@ class SiteSpider(FrontierSpider):
 
     def drop(self, fetch: Fetch, response: Response, junk: Junk) -> None:
         lead = fetch.entry.lead
-        self.workspace.state.pages.judge(self.workspace.store(response, lead.key), Verdict.JUNK, junk.score)
+        if junk.kind != "blocked" or not self._left_by_earlier_crawl(fetch):  # a challenge replaces no good copy
+            self.workspace.state.pages.judge(self.workspace.store(response, lead.key), Verdict.JUNK, junk.score)
         if lead.flags & SEED:
             followed = "" if self.options.max_depth == 0 else ", but its links were followed"
             self.workspace.state.ledger[lead.site].remark(f"A seed was dropped as junk{followed}.")
@@ -168,6 +185,12 @@ class SiteSpider(FrontierSpider):
     def _end_run(self) -> None:
         if self.close_reason == "finished":
             self.run.finish()
+
+
+def has_moved_for_good(row: PageRow, response: Response) -> bool:
+    """A passing redirect may lead to a login or a cookie check, so it leaves the page as it was."""
+    target = resolve(response.url, header(response, "Location") or "")
+    return response.status in MOVED_FOR_GOOD and target is not None and key_of(target) != row.key
 
 
 def _forbids_following(response: Response, document: Document) -> bool:

@@ -143,6 +143,11 @@ class Pages:
             yield from (PageRow(*row) for row in batch)
             last = batch[-1][0]
 
+    def kept_before(self, run: int) -> dict[str, int]:
+        """By site, how many kept pages were downloaded by earlier runs. Saved pages belong to no run."""
+        query = "SELECT site, COUNT(*) FROM pages WHERE verdict = ? AND run > 0 AND run < ? GROUP BY 1 ORDER BY 2 DESC"
+        return dict(self._db.execute(query, (Verdict.KEPT, run)))
+
     def counts(self) -> list[tuple[str, str | None, str, int]]:
         """Site, template, verdict and the number of such pages."""
         return self._db.execute("SELECT site, template, verdict, COUNT(*) FROM pages GROUP BY 1, 2, 3").fetchall()

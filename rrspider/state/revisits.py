@@ -43,6 +43,21 @@ class RefreshFrontier(ChoosyFrontier):
         """The next refresh is to try this URL again."""
         self._db.execute("UPDATE urls SET tries = 1 WHERE key = ?", (key,))
 
+    def recall_copies(self, original: str, run: int, *, gone: bool) -> None:
+        """Queue again the URLs that a page stood for, now that it is gone or has changed.
+
+        After a change only those that this run has taken for copies, since it went by the page's outdated bytes.
+        """
+        copies = self._db.execute(
+            "SELECT key, site FROM moves JOIN urls USING (key) WHERE target = ? AND status > 0 AND (? OR status = ?)"
+            " AND key != target AND NOT EXISTS (SELECT 1 FROM pages WHERE pages.key = moves.key AND run = ?)",
+            (original, gone, End.FETCHED, run),
+        ).fetchall()
+        for key, site in copies:
+            self._db.execute("UPDATE urls SET status = 0, rank = 0 WHERE key = ?", (key,))
+            self._db.execute("DELETE FROM moves WHERE key = ?", (key,))
+            self._wake(site)
+
     def owes(self, site: str) -> bool:
         """Whether the site has URLs that were never fetched and still may be."""
         query = (

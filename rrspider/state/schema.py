@@ -30,6 +30,7 @@ STEPS = (
     CREATE TABLE items (page INTEGER PRIMARY KEY, zstd BLOB NOT NULL);
     CREATE TABLE readings (page INTEGER PRIMARY KEY, zstd BLOB NOT NULL);
     CREATE TABLE moves (key TEXT PRIMARY KEY, target TEXT NOT NULL) WITHOUT ROWID;
+    CREATE INDEX moves_by_target ON moves (target);
 
     CREATE TABLE urls (
         id INTEGER PRIMARY KEY,

@@ -224,3 +224,32 @@ def test_refresh_says_what_is_wrong_with_the_command(shell):
     assert "crawl first" in shell.run("crawl", "refresh", status=1).stderr
     assert "keeps the crawl's scope" in shell.run("crawl", "refresh", "-a", "scope=any", status=2).stderr
     assert not (shell.folder / ".rrspider").exists()
+
+
+def test_a_page_that_moves_with_the_same_bytes_is_not_lost_as_a_copy(serve, shell):
+    routes = pages.shop(6)
+    site = serve(routes)
+    shell.crawl(site.url())
+    routes["/"] = routes["/"].replace('"/p/2"', '"/q/2"').replace('"/p/3"', '"/q/3"').replace('"/p/4"', '"/q/4"')
+    routes |= {f"/q/{number}": routes[f"/p/{number}"] for number in (2, 3, 4)}
+    routes |= {"/p/2": redirect("/q/2", 301), "/p/3": Reply(status=404), "/p/4": pages.product(40)}
+    items, _ = refresh(shell, site, "-s", "CONCURRENT_REQUESTS=1")
+    assert site.paths().index("/q/2") < site.paths().index("/p/2")
+    assert [url for change, url in told(items) if change == "new"] == ["/q/2", "/q/3", "/q/4"]
+    assert [url for change, url in told(items) if change == "gone"] == ["/p/2", "/p/3"]
+
+
+def test_a_second_crawl_retires_what_is_gone_and_counts_what_it_left(serve, shell):
+    routes = pages.shop(6, ["/old"]) | {"/old": pages.product(30)}
+    site = serve(routes)
+    shell.crawl(site.url())
+    routes |= {
+        "/": pages.shop(6)["/"],
+        "/q/2": routes["/p/2"],
+        "/p/2": redirect("/q/2", 301),
+        "/p/3": Reply(status=404),
+    }
+    assert "Left from earlier crawls: 1 page of" in shell.crawl(site.url()).stderr
+    shell.run("extract", "-O", "stored.jsonl")
+    paths = [url.removeprefix(site.origin) for url in shell.urls("stored.jsonl")]
+    assert paths == ["/", "/old", "/p/1", "/p/4", "/p/5", "/p/6", "/q/2"]
