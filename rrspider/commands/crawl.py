@@ -73,6 +73,8 @@ class Command(crawl.Command):
         else:
             work.addErrback(lambda failure: errors.append(failure.value))
         _allow_many_connections()
+        for package in ("scrapy", "rrspider"):  # or a record is made, and thrown away, for every page and item
+            logging.getLogger(package).setLevel(crawler.settings["LOG_LEVEL"])
         gc.freeze()
         gc.set_threshold(*GC_THRESHOLD)
         process.start()

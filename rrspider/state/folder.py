@@ -17,6 +17,7 @@ from rrspider.state.schema import FORMAT, upgrade
 from rrspider.state.templates import TemplateShelf
 
 DATABASE = "state.sqlite"
+CACHE_KIB = 16_384  # the indexes of a frontier of a million URLs are written all over
 SPIDERS = "spiders"  # another project's spiders each get a folder in here, so that they can run at once
 
 
@@ -103,6 +104,7 @@ def _connect(folder: Path, write: bool) -> sqlite3.Connection:
         if write or version < FORMAT:
             db.execute("PRAGMA journal_mode = WAL")
             db.execute("PRAGMA synchronous = NORMAL")
+            db.execute(f"PRAGMA cache_size = -{CACHE_KIB}")
             upgrade(db, version)
     except Exception:
         db.close()
