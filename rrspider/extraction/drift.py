@@ -47,8 +47,15 @@ class Drift:
         """
         return [path for path in self._changed if self._is_displaced(path, strained)]
 
+    @property
+    def shifted(self) -> bool:
+        """A field has given up its value for another's. That is news on one page, and a redesign on most."""
+        return any(self._taker(path) in self._changed for path in self._changed)
+
     def _is_displaced(self, path: str, strained: bool) -> bool:
         old, new = self._old[path], self._new.get(path)
+        if (other := self._taker(path)) in self._changed and self._taker(other) == path:
+            return True  # the two have traded places
         if new and (not strained or (_same_numbers(old, new) and not self._takes_over(path))):
             return False
         if taker := self._taker(path):

@@ -83,6 +83,9 @@ def _revisit(page: Page, site: Site, template: Template) -> Read | Batch | None:
             successor = successor or layout
         displaced = bool(moved)
         if alike and not displaced:
+            if layout is own and drift.shifted and len(own.samples) >= FIRM and may_relearn(own):
+                page.redesigned = page.misread = False
+                return site.doubts_about(own) or Batch(site.name, template, own)  # the next pages will tell
             return _unless_in_doubt(page, site, Read(template, layout, reading), verified=drift.agrees)
         if layout is own:
             page.misread = displaced or not drift.agrees

@@ -223,3 +223,18 @@ def test_a_late_page_that_still_shows_a_lost_value_joins_the_new_layout(bench):
     last = bench.out[-1]
     assert (last.url, last.layout, last.data["price"]) == (goods[-1].url, 1, goods[-1].price)
     assert "price_2" not in last.data
+
+
+@pytest.mark.parametrize("repriced", [0, 5, 23])
+def test_two_values_without_labels_that_trade_places_keep_their_names(bench, repriced):
+    def design(product, step):
+        amounts = [product.price, f"£{product.code[-1]}.{product.code[-3:-1]}"][::step]
+        cells = "".join(f"<div>{amount}</div>" for amount in amounts)
+        return store.page(product.name, f"<h1>{product.name}</h1>{cells}<p>{product.text}</p><p>{product.code}</p>")
+
+    goods = products(24)
+    before = bench.crawl(details(goods, design, step=1))
+    goods[repriced] = replace(goods[repriced], price="£1.99")
+    after = bench.crawl(details(goods, design, step=-1))
+    assert all(after[one.url].data == before[one.url].data | {"price": one.price} for one in goods)
+    assert bench.lost == {}
