@@ -5,13 +5,37 @@ from __future__ import annotations
 import argparse
 import sys
 from pathlib import Path
+from typing import NoReturn
 
 from scrapy.commands import ScrapyCommand
+from scrapy.exceptions import UsageError
 from scrapy.settings import Settings
 
 from rrspider import defaults
-from rrspider.errors import UserError
+from rrspider.errors import ArgumentError, UserError
 from rrspider.terminal import plain
+
+
+def report(problem: UserError) -> int:
+    """Print its one line, and return the exit status."""
+    print(f"error: {plain(str(problem))}", file=sys.stderr)
+    return problem.status
+
+
+def refuse_in_one_line(parser: argparse.ArgumentParser) -> None:
+    """In place of argparse's usage text under the name of whatever script started us."""
+
+    def error(message: str) -> NoReturn:
+        sys.exit(report(ArgumentError(message)))
+
+    parser.error = error  # type: ignore[method-assign]
+
+
+def refuse_unknown_options(args: list[str]) -> None:
+    """Scrapy passes them on as arguments. Raises `ArgumentError`."""
+    for word in args:
+        if word.startswith("--") and word != "--":
+            raise ArgumentError(f"unknown option {word}: -h lists the options")
 
 
 class OfflineCommand(ScrapyCommand):
@@ -23,12 +47,22 @@ class OfflineCommand(ScrapyCommand):
     def act(self, args: list[str], opts: argparse.Namespace) -> None:
         raise NotImplementedError
 
+    def add_options(self, parser: argparse.ArgumentParser) -> None:
+        super().add_options(parser)
+        refuse_in_one_line(parser)
+
+    def process_options(self, args: list[str], opts: argparse.Namespace) -> None:
+        try:
+            super().process_options(args, opts)
+        except UsageError as problem:
+            sys.exit(report(ArgumentError(str(problem))))
+
     def run(self, args: list[str], opts: argparse.Namespace) -> None:
         try:
+            refuse_unknown_options(args)
             self.act(args, opts)
         except UserError as problem:
-            print(f"error: {plain(str(problem))}", file=sys.stderr)
-            self.exitcode = problem.status
+            self.exitcode = report(problem)
 
     @property
     def config(self) -> Settings:

@@ -14,11 +14,12 @@ from scrapy.crawler import Crawler
 from scrapy.exceptions import UsageError
 
 from rrspider.errors import FAILED, ArgumentError, UserError
-from rrspider.terminal import plain
+from rrspider.offline import refuse_in_one_line, refuse_unknown_options, report
 
 # A page's tree is thousands of small objects without cycles. At the default of 700 the collector sweeps each of them.
 GC_THRESHOLD = (20_000, 10, 10)
 OPEN_FILES = 10_240  # the most that macOS allows
+FORMATS = "use .jsonl, .csv, .json or .xml; `rrspider export` writes Excel, SQLite and Parquet"
 
 
 class Command(crawl.Command):
@@ -35,18 +36,24 @@ class Command(crawl.Command):
 
         return f"{self.short_desc()}. The arguments of site: {', '.join(ARGUMENTS)}."
 
+    def add_options(self, parser: argparse.ArgumentParser) -> None:
+        super().add_options(parser)
+        refuse_in_one_line(parser)
+
     def process_options(self, args: list[str], opts: argparse.Namespace) -> None:
         try:
             super().process_options(args, opts)
             self._check_logging()
         except UsageError as problem:
-            sys.exit(_report(ArgumentError(str(problem))))
+            cause, long_advice, _ = str(problem).partition(". Set a supported one")
+            sys.exit(report(ArgumentError(f"{cause}: {FORMATS}" if long_advice else cause)))
 
     def run(self, args: list[str], opts: argparse.Namespace) -> None:
         try:
+            refuse_unknown_options(args)
             self._crawl(self._spider_name(args), opts.spargs)
         except UserError as problem:
-            self.exitcode = _report(problem)
+            self.exitcode = report(problem)
 
     def _check_logging(self) -> None:
         assert self.settings is not None
@@ -104,8 +111,3 @@ def _allow_many_connections() -> None:
         wanted = OPEN_FILES if hard == resource.RLIM_INFINITY else min(OPEN_FILES, hard)
         if 0 <= soft < wanted:
             resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, hard))
-
-
-def _report(problem: UserError) -> int:
-    print(f"error: {plain(str(problem))}", file=sys.stderr)
-    return problem.status

@@ -110,7 +110,9 @@ def test_the_summary_says_why_each_site_gave_nothing(serve, shell):
         (["-a", "seeds=missing.txt"], 2, "missing.txt"),
         (["-s", "RRSPIDER_STAT=x"], 2, "did you mean 'RRSPIDER_STATE'"),
         (["-s", "DOWNLOAD_DELAY=slow"], 2, "DOWNLOAD_DELAY must be a number"),
-        (["-o", "items.txt"], 2, "txt"),
+        (["-o", "items.txt"], 2, "'txt': use .jsonl"),
+        (["--max-pages=5"], 2, "unknown option --max-pages"),
+        (["-a"], 2, "expected one argument"),
         (["-o", "taken/items.jsonl"], 1, "cannot write the output"),
         ([], 1, "no seed could be fetched"),
     ],
@@ -121,6 +123,12 @@ def test_bad_input_is_one_line(serve, shell, words, status, cause):
     (line,) = shell.run(*crawl_words(site.url()), *words, status=status).stderr.splitlines()
     assert cause in line
     assert bool(site.log) == (not words)
+
+
+@pytest.mark.parametrize("words", [["export", "out", "--format", "xml"], ["show", "-s", "X"], ["report", "--open"]])
+def test_a_wrong_option_of_another_command_is_one_line(shell, words):
+    (line,) = shell.run(*words, status=2).stderr.splitlines()
+    assert line.startswith("error: ")
 
 
 def test_a_terminal_shows_progress(serve, shell):
