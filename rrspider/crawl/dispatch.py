@@ -7,8 +7,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from rrspider.crawl.follower import Follower
-from rrspider.crawl.trouble import Trouble
-from rrspider.frontier.contract import BARE, SITEMAP, End, Entry, Frontier
+from rrspider.crawl.trouble import BLOCKED, Trouble
+from rrspider.frontier.contract import BARE, SITEMAP, TURNED_AWAY, End, Entry, Frontier
 from rrspider.politeness.pace import Manners, Pace
 from rrspider.politeness.robots import MAX_REDIRECTS, Rules
 from rrspider.politeness.rota import Rota
@@ -40,7 +40,10 @@ class Fetch:
 
 
 class Dispatcher:
-    """Every fetch that `next` gives out must come back through `done`, `failed` or one of the `robots_` methods."""
+    """Every fetch that `next` gives out must come back through `done`, `failed` or one of the `robots_` methods.
+
+    An entry that ends for a passing reason ends with `tries` above zero, by which a refresh knows to ask for it again.
+    """
 
     def __init__(
         self,
@@ -101,6 +104,7 @@ class Dispatcher:
         site = fetch.entry.lead.site
         pace = self._rota.pace(site)
         if blocked:
+            fetch.entry.tries += 1
             pace.struggled(self._clock())
             self._count_failure(site, blocked)
         else:
@@ -130,6 +134,10 @@ class Dispatcher:
         else:
             if trouble.outage:
                 self._count_failure(site, trouble.reason)
+            if trouble.retry or trouble.strain or trouble.outage:
+                entry.tries += 1
+            elif trouble.reason.startswith(BLOCKED):
+                entry.lead = entry.lead._replace(flags=entry.lead.flags | TURNED_AWAY)
             self._refuse(entry, trouble)
             return True
         return False
@@ -174,6 +182,8 @@ class Dispatcher:
             reason = self._rules[origin].refusal(url)
         if reason is None:
             return Fetch(url, entry)
+        rules = self._rules.get(origin_of(url))
+        entry.tries += site in self._stopped or bool(rules and rules.closed)
         self._refuse(entry, Trouble(reason))
         self._rota.wake(site)
         return None

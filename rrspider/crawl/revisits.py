@@ -46,11 +46,6 @@ class RevisitGuide(Guide):
         hinted = ((lead, self._visits.get(lead.key)) for lead in leads if lead.lastmod)
         return {lead.key: self._priority(page, lead.lastmod) for lead, page in hinted if page}
 
-    def failed(self, key: str) -> Priorities:
-        if self._state.ledger[site_of(key)].stopped:
-            self._frontier.owe(key)
-        return {}
-
     def insists_on(self, key: str) -> bool:
         return self._visits.get(key) is not None
 

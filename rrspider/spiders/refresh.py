@@ -143,8 +143,6 @@ class RefreshSpider(SiteSpider):
     def page_failed(self, fetch: Fetch, why: Trouble) -> Iterable[Any]:
         if why.status in GONE and (row := self._known(fetch)):
             self._gone(row)
-        elif why.retry or why.strain:
-            self.frontier.owe(fetch.entry.lead.key)
         return ()
 
     def drop(self, fetch: Fetch, response: Response, junk: Junk) -> None:

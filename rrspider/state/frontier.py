@@ -7,7 +7,7 @@ from array import array
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 
-from rrspider.frontier.contract import DOUBTFUL, LAST, MAX_RETURNS, SITEMAP, End, Entry, Lead, Policy
+from rrspider.frontier.contract import DOUBTFUL, LAST, MAX_RETURNS, SITEMAP, TURNED_AWAY, End, Entry, Lead, Policy
 
 QUEUED, TAKEN, TOO_DEEP = 0, -1, -2  # a status above zero is an `End`
 MAX_REMEMBERED = 20_000  # keys kept in memory: most links of a page are those of every other page
@@ -99,7 +99,10 @@ class SqliteFrontier:
 
     def acknowledge(self, entry: Entry, end: End) -> None:
         # A redirect to its own key has queued it again already.
-        self._db.execute("UPDATE urls SET status = ? WHERE key = ? AND status = ?", (end, entry.lead.key, TAKEN))
+        self._db.execute(
+            "UPDATE urls SET status = ?, tries = ?, flags = flags | ? WHERE key = ? AND status = ?",
+            (end, entry.tries, entry.lead.flags & TURNED_AWAY, entry.lead.key, TAKEN),
+        )
         if end == End.FETCHED:
             self._fetched += 1
         else:

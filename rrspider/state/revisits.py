@@ -7,7 +7,7 @@ import sqlite3
 from collections import Counter
 from collections.abc import Iterable
 
-from rrspider.frontier.contract import DOUBTFUL, SEED, SITEMAP, End, Entry, Policy
+from rrspider.frontier.contract import DOUBTFUL, SEED, SITEMAP, TURNED_AWAY, End, Entry, Policy
 from rrspider.state.choosy import ChoosyFrontier
 from rrspider.state.frontier import QUEUED
 
@@ -20,7 +20,7 @@ class RefreshFrontier(ChoosyFrontier):
     def refill(self, pages: Iterable[tuple[str, float]], forgotten: Iterable[str], *, keep_queued: bool) -> None:
         """Queue these pages with their priorities, below 0, and before them the sitemaps and what is still owed.
 
-        Owed are the seeds, the URLs that kept failing, and with `keep_queued` those that the last run did not get to.
+        Owed are the seeds, the URLs that failed or were refused, and with `keep_queued` those that the last run did not get to.
         The `forgotten` count as links never seen.
         """
         run = self._db.execute
@@ -30,18 +30,15 @@ class RefreshFrontier(ChoosyFrontier):
         )
         left = QUEUED if keep_queued else End.SKIPPED
         run("UPDATE urls SET status = ?, rank = 0 WHERE status IN (0, -1)", (left,))
-        run("UPDATE urls SET status = 0, rank = 0 WHERE status = ? AND tries > 0", (End.SKIPPED,))
         run("UPDATE urls SET status = ? WHERE status = ?", (End.SKIPPED, End.FETCHED))
+        run("UPDATE urls SET status = 0, rank = 0 WHERE status = ? AND tries > 0", (End.SKIPPED,))
+        run(f"UPDATE urls SET status = 0, rank = 0, flags = flags - {TURNED_AWAY} WHERE flags & {TURNED_AWAY}")
         run("UPDATE urls SET tries = 0, returns = 0 WHERE tries OR returns")
         run(f"UPDATE urls SET status = 0, rank = -1 - (flags & {SITEMAP}) WHERE flags & {SEED | SITEMAP}")
         self._db.executemany(
             f"UPDATE urls SET status = 0, flags = flags & ~{DOUBTFUL}, rank = -? WHERE key = ?",
             ((priority, key) for key, priority in pages),
         )
-
-    def owe(self, key: str) -> None:
-        """The next refresh is to try this URL again."""
-        self._db.execute("UPDATE urls SET tries = 1 WHERE key = ?", (key,))
 
     def recall_copies(self, original: str, run: int, *, gone: bool) -> None:
         """Queue again the URLs that a page stood for, now that it is gone or has changed.

@@ -126,7 +126,8 @@ def records(items):
 
 
 def test_records_are_followed_from_list_to_list(serve, shell):
-    site = serve(shelves(range(1, 32)))
+    site = serve(shelves(range(1, 32)) | {"/admin": Reply(status=403)})  # which keeps no record from being gone
+    site.routes["/list/0"] += '<a href="/admin">Staff</a>'
     shell.crawl(site.url("/list/0"), items="records", deny="/p/")
     numbers = [40, 41, *(number for number in range(1, 32) if number != 20)]
     site.routes |= shelves(numbers)
@@ -253,3 +254,15 @@ def test_a_second_crawl_retires_what_is_gone_and_counts_what_it_left(serve, shel
     shell.run("extract", "-O", "stored.jsonl")
     paths = [url.removeprefix(site.origin) for url in shell.urls("stored.jsonl")]
     assert paths == ["/", "/old", "/p/1", "/p/4", "/p/5", "/p/6", "/q/2"]
+
+
+def test_a_refresh_fetches_what_an_outage_or_a_block_kept_from_the_crawl(serve, shell):
+    whole = pages.shop(15, ["/missing"])
+    routes = whole | {f"/p/{number}": Reply(status=503) for number in range(3, 16)} | {"/p/2": Reply(status=403)}
+    site = serve(routes)
+    summary = shell.crawl(site.url(), settings={"RETRY_TIMES": 0, "CONCURRENT_REQUESTS": 1}).stderr
+    assert "given up" in summary
+    routes |= whole
+    assert told(refresh(shell, site)[0]) == sorted(("new", f"/p/{number}") for number in range(2, 16))
+    refresh(shell, site)
+    assert "/missing" not in site.paths()
