@@ -20,8 +20,8 @@ class RefreshFrontier(ChoosyFrontier):
     def refill(self, pages: Iterable[tuple[str, float]], forgotten: Iterable[str], *, keep_queued: bool) -> None:
         """Queue these pages with their priorities, below 0, and before them the sitemaps and what is still owed.
 
-        Owed are the seeds, the URLs that failed or were refused, and with `keep_queued` those that the last run did not get to.
-        The `forgotten` count as links never seen.
+        Owed are the seeds, the URLs that failed or were refused, and with `keep_queued` those that the last run
+        did not get to. The `forgotten` count as links never seen.
         """
         run = self._db.execute
         self._db.executemany(  # the row stays, since the table of links may name it
