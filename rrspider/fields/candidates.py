@@ -24,7 +24,7 @@ class Step(NamedTuple):
     names: tuple[str, ...] = ()  # its steady classes, its id and its role
     itemprop: str = ""
     label: str = ""
-    strength: str = ""  # of the label: "header", "strong", "weak", or "faint" for a mere neighbour
+    strength: str = ""  # of the label: header, strong, weak, faint (a mere neighbour) or list (its whole list's)
     order: int = 0  # among its siblings that have content
 
 

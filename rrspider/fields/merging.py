@@ -73,6 +73,8 @@ def _repeats(column: Column, other: Column) -> bool:
 def _says_the_same(text: str | None, other: str | None, embedded: bool) -> bool:
     if not text or not other:
         return False
+    if text.startswith(("mailto:", "tel:")):
+        return essence(text.partition(":")[2]) == essence(other)
     if text.endswith(_ELLIPSIS):
         return essence(other).startswith(essence(text)[:-1])
     if embedded and len(text) < 20 and len(other) < 20:

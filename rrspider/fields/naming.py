@@ -87,6 +87,8 @@ class Namer:
             yield column.kind, "kind"
         if column.is_title and not any("name" in name or "title" in name for name, _ in classes[:1]):
             yield "title", "heading"
+        if "a" in column.place.tags and not self._table.paths and _is_breadcrumb(column.place):
+            yield "category", "class"
         yield from classes
         yield label_name(column.label), "label"
         yield from self._labels(column, ("faint",))
@@ -140,7 +142,7 @@ class Namer:
         """The nearest classes that say something, of elements that hold little else."""
         for place in column.places:
             for step in place.steps[self._depth :][: -NEAR - 2 : -1]:
-                if self._texts[step.number] > 2:
+                if self._texts[step.number] > (1 if self._table.paths and step is place.steps[self._depth] else 2):
                     break
                 yield from self._step_names(step)
 
@@ -162,7 +164,7 @@ class Namer:
         labelled = [*members[:1], *near] if len({step.label for step in members}) == 1 else near
         for step in labelled:
             if (
-                step.strength in (*STRONG, "weak")
+                step.strength in (*STRONG, "weak", "list")
                 and step.label.count(" ") < MAX_LIST_WORDS
                 and self._texts[step.number] <= MAX_LABELLED
             ):
@@ -209,6 +211,10 @@ def class_prefixes(root: Table) -> frozenset[str]:
         words[0] for name in {name for step in steps for name in step.names} if len(words := words_in(name)) > 1
     )
     return frozenset(word for word, number in starts.items() if number >= 3)
+
+
+def _is_breadcrumb(place: Place) -> bool:
+    return any("crumb" in name.lower() for step in place.steps[-NEAR - 1 :] for name in step.names)
 
 
 def _is_struck_out(place: Place) -> bool:
@@ -282,7 +288,7 @@ def _qualified(name: str, member: Column | Table) -> Iterator[str]:
     if isinstance(member, Column) and member.kind in ("percent", "date", "rating") and member.kind not in name:
         yield f"{name}_{member.kind}"
     steps = member.place.steps[::-1]
-    sections = [snake(step.label) for step in steps] + [snake(member.place.heading)]
+    sections = [snake(step.label) for step in steps if step.strength != "list"] + [snake(member.place.heading)]
     sections += ["_".join(class_words(one)[-2:]) for step in steps[:6] for one in step.names[:2]]
     yield from (f"{section}_{name}" for section in sections if section and section not in name and name not in section)
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from rrspider.fields.candidates import Column, Table, width
 
-LEAD = 18  # columns that a person sees without scrolling
+LEAD = 19  # columns that a person sees without scrolling
 Member = Column | Table
 
 

@@ -12,7 +12,7 @@ from rrspider.fields.field import Data, Field
 
 Row = dict[str, Any]  # key -> a text, or a list's rows
 Path = tuple[str, ...]  # the keys that lead to a list's rows; empty for the row itself
-PADDING = " :：|,;·•–—-»>"
+PADDING = " :：|,;·•–—-»>="
 
 
 class Source(NamedTuple):

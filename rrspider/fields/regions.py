@@ -13,7 +13,8 @@ _ASIDES = frozenset(
     """
     ad ads advert advertisement aside banner carousel comment comments complementary login modal newsletter popup promo
     recent recommendations recommended related share sharing sidebar similar social sponsored subscribe toolbar
-    hidden popover tooltip trending upsell
+    
+    anzeige werbung publicite publicidad pubblicita reklama reclame anuncio hidden popover tooltip trending upsell
     """.split()  # noqa: SIM905
 )
 

@@ -13,6 +13,7 @@ MAX_WITH_LABELS = 90  # labelled values go on beyond that: a long table of speci
 MIN_SCORE = 2.0
 MIN_SCORE_LABELLED = 0.5  # however rare, a labelled value counts unless it lies far out
 MIN_SCORE_ALONE = 3.4  # with one sample nothing is seen to vary, so other evidence has to be strong
+MENU_ENTRY = 15  # characters
 MAIN_SCORE = 5.5
 MAX_MAIN_COLUMNS = 30
 MAX_SIDE_COLUMNS = 6
@@ -25,7 +26,7 @@ def main_list(root: Table, ranker: Ranker) -> list[Table]:
     for way in ways:  # it grows while it is read
         ways += [[*way, inner] for inner in way[-1].live_tables if _holds_the_records(way[-1], inner)]
     best = max(ways, key=lambda way: ranker.weight(way[-1]), default=None)
-    if best is None or not ranker.weight(best[-1]) or _is_detail_page(root, best[-1], ranker):
+    if best is None or len(best[-1].rows) < 2 or not ranker.weight(best[-1]) or _is_detail_page(root, best[-1], ranker):
         return []
     for table in best:
         table.is_main = True
@@ -65,6 +66,14 @@ def _is_detail_page(root: Table, table: Table, ranker: Ranker) -> bool:
 
     linked = any(one.kind == "url" and one.fill > 0.8 for one in table.live)
     headed = any(one.names[0][1] == "header" for one in table.live)
+    if (
+        width(table) <= 2
+        and linked
+        and len(table.rows) < 5 * len(root.rows)
+        and prose
+        and all(one.length < MENU_ENTRY for one in table.live if one.is_text)
+    ):
+        return True  # a few short links are a menu
     opinions = len(facts) >= 2 and any(word in name for name, _ in table.names for word in ("comment", "review"))
     records = log2(len(table.rows) / len(root.rows) + 1)
     return page > records + 2 * (linked or headed) + (width(table) >= 3) - 6 * max(

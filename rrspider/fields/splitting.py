@@ -83,7 +83,7 @@ def _parts(column: Column, table: Table) -> list[Column]:
         if index and delimiters[index - 1].endswith(": ") and delimiters[index - 1].strip(PADDING):
             label = delimiters[index - 1].strip(PADDING)
         lead = _leading_words(values)
-        if len(lead) > 4 and not any(value.removeprefix(lead)[:1].isdigit() for value in values):
+        if lead.isupper() or (len(lead) > 4 and not any(value.removeprefix(lead)[:1].isdigit() for value in values)):
             lead = ""  # the start of a value that the samples share, and no label
         source = whole._replace(delimiters=tuple(delimiters), part=index, lead=lead)
         read = [source.read(row) for row in table.rows]
@@ -94,6 +94,7 @@ def _parts(column: Column, table: Table) -> list[Column]:
                 )
             )
         label = ""
+    column.junk = len(parts) > 1 and all(part.label and part.fill == column.fill for part in parts)  # they say it all
     return parts if len(parts) > 1 else []
 
 

@@ -28,6 +28,10 @@ def find_title(root: Table) -> Column | None:
     )
     if best is None or is_stray or _evidence(best, stated) <= MIN_EVIDENCE:
         varied = [one for one in reversed(stated) if one.distinct > 1 or len(root.rows) == 1]
+        if len(root.rows) == 1 and stated == [page]:
+            varied = [
+                one for one in shown if "h2" in one.place.tags and not one.place.tags.isdisjoint({"article", "main"})
+            ][:1] * (sum("h2" in one.place.tags for one in shown) == 1) + varied
         best = next(iter(varied + [one for one in shown if _stands_out(one) or _evidence(one, stated) > 0.6]), None)
     else:
         _absorb_other_layouts(root, best, [one for one in shown if _evidence(one, stated) > MIN_EVIDENCE])
@@ -59,7 +63,11 @@ def _evidence(column: Column, stated: list[Column]) -> float:
         * any(name.lower() in _TITLE_CLASSES for step in column.place.steps[-2:] for name in step.names)
         * (level < 1)
     )
-    doubts = 0.4 * ("a" in tags) + 0.5 * any(map(furniture, column.place.steps[-4:])) + 0.3 * bool(column.whole)
+    doubts = (
+        (0.4 if level else 0.8) * ("a" in tags)
+        + 0.5 * any(map(furniture, column.place.steps[-4:]))
+        + 0.3 * bool(column.whole)
+    )
     variety = column.distinct / len(column.present)
     return (
         (1.6 * echo + level * (column.fill if echo < 0.3 else 1) - doubts)

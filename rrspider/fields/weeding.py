@@ -55,7 +55,11 @@ def _note_words_before(table: Table) -> None:
 
 def _stated(table: Table) -> list[str]:
     """What the first sample says of itself in its title and embedded data."""
-    stated = [column for column in table.columns if column.place.embedded or column.sources[0].key == PAGE_TITLE]
+    stated = [
+        column
+        for column in table.columns
+        if column.place.embedded or (column.sources[0].key == PAGE_TITLE and column.distinct > 1)
+    ]
     return [column.present[0] for column in stated if column.kind not in ("url", "image")]
 
 

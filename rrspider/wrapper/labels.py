@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from rrspider.wrapper.signatures import classes_of
 from rrspider.wrapper.tokens import INLINE, INPUT, LABEL, SEPARATORS, TEXT, Token, first_texts
 from rrspider.wrapper.vocabulary import CAPTIONS, PREFIX, Vocabulary, could_be_label
 
@@ -61,27 +62,28 @@ def _read_own_label(token: Token, vocabulary: Vocabulary) -> bool:
 
 
 def _hand_on(tokens: list[Token], filled: list[bool]) -> None:
-    """A label passes to the next value: the rest of its line, the next block, or each <dd> of a <dt>."""
+    """A label passes to the next value: the rest of its line, the next block and those like it, or each <dd>."""
     giver: Token | None = None
-    given = False
+    first: Token | None = None  # the value that got it
     for index, token in enumerate(tokens):
-        if token.is_label and not (giver and not given and _is_value(tokens, index, giver)):
-            giver, given = token, False
+        if token.is_label and not (giver and not first and _is_value(tokens, index, giver)):
+            giver, first = token, None
         elif giver is None:
             continue
         elif token.tag in SEPARATORS:
-            giver = None if given else giver
-        elif (token.strong and not token.is_label) or (given and not _continues(token, giver)):
+            giver = None if first else giver
+        elif (token.strong and not token.is_label) or (first and not _continues(token, first, giver)):
             giver = None
         elif filled[index] and not _is_spacer(tokens, index):
             token.label, token.strong, token.is_label = giver.label, giver.strong, False
-            given = True
-            if token.tag not in INLINE and token.tag != "dd":
-                giver = None
+            first = first or token
 
 
-def _continues(token: Token, giver: Token) -> bool:
-    return token.tag == "dd" if giver.tag == "dt" else token.tag in INLINE
+def _continues(token: Token, first: Token, giver: Token) -> bool:
+    if first.tag in INLINE:
+        return token.tag in INLINE
+    looks = [(one.tag, classes_of(one.node.attrs.get("class", ""))) for one in (token, first, giver)]
+    return token.tag != "td" and looks[0] == looks[1] != looks[2] and token.label in ("", UNKNOWN)
 
 
 def _is_spacer(tokens: list[Token], index: int) -> bool:

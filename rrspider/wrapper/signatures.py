@@ -216,7 +216,7 @@ class Profile:
         content = signature.shapes | signature.words
         shared = round(sum([self.content.get(shape, 0.0) for shape in content]), 2)
         both = len(content) + self._totals[1]
-        weight = _content_weight(min(self.size, len(signature.shapes)))
+        weight = _content_weight(max(min(self.size, len(signature.shapes)), RICH / 2 * (self.tag == "tr")))  # stripes
         return weight * (2 * shared / both if both else 1.0) + (1 - weight) * self.marks_overlap(signature.marks)
 
     def to_json(self) -> list[Any]:

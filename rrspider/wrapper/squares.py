@@ -273,4 +273,5 @@ def _are_cells_of_a_line(records: list[Row], firsts: list[Signature]) -> bool:
 
 def _is_layout(firsts: list[Signature]) -> bool:
     """Tables and boxes without classes, which are only somewhat alike."""
-    return all(first.tag in LAYOUT_TAGS and first.marks == PLAIN for first in firsts) and not _are_alike(firsts)
+    plain = all(first.tag in LAYOUT_TAGS and first.marks == PLAIN for first in firsts)
+    return plain and len({first.shapes for first in firsts}) > 1 and not _are_alike(firsts)

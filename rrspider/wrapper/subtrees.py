@@ -27,7 +27,7 @@ PARAGRAPH = 80  # characters: a sentence or more
 MID_SENTENCE = 0.2  # of a tag's uses: the others are then taken for emphasis at a sentence's edge
 NUMBERING = 8  # characters, such as "12.", that may stand before a record's title
 REGULAR = 0.8  # of the instances
-_WORD = re.compile(r"\w")
+_WORD = re.compile(r"[^\W\d]")
 _FLOW = frozenset("p ul ol dl h2 h3 h4 h5 h6 blockquote pre figure table div hr section".split())  # noqa: SIM905
 
 
@@ -50,7 +50,8 @@ class FreeText:
         return merged + self._joined(run)
 
     def _is_free(self, token: Token) -> bool:
-        if token.label in self.kept and (token.is_label or token.tag not in INLINE):
+        flows = token.tag in INLINE or (token.tag == "p" and (not token.strong or len(token.value()) >= PARAGRAPH))
+        if token.label in self.kept and (token.is_label or not flows):
             return False
         if token.strong and token.is_label and not self.blocks:
             return False

@@ -145,6 +145,8 @@ def _step(slot: Pattern, giver: Pattern | None, order: int) -> Step:
     if profile.label not in ("", UNKNOWN) and not slot.is_label:
         if giver is not None and giver.profile.label == profile.label:
             strength = "strong" if profile.strong else _weak_strength(giver, slot)
+            if len(giver.pluses) < len(slot.pluses):
+                strength = "list" * (strength in ("strong", "weak"))
         elif profile.strong and not _starts_with_label(slot):
             strength = "header" if profile.tag in ("td", "th") else "strong"
     return Step(slot.number, profile.tag, slot.names, slot.itemprop, profile.label if strength else "", strength, order)

@@ -6,11 +6,13 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 from rrspider.documents import Document, Node
-from rrspider.fields.kinds import essence
-from rrspider.wrapper.tokens import CONTROLS, UNWRAPPED, first_texts
+from rrspider.fields.kinds import common_kind, essence, rough_kind
+from rrspider.fields.words import COMMON
+from rrspider.wrapper.tokens import CONTROLS, INLINE, UNWRAPPED, first_texts
 
 MAX_LABEL_LENGTH = 48
 MAX_LABEL_WORDS = 6
@@ -22,6 +24,7 @@ MAX_CHILDREN = 400
 
 PREFIX = re.compile(r"([^\W\d_][^:：.,;!?\"]{0,38}\.?)\s?(?::\s+|：\s*|:(?=[^\W\d]|[$£€]))(?=\S)")
 DIGITS = re.compile(r"\d+")
+_NUMBERED = re.compile(r" \d")  # as "Act 2" is, and "ISBN-13" is not
 _LETTER = re.compile(r"[^\W\d_]")
 _LABEL_CLASS = re.compile(r"(?:^|[\s_-])(?:label|lbl|key|term)(?:$|\s)|[a-z]Label\b")
 _HEADINGS = frozenset({"a", "h1", "h2", "h3", "title"})
@@ -122,7 +125,7 @@ class _Walk:
             elif child.tag not in CONTROLS:
                 column = index if child.tag == "td" else min(index, 1) if len(children) == 2 else ""
                 step = f"{child.tag}.{DIGITS.sub('', child.attrs.get('class', ''))}:{column}"
-                first = index == 0 and after is not None and (child.tag in _BOLD or _is_first_of_two(child, children))
+                first = index == 0 and after is not None and _may_lead(child, after, children)
                 is_marked = (marked and index == 0) or _marks_label(child, after, children)
                 self.visit(child, (*place[-3:], step), is_marked, leads or first, linked or child.tag in _HEADINGS)
 
@@ -130,8 +133,11 @@ class _Walk:
         self.sightings.append(Sighting(text, self.page, place, marked or text[-1] in ":：", leads, linked))
 
 
-def _is_first_of_two(node: Node, row: list[Node | str]) -> bool:
-    return node.tag == "td" and len(row) == 2
+def _may_lead(node: Node, after: Node | str, row: list[Node | str]) -> bool:
+    """The first of two cells, or bold words with more after them on their line."""
+    return (node.tag == "td" and len(row) == 2) or (
+        node.tag in _BOLD and (isinstance(after, str) or after.tag in INLINE)
+    )
 
 
 def _marks_label(node: Node, after: Node | str | None, row: list[Node | str]) -> bool:
@@ -154,6 +160,7 @@ class _Census:
     def __init__(self, sightings: list[Sighting], samples: int) -> None:
         self.samples = samples
         self.sightings = sightings
+        self.following = {id(one): after.text for one, after in pairwise(sightings)}
         self.short = [one for one in sightings if could_be_label(one.text)]
         self.sizes = Counter(one.place for one in sightings)
         self.count = Counter(one.text for one in self.short)
@@ -193,9 +200,14 @@ class _Census:
             texts = {one.text for one in group}
             if len(texts) < 2 or len(group) < 0.7 * self.sizes[group[0].place]:
                 continue
-            once_a_page = len({(one.text, one.page) for one in group}) >= 0.8 * len(group)
+            once_a_page = not self._are_drawn_from_a_pool(group)
             if self.samples == 1:
-                if once_a_page and len(group) <= MAX_LONE_LABELS / 2 and all(map(_reads_like_a_label, texts)):
+                if (
+                    once_a_page
+                    and len(group) <= MAX_LONE_LABELS / 2
+                    and all(map(_reads_like_a_label, texts))
+                    and self._are_facts(group)
+                ):
                     found |= texts
             elif once_a_page and sum(one.text in self.usual for one in group) >= len(group) / 2:
                 found |= {text for text in texts if self.pages[text] > 1 or _reads_like_a_label(text)}
@@ -210,15 +222,34 @@ class _Census:
             if count >= max(4, 0.2 * self.sizes[place]) and self.samples < 3
         }
 
+    def _are_facts(self, group: list[Sighting]) -> bool:
+        """Rows of facts hold values of several kinds, or have well-known labels. A list's rows hold one kind."""
+        values = [self.following.get(id(one), "") for one in group]
+        known = any(word in COMMON for one in group for word in one.text.lower().split())
+        return known or (len(set(map(rough_kind, values))) > 1 and common_kind(values) == "text")
+
+    def _are_drawn_from_a_pool(self, group: list[Sighting]) -> bool:
+        """Values that merely recur, as a shop's reviewers do, come twice on a page at times, or come before prose."""
+        texts = {one.text for one in group}
+        twice = 1 - len({(one.text, one.page) for one in group}) / len(group)
+        prose = sum(len(self.following.get(id(one), "")) > 60 for one in group) / len(group)
+        bold = group[0].place[-1].partition(".")[0] in _BOLD if group[0].place else False
+        return len(texts) > 2 and (
+            twice > 0.12 or (bold and prose > 0.7 and len(group) < 0.8 * len(texts) * self.samples)
+        )
+
     def weak_labels(self) -> set[str]:
         """The usual texts, but not a value that is merely frequent in a list's column."""
-        in_place = Counter((one.text, one.place) for one in self.short)
         found = set()
-        for (text, place), count in in_place.items():
-            fills_its_place = count >= 0.8 * self.sizes[place]
-            if text in self.usual and (self.count[text] <= 1.5 * self.pages[text] or (fills_its_place and count > 1)):
-                found.add(text)
-        return found & {one.text for one in self.short if not any(step[:2] in ("a.", "h1") for step in one.place)}
+        for group in _by_place([one for one in self.short if not any(step[:2] in ("a.", "h1") for step in one.place)]):
+            pooled = self._are_drawn_from_a_pool(group)
+            for text, count in Counter(one.text for one in group if one.text in self.usual).items():
+                once = self.count[text] <= 1.5 * self.pages[text] and (
+                    not (pooled or _NUMBERED.search(text)) or self.count[text] == self.pages[text] == self.samples
+                )
+                if once or (count > 1 and count >= 0.8 * self.sizes[group[0].place]):
+                    found.add(text)
+        return found
 
     def prefixes(self) -> frozenset[str]:
         """What stands before a colon in most strings of its place, or before a short value on most samples."""
