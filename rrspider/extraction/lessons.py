@@ -39,9 +39,11 @@ class Lesson:
 
     def _attempt(self, documents: Sequence[Document]) -> Model | None:
         try:
-            if self.model is not None:
+            if self.model is not None and not self.earlier:
                 return self.model.relearn(documents)
             earlier = dict(zip(self.documents, self.earlier, strict=False))
+            if self.model is not None:  # a field that its few samples lacked must still get its name from before
+                earlier |= {one: self.model.read(one).data for one in documents if not earlier.get(one)}
             given = [earlier.get(document) for document in documents] if earlier else ()
             return _learn(documents, given, self.reserved)
         except Exception:

@@ -12,7 +12,7 @@ from rrspider.extraction.holding import Batch, Page
 from rrspider.extraction.lessons import Lesson
 from rrspider.extraction.loose import read_safely
 from rrspider.extraction.losses import ENOUGH, FEW, most_of
-from rrspider.extraction.router import FIRM, may_relearn
+from rrspider.extraction.router import FIRM, is_crossing, is_settling, may_relearn
 from rrspider.extraction.sites import Site
 from rrspider.extraction.stored import StoredPage
 from rrspider.extraction.template import Layout, Template
@@ -79,6 +79,8 @@ def is_redesign(batch: Batch) -> bool:
     changed = [page for page in batch.pages if page.redesigned]
     if not changed or not may_relearn(batch.layout):
         return False
+    if is_settling(batch.layout) and all(is_crossing(page, batch.layout) for page in changed):
+        return False
     if len(changed) * 2 >= batch.layout.revisits:
         return True
     return any(page.misread and batch.layout.profile.affinity(page.sketch) < ALIKE for page in changed)
@@ -133,7 +135,12 @@ def further_lesson(batch: Batch, state: State, samples: int) -> Lesson | None:
     documents = [page.document for page in batch.pages]
     if len(documents) + len(old) < min(FIRM, len(batch.layout.samples)):
         return None
-    return Lesson(documents, model=batch.layout.model, old_samples=old, profile=deepcopy(batch.layout.profile))
+    lesson = Lesson(documents, model=batch.layout.model, old_samples=old, profile=deepcopy(batch.layout.profile))
+    if batch.template and is_settling(batch.layout):
+        earlier = [page.past.values if page.past and is_crossing(page, batch.layout) else None for page in batch.pages]
+        if any(earlier):
+            lesson.earlier, lesson.reserved = earlier, list(batch.template.fields)
+    return lesson
 
 
 def adopt(model: Model, batch: Batch, lesson: Lesson, site: Site, run: int, samples: int) -> tuple[Template, Layout]:

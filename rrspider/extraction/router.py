@@ -15,6 +15,7 @@ from rrspider.templates import ALIKE
 from rrspider.wrapper import Reading
 
 FIRM = 5  # a wrapper learnt on fewer pages takes too much for constant, whether or not a page surprises it
+SETTLED = 15  # samples, until which a new design is learnt again as often as its pages call for it
 FREE_LESSONS = 3  # and one more each time that a layout's pages double, so relearning costs less and less a page
 EXACT = 0.99  # a fit below it means that something on the page has moved
 POOR = 0.5  # a fit below it is worth relearning for
@@ -58,7 +59,17 @@ def _best_read(page: Page, template: Template) -> Read:
 
 
 def may_relearn(layout: Layout) -> bool:
-    return layout.lessons < FREE_LESSONS + log2(1 + layout.pages / FIRM)
+    return is_settling(layout) or layout.lessons < FREE_LESSONS + log2(1 + layout.pages / FIRM)
+
+
+def is_settling(layout: Layout) -> bool:
+    """It is a redesign, known from only a few pages: on a slow site they come one at a time."""
+    return layout.number > 0 and len(layout.samples) < SETTLED
+
+
+def is_crossing(page: Page, layout: Layout) -> bool:
+    """The page was last read by an earlier design."""
+    return page.past is not None and page.past.layout is not None and page.past.layout < layout.number
 
 
 def _revisit(page: Page, site: Site, template: Template) -> Read | Batch | None:
@@ -70,7 +81,7 @@ def _revisit(page: Page, site: Site, template: Template) -> Read | Batch | None:
     successor: Layout | None = None  # a later design that reads most of the page
     for layout in dict.fromkeys([*template.layouts[own.number + 1 :][::-1][:RECENT_LAYOUTS], own, *template.layouts]):
         alike = layout.profile.affinity(page.sketch) >= ALIKE
-        if not alike and layout is not own:
+        if not alike and layout.number < own.number:
             continue
         reading = layout.model.read(page.document)
         before = _sought(page.past, template, reading)

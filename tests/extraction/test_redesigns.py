@@ -238,3 +238,17 @@ def test_two_values_without_labels_that_trade_places_keep_their_names(bench, rep
     after = bench.crawl(details(goods, design, step=-1))
     assert all(after[one.url].data == before[one.url].data | {"price": one.price} for one in goods)
     assert bench.lost == {}
+
+
+def test_a_redesign_whose_pages_come_one_at_a_time_is_one_layout(bench):
+    """As under a long Crawl-delay. The first page lacks a field, so the new layout begins without it."""
+    goods = products(12)
+    bench.crawl(details(goods) | details(goods[:1], without=["Colour"]))
+    bench.start()
+    for one in goods:
+        bench.add(one.url, redesigned(one, without=["Shade"] if one is goods[0] else []))
+        bench.settle(bench.extractor.flush())
+    found = bench.finish()
+    assert_right(found, goods[1:])
+    assert {one.layout for one in found.values()} == {1}
+    assert bench.lost == {}
