@@ -29,6 +29,7 @@ class Page:
     past: Past | None
     redesigned: bool = False  # it looks unlike the layout that read it before, or its values have moved
     misread: bool = False  # its values have moved
+    garbled: bool = False  # many of them
 
     @cached_property
     def sketch(self) -> Sketch:

@@ -81,7 +81,7 @@ def is_redesign(batch: Batch) -> bool:
         return False
     if is_settling(batch.layout) and all(is_crossing(page, batch.layout) for page in changed):
         return False
-    if len(changed) * 2 >= batch.layout.revisits:
+    if len(changed) * 2 >= batch.layout.revisits or any(page.garbled for page in changed):
         return True
     return any(page.misread and batch.layout.profile.affinity(page.sketch) < ALIKE for page in changed)
 

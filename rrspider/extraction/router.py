@@ -17,6 +17,7 @@ from rrspider.wrapper import Reading
 FIRM = 5  # a wrapper learnt on fewer pages takes too much for constant, whether or not a page surprises it
 SETTLED = 15  # samples, until which a new design is learnt again as often as its pages call for it
 FREE_LESSONS = 3  # and one more each time that a layout's pages double, so relearning costs less and less a page
+GARBLED = 3  # fields that have moved: a wrapper stretched over such a page would find them again under new names
 EXACT = 0.99  # a fit below it means that something on the page has moved
 POOR = 0.5  # a fit below it is worth relearning for
 
@@ -89,9 +90,10 @@ def _revisit(page: Page, site: Site, template: Template) -> Read | Batch | None:
             return _unless_in_doubt(page, site, Read(template, layout, reading), verified=True)
         drift = Drift(before, reading.data, page.document)
         moved = set(drift.displaced(strained=not alike or _is_strained(reading)))
-        if layout.number > own.number and drift.agrees:
-            moved &= dict(paths_of(layout.model.fields)).keys()  # the others were lost in that redesign
-            successor = successor or layout
+        is_later = layout.number > own.number
+        if layout is not own and drift.agrees and (is_later or not _is_strained(reading)):
+            moved &= dict(paths_of(layout.model.fields)).keys()  # that design has no place for the others
+            successor = successor or (layout if is_later else None)
         displaced = bool(moved)
         if alike and not displaced:
             if layout is own and drift.shifted and len(own.samples) >= FIRM and may_relearn(own):
@@ -100,6 +102,7 @@ def _revisit(page: Page, site: Site, template: Template) -> Read | Batch | None:
             return _unless_in_doubt(page, site, Read(template, layout, reading), verified=drift.agrees)
         if layout is own:
             page.misread = displaced or not drift.agrees
+            page.garbled = len(moved) >= GARBLED
             unlike = None if alike else drift
     if successor and page.misread:
         own = successor  # the old wrapper must not be stretched over the new design
@@ -111,7 +114,8 @@ def _revisit(page: Page, site: Site, template: Template) -> Read | Batch | None:
 
 def _sought(past: Past, template: Template, reading: Reading) -> Data:
     """The values to look for on a page. Something new on it may be a lost field that is back."""
-    if not template.lost or not reading.surprised or past.surprised:
+    refilled = any(reading.data.get(name) and not past.data.get(name) for name in template.lost)
+    if not refilled and (not template.lost or not reading.surprised or past.surprised):
         return past.data
     return past.data | {name: old for name, old in past.last_good.items() if name in template.lost}
 

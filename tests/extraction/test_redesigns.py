@@ -227,15 +227,10 @@ def test_a_late_page_that_still_shows_a_lost_value_joins_the_new_layout(bench):
 
 @pytest.mark.parametrize("repriced", [0, 5, 23])
 def test_two_values_without_labels_that_trade_places_keep_their_names(bench, repriced):
-    def design(product, step):
-        amounts = [product.price, f"£{product.code[-1]}.{product.code[-3:-1]}"][::step]
-        cells = "".join(f"<div>{amount}</div>" for amount in amounts)
-        return store.page(product.name, f"<h1>{product.name}</h1>{cells}<p>{product.text}</p><p>{product.code}</p>")
-
     goods = products(24)
-    before = bench.crawl(details(goods, design, step=1))
+    before = bench.crawl({one.url: bare(one, "price", "fee") for one in goods})
     goods[repriced] = replace(goods[repriced], price="£1.99")
-    after = bench.crawl(details(goods, design, step=-1))
+    after = bench.crawl({one.url: bare(one, "fee", "price") for one in goods})
     assert all(after[one.url].data == before[one.url].data | {"price": one.price} for one in goods)
     assert bench.lost == {}
 
@@ -252,3 +247,36 @@ def test_a_redesign_whose_pages_come_one_at_a_time_is_one_layout(bench):
     assert_right(found, goods[1:])
     assert {one.layout for one in found.values()} == {1}
     assert bench.lost == {}
+
+
+def bare(product, *order):
+    """Amounts that only their place tells apart."""
+    amounts = {"price": product.price, "fee": f"£{product.code[-1]}.{product.code[-3:-1]}"}
+    cells = "".join(f"<div>{amounts[name]}</div>" for name in order)
+    return store.page(product.name, f"<h1>{product.name}</h1>{cells}<p>{product.text}</p><p>{product.code}</p>")
+
+
+@pytest.mark.parametrize("count", [6, 24])
+def test_a_price_that_goes_and_comes_back_elsewhere_is_never_its_neighbour(bench, count):
+    goods = products(count)
+    first = bench.crawl({one.url: bare(one, "fee", "price") for one in goods})
+    name = next(name for name, value in first[goods[0].url].data.items() if value == goods[0].price)
+    without = bench.crawl({one.url: bare(one, "fee") for one in goods})
+    assert all(without[url].data == one.data | {name: None} for url, one in first.items())
+    assert bench.lost == {PRODUCT: [name]}
+    back = bench.crawl({one.url: bare(one, "price", "fee") for one in goods})
+    assert all(back[url].data == one.data for url, one in first.items())
+    assert bench.lost == {}
+
+
+def test_one_page_in_a_new_design_with_familiar_surroundings_gets_a_layout(bench):
+    def surrounded(html, one):
+        boxes = "".join(f'<div class="box{word}"><p>{one.code}{word}</p></div>' for word in "abcdefghijklmnop")
+        return html.replace("</main>", f"{boxes}</main>")
+
+    goods = [replace(one, url=f"{store.SITE}/products/{number}") for number, one in enumerate(products(12))]
+    pages = {one.url: surrounded(store.detail(one), one) for one in goods}
+    bench.crawl(pages)
+    found = bench.crawl(pages | {goods[-1].url: surrounded(redesigned(goods[-1], without=()), goods[-1])})
+    assert_right(found, goods)
+    assert found[goods[-1].url].layout == 1
