@@ -11,6 +11,7 @@ from rrspider.fields.field import Field
 from rrspider.fields.kinds import common_kind, essence
 from rrspider.fields.plan import Path, Row, Source, first_value, rows_at
 
+Name = tuple[str, str]  # and its origin
 PAGE_TITLE = "title"  # the key of the page's <title> in its row
 HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})
 KIND_SAMPLE = 60  # values that decide a column's kind
@@ -56,7 +57,7 @@ class Column:
     is_title: bool = False
     junk: bool = False  # a field only if an earlier wrapper had it
     score: float = 0.0
-    names: list[tuple[str, str]] = field(default_factory=lambda: [("text", "position")])  # with their origins
+    names: list[Name] = field(default_factory=lambda: [("text", "position")])  # with their origins
     heir_of: Field | None = None
 
     @cached_property
@@ -130,7 +131,7 @@ class Table:
     junk: bool = False
     is_main: bool = False
     score: float = 0.0
-    names: list[tuple[str, str]] = field(default_factory=lambda: [("items", "position")])
+    names: list[Name] = field(default_factory=lambda: [("items", "position")])
     heir_of: Field | None = None
 
     def add_column(self, key: str, place: Place) -> None:

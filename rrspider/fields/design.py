@@ -11,12 +11,13 @@ from rrspider.fields.carrying import carry_over, fields_in
 from rrspider.fields.field import Data, Field
 from rrspider.fields.groups import join_sections
 from rrspider.fields.merging import drop_repeated_lists, merge_alternatives, merge_duplicates, merge_lists
-from rrspider.fields.naming import Namer, class_prefixes, hints_of, unique_name
+from rrspider.fields.naming import Namer, class_prefixes
 from rrspider.fields.ordering import in_reading_order
 from rrspider.fields.plan import Plan
 from rrspider.fields.prose import drop_pieces
 from rrspider.fields.ranking import Ranker, discount_crowds
 from rrspider.fields.selection import choose, main_list
+from rrspider.fields.settling import hints_of, unique_name
 from rrspider.fields.splitting import split_columns
 from rrspider.fields.titles import find_record_title
 from rrspider.fields.units import join_units

@@ -4,17 +4,16 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from itertools import count, pairwise
+from itertools import pairwise
 
-from rrspider.fields.candidates import HEADINGS, PAGE_TITLE, Column, Place, Step, Table
+from rrspider.fields.candidates import Column, Name, Place, Step, Table
+from rrspider.fields.guesses import from_address, last_resorts, unit_of
 from rrspider.fields.kinds import essence
-from rrspider.fields.words import COMMON, MAX_WORDS, class_words, label_name, plural, snake, url_topic, words_in
+from rrspider.fields.words import COMMON, class_words, label_name, plural, snake, words_in
 
-Name = tuple[str, str]  # and its origin
 NEAR = 3  # elements around a value whose classes may name it
 MAX_LABELLED = 6  # a label over more texts than this heads a section, and names none of them
 MAX_LIST_WORDS = 3  # a longer heading is a sentence about the list
-MAX_HINTS = 24
 STRONG = ("header", "strong")
 _WEAK_KEYS = frozenset({"meta_description"})
 _SURE_KINDS = {  # each with the words of a class that names it more closely
@@ -89,13 +88,15 @@ class Namer:
             yield "title", "heading"
         if "a" in column.place.tags and not self._table.paths and _is_breadcrumb(column.place):
             yield "category", "class"
+        if column.kind == "number":
+            yield label_name(column.label), "label"
         yield from classes
         yield label_name(column.label), "label"
         yield from self._labels(column, ("faint",))
         yield from self._labels(column, ("weak",), MAX_LABELLED)
-        yield from _from_address(column, self._table)
+        yield from from_address(column, self._table)
         yield from ((place.embedded.removeprefix("meta_"), "embedded") for place in column.places if place.embedded)
-        yield from _last_resorts(column, any(one.is_title for one in self._table.live))
+        yield from last_resorts(column, self._table)
 
     def _part_names(self, column: Column, whole: Column) -> Iterator[Name]:
         yield label_name(column.label), "label"
@@ -104,7 +105,7 @@ class Namer:
             yield known[part - 1], "kind"
         if column.kind not in ("text", "prose", "number", whole.kind):
             yield column.kind, "kind"
-        yield _unit(column), "label"
+        yield unit_of(column), "label"
         yield f"{name}_part_{part}", "position"
 
     def _link_names(self, column: Column) -> Iterator[Name]:
@@ -222,46 +223,6 @@ def _is_struck_out(place: Place) -> bool:
     return not words.isdisjoint({"del", "s", "strike", "strikethrough", "was", "old"})
 
 
-def _unit(column: Column) -> str:
-    """The words that follow a number in every value, as in "27 mpg city"."""
-    tails = {value.partition(" ")[2] for value in column.present}
-    return snake(tails.pop()) if len(tails) == 1 and column.present[0][0].isdigit() else ""
-
-
-def _from_address(column: Column, table: Table) -> Iterator[Name]:
-    """A link to /team/12 shows a team."""
-    for link in table.columns:
-        if link.place.attribute == "href" and link.present and column.is_inside({link.place.steps[-1].number}):
-            yield url_topic(link.present[:40]), "link"
-
-
-def _last_resorts(column: Column, has_title: bool) -> Iterator[Name]:
-    if column.sources[0].key == PAGE_TITLE:
-        yield "page_title", "heading"
-    if column.kind not in ("text", "prose", "number"):
-        yield "website" if column.kind == "url" else column.kind, "kind"
-    if column.distinct > 1:
-        yield _unit(column) or _shared_words(column), "words"
-    if column.kind == "prose":
-        yield (
-            "description" if has_title and column.length < 600 and "\n\n" not in column.present[0] else "text",
-            "position",
-        )
-    if column.place.attribute in ("alt", "title", "aria-label"):
-        yield "caption", "position"
-    if not column.place.tags.isdisjoint(HEADINGS):
-        yield "heading", "position"
-    yield "number" if column.kind == "number" else "text", "position"
-
-
-def _shared_words(column: Column) -> str:
-    """The words that stand between the numbers of every value: "27 City / 36 Hwy" is city_hwy."""
-    if column.length > 50 or not all(any(map(str.isdigit, value)) for value in column.present):
-        return ""
-    rests = {snake(" ".join(word for word in value.split() if word.rstrip(".,").isalpha())) for value in column.present}
-    return "_".join(list(dict.fromkeys(rests.pop().split("_")))[:3]) if len(rests) == 1 else ""
-
-
 def _without_values(names: Iterable[Name], column: Column) -> list[Name]:
     values = set(column.essences)
     found = [
@@ -270,36 +231,3 @@ def _without_values(names: Iterable[Name], column: Column) -> list[Name]:
         if name[0] and (name[1] not in ("class", "link") or essence(name[0]) not in values)
     ]
     return found or [("text", "position")]
-
-
-def unique_name(member: Column | Table, taken: set[str]) -> Name:
-    """The best name that is free. A label is qualified or numbered rather than given up."""
-    best, origin = member.names[0]
-    others = [name for name in member.names if name[1] != "position" or origin == "position" or "_part_" in name[0]]
-    qualified = [(name, origin) for name in _qualified(best, member) if name.count("_") < MAX_WORDS]
-    for proposal in [(best, origin), *qualified] if origin in ("label", "header") else [*others, *qualified]:
-        if proposal[0] not in taken:
-            return proposal
-    return next((name, origin) for number in count(2) if (name := f"{best}_{number}") not in taken)
-
-
-def _qualified(name: str, member: Column | Table) -> Iterator[str]:
-    """The name with its kind of value, or with the section that it stands in."""
-    if isinstance(member, Column) and member.kind in ("percent", "date", "rating") and member.kind not in name:
-        yield f"{name}_{member.kind}"
-    steps = member.place.steps[::-1]
-    sections = [snake(step.label) for step in steps if step.strength != "list"] + [snake(member.place.heading)]
-    sections += ["_".join(class_words(one)[-2:]) for step in steps[:6] for one in step.names[:2]]
-    yield from (f"{section}_{name}" for section in sections if section and section not in name and name not in section)
-
-
-def hints_of(names: list[Name], places: list[Place]) -> tuple[str, ...]:
-    """All that the page says about a column, for those who map it to names of their own."""
-    hints = [step.label for place in places for step in place.steps[: -NEAR - 1 : -1] if step.strength != "faint"]
-    hints += [place.embedded for place in places]
-    hints += [name for name, origin in names if origin != "position"]
-    for place in places:
-        hints += [word for step in place.steps[: -NEAR - 2 : -1] for word in (step.itemprop, *step.names[:4])]
-        tag = next((step.tag for step in reversed(place.steps) if step.tag[0] != "#"), "")
-        hints += [place.attribute, tag, place.heading]
-    return tuple(dict.fromkeys(filter(None, hints)))[:MAX_HINTS]

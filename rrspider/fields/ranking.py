@@ -136,6 +136,9 @@ class Ranker:
             - 1.0 * (not texts)
         )
         score += _common_gain(table.names[0][0])
+        score += 1.0 * (
+            len(texts) == 1 and texts[0].length < 25 and len(table.rows) <= 5 * len(above.rows)
+        )  # genres, tags
         if table.place.embedded:
             return score + 2.0 * exp(-table.place.position / 12)
         if above.paths:

@@ -11,10 +11,9 @@ _MENUS = frozenset({"logo", "masthead", "menu", "nav", "navbar", "navigation", "
 _FURNITURE = frozenset({"contentinfo", "cookie", "cookies", "copyright", "footer", "pager", "pagination", "paging"})
 _ASIDES = frozenset(
     """
-    ad ads advert advertisement aside banner carousel comment comments complementary login modal newsletter popup promo
-    recent recommendations recommended related share sharing sidebar similar social sponsored subscribe toolbar
-    
-    anzeige werbung publicite publicidad pubblicita reklama reclame anuncio hidden popover tooltip trending upsell
+    ad ads advert advertisement anuncio anzeige aside banner carousel comment comments complementary hidden login
+    modal newsletter popover popup promo pubblicita publicidad publicite recent reclame recommendations recommended
+    reklama related share sharing sidebar similar social sponsored subscribe toolbar tooltip trending upsell werbung
     """.split()  # noqa: SIM905
 )
 

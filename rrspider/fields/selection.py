@@ -76,6 +76,8 @@ def _is_detail_page(root: Table, table: Table, ranker: Ranker) -> bool:
         return True  # a few short links are a menu
     opinions = len(facts) >= 2 and any(word in name for name, _ in table.names for word in ("comment", "review"))
     records = log2(len(table.rows) / len(root.rows) + 1)
+    if len(root.rows) == 1 and linked and not priced and len(table.rows) >= 8:
+        records += 2  # with one sample, the template's own words pass for facts
     return page > records + 2 * (linked or headed) + (width(table) >= 3) - 6 * max(
         ranker.outlying(table.place), 0.7 * opinions
     )
@@ -104,6 +106,10 @@ def choose(root: Table, is_list_page: bool) -> None:
         member.junk = not main and not (fits and member.score >= needed and width(member))
         member.junk |= len(root.rows) == 1 and not main and not _stands_alone(member)
         used += 0 if member.junk else width(member)
+    numbered = {one.whole for one in root.live if one.whole and one.names[0][1] == "position"}
+    for member in members:  # numbered parts make sense only together
+        if isinstance(member, Column) and member.whole in numbered:
+            member.junk = False
 
 
 def _narrow(table: Table) -> None:

@@ -23,8 +23,14 @@ def join_units(table: Table) -> None:
         if first in table.columns and _share_a_line(first, second):
             if second.kind in ("number", "year") and _all_match(first, _CURRENCY):
                 _join(table, second, first, second.sources[0]._replace(before=first.sources[0].key))
-            elif first.kind == "number" and _all_match(second, _UNIT) and not _is_label(second):
-                _join(table, first, second, first.sources[0]._replace(after=second.sources[0].key))
+            elif first.kind == "number" and _all_match(second, _UNIT):
+                if not _is_label(second):
+                    _join(table, first, second, first.sources[0]._replace(after=second.sources[0].key))
+                elif (
+                    sum(one.is_inside({first.place.steps[-2].number}) for one in texts if len(first.place.steps) > 1)
+                    == 2
+                ):
+                    first.label = second.present[0]  # a figure over its caption
     for inner in table.tables:
         join_units(inner)
 

@@ -76,7 +76,7 @@ def _is_fact(column: Column, table: Table, stated: list[str]) -> bool:
     """A value that the samples happen to share, as the brand of a shop's first twenty pages."""
     text = column.present[0]
     near = column.place.steps[len(table.place.steps) :][-3:]
-    if not column.is_text or len(text) > MAX_FACT or not near:
+    if not column.is_text or len(text) > MAX_FACT or not near or (text[-1] in ".!?" and text.count(" ") > 3):
         return False
     if column.place.is_label and (text[-1] in ":：" or column.place.tags & {"th", "dt", "label"}):
         return False

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from rrspider.documents import Node
 from rrspider.fields.kinds import rough_kind
+from rrspider.wrapper.sightings import could_be_label
 from rrspider.wrapper.tokens import Token, first_texts
-from rrspider.wrapper.vocabulary import Vocabulary, could_be_label
+from rrspider.wrapper.vocabulary import Vocabulary
 
 MAX_SPAN = 50
 HEADER_ROWS = 3  # a title row and two rows of headers at most

@@ -191,7 +191,9 @@ def _are_records(rows: Sequence[list[Token]], flags: list[list[bool]]) -> bool:
             if flag:
                 total += 1
                 led += titled or (token.text is None and _starts_with_title(token))
-                titled = titled and token.tag == TEXT and index + 1 < len(row) and row[index + 1].tag in INLINE
+                titled = (
+                    titled and token.tag == TEXT and index + 1 < len(row) and row[index + 1].tag in INLINE | {BREAK}
+                )
             elif token.text is None and column < NUMBERING and _holds_link(token):
                 titled = True
             column = column + len(token.value()) if token.tag in INLINE else 0

@@ -89,7 +89,7 @@ def test_free_text_is_one_field_with_its_paragraphs_and_steps_stay_a_list():
         marked = [part.replace(word := part.split()[3 + number], f"<a href='/{word}'>{word}</a>") for part in parts]
         steps = "".join(f"<li>{step}</li>" for step in words.some(words.sentence))
         bodies.append(
-            f"<h1>{words.name()}</h1><div class=story><p>{'</p><p>'.join(marked)}</p></div><ol class=steps>{steps}</ol>"
+            f"<h1>{words.name()}</h1><div class=story><p>{'<p>'.join(marked)}</div><ol class=steps>{steps}</ol>"
         )
     found = read_all(bodies)
     assert [data["story"] for data in found] == texts
@@ -118,7 +118,8 @@ def product(words, price):
     related = "".join(
         f"<li><a href='/{n}'>{words.name()}</a><span class=price>{words.price()}</span></li>" for n in range(4)
     )
-    return f"<div class=product><h1>{words.name()}</h1>{price}<p>{words.sentence()}</p></div><ul class=related>{related}</ul>"
+    own = f"<div class=product><h1>{words.name()}</h1>{price}<p>{words.sentence()}</p></div>"
+    return f"{own}<ul class=related>{related}</ul>"
 
 
 @pytest.mark.parametrize(

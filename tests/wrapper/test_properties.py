@@ -30,8 +30,8 @@ def test_pages_drawn_from_an_expression_give_their_data_back(seed):
 PIECES = (
     "<p>|</p>|<b>|</b>|<br>|<hr>|<table>|<tr>|<td>|<th>|<td rowspan=3 colspan=x>|<th colspan=9999>|</table>|<ul>|<li>|"
     "</ul>|<dl>|<dt>|<dd>|<pre>|</pre>|<a href='http://['>|<a href=x>|</a>|<font>|<h1>|</h1>|<h2>|<div class='a 1'>|"
-    "</div>|<span itemprop=name class='star 4'>|<img src=>|<input>|<select>|Price:|Size: 4|:|£5|(|, |\n  |\0|é|x|12|by A|"
-    "<title>|<svg>|<time datetime=1>|" + "word " * 30
+    "</div>|<span itemprop=name class='star 4'>|<img src=>|<input>|<select>|Price:|Size: 4|:|£5|(|, |"
+    "\n  |\0|é|x|12|by A|<title>|<svg>|<time datetime=1>|" + "word " * 30
 ).split("|")
 
 

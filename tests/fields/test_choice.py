@@ -1,0 +1,82 @@
+"""Which columns an item gets, under which names and in which order."""
+
+from tests.wrapper.pages import Words, learn, read_all
+
+
+def names(make, count=6):
+    words = Words(1)
+    return [field.name for field in learn([f"<h1>{words.name()}</h1>{make(words, n)}" for n in range(count)]).fields]
+
+
+def test_a_value_that_the_page_repeats_is_one_column():
+    assert names(lambda w, n: f"<p class=price>£{n}.50</p><div class=basket><i>£{n}.50</i></div>") == ["title", "price"]
+
+
+def test_a_sentence_around_another_value_is_no_column():
+    assert names(lambda w, n: f"<p class=town>{(town := w.name())}</p><p>More inns near {town}</p>") == [
+        "title",
+        "town",
+    ]
+
+
+def test_the_price_comes_next_to_the_title_and_prose_after_short_values():
+    found = names(lambda w, n: f"<p>{w.sentence(25)}</p><p class=maker>{w.name()}</p><b>{w.price()}</b>")
+    assert found == ["title", "price", "maker", "description"]
+
+
+def test_a_class_prefix_that_the_site_uses_everywhere_is_left_out():
+    found = names(lambda w, n: "".join(f"<p class=kq-{name}>{w.name()}</p>" for name in ("town", "owner", "river")))
+    assert found == ["title", "town", "owner", "river"]
+
+
+def test_a_class_that_is_the_value_is_no_name():
+    assert "teal" not in names(lambda w, n: "<p class=teal>Teal</p>" if n % 2 else f"<p class=teal>{w.name()}</p>")
+
+
+def test_a_link_names_its_text_and_a_breadcrumb_is_the_category():
+    crumbs = "<ol class=breadcrumb><li><a href=/>Home</a><li><a href=/{0}>{0}</a></ol>"
+    found = names(lambda w, n: f"{crumbs.format(w.word())}<p><a href='/nba/team/{n}'>{w.name()}</a></p>")
+    assert sorted(found) == ["category", "team", "title"]
+
+
+def test_the_same_label_twice_is_told_apart_by_its_section():
+    section = "<h2>{}</h2><dl><dt>Width</dt><dd>{} cm</dd></dl>"
+    found = names(lambda w, n: section.format("Item", 10 + n) + section.format("Parcel", 30 + n))
+    assert found == ["title", "width", "parcel_width"]
+
+
+def test_a_figure_is_named_by_the_caption_under_it():
+    assert names(lambda w, n: f"<div><b>{50 + n}</b> <span>Score</span></div>") == ["title", "score"]
+
+
+def test_a_label_on_one_page_in_twenty_is_kept():
+    found = names(lambda w, n: f"<p><b>Town:</b> {w.name()}</p>" + "<p><b>Warranty:</b> 5 years</p>" * (n == 3), 20)
+    assert found == ["title", "town", "warranty"]
+
+
+def test_three_related_products_are_a_list_and_come_last():
+    card = "<div><a href='/{0}'>{0}</a><span>{1}</span></div>"
+    found = names(
+        lambda w, n: (
+            f"<p class=price>{w.price()}</p><div><h2>See also</h2>"
+            + "".join(card.format(w.name(), w.price()) for _ in range(3))
+        )
+    )
+    assert found == ["title", "price", "see_also"]
+
+
+def test_reviewers_who_recur_are_values():
+    def reviews(words, _):
+        who = words.some(lambda: words.rng.choice(["Eva", "Ali", "Jana", "Uwe"]), 2, 5)
+        return "".join(f"<div class=review><b>{one}</b><p>{words.sentence(20)}</p></div>" for one in who)
+
+    words = Words(2)
+    data = read_all([f"<h1>{words.name()}</h1>{reviews(words, n)}" for n in range(12)])[0]
+    assert list(data["reviews"][0]) == ["name", "text"]
+
+
+def test_a_main_text_in_boxes_of_many_kinds_is_one_field():
+    words = Words(3)
+    parts = [words.sentence(30) for _ in range(4)]
+    boxes = "".join(f"<section class={words.word()}><div class=inner><p>{part}</p></div></section>" for part in parts)
+    assert read_all([f"<h1>About</h1><article>{boxes}</article>"])[0] == {"title": "About", "text": "\n\n".join(parts)}
