@@ -21,7 +21,7 @@ from rrspider.cluster.share import Share
 from rrspider.cluster.shelf import SharedShelf
 from rrspider.crawl.dispatch import Fetch
 from rrspider.crawl.options import CrawlOptions
-from rrspider.crawl.runs import Run, remember_crawl
+from rrspider.crawl.runs import Run, remember_crawl, remember_credentials
 from rrspider.crawl.seeds import Seed
 from rrspider.crawl.summary import counted
 from rrspider.engine import wake_engine
@@ -56,6 +56,7 @@ class WorkerSpider(SiteSpider):
         logger.info("Joined the shared crawl %s at %s as %s", session.crawl, session.link.address, session.worker)
         run = Run.begin(state, self.name, purpose | {"round": session.round})
         remember_crawl(state, seeds, options)
+        remember_credentials(state, seeds)
         SqliteFrontier(state.db, options.policy).clear()
         state.notes.set(NOTE, session.worker)
         self._heartbeat = Heartbeat(session)

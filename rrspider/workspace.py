@@ -73,6 +73,7 @@ class Workspace:
         self.may_request: Callable[[], bool] | None = None
         self.may_emit: Callable[[int], bool] = lambda page: True
         self.page_done: Callable[[int], None] = lambda page: None  # its items, if any, are with the feeds
+        self.provisional = False  # while it is set nothing is committed, and closing undoes the run
         self.synced = False  # whether a commit waits for the disk
         self._seen: WeakKeyDictionary[Response, _Seen] = WeakKeyDictionary()
         self._timer = create_looping_call(self.checkpoint)
@@ -136,7 +137,7 @@ class Workspace:
         return items_of(extracted, fetched_at, records=self.options.records)
 
     def checkpoint(self) -> None:
-        if self.failure is None:
+        if self.failure is None and not self.provisional:
             with self.writing():
                 if "extractor" in vars(self):
                     self.extractor.save()

@@ -51,6 +51,9 @@ class Run:
 def remember_crawl(state: State, seeds: list[Seed], options: CrawlOptions) -> None:
     state.notes.set("crawl", {"seeds": [[seed.url, seed.bare] for seed in seeds], "options": options.to_json()})
     state.notes.set("crawl_number", state.notes.get("run"))
+
+
+def remember_credentials(state: State, seeds: list[Seed]) -> None:
     path = state.folder / CREDENTIALS
     secrets = {seed.url: seed.credentials for seed in seeds if seed.credentials}
     path.unlink(missing_ok=True)

@@ -15,7 +15,7 @@ from w3lib.html import get_meta_refresh
 from rrspider.crawl.copies import Copies
 from rrspider.crawl.dispatch import Fetch
 from rrspider.crawl.options import CrawlOptions
-from rrspider.crawl.runs import Run, crawl_number, last_crawl, remember_crawl
+from rrspider.crawl.runs import Run, crawl_number, last_crawl, remember_crawl, remember_credentials
 from rrspider.crawl.seeds import Seed, read_seeds
 from rrspider.crawl.summary import left_over
 from rrspider.documents import Document, Unreadable
@@ -58,6 +58,11 @@ class SiteSpider(FrontierSpider):
         self.open_workspace()
         state = self.workspace.state
         run = Run.begin(state, self.name, purpose)
+        self._seeds = seeds
+        # A crawl that gets no page, through a mistyped seed or a dead network, must not replace the last one.
+        self.workspace.provisional = not run.resumed and bool(state.pages.kept_before(run.number))
+        if not self.workspace.provisional:
+            remember_credentials(state, seeds)
         remember_crawl(state, seeds, options)
         frontier = (ChoosyFrontier if options.strategy == "best" else SqliteFrontier)(state.db, options.policy)
         if not run.resumed:
@@ -146,7 +151,13 @@ class SiteSpider(FrontierSpider):
         row = None if fetch.robots else state.pages.get(fetch.entry.lead.key)
         return row if row and row.verdict == Verdict.KEPT and row.run < crawl_number(state) else None
 
+    def _replace_last_crawl(self) -> None:
+        if self.workspace.provisional:
+            self.workspace.provisional = False
+            remember_credentials(self.workspace.state, self._seeds)
+
     def _count(self, document: Document) -> None:
+        self._replace_last_crawl()
         record = self.workspace.state.ledger[site_of(document.url)]
         record.pages += 1
         if document.kind == "html":
@@ -185,6 +196,8 @@ class SiteSpider(FrontierSpider):
     def _end_run(self) -> None:
         if self.close_reason == "finished":
             self.run.finish()
+        else:
+            self._replace_last_crawl()
 
 
 def has_moved_for_good(row: PageRow, response: Response) -> bool:

@@ -266,3 +266,13 @@ def test_a_refresh_fetches_what_an_outage_or_a_block_kept_from_the_crawl(serve, 
     assert told(refresh(shell, site)[0]) == sorted(("new", f"/p/{number}") for number in range(2, 16))
     refresh(shell, site)
     assert "/missing" not in site.paths()
+
+
+def test_a_crawl_that_gets_no_page_leaves_the_last_one_to_refresh(serve, shell):
+    routes = pages.shop(4)
+    site = serve(routes)
+    shell.crawl(site.url().replace("://", "://ann:secret@"))
+    shell.crawl(site.url("/typo"), status=1)
+    reprice(routes, "/p/1", "£11.50")
+    assert told(refresh(shell, site)[0]) == [("changed", "/p/1")]
+    assert all("Authorization" in hit.headers for hit in site.log)
