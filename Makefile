@@ -8,6 +8,7 @@ demo: $(VENV)/.installed
 	$(BIN)/rrspider demo
 
 test: $(VENV)/.dev
+	$(BIN)/python -m compileall -q rrspider
 	$(BIN)/pytest -q -n auto
 
 # The drop-in and a few crawls on the oldest Scrapy that pyproject.toml allows, laid over the usual environment.
@@ -26,7 +27,7 @@ lint: $(VENV)/.dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
-	$(BIN)/lint-imports
+	$(BIN)/lint-imports --no-logo
 
 $(BIN)/pip:
 	$(PYTHON) -m venv $(VENV)

@@ -5,8 +5,8 @@ from __future__ import annotations
 import argparse
 from pathlib import Path
 
-from rrspider.offline import OfflineCommand
 from rrspider.errors import ArgumentError
+from rrspider.offline import OfflineCommand
 from rrspider.terminal import plain
 
 

@@ -9,8 +9,8 @@ from rrspider.documents.tree import INLINE_TAGS
 
 _MARKUP = re.compile(r"<(/?)([a-zA-Z][^\s/<>]*)[^<>]*?(/?)(?:>|(?=<)|\Z)|<!--")
 _VOID = frozenset(
-    "area base basefont body br col embed frame head hr html img input link meta param source track wbr".split()
-)  # noqa: SIM905
+    "area base basefont body br col embed frame head hr html img input link meta param source track wbr".split()  # noqa: SIM905
+)
 _RAW = {tag: re.compile(f"</{tag}", re.IGNORECASE) for tag in ("script", "style", "textarea", "title")}
 _COMMENT_END = re.compile("-->")
 _WALLS = ("table", "object", "marquee", "applet", "template")  # no end tag reaches past one of these
