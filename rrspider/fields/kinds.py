@@ -25,12 +25,17 @@ DATE = (
     rf"(?:\d{{4}}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.](?:\d{{4}}|\d\d)|{_MONTH} (?:{_DAY},? )?\d{{4}}"
     rf"|{_DAY}[ -](?:de )?{_MONTH},?[ -](?:de )?(?:\d{{4}}|\d\d)|\d{{4}}年\d\d?月\d\d?日)"
 )
+_MONTH_IN_FULL = (
+    r"(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|sep(?:t|tember)?|oct(?:ober)?"
+    r"|nov(?:ember)?|dec(?:ember)?)"
+)
+_DAY_OF_MONTH = rf"{_DAY} {_MONTH_IN_FULL}|{_MONTH_IN_FULL} {_DAY}"
 _STREET = r"(?:st|street|ave|avenue|rd|road|blvd|boulevard|dr|drive|lane|ln|way|hwy|pkwy|pl|place|square|broadway)\b"
 _KINDS = {
     "url": r"(?:https?://|www\.)\S+",
     "email": r"[\w.+-]+@[\w-]+\.[\w.-]+",
     "price": rf"(?:[^\W\d]+:? ){{0,2}}{_PRICE}(?: ?(?:-|–|to) ?{_PRICE})?(?: ?[*/]? ?[^\W\d]{{0,8}}\.?)?",
-    "date": rf"(?:[^\W\d]{{2,10}}[,.]? ){{0,2}}{DATE}(?:(?:,? |T| at | - ){_CLOCK})?",
+    "date": rf"(?:[^\W\d]{{2,10}}[,.]? ){{0,2}}{DATE}(?:(?:,? |T| at | - ){_CLOCK})?|{_DAY_OF_MONTH}",
     "time": _CLOCK,
     "year": r"\(?(?:1[6-9]|20)\d\d\)?",
     "phone": (

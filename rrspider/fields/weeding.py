@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
+from collections.abc import Iterator
 from itertools import pairwise
 
 from rrspider.fields.candidates import PAGE_TITLE, Column, Table, distance
@@ -107,16 +108,23 @@ def _is_alone_under(number: int, label: str, column: Column, table: Table) -> bo
 
 
 def _is_menu(table: Table) -> bool:
-    """The same entries on every sample."""
+    """The same entries wherever it stands."""
     if table.place.embedded:
         return False
-    columns = [(inner, column) for inner in table.walk() for column in inner.live]
-    pages: dict[int, set[str]] = {}
-    for inner, column in [pair for pair in columns if pair[1].is_text] or columns:
-        for page, value in zip(inner.pages, column.values, strict=True):
+    lists = list(_entries(table, table.owners))
+    entries: dict[int, list[str]] = {}
+    for column, owners in [pair for pair in lists if pair[0].is_text] or lists:
+        for owner, value in zip(owners, column.values, strict=True):
             if value:
-                pages.setdefault(page, set()).add(value)
-    return len(pages) > 1 and len(set(map(frozenset, pages.values()))) == 1
+                entries.setdefault(owner, []).append(value)
+    return len(entries) > 1 and len({tuple(sorted(values)) for values in entries.values()}) == 1
+
+
+def _entries(table: Table, owners: list[int]) -> Iterator[tuple[Column, list[int]]]:
+    """Each column at any depth, and for each of its values the row that the outermost list belongs to."""
+    yield from ((column, owners) for column in table.live)
+    for inner in table.live_tables:
+        yield from _entries(inner, [owners[row] for row in inner.owners])
 
 
 def drop_echoes(table: Table) -> None:

@@ -17,6 +17,8 @@ from rrspider.fields.words import class_words, label_name
         ("$29,030 - $31,030", "price"),
         ("6 ft", "text"),
         ("21 août 2026", "date"),
+        ("3 March", "date"),
+        ("3 markets", "text"),
         ("2024年5月1日", "date"),
         ("2400 Central Ave SE", "address"),
         ("34 mpg hwy", "text"),

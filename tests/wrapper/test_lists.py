@@ -155,3 +155,11 @@ def test_a_detail_page_has_no_records_whatever_lists_it_has():
         return f"<h1>{words.name()}</h1><p class=price>{words.price()}</p><p>{words.sentence(30)}</p><ul>{cards}</ul>"
 
     assert records([product() for _ in range(5)]) == []
+
+
+def test_tags_are_a_list_in_each_record_though_every_page_has_them_all():
+    words, tags = Words(12), ["love", "life", "books"]
+    quote = "<div class=quote><span>{}</span><div class=tags>Tags: {}</div></div>"
+    links = [" ".join(f"<a href='/tag/{tag}'>{tag}</a>" for tag in tags[: 1 + n % 3]) for n in range(6)]
+    bodies = ["".join(quote.format(words.sentence(), one) for one in links) for _ in range(3)]
+    assert [record["tags"] for record in records(bodies)[:3]] == [tags[:1], tags[:2], tags]
