@@ -43,17 +43,15 @@ def is_tuple(lists: Sequence[Sequence[Record]]) -> bool:
         for position in filled
     )
     steady = sum(len(records) == length for records in lists) >= STEADY * len(lists)
+    if not steady and all(len(_strings(record)) <= 1 for records in lists for record in records):
+        return False  # single words in any number are tags, though they keep to one order
     return stamped > 0 and stamped >= ((0.3 if length <= 3 and len(lists) > 4 else 0.5) if steady else 0.75) * len(
         filled
     )
 
 
 def _stamps(record: Record, words: bool) -> set[str]:
-    texts = [
-        text
-        for token in record
-        for text in ([token.text] if token.text is not None else first_texts(token.node, STRINGS))
-    ]
+    texts = _strings(record)
     stamps = {text for text in texts if _WORD.search(text) or (len(texts) == 1 and not any(map(str.isdigit, text)))} - {
         ""
     }
@@ -61,3 +59,12 @@ def _stamps(record: Record, words: bool) -> set[str]:
         stamps.update(word for text in texts if len(text) < 60 for word in _WORD.findall(text))
         stamps.update(f"~{kind_of(text)}" for text in texts if text)
     return stamps
+
+
+def _strings(record: Record) -> list[str]:
+    return [
+        text
+        for token in record
+        for text in ([token.text] if token.text is not None else first_texts(token.node, STRINGS))
+        if text
+    ]
