@@ -68,6 +68,8 @@ class _Induction:
         if all(len(row) <= 1 and all(token.tag == TEXT for token in row) for row in rows):
             _add_pcdata(pattern, tokens)
             return []
+        if self._subtrees and _is_code(pattern, rows):
+            return _add_subtree(pattern)
         if self._subtrees and (free := free_text_in(rows)):
             pattern.free, rows = free, [free.merge(row) for row in rows]
             if _are_lines(rows):
@@ -108,6 +110,12 @@ class _Induction:
                 fill = len(found) / (records[pluses[-1]] if pluses else len(rows))
                 below.append((Pattern(next(self._numbers), profile, pluses, min(int(fill * 100) / 100, 1.0)), found))
         return below
+
+
+def _is_code(pattern: Pattern, rows: list[list[Token]]) -> bool:
+    """Markup among the words of a command is highlighting, unless it is a link that most instances have."""
+    linked = sum(any(token.tag == "a" for token in row) for row in rows)
+    return pattern.profile.tag in ("code", "kbd", "samp") and linked <= len(rows) / 2
 
 
 def _are_lines(rows: list[list[Token]]) -> bool:

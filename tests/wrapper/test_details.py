@@ -229,3 +229,13 @@ def test_locate_gives_the_elements_that_hold_each_field():
     bodies = [product(words, f"<p class=price>{words.price()}</p>") for _ in range(4)]
     model, page = learn(bodies), document(bodies[0])
     assert [node.text() for node in model.locate(page)["price"]] == [model.read(page).data["price"]]
+
+
+def test_a_command_with_highlighted_words_is_one_value():
+    words = Words(18)
+    commands = [words.some(words.word, 2, 4) for _ in range(4)]
+    bodies = [
+        facts("th", words.name(), {"Syntax": f"<code>{name} <var>{'</var> [<var>'.join(rest)}</var></code>"})
+        for name, *rest in commands
+    ]
+    assert [data["syntax"] for data in read_all(bodies)] == [f"{name} {' ['.join(rest)}" for name, *rest in commands]
