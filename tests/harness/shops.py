@@ -42,7 +42,8 @@ def with_other_classes(pages):
 def _routes(shop, language, folder, products, main):
     def page(title, content):
         return (
-            f'<!doctype html><html lang="{language}"><head><meta charset="utf-8"><title>{title} - {escape(shop)}</title>'
+            f'<!doctype html><html lang="{language}"><head><meta charset="utf-8">'
+            f"<title>{title} - {escape(shop)}</title>"
             f'</head><body><header><a href="/">{escape(shop)}</a></header><main>{content}</main></body></html>'
         )
 
