@@ -2,8 +2,8 @@
 
 python benchmarks/grouping.py [FOLDER FOR THE PACKAGES]
 
-Pages come in breadth-first order. Their types are model-labelled, by the rules below. No wrapper is learnt, which
-saves minutes and changes no group.
+Pages come in breadth-first order, and then in a seeded shuffle. Their types are model-labelled, by the rules below.
+No wrapper is learnt, which saves minutes and changes no group.
 """
 
 import random
@@ -91,7 +91,12 @@ def breadth_first(root):
 def measure(root, types):
     pages = [(path, html) for path, html in breadth_first(root) if len(html) < LARGEST]
     kept = {*range(10), *random.Random(1).sample(range(len(pages)), min(len(pages), PAGES))}
-    pages = {path: html for place, (path, html) in enumerate(pages) if place in kept}
+    pages = [page for place, page in enumerate(pages) if place in kept]
+    shuffled = random.Random(1).sample(pages, len(pages))
+    return f"{len(pages)} pages, {score(dict(pages), types)}; shuffled: {score(dict(shuffled), types)}"
+
+
+def score(pages, types):
     with TemporaryDirectory() as folder:
         found = Bench(Path(folder)).crawl({ORIGIN + path: html for path, html in pages.items()})
     labelled = [
@@ -101,7 +106,7 @@ def measure(root, types):
     ]
     kinds, templates = zip(*labelled, strict=True)
     f1 = 2 * pairs(labelled) / (pairs(kinds) + pairs(templates))
-    return f"{len(pages)} pages, {len({one.template for one in found.values()})} templates, pairwise F1 {f1:.2f}"
+    return f"{len({one.template for one in found.values()})} templates, pairwise F1 {f1:.2f}"
 
 
 def pairs(labels):

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Collection, Sequence
-from math import log1p
+from math import log1p, log2
 from operator import mul
 from typing import Any, NamedTuple
 
@@ -12,6 +12,7 @@ from rrspider.templates.sketch import ASPECTS, Sketch
 
 SETTLED = 128  # so many pages say all there is to say, and the profile stops changing
 NEARLY_ALL = 0.9
+RULE = 0.95  # a path on so many of a group's pages is no optional part
 MAX_MARKS = 4000  # of one aspect; beyond it the rarest are forgotten
 
 ALIKE = 0.0  # the affinity from which a page belongs to a group
@@ -25,6 +26,7 @@ class Evidence(NamedTuple):
     base: float
     strange_paths: float  # of the page's own content, what stands where the group's pages have nothing
     missing_paths: float  # of the group's usual content, what the page lacks
+    broken_rules: float  # how many paths it lacks that the group's pages all have (logarithmic)
     shared_fields: float  # how much content they share (logarithmic)
     shared_labels: float  # and how many labels
     other_heading: float  # its `h1` stands elsewhere
@@ -44,6 +46,7 @@ WEIGHTS = Evidence(
     base=3.8,
     strange_paths=-4.8,
     missing_paths=-3.6,
+    broken_rules=-0.7,
     shared_fields=0.7,
     shared_labels=1.2,
     other_heading=-6.4,
@@ -77,6 +80,7 @@ class Marks:
             mark: (share := count / pages, share**sharpness, (1 - share) ** 4) for mark, count in counts.items()
         }
         self.usual = sum(usual for _, usual, _ in self.shares.values())
+        self.rules = {mark for mark, count in counts.items() if count >= RULE * pages}
         self._recurring = sum(count for count in counts.values() if count > 1) / pages
 
     def oddness(self, marks: Collection[str]) -> float:
@@ -151,6 +155,7 @@ class Profile:
             base=1.0,
             strange_paths=paths.share(paths.strange),
             missing_paths=paths.share(paths.missing),
+            broken_rules=certainty * log1p(len(self._marks["paths"].rules.difference(sketch.paths))),
             shared_fields=log1p(paths.shared),
             shared_labels=log1p(labels.shared),
             other_heading=headings.share(headings.missing),
@@ -184,10 +189,15 @@ class Profile:
 
 
 def closest(profiles: Sequence[Profile], sketch: Sketch, least: float = ALIKE) -> int | None:
-    """The place of the profile that the page belongs to. A folder that all of a site's pages are in says nothing."""
-    affinities = [profile.affinity(sketch) for profile in profiles]
-    if not affinities:
-        return None
-    best = max(reversed(range(len(affinities))), key=affinities.__getitem__)
-    everywhere = min(profile.share_of_folder(sketch) for profile in profiles)
-    return best if affinities[best] - WEIGHTS.same_folder * everywhere >= least else None
+    """The place of the profile that the page belongs to. A folder that all of a site's pages are in says nothing.
+
+    Among those that it is like, each doubling of a group's pages counts for one. Named groups never merge, so a
+    splinter that an odd page began must not grow at the cost of the main group.
+    """
+    everywhere = min((profile.share_of_folder(sketch) for profile in profiles), default=0)
+    alike = [
+        (affinity + log2(profile.pages), place)
+        for place, profile in enumerate(profiles)
+        if (affinity := profile.affinity(sketch)) - WEIGHTS.same_folder * everywhere >= least
+    ]
+    return max(alike)[1] if alike else None

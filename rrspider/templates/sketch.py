@@ -29,6 +29,7 @@ _FRAME = re.compile(
     r"(?:footer|sidebar|nav|navbar|navigation|menu|breadcrumbs?|related|comments)(?:[-_]*(?:area|list|posts|products))?",
     re.IGNORECASE,
 )
+_TOPIC = re.compile(r"(?:cat|category|categorypath|term|tag|topic|author)[-_]")  # as in `category-kettles`
 _VERBATIM = frozenset({"pre", "code"})
 _BOXES = frozenset({"div", "table", "td"})  # an id on these is a name; on others it is mostly a link's target
 _DIGITS = re.compile(r"\d+")
@@ -41,7 +42,7 @@ class Sketch:
 
     paths: dict[str, int] = field(default_factory=dict)  # each that holds text, with a checksum of the text
     labels: set[str] = field(default_factory=set)  # short headings and table headers
-    headings: set[str] = field(default_factory=set)  # the paths of `h1`
+    headings: set[str] = field(default_factory=set)  # the class of each `h1`, or else its path
     body: frozenset[str] = frozenset()  # the classes and id of `body`, and the OpenGraph type
     title: frozenset[str] = frozenset()  # its words
     address: Address = field(default_factory=Address)
@@ -62,12 +63,22 @@ def sketch_of(document: Document) -> Sketch:
     attrs = document.body.attrs
     names = [*attrs.get("class", "").split(), *attrs.get("id", "").split(), *document.meta("og:type")]
     sketch = Sketch(
-        body=frozenset(name for name in names if not _DIGITS.search(name)),
+        body=frozenset(_without_topic(name) for name in names if not _DIGITS.search(name)),
         title=frozenset(_WORD.findall(document.title[:200])),
         address=address_of(document.url),
     )
     _walk(document.body, "body", "body", sketch)
     return sketch
+
+
+def _without_topic(name: str) -> str:
+    """What a page is about says nothing of its template.
+
+    >>> _without_topic("category-kettles"), _without_topic("single-product"), _without_topic("catalog-view")
+    ('category-', 'single-product', 'catalog-view')
+    """
+    topic = _TOPIC.match(name)
+    return topic[0] if topic else name
 
 
 def _walk(node: Node, path: str, context: str, sketch: Sketch) -> None:
@@ -83,7 +94,7 @@ def _walk(node: Node, path: str, context: str, sketch: Sketch) -> None:
     if text and len(sketch.paths) < MAX_PATHS:
         sketch.paths[path] = sketch.paths.get(path, 0) + crc32(text[:100].encode())
     if node.tag == "h1":
-        sketch.headings.add(path)
+        sketch.headings.add(context)  # if it has a class, that alone: the box around it may vary
     elif node.tag in _LABELS and 0 < len(label := node.text() if elements else text) < LONGEST_LABEL:
         sketch.labels.add(label)
     if elements and node.tag not in _VERBATIM:

@@ -3,7 +3,7 @@ import json
 import pytest
 
 from rrspider.documents import Reader, parse
-from rrspider.templates import ALIKE, Profile, sketch_of
+from rrspider.templates import ALIKE, Profile, closest, sketch_of
 from rrspider.templates.profile import SETTLED
 from tests.harness import store
 from tests.harness.store import SITE, details, listings, products
@@ -43,6 +43,37 @@ def test_the_sites_own_body_class_tells_similar_pages_apart():
     profile = profile_of({f"{SITE}/guides/{word}": page("guide", word) for word in "abcde"})
     assert profile.affinity(sketch(page("guide", "z"), f"{SITE}/howto/z")) >= ALIKE
     assert profile.affinity(sketch(page("module", "z"), f"{SITE}/modules/z")) < ALIKE
+
+
+def test_a_category_in_the_address_and_the_body_class_makes_no_new_template():
+    def page(topic, n):
+        return f'<body class="category-{topic}"><h1>Title {n}</h1><p class="price">{n}.50</p>'
+
+    profile = profile_of({f"{SITE}/kettles/{word}": page("kettles", n) for n, word in enumerate("abcde")})
+    assert profile.affinity(sketch(page("lamps", 9), f"{SITE}/lamps/z")) >= ALIKE
+
+
+def test_a_named_heading_is_the_same_in_any_box():
+    plain, sale = (sketch(f'<div class="{box}"><h1 class="name">Lamp</h1></div>') for box in ("plain", "sale"))
+    assert plain.headings == sale.headings != sketch('<div class="plain"><h1>Lamp</h1></div>').headings
+
+
+def test_only_parts_that_every_page_had_are_rules():
+    *goods, new = products(11)
+    note = '<p class="note">Fragile</p>'
+    page = sketch(store.detail(new), new.url)
+    assert profile_of(details(goods, extra=note)).evidence(page).broken_rules > 0
+    assert profile_of(details(goods[:8], extra=note) | details(goods[8:])).evidence(page).broken_rules == 0
+
+
+def test_a_splinter_does_not_draw_pages_from_the_main_group():
+    *goods, odd, new = products(42)
+    note = '<p class="note">{}</p>'.format
+    main, splinter = profile_of(details(goods)), profile_of(details([odd], extra=note("Fragile")))
+    page = sketch(store.detail(new, extra=note("Heavy")), new.url)
+    assert splinter.affinity(page) > main.affinity(page) >= ALIKE
+    assert closest([splinter, main], page) == 1
+    assert closest([splinter, main], sketch(store.listing("Oak", goods))) is None
 
 
 def test_emphasis_menus_and_numbered_classes_are_not_in_a_sketch():
