@@ -3,6 +3,7 @@
 python benchmarks/wrapper.py
 """
 
+import gc
 import resource
 import sys
 import time
@@ -63,12 +64,14 @@ def measure(make, size, samples):
     parsed, start = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss, time.process_time()
     model = Model.learn(documents)
     learnt = time.process_time()
+    gc.collect()  # or learning's garbage is charged to the one reading
+    collected = time.process_time()
     data = model.read(documents[0]).data
     read = time.process_time()
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
     return (
         f"{make.__name__:8} {size:6} {samples:7} {len(pages[0]) / 1000:8.0f} {learnt - start:8.2f} "
-        f"{1000 * (read - learnt):8.1f} {parsed / 1024:9.0f} {peak / 1024:8.0f} {len(leaves(data)):7}"
+        f"{1000 * (read - collected):8.1f} {parsed / 1024:9.0f} {peak / 1024:8.0f} {len(leaves(data)):7}"
     )
 
 

@@ -14,6 +14,7 @@ MAX_TUPLE = 12  # more siblings than this are a list, whatever they hold
 STEADY = 0.7  # of the instances have a stamp at its position
 STRAY = 0.15  # of the records at other positions may have it too
 STRINGS = 12  # of a record are looked at
+SMALL_RECORD = 3  # strings or siblings: in a larger one some word is at one position by chance
 _WORD = re.compile(r"[^\W\d_]{2,}")
 
 Record = list[Token]
@@ -43,21 +44,18 @@ def is_tuple(lists: Sequence[Sequence[Record]]) -> bool:
         for position in filled
     )
     steady = sum(len(records) == length for records in lists) >= STEADY * len(lists)
-    if not steady and all(len(_strings(record)) <= 1 for records in lists for record in records):
+    if not steady and all(_is_tag(record) for records in lists for record in records):
         return False  # single words in any number are tags, though they keep to one order
-    return stamped > 0 and stamped >= ((0.3 if length <= 3 and len(lists) > 4 else 0.5) if steady else 0.75) * len(
-        filled
-    )
+    needed = 0.75 if not steady else 0.3 if length <= 3 and len(lists) > 4 else 0.5
+    return stamped > 0 and stamped >= needed * len(filled)
 
 
 def _stamps(record: Record, words: bool) -> set[str]:
     texts = _strings(record)
-    stamps = {text for text in texts if _WORD.search(text) or (len(texts) == 1 and not any(map(str.isdigit, text)))} - {
-        ""
-    }
-    if words and len(texts) <= 3:
+    stamps = {text for text in texts if _WORD.search(text) or (len(texts) == 1 and not any(map(str.isdigit, text)))}
+    if words and max(len(texts), len(record)) <= SMALL_RECORD:
         stamps.update(word for text in texts if len(text) < 60 for word in _WORD.findall(text))
-        stamps.update(f"~{kind_of(text)}" for text in texts if text)
+        stamps.update(f"~{kind_of(text)}" for text in texts)
     return stamps
 
 
@@ -68,3 +66,8 @@ def _strings(record: Record) -> list[str]:
         for text in ([token.text] if token.text is not None else first_texts(token.node, STRINGS))
         if text
     ]
+
+
+def _is_tag(record: Record) -> bool:
+    """One string, in an element of its own."""
+    return len(_strings(record)) <= 1 and not any(token.text for token in record)
