@@ -49,6 +49,7 @@ DOWNLOADER_MIDDLEWARES_BASE = {
     "scrapy.downloadermiddlewares.redirect.RedirectMiddleware": None,
     "scrapy.downloadermiddlewares.cookies.CookiesMiddleware": None,
     "rrspider.middlewares.cookies.LazyCookies": 700,
+    "rrspider.middlewares.bulk.BulkMiddleware": 10,  # the last to see a response
     "rrspider.middlewares.media.MediaMiddleware": 595,
     "rrspider.middlewares.guard.AddressGuard": 950,  # after the proxy is chosen, and after the HTTP cache
 }

@@ -15,3 +15,8 @@ class Unreadable(ValueError):
 class Limits:
     html_bytes: int = 10 * MEGABYTE
     nesting: int = 10_000  # the parser takes quadratic time in the depth
+
+    @property
+    def elements(self) -> int:
+        """An element takes some 600 bytes of memory, and even a bare table spends 16 bytes of HTML on one."""
+        return self.html_bytes // 16

@@ -7,7 +7,7 @@ from rrspider.documents.document import Document
 from rrspider.documents.encoding import decode
 from rrspider.documents.formats import is_office, refusal, text_format
 from rrspider.documents.limits import Limits, Unreadable
-from rrspider.documents.nesting import nests_deeper
+from rrspider.documents.nesting import check_markup
 from rrspider.documents.regions import Regions
 
 
@@ -22,8 +22,7 @@ class Reader:
         """Bytes are read as whatever they are, and a `str` as HTML. Raises `Unreadable`."""
         kind, html = ("html", body) if isinstance(body, str) else self._as_html(body, content_type)
         self._check_size(html)
-        if nests_deeper(html, self._limits.nesting):
-            raise Unreadable("nested too deeply (RRSPIDER_MAX_NESTING)")
+        check_markup(html, self._limits)
         return build(html, url, self._regions if kind == "html" else None, kind)
 
     def _as_html(self, body: bytes, content_type: str | None) -> tuple[str, str]:

@@ -51,6 +51,12 @@ def test_sloppy_but_flat_markup_is_not_deep(start, repeated):
     assert Reader(Limits(nesting=50)).read(f"<p>Kept</p>{start}{repeated * 200}").body.text().startswith("Kept")
 
 
+@pytest.mark.parametrize("html", ["<p>a" * 7000, "<p>" + "".join(f"<b id={n}>" for n in range(99)) + "<p>a" * 3000])
+def test_a_small_page_with_a_huge_tree_is_refused(html):
+    with pytest.raises(Unreadable, match="too many elements"):
+        Reader(Limits(html_bytes=100_000)).read(html)
+
+
 def test_a_repeated_region_is_shared_and_its_links_follow_each_pages_base():
     menu = "<nav>" + "".join(f'<a href="m{number}">Menu</a>' for number in range(30)) + "</nav>"
     reader = Reader()
