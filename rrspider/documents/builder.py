@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from sys import intern
+
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from rrspider.documents.document import Document, Script
@@ -58,7 +60,7 @@ def _element(source: LexborNode, tag: str, depth: int, verbatim: bool, regions: 
                     children.append(_element(child, name, depth + 1, verbatim, None))
                 else:
                     children.append(_shared(child, name, depth + 1, regions))
-    return Node(tag, _attributes(source), children)
+    return Node(intern(tag), _attributes(source), children)
 
 
 def _shared(source: LexborNode, tag: str, depth: int, regions: Regions) -> Node:

@@ -19,6 +19,12 @@ BYTES_PER_TAG = 200
 BACKLOG = 0.25  # of `hold_bytes`: when more waits for the learner, more pages would only wait too
 
 
+def weight_of(html: str | bytes) -> int:
+    """The bytes of memory that a page takes once it is parsed."""
+    tags = html.count("<") if isinstance(html, str) else html.count(b"<")
+    return BYTES_PER_CHARACTER * len(html) + BYTES_PER_TAG * tags
+
+
 @dataclass(eq=False)
 class Page:
     document: Document
@@ -37,8 +43,7 @@ class Page:
 
     @cached_property
     def weight(self) -> int:
-        html = self.document.html
-        return BYTES_PER_CHARACTER * len(html) + BYTES_PER_TAG * html.count("<")
+        return weight_of(self.document.html)
 
 
 @dataclass(eq=False)

@@ -8,7 +8,7 @@ from copy import deepcopy
 from itertools import islice
 
 from rrspider.documents import Document
-from rrspider.extraction.holding import Batch, Page
+from rrspider.extraction.holding import Batch, Page, weight_of
 from rrspider.extraction.lessons import Lesson
 from rrspider.extraction.loose import read_safely
 from rrspider.extraction.losses import ENOUGH, FEW, most_of
@@ -23,6 +23,7 @@ from rrspider.wrapper import Model
 ROOM_FOR_LONE_PAGES = 8  # templates that a site may have before a page needs company to get one of its own
 MAX_TEMPLATES = 100  # of a site: each is compared with every page
 MAX_SAMPLES = 1.5  # times `Options.samples`, old and new together
+MAX_LESSON_BYTES = 192 * 2**20  # of trees, old and new together: a few huge tables must not fill the memory
 CHRONIC = 1 / 3  # a grown wrapper that is unsure of more of its pages reads prose, and will never be sure
 CHRONIC_COST = 5  # in lessons
 
@@ -125,15 +126,21 @@ def _part_with_founder(batch: Batch) -> None:
 def further_lesson(batch: Batch, state: State, samples: int) -> Lesson | None:
     """For generalising a wrapper: the pages that it is unsure of, and as many of its samples as there is room for.
 
-    None if its samples are not here, as when another machine learnt it, and the new pages alone are too few.
+    None if its samples are too large, or with another machine, and the new pages alone are too few.
     """
     assert batch.layout
     held = {page.key for page in batch.pages}
     rows = (state.pages.get(key) for key in batch.layout.samples if key not in held)
     usable = (row for row in rows if row and row.verdict != Verdict.JUNK)
-    old = [StoredPage.of(row, state) for row in islice(usable, max(0, int(MAX_SAMPLES * samples) - len(batch.pages)))]
+    old, weight = [], batch.weight
+    for row in islice(usable, max(0, int(MAX_SAMPLES * samples) - len(batch.pages))):
+        page = StoredPage.of(row, state)
+        if (weight := weight + weight_of(page.body)) > MAX_LESSON_BYTES:
+            break
+        old.append(page)
     documents = [page.document for page in batch.pages]
-    if len(documents) + len(old) < min(FIRM, len(batch.layout.samples)):
+    too_heavy = weight > MAX_LESSON_BYTES
+    if len(documents) + len(old) < (FIRM if too_heavy else min(FIRM, len(batch.layout.samples))):
         return None
     lesson = Lesson(documents, model=batch.layout.model, old_samples=old, profile=deepcopy(batch.layout.profile))
     if batch.template and is_settling(batch.layout):

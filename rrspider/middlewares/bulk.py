@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 from typing import Self
 
 from scrapy import Request
@@ -14,6 +15,7 @@ from rrspider.spiders.base import FETCH
 from rrspider.workspace import Workspace
 
 LARGE = 2**20  # sixteen smaller ones fit in memory together
+HUGE = 4 * LARGE
 NAP = 0.05
 
 
@@ -33,6 +35,8 @@ class BulkMiddleware:
                 await sleep(NAP)  # for the page before it to get from the spider to the extractor
                 if free and self._is_free():
                     break
+            if len(response.body) >= HUGE:
+                gc.collect()  # what is left of the one before
             self._inside = request.meta[FETCH]
         return response
 

@@ -137,3 +137,10 @@ def test_a_terminal_shows_progress(serve, shell):
     assert process.wait(120) == 0
     shown = os.read(ours, 65536).decode()
     assert "queued" in shown and shown.rpartition("\x1b[K")[2].startswith("127.0.0.1")
+
+
+def test_large_pages_wait_their_turn_and_all_give_items(serve, shell):
+    large = {f"/large/{number}": product(number, head=f"<!--{'x' * 2**20}-->") for number in range(10, 14)}
+    site = serve({**shop(2, large), **large})
+    shell.crawl(site.url())
+    assert shell.urls() == sorted(map(site.url, site.routes))
