@@ -90,6 +90,8 @@ class ResumableFeeds(FeedExporter):
                 self._workspace.state.journal.append(item if isinstance(item, dict) else ItemAdapter(item).asdict())
 
     async def _close_slot(self, slot: FeedSlot, spider: Spider) -> None:
+        if not slot.itemcount and self._reached_nothing(spider):
+            return  # a typo or a dead network must not empty last week's file
         failures = f"feedexport/failed_count/{type(slot.storage).__name__}"
         try:
             if slot.itemcount:
@@ -101,6 +103,10 @@ class ResumableFeeds(FeedExporter):
             self._workspace.fail(str(_unwritable(slot, problem)))
         if self.crawler.stats.get_value(failures):
             self._workspace.fail(f"cannot store the output {slot.uri}")
+
+    def _reached_nothing(self, spider: Spider) -> bool:
+        fetched_nothing = getattr(spider, "fetched_nothing", None)
+        return fetched_nothing is not None and fetched_nothing(list(self._workspace.state.ledger))
 
     def _take_over(self, slot: FeedSlot, *, resumed: bool) -> None:
         storage = slot.storage

@@ -70,6 +70,12 @@ def test_a_file_that_cannot_be_appended_to_is_set_aside(serve, shell):
     assert (shell.folder / "items.json.1").read_text() == '["last week"]'
 
 
+def test_a_crawl_that_reaches_nothing_overwrites_nothing(serve, shell):
+    (shell.folder / "items.json").write_text('["last week"]')
+    shell.run("crawl", "site", "-a", f"seeds={serve().url()}", "-O", "items.json", status=1)
+    assert (shell.folder / "items.json").read_text() == '["last week"]'
+
+
 def test_a_full_disk_is_one_line_and_a_state_that_resumes(serve, shell):
     site = serve(shop(400))
 
