@@ -25,6 +25,11 @@ def last_resorts(column: Column, table: Table) -> Iterator[Name]:
     has_title = any(one.is_title for one in table.live)
     if column.sources[0].key == PAGE_TITLE:
         yield "page_title", "heading"
+    if column.place.attribute == "datetime":
+        yield "datetime", "kind"
+    if column.kind == "text" and column.is_text and "time" in column.place.tags:
+        stamped = {one.place.steps[-1].number for one in table.live if one.place.attribute == "datetime"}
+        yield "date_text" if column.is_inside(stamped) else "date", "kind"  # in any language
     if column.kind not in ("text", "prose", "number"):
         yield "website" if column.kind == "url" else column.kind, "kind"
     if column.distinct > 1:

@@ -27,9 +27,14 @@ DATE = (
 )
 _MONTH_IN_FULL = (
     r"(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|sep(?:t|tember)?|oct(?:ober)?"
-    r"|nov(?:ember)?|dec(?:ember)?)"
+    r"|nov(?:ember)?|dec(?:ember)?"
+    r"|januar|februar|märz|mai|ju[nl]i|oktober|dezember|januari|februari|maart|mei|augustus"
+    r"|janvier|février|mars|avril|juin|juillet|août|(?:septem|octo|novem|d[ée]cem)bre"
+    r"|enero|febrero|marzo|abril|mayo|ju[nl]io|agosto|septiembre|octubre|noviembre|diciembre"
+    r"|gennaio|febbraio|aprile|maggio|giugno|luglio|settembre|ottobre|dicembre"
+    r"|janeiro|fevereiro|março|maio|ju[nl]ho|setembro|outubro|novembro|dezembro)"
 )
-_DAY_OF_MONTH = rf"{_DAY} {_MONTH_IN_FULL}|{_MONTH_IN_FULL} {_DAY}"
+_DAY_OF_MONTH = rf"{_DAY} (?:de )?{_MONTH_IN_FULL}|{_MONTH_IN_FULL} {_DAY}"
 _STREET = r"(?:st|street|ave|avenue|rd|road|blvd|boulevard|dr|drive|lane|ln|way|hwy|pkwy|pl|place|square|broadway)\b"
 _KINDS = {
     "url": r"(?:https?://|www\.)\S+",

@@ -13,6 +13,8 @@ from rrspider.wrapper.sightings import BOLD, DIGITS, MAX_LABEL_WORDS, PREFIX, Si
 USUAL = 0.6  # a short text on this share of the samples is the template's
 MAX_LONE_LABELS = 25  # more one-off labels in one place are a glossary, which is a list
 RARE = 0.04  # of the strings in one place: so few end in a colon by chance
+MAX_FACT = 60  # characters: what follows a label and is longer is prose
+MAX_ASIDE = 3  # labels that one page has in a place of their own; more are a list's entries
 _NUMBERED = re.compile(r" \d")  # as "Act 2" is, and "ISBN-13" is not
 
 
@@ -43,8 +45,10 @@ class Census:
         ):
             once = [one.text for one in group if named[essence(one.text)] == 1]
             few = 6 if any(step[:3] == "th." for step in group[0].place) else 3  # samples: too few to see a label again
-            are_data = len(once) > 0.8 * len(group) and (
-                self.samples >= few or len(once) > MAX_LONE_LABELS * self.samples
+            are_data = (
+                len(once) > 0.8 * len(group)
+                and (self.samples >= few or len(once) > MAX_LONE_LABELS * self.samples)
+                and not self._are_rare_facts(group)
             )
             are_chance = len(group) < RARE * self.sizes[group[0].place]
             counting = _counting(group)
@@ -54,6 +58,14 @@ class Census:
                 if one.text not in counting and (not (are_data or are_chance) or self.pages[one.text] >= self.most)
             )
         return found | self._first_columns()
+
+    def _are_rare_facts(self, group: list[Sighting]) -> bool:
+        """A few short labels before short values, in a place that one page alone has: no chance to see them again."""
+        return (
+            len(group) <= MAX_ASIDE
+            and len({one.page for one in group}) == 1
+            and all(_reads_like_a_label(one.text) and len(self.following.get(id(one), "")) <= MAX_FACT for one in group)
+        )
 
     def _first_columns(self) -> set[str]:
         """The first cells, or bold starts, of rows whose other rows start with the template's words."""
@@ -71,7 +83,9 @@ class Census:
                     and self._are_facts(group)
                 ):
                     found |= texts
-            elif once_a_page and sum(one.text in self.usual for one in group) >= len(group) / 2:
+            elif once_a_page and (
+                sum(one.text in self.usual for one in group) >= len(group) / 2 or self._are_specifications(group)
+            ):
                 found |= {text for text in texts if self.pages[text] > 1 or _reads_like_a_label(text)}
         return found
 
@@ -90,11 +104,17 @@ class Census:
         known = any(word in COMMON for one in group for word in one.text.lower().split())
         return known or (len(set(map(rough_kind, values))) > 1 and common_kind(values) == "text")
 
+    def _are_specifications(self, group: list[Sighting]) -> bool:
+        """Each kind of product has rows of its own, so few are usual. But most pages have a well-known label."""
+        known = {one.page for one in group if one.text.lower() in COMMON}
+        worded = sum(_reads_like_a_label(one.text) for one in group)
+        return len(known) >= max(2, USUAL * len({one.page for one in group})) and worded >= 0.8 * len(group)
+
     def _are_drawn_from_a_pool(self, group: list[Sighting]) -> bool:
         """Values that merely recur, as a shop's reviewers do, come twice on a page at times, or come before prose."""
         texts = {one.text for one in group}
         twice = 1 - len({(one.text, one.page) for one in group}) / len(group)
-        prose = sum(len(self.following.get(id(one), "")) > 60 for one in group) / len(group)
+        prose = sum(len(self.following.get(id(one), "")) > MAX_FACT for one in group) / len(group)
         bold = group[0].place[-1].partition(".")[0] in BOLD if group[0].place else False
         return len(texts) > 2 and (
             twice > 0.12 or (bold and prose > 0.7 and len(group) < 0.8 * len(texts) * self.samples)
@@ -125,7 +145,7 @@ class Census:
         accepted = set()
         for group in _by_place(starts):
             share = len(group) / self.sizes[group[0].place]
-            few = self.samples < 3 and len(group) <= MAX_LONE_LABELS
+            few = (self.samples < 3 and len(group) <= MAX_LONE_LABELS) or self._are_rare_prefixes(group)
             for text in {one.text for one in group}:
                 usual = pages[text] >= self.most or (self.samples == 1 and count[text] >= 3)
                 if sentences[text] > count[text] / 2:
@@ -134,6 +154,10 @@ class Census:
                 elif (usual and share >= 0.1) or (share >= 0.5 and (few or count[text] >= max(2, len(group) / 20))):
                     accepted.add(text)
         return frozenset(accepted)
+
+    def _are_rare_prefixes(self, group: list[Sighting]) -> bool:
+        """Every string of a place that one page alone has starts with a label."""
+        return self.sizes[group[0].place] == len(group) <= MAX_ASIDE and len({one.page for one in group}) == 1
 
 
 def _is_link_text(one: Sighting) -> bool:

@@ -13,6 +13,7 @@ from rrspider.embedded import embedded_data
 from rrspider.fields.candidates import HEADINGS, PAGE_TITLE, Place, Step, Table
 from rrspider.fields.plan import Row
 from rrspider.fields.prose import find_main_text
+from rrspider.fields.words import snake
 from rrspider.wrapper.expression import Content, Pattern, attribute_key, plus_key
 from rrspider.wrapper.labels import UNKNOWN
 from rrspider.wrapper.matching import Match
@@ -21,6 +22,7 @@ from rrspider.wrapper.vocabulary import Vocabulary
 
 _LABEL_CLASS = re.compile("label|lbl|name|title|key|head|bold|term|caption", re.IGNORECASE)
 MAX_RECORDS = 400  # from each end of a list are enough to choose its columns
+STEM = 4  # letters that "Author" and "Authors" share
 EMBEDDED = "="  # starts the key of a value from embedded data
 
 
@@ -107,7 +109,8 @@ class _Survey:
                         home, plus_key(plus), Place(steps, next(self._positions), heading=self._heading)
                     )
                 home = tables[plus]
-            giver = slot if slot.is_label else giver
+            if slot.is_label:
+                giver = None if _is_usual_value(slot, home) else slot
             index += slot.profile.size > 0
             self._add(slot, (*steps, _step(slot, giver, index)), home, slot.is_label)
 
@@ -131,6 +134,19 @@ class _Survey:
             self.add_slots(pattern, steps, table)
         if pattern.profile.tag in HEADINGS:
             self._heading = pattern.profile.label if is_label and pattern.profile.label != UNKNOWN else ""
+
+
+def _is_usual_value(slot: Pattern, table: Table) -> bool:
+    """As "In stock" is, where some pages say "Sold out". A label's other wordings share a stem with it."""
+    if slot.profile.strong or slot.profile.tag in HEADINGS or slot.profile.label == UNKNOWN:
+        return False
+    stems = _stems(slot.profile.label)
+    texts = {row.get(pattern.key) for pattern in slot.walk() for row in table.rows}
+    return any(text and (others := _stems(text)) and stems.isdisjoint(others) for text in texts)
+
+
+def _stems(text: str) -> set[str]:
+    return {word[:STEM] for word in snake(text).split("_") if word}
 
 
 def _caption(link: Pattern, table: Table) -> str:

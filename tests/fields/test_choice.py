@@ -1,5 +1,7 @@
 """Which columns an item gets, under which names and in which order."""
 
+import pytest
+
 from tests.wrapper.pages import Words, learn, read_all
 
 
@@ -80,3 +82,29 @@ def test_a_main_text_in_boxes_of_many_kinds_is_one_field():
     parts = [words.sentence(30) for _ in range(4)]
     boxes = "".join(f"<section class={words.word()}><div class=inner><p>{part}</p></div></section>" for part in parts)
     assert read_all([f"<h1>About</h1><article>{boxes}</article>"])[0] == {"title": "About", "text": "\n\n".join(parts)}
+
+
+@pytest.mark.parametrize(
+    "fact",
+    ["<p><b>Warranty:</b> <span>5 years</span></p>", "<p>Warranty: 5 years</p>", "<dl><dt>Warranty<dd>5 years</dl>"],
+)
+def test_a_label_in_a_place_that_one_page_alone_has_is_kept(fact):
+    assert names(lambda w, n: f"<p class=price>{w.price()}</p>" + fact * (n == 3), 20) == ["title", "price", "warranty"]
+
+
+def test_a_usual_value_does_not_name_the_next_one():
+    found = names(lambda w, n: f"<b>{'In stock' if n else 'Sold out'}</b><p class=price>{w.price()}</p>", 12)
+    assert found == ["title", "price", "text"]
+
+
+@pytest.mark.parametrize("day", ["<p>{} März</p>", "<p>{} de marzo</p>", "<time>{} marca</time>"])
+def test_the_month_that_all_dates_share_is_no_name(day):
+    assert names(lambda w, n: day.format(n + 1)) == ["title", "date"]
+
+
+def test_specifications_that_differ_by_product_keep_their_labels():
+    def rows(words, _):
+        labels = ["Brand", *words.some(lambda: words.word().title(), 2, 4)]
+        return "<table>" + "".join(f"<tr><td>{label}<td>{words.name()}" for label in labels) + "</table>"
+
+    assert "brand" in names(rows, 4)
