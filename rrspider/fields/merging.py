@@ -53,7 +53,7 @@ def _repeats(column: Column, other: Column) -> bool:
     embedded = bool(column.place.embedded) != bool(other.place.embedded)
     if _strong_label(column) and _strong_label(other) and _strong_label(column) != _strong_label(other):
         return False
-    if column.place.embedded and other.place.embedded:
+    if (column.place.embedded and other.place.embedded) or _may_agree_by_chance(column, other):
         return False
     if column.distinct == 1 and column.length < 4 and not embedded:
         return False
@@ -68,6 +68,12 @@ def _repeats(column: Column, other: Column) -> bool:
             if allowed < 0:
                 return False
     return True
+
+
+def _may_agree_by_chance(column: Column, other: Column) -> bool:
+    """One equal value is too little for a label to pass to a column that has other values without it."""
+    unlabelled = not (_strong_label(other) or other.place.embedded or other.is_title)
+    return bool(_strong_label(column)) and unlabelled and len(column.present) == 1 < other.distinct
 
 
 def _says_the_same(text: str | None, other: str | None, embedded: bool) -> bool:

@@ -76,7 +76,7 @@ def _expand(node: Node, tokens: list[Token], spaced: bool, loose: bool, pre: boo
                 spaced = True
         elif (tag := child.tag) == "br":
             _add_break(child, tokens, BREAK)
-        elif tag == "p" and (loose or not child.children) and "class" not in child.attrs:
+        elif tag == "p" and "class" not in child.attrs and (loose or _only_separates(child)):
             _add_break(child, tokens, GAP)
             _expand(child, tokens, True, loose, pre)
             _add_break(child, tokens, GAP)
@@ -88,6 +88,11 @@ def _expand(node: Node, tokens: list[Token], spaced: bool, loose: bool, pre: boo
         elif tag in _INPUTS and child.attrs.get("type") != "hidden":
             tokens.append(Token(INPUT, child, "", spaced))
     return spaced
+
+
+def _only_separates(paragraph: Node) -> bool:
+    """It is empty, or was left open and swallowed the table after it."""
+    return not paragraph.children or any(isinstance(one, Node) and one.tag == "table" for one in paragraph.children)
 
 
 def _is_anchor(node: Node) -> bool:

@@ -108,3 +108,10 @@ def test_specifications_that_differ_by_product_keep_their_labels():
         return "<table>" + "".join(f"<tr><td>{label}<td>{words.name()}" for label in labels) + "</table>"
 
     assert "brand" in names(rows, 4)
+
+
+def test_one_equal_value_does_not_pass_a_label_on():
+    words = Words(4)
+    bodies = [f"<h1>{words.name()}</h1><p class=keyword>{word}</p>" for word in ("tefal", "games", "dolls", "pans")]
+    bodies[0] += "<table><tr><th>Brand<td>Tefal</table>"
+    assert [data["brand"] for data in read_all(bodies)] == ["Tefal", None, None, None]

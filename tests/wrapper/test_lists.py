@@ -2,6 +2,7 @@
 
 import pytest
 
+from rrspider import Wrapper
 from tests.wrapper.pages import Words, document, learn, leaves, read_all, records
 
 SHAPES = {
@@ -163,3 +164,13 @@ def test_tags_are_a_list_in_each_record_though_every_page_has_them_all():
     links = [" ".join(f"<a href='/tag/{tag}'>{tag}</a>" for tag in tags[: 1 + n % 3]) for n in range(6)]
     bodies = ["".join(quote.format(words.sentence(), one) for one in links) for _ in range(3)]
     assert [record["tags"] for record in records(bodies)[:3]] == [tags[:1], tags[:2], tags]
+
+
+def test_a_paragraph_left_open_before_each_table_but_the_first_loses_no_record():
+    words = Words(13)
+    names = words.some(words.name, 5, 5)
+    tables = "<p>".join(
+        f"<table><tr><td><a href=/{name}>{name}</a><td>{words.sentence()}</table></p>" for name in names
+    )
+    html = f"<html><body><div>{tables.replace('</p>', '', 1)}</div>"
+    assert [record["title"] for record in Wrapper.learn([html]).records(html)] == names
