@@ -1,4 +1,4 @@
-"""A site's text on a terminal stays text."""
+"""Text for people to read. A site's text on a terminal stays text."""
 
 from __future__ import annotations
 
@@ -14,3 +14,11 @@ def plain(text: str) -> str:
     'a [2J b'
     """
     return _CONTROLS.sub(" ", text)
+
+
+def counted(count: int, noun: str) -> str:
+    """
+    >>> counted(1, "page"), counted(1200, "page")
+    ('1 page', '1,200 pages')
+    """
+    return f"{count:,} {noun}{'s' * (count != 1)}"

@@ -23,7 +23,6 @@ from rrspider.crawl.dispatch import Fetch
 from rrspider.crawl.options import CrawlOptions
 from rrspider.crawl.runs import Run, remember_crawl, remember_credentials
 from rrspider.crawl.seeds import Seed
-from rrspider.crawl.summary import counted
 from rrspider.engine import wake_engine
 from rrspider.errors import ArgumentError
 from rrspider.extensions.feeds import is_written_as_it_goes
@@ -32,6 +31,7 @@ from rrspider.spiders.base import FETCH
 from rrspider.spiders.site import SiteSpider
 from rrspider.state.frontier import SqliteFrontier
 from rrspider.state.ledger import SiteRecord
+from rrspider.terminal import counted
 from rrspider.workspace import CHECKPOINT_SECONDS
 
 logger = logging.getLogger(__name__)

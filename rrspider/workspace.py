@@ -10,7 +10,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 from weakref import WeakKeyDictionary
 
 from scrapy import signals
@@ -22,13 +22,10 @@ from scrapy.utils.defer import deferred_from_coro
 from rrspider import defaults
 from rrspider.documents import Document, Reader, Unreadable
 from rrspider.errors import UserError
-from rrspider.extraction import Extracted, Extractor, items_of
+from rrspider.extraction import Extracted, Extractor, Options, items_of
 from rrspider.guest import Guest
 from rrspider.state import PageRow, State
 from rrspider.urls import key_of
-
-if TYPE_CHECKING:
-    from rrspider.extraction import Options
 
 logger = logging.getLogger(__name__)
 

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 from rrspider import defaults
 from rrspider.errors import ArgumentError
 from rrspider.offline import OfflineCommand
-from rrspider.terminal import plain
+from rrspider.terminal import counted, plain
 
 if TYPE_CHECKING:
     from rrspider.tables.model import Table
@@ -96,7 +96,7 @@ def _names(text: str | None) -> tuple[str, ...]:
 
 
 def _list(tables: list[Table], target: Path) -> None:
-    print(plain(f"Wrote {len(tables):,} table{'s' * (len(tables) != 1)} to {target}"))
+    print(plain(f"Wrote {counted(len(tables), 'table')} to {target}"))
     shown = tables[:MAX_LISTED]
     width = max(len(table.name) for table in shown)
     for table in shown:

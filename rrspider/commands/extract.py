@@ -149,7 +149,7 @@ def _progress(total: int, outputs: Outputs) -> Iterator[Callable[[int], object]]
 
 
 def _summary(outcome: Outcome) -> Iterator[str]:
-    from rrspider.crawl.summary import counted
+    from rrspider.terminal import counted
 
     listed = outcome.pages.most_common(MAX_LISTED)
     width = max(len(template) for template, _ in listed)

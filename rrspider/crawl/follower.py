@@ -17,6 +17,7 @@ from rrspider.urls.scope import Scope, names_media
 
 MAX_REMEMBERED = 20_000  # URLs whose verdict is kept: most links of a page are those of every other page
 FIRST = 1e9  # the priority of a seed, and of a sitemap
+TOO_LONG = "URL too long (URLLENGTH_LIMIT)"
 OVERRIDE = "To fetch what was cut as a trap, match it with -s RRSPIDER_TRAP_EXEMPT=REGEX."
 
 
@@ -106,7 +107,7 @@ class Follower:
         if source.hops >= self._max_hops:
             return "too many redirects (REDIRECT_MAX_TIMES)"
         if self._max_url and len(url) > self._max_url:
-            return "URL too long (URLLENGTH_LIMIT)"
+            return TOO_LONG
         lead = _lead(url, source.flags & ~(BARE | PRIVATE) | (PRIVATE if private else 0), source.hops + 1)
         self.scope.include(source.site)
         if source.flags & SEED and lead.site != source.site:
@@ -169,7 +170,7 @@ class Follower:
         if not self.scope.has(lead.site) or not self.scope.allows(url):
             return None
         if self._max_url and len(url) > self._max_url:
-            self._ledger[source].skip("URL too long (URLLENGTH_LIMIT)", url)
+            self._ledger[source].skip(TOO_LONG, url)
         elif names_media(url):
             self._ledger[source].skip(MEDIA, url)
         else:

@@ -13,6 +13,7 @@ from rrspider.errors import ArgumentError
 from rrspider.urls import key_of, resolve
 from rrspider.urls.addresses import address_in, hostname_of
 
+NO_SEEDS = "no seeds: give URLs or a file of them, as in -a seeds=https://shop.example"
 FILE_ENDINGS = (".txt", ".csv", ".tsv")
 SPREADSHEET_ENDINGS = (".xlsx", ".xls", ".ods", ".numbers")
 
@@ -41,7 +42,7 @@ def read_seeds(given: str) -> list[Seed]:
         else:
             seeds.append(_seed(part, "the seed"))
     if not seeds:
-        raise ArgumentError("no seeds: give URLs or a file of them, as in -a seeds=https://shop.example")
+        raise ArgumentError(NO_SEEDS)
     unique: dict[str, Seed] = {}
     for seed in seeds:
         unique.setdefault(key_of(seed.url), seed)

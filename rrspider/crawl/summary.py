@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from rrspider.state.diagnosis import problem_of
 from rrspider.state.ledger import SiteRecord
-from rrspider.terminal import plain
+from rrspider.terminal import counted, plain
 
 MAX_SITES = 40
 MAX_TEMPLATES = 5
@@ -87,10 +87,6 @@ def left_over(pages: Mapping[str, int]) -> list[str]:
         plain(f"Left from earlier crawls: {counted(sum(pages.values()), 'page')} of {_fitted(list(pages), 60)}."),
         "They stay in an export as they were, and no refresh revisits them.",
     ]
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
 
 
 def _listed(changes: Counter[str]) -> str:

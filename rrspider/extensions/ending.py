@@ -9,11 +9,12 @@ from typing import Self
 from scrapy import signals
 from scrapy.crawler import Crawler
 
-from rrspider.crawl.summary import Summary, counted
+from rrspider.crawl.summary import Summary
 from rrspider.errors import FIELD_LOST, UserError
 from rrspider.spiders.site import SiteSpider
 from rrspider.state.diagnosis import problem_of
 from rrspider.state.ledger import SiteRecord
+from rrspider.terminal import counted
 
 
 class Ending:

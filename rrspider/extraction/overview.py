@@ -14,6 +14,7 @@ from rrspider.extraction.library import Library
 from rrspider.extraction.template import Template
 from rrspider.extraction.values import columns_of, filled_paths, paths_of
 from rrspider.state import State, Verdict
+from rrspider.terminal import counted
 
 SAMPLE = 20  # pages that fill rates and examples are taken from
 NAMED_FIELDS = 6
@@ -67,7 +68,7 @@ def _in_full(entry: Entry) -> Iterator[str]:
     library, template, pages = entry
     sample = [extracted for _, extracted in islice(library.pages(template), SAMPLE)]
     example = f", such as {sample[0].url}" if sample else ""
-    yield f"{template.name}: {pages:,} page{'s' * (pages != 1)}{example}"
+    yield f"{template.name}: {counted(pages, 'page')}{example}"
     yield ""
     yield from _aligned([("field", "shape", "filled", "named by", "example"), *_fields(entry, sample)], numbers=(2,))
     yield ""

@@ -16,6 +16,7 @@ from rrspider.report.snapshot import POLICY
 from rrspider.report.survey import Survey
 from rrspider.tables.cells import writable
 from rrspider.tables.replacing import replaced_file
+from rrspider.terminal import counted
 
 
 def write_report(survey: Survey, target: Path, options: Sequence[str] = ()) -> None:
@@ -32,14 +33,6 @@ def write_report(survey: Survey, target: Path, options: Sequence[str] = ()) -> N
     parts = environment.get_template("report.html").generate(survey=survey, policy=POLICY, version=__version__)
     with replaced_file(target) as draft, draft.open("w", encoding="utf-8") as file:
         file.writelines(map(writable, parts))
-
-
-def counted(count: int, noun: str) -> str:
-    """
-    >>> counted(1, "page"), counted(1200, "page")
-    ('1 page', '1,200 pages')
-    """
-    return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
 def when(moment: float) -> str:

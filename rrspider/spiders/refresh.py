@@ -25,7 +25,7 @@ from rrspider.crawl.trouble import LOGIN, Trouble
 from rrspider.documents import Document, Unreadable
 from rrspider.documents.symptoms import is_login, is_shell
 from rrspider.engine import wake_engine
-from rrspider.errors import ArgumentError, UserError
+from rrspider.errors import ArgumentError
 from rrspider.extensions.feeds import check_feeds
 from rrspider.extraction import Extracted
 from rrspider.freshness.diff import Comparison
@@ -34,6 +34,7 @@ from rrspider.pipelines.processor import processor_of
 from rrspider.spiders.base import REDIRECTS
 from rrspider.spiders.site import GONE, SiteSpider, has_moved_for_good
 from rrspider.state import PageRow, Verdict
+from rrspider.state.folder import no_crawl_in
 from rrspider.state.ledger import SiteRecord
 from rrspider.state.pages import digest_of
 from rrspider.state.revisits import RefreshFrontier
@@ -57,7 +58,7 @@ class RefreshSpider(SiteSpider):
         check_feeds(self.settings)
         folder = self.settings["RRSPIDER_STATE"]
         if (crawl := last_crawl(folder)) is None:
-            raise UserError(f"no crawl is stored in {folder}: crawl first, or name the folder in RRSPIDER_STATE")
+            raise no_crawl_in(folder)
         seeds, options = crawl
         each = given.max_pages_per_host or options.max_pages_per_host
         options = replace(options, strategy="best", max_pages=given.max_pages, max_pages_per_host=each)
@@ -150,8 +151,7 @@ class RefreshSpider(SiteSpider):
         if self._known(fetch) is None:
             super().drop(fetch, response, junk)
         else:
-            blocked = "blocked by challenge pages" if junk.kind == "blocked" else None
-            self.skip(fetch, f"junk: {junk.kind}", End.FETCHED, blocked)
+            self.skip_junk(fetch, junk)
 
     def outgoing(self, extracted: Extracted, page: int, items: list[Item]) -> list[Item]:
         changes = self._changes.of_page(extracted, super().outgoing(extracted, page, items))

@@ -16,7 +16,7 @@ from rrspider.crawl.copies import Copies
 from rrspider.crawl.dispatch import Fetch
 from rrspider.crawl.options import CrawlOptions
 from rrspider.crawl.runs import Run, crawl_number, last_crawl, remember_crawl, remember_credentials
-from rrspider.crawl.seeds import Seed, read_seeds
+from rrspider.crawl.seeds import NO_SEEDS, Seed, read_seeds
 from rrspider.crawl.summary import left_over
 from rrspider.documents import Document, Unreadable
 from rrspider.documents.symptoms import is_login, is_shell
@@ -143,7 +143,7 @@ class SiteSpider(FrontierSpider):
     def _earlier_seeds(self) -> list[Seed]:
         earlier = last_crawl(self.settings["RRSPIDER_STATE"])
         if earlier is None:
-            raise ArgumentError("no seeds: give URLs or a file of them, as in -a seeds=https://shop.example")
+            raise ArgumentError(NO_SEEDS)
         return earlier[0]
 
     def _left_by_earlier_crawl(self, fetch: Fetch) -> PageRow | None:
@@ -172,6 +172,9 @@ class SiteSpider(FrontierSpider):
         if lead.flags & SEED:
             followed = "" if self.options.max_depth == 0 else ", but its links were followed"
             self.workspace.state.ledger[lead.site].remark(f"A seed was dropped as junk{followed}.")
+        self.skip_junk(fetch, junk)
+
+    def skip_junk(self, fetch: Fetch, junk: Junk) -> None:
         blocked = "blocked by challenge pages" if junk.kind == "blocked" else None
         self.skip(fetch, f"junk: {junk.kind}", End.FETCHED, blocked)
 

@@ -29,7 +29,7 @@ class State:
         self.folder = folder
         self._lock: sqlite3.Connection | None = None
         if not write and not (folder / DATABASE).is_file():
-            raise UserError(f"no crawl is stored in {folder}: crawl first, or name the folder in RRSPIDER_STATE")
+            raise no_crawl_in(folder)
         try:
             if write:
                 folder.mkdir(parents=True, exist_ok=True)
@@ -76,9 +76,13 @@ def open_states(folders: Iterable[Path], *, write: bool = False) -> list[State]:
     for folder in folders:
         databases = [*folder.glob(DATABASE), *sorted(folder.glob(f"{SPIDERS}/*/{DATABASE}"))]
         if not databases:
-            raise UserError(f"no crawl is stored in {folder}: crawl first, or name the folder in RRSPIDER_STATE")
+            raise no_crawl_in(folder)
         found += [database.parent for database in databases]
     return [State(folder, write=write) for folder in {folder.resolve(): folder for folder in found}.values()]
+
+
+def no_crawl_in(folder: str | Path) -> UserError:
+    return UserError(f"no crawl is stored in {folder}: crawl first, or name the folder in RRSPIDER_STATE")
 
 
 def _lock(folder: Path) -> sqlite3.Connection:
