@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-import os
 import re
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from urllib.parse import unquote
@@ -38,7 +38,7 @@ def read_seeds(given: str) -> list[Seed]:
     seeds: list[Seed] = []
     for part in [given] if _is_file(given) else _split(given):
         if _is_file(part) or (part.lower().endswith(FILE_ENDINGS + SPREADSHEET_ENDINGS) and not _SCHEME.match(part)):
-            seeds += _from_file(Path(os.path.expanduser(part)))
+            seeds += _from_file(Path(part))
         else:
             seeds.append(_seed(part, "the seed"))
     if not seeds:
@@ -58,6 +58,8 @@ def is_address(text: str) -> bool:
 
 
 def _from_file(path: Path) -> list[Seed]:
+    with suppress(RuntimeError, ValueError):  # no such user: reading the file then says that it is not there
+        path = path.expanduser()
     if path.suffix.lower() in SPREADSHEET_ENDINGS:
         raise ArgumentError(f"the seed file {path} is a spreadsheet: save it as CSV")
     seeds = [_seed(part, f"{path}, line {line}:") for line, cell in cells_of(path, is_address) for part in _split(cell)]

@@ -86,7 +86,9 @@ def test_a_bad_file_is_refused_with_its_line(tmp_path, content, cause):
         read_seeds(str(tmp_path / "s.txt"))
 
 
-@pytest.mark.parametrize("name", ["missing.txt", "\0.txt", "\ud800.txt", "~nobody-at-all/s.txt"])
+@pytest.mark.parametrize(
+    "name", ["missing.txt", "\0.txt", "\ud800.txt", "~nobody-at-all/s.txt", "~\0.txt", "~\ud800.txt"]
+)
 def test_a_file_that_cannot_be_read_is_refused(name):
     with pytest.raises(ArgumentError, match="cannot read the seed file"):
         read_seeds(name)
