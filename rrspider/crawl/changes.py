@@ -14,10 +14,12 @@ from datetime import UTC, datetime
 from functools import lru_cache
 from typing import NamedTuple
 
-from rrspider.documents import Reader, Unreadable
+from rrspider.documents import Document, Reader, Unreadable
 from rrspider.extraction import Extracted, Extractor, items_of
 from rrspider.extraction.items import id_of
+from rrspider.extraction.values import texts_of
 from rrspider.freshness.diff import Comparison, Diff
+from rrspider.freshness.remains import have_vanished
 from rrspider.state import PageRow, State, Verdict
 from rrspider.state.changes import Copy, EarlierCopies, Item, Whereabouts
 from rrspider.state.visits import Visits
@@ -75,6 +77,23 @@ class Changes:
         if copy:
             self.visits.add(row.id, copy.fetched_at, row.fetched_at, changed=bool(changes or left))
         return changes
+
+    def is_displaced(self, row: PageRow, document: Document) -> bool:
+        """Whether the document has little of the page's values, and is no full page of its template either."""
+        values = list(texts_of([item["data"] for item in self.state.pages.items(row.id)]))
+        values = [value for value in values if not value.startswith("http")]
+        if document.kind not in ("html", "text") or not have_vanished(values, text := document.body.text()):
+            return False
+        try:
+            shown = self.reader.read(
+                self.state.pages.body(row.id), row.url, row.headers.get("content-type")
+            ).body.text()
+            now = self.extractor().read(document, str(row.template), row.layout)
+        except (Unreadable, KeyError):
+            return False
+        values = [value for value in values if not have_vanished([value], shown)]  # the others were embedded data
+        shrunk = 2 * sum(map(len, texts_of([now.data, *now.records]))) < sum(map(len, values))
+        return have_vanished(values, text) and (now.fit < GOOD_FIT or shrunk)
 
     def page_gone(self, row: PageRow) -> None:
         self.visits.add(row.id, row.fetched_at, time.time(), changed=True)

@@ -9,7 +9,7 @@ from rrspider.crawl.options import CrawlOptions
 from rrspider.crawl.seeds import Seed
 from rrspider.crawl.trouble import MEDIA
 from rrspider.documents import Document, links_of
-from rrspider.frontier.contract import BARE, DOUBTFUL, PRIVATE, SEED, SITEMAP, End, Entry, Frontier, Lead
+from rrspider.frontier.contract import BARE, DOUBTFUL, ERRAND, PRIVATE, SEED, SITEMAP, End, Entry, Frontier, Lead
 from rrspider.frontier.traps import Traps
 from rrspider.state.ledger import Ledger
 from rrspider.urls import key_of, origin_of, resolve, site_of
@@ -62,7 +62,7 @@ class Follower:
     def veto(self, entry: Entry) -> str | None:
         """Why an entry that was just taken is not worth fetching after all."""
         lead = entry.lead
-        if lead.flags & SITEMAP:
+        if lead.flags & (SITEMAP | ERRAND):
             return None
         self._rerank(self.guide.taken(lead.key))
         reason = None if lead.flags & SEED else self.traps.cut(lead.key)

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection
 from dataclasses import dataclass
 
+GONE = (404, 410)
 BLOCKED = "blocked"
 LOGIN = "needs a login"
 MEDIA = "an image, a video or an archive"

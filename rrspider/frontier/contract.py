@@ -14,6 +14,7 @@ PRIVATE = 4  # named by the user or by a page on a private network, so it may be
 DOUBTFUL = 8  # so far only junk pages link to it, so it goes last
 SITEMAP = 16  # not a page: it has no depth and costs no budget
 TURNED_AWAY = 32  # it was refused: worth asking for in a refresh, but not worth waiting for, as some URLs always are
+ERRAND = 64  # a question that a refresh asks on the side: it is in no queue and costs no budget
 
 MAX_RETURNS = 2  # a cookie check sends a client back where it came from once or twice; a loop does so for ever
 LAST = 1e12  # added to the rank of a doubtful lead: more than any priority, depth or count of pages

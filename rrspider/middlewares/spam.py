@@ -15,10 +15,11 @@ from scrapy.http import HtmlResponse, Response
 from rrspider import defaults
 from rrspider.documents import Document, Unreadable
 from rrspider.errors import ArgumentError
+from rrspider.frontier.contract import ERRAND
 from rrspider.junk.setup import judge_for, load_counts, read_threshold
 from rrspider.middlewares.appeals import Appeals
 from rrspider.spam import Company, Judgement
-from rrspider.spiders.base import FrontierSpider
+from rrspider.spiders.base import FETCH, FrontierSpider
 from rrspider.state import Verdict
 from rrspider.terminal import plain
 from rrspider.urls import site_of
@@ -92,6 +93,8 @@ class SpamMiddleware:
     def _condemn(self, response: Response, judgement: Judgement) -> None:
         workspace, kind = self._workspace, str(judgement.kind)
         workspace.condemn(response, Junk(kind, judgement.score))
+        if self._ours and FETCH in response.meta and response.meta[FETCH].entry.lead.flags & ERRAND:
+            return  # a refresh's question, whose answer was to give no item anyway
         self._crawler.stats.inc_value("rrspider/junk/dropped")
         self._crawler.stats.inc_value(f"rrspider/junk/{kind}")
         level = logging.DEBUG if self._ours else logging.INFO  # our own crawl has its summary

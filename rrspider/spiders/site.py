@@ -18,6 +18,7 @@ from rrspider.crawl.options import CrawlOptions
 from rrspider.crawl.runs import Run, crawl_number, last_crawl, remember_crawl, remember_credentials
 from rrspider.crawl.seeds import NO_SEEDS, Seed, read_seeds
 from rrspider.crawl.summary import left_over
+from rrspider.crawl.trouble import GONE
 from rrspider.documents import Document, Unreadable
 from rrspider.documents.symptoms import is_login, is_shell
 from rrspider.errors import ArgumentError
@@ -33,7 +34,6 @@ from rrspider.state.ledger import SiteRecord
 from rrspider.urls import key_of, resolve, site_of
 from rrspider.workspace import Item, Junk, Workspace, header
 
-GONE = (404, 410)
 MOVED_FOR_GOOD = (301, 308)
 META_REFRESH_WITHIN = 4096  # characters from the start, as in Scrapy
 _NOFOLLOW = re.compile(r"(?:^|[\s,])(?:nofollow|none)(?:$|[\s,])", re.IGNORECASE)
@@ -104,7 +104,7 @@ class SiteSpider(FrontierSpider):
         except Unreadable as problem:
             self.skip(fetch, str(problem))
             return ()
-        if target := self._meta_refresh(document):
+        if target := self.meta_refresh(document):
             self.moved(fetch, target)
             return ()
         entry, junk = fetch.entry, self.workspace.junk(response)
@@ -175,10 +175,9 @@ class SiteSpider(FrontierSpider):
         self.skip_junk(fetch, junk)
 
     def skip_junk(self, fetch: Fetch, junk: Junk) -> None:
-        blocked = "blocked by challenge pages" if junk.kind == "blocked" else None
-        self.skip(fetch, f"junk: {junk.kind}", End.FETCHED, blocked)
+        self.skip(fetch, f"junk: {junk.kind}", End.FETCHED, blocked_by(junk))
 
-    def _meta_refresh(self, document: Document) -> str | None:
+    def meta_refresh(self, document: Document) -> str | None:
         start, settings = document.html[:META_REFRESH_WITHIN], self.settings
         if "refresh" not in start.lower() or not settings.getbool("METAREFRESH_ENABLED"):
             return None
@@ -201,6 +200,10 @@ class SiteSpider(FrontierSpider):
             self.run.finish()
         else:
             self._replace_last_crawl()
+
+
+def blocked_by(junk: Junk | None) -> str | None:
+    return "blocked by challenge pages" if junk and junk.kind == "blocked" else None
 
 
 def has_moved_for_good(row: PageRow, response: Response) -> bool:

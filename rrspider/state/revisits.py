@@ -5,17 +5,20 @@ from __future__ import annotations
 import math
 import sqlite3
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
-from rrspider.frontier.contract import DOUBTFUL, SEED, SITEMAP, TURNED_AWAY, End, Entry, Policy
+from rrspider.frontier.contract import DOUBTFUL, ERRAND, PRIVATE, SEED, SITEMAP, TURNED_AWAY, End, Entry, Lead, Policy
 from rrspider.state.choosy import ChoosyFrontier
 from rrspider.state.frontier import QUEUED
+from rrspider.urls import key_of, site_of
 
 
 class RefreshFrontier(ChoosyFrontier):
     def __init__(self, db: sqlite3.Connection, policy: Policy) -> None:
         super().__init__(db, policy, window=math.inf)
         self._reading: Counter[str] = Counter()  # sitemaps under way, by site
+        self._errands: dict[str, list[Entry]] = {}  # those that wait, by site
+        self.errand_ended: Callable[[Entry], None] = lambda entry: None
 
     def refill(self, pages: Iterable[tuple[str, float]], forgotten: Iterable[str], *, keep_queued: bool) -> None:
         """Queue these pages with their priorities, below 0, and before them the sitemaps and what is still owed.
@@ -63,8 +66,22 @@ class RefreshFrontier(ChoosyFrontier):
         )
         return self._db.execute(query, (site, End.SKIPPED)).fetchone() is not None
 
+    def send_errand(self, url: str) -> Entry:
+        """Have the URL fetched next, whatever is known of it and whatever is left of the budget."""
+        key, site = key_of(url), site_of(url)
+        row = self._db.execute("SELECT flags, depth FROM urls WHERE key = ?", (key,)).fetchone()
+        flags, depth = row or (0, 0)
+        entry = Entry(Lead(url, key, site, ERRAND | flags & PRIVATE), depth)
+        self.put_back(entry)
+        return entry
+
+    def spent(self) -> bool:
+        return not self._errands and super().spent()
+
     def take(self, site: str) -> Entry | None:
         """A budget is not spent before the site's sitemaps have said where."""
+        if errands := self._errands.get(site):
+            return (errands if len(errands) > 1 else self._errands.pop(site)).pop()
         if self._reading[site] and self._policy.max_pages is not None:
             self._starved.add(site)
             return None
@@ -74,12 +91,19 @@ class RefreshFrontier(ChoosyFrontier):
         return entry
 
     def put_back(self, entry: Entry) -> None:
-        self._have_read(entry)
-        super().put_back(entry)
+        if entry.lead.flags & ERRAND:
+            self._errands.setdefault(entry.lead.site, []).append(entry)
+            self._woken[entry.lead.site] = None
+        else:
+            self._have_read(entry)
+            super().put_back(entry)
 
     def acknowledge(self, entry: Entry, end: End) -> None:
-        self._have_read(entry)
-        super().acknowledge(entry, end)
+        if entry.lead.flags & ERRAND:
+            self.errand_ended(entry)
+        else:
+            self._have_read(entry)
+            super().acknowledge(entry, end)
 
     def _have_read(self, entry: Entry) -> None:
         if entry.lead.flags & SITEMAP:

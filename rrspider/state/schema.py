@@ -69,6 +69,13 @@ STEPS = (
     CREATE TABLE sightings (id TEXT, page INTEGER, listed INTEGER NOT NULL, PRIMARY KEY (id, page)) WITHOUT ROWID;
     CREATE INDEX sightings_by_page ON sightings (page);
     CREATE TABLE departures (id TEXT PRIMARY KEY, site TEXT NOT NULL, since REAL, zstd BLOB NOT NULL);
+    CREATE TABLE absences (
+        page INTEGER PRIMARY KEY,
+        instead INTEGER NOT NULL,
+        target TEXT,
+        first_run INTEGER NOT NULL,
+        open INTEGER NOT NULL
+    );
     CREATE TABLE told (id TEXT PRIMARY KEY, page INTEGER NOT NULL, run INTEGER NOT NULL, digest BLOB NOT NULL);
     """,
 )

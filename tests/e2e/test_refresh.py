@@ -54,7 +54,7 @@ def test_new_changed_and_gone_pages_are_told_once(serve, shell):
         "/late": Reply(status=503),
     }
     routes |= {"/p/2": Reply(status=410), "/p/3": Reply(status=503), "/p/4": Reply(status=403)}
-    routes |= {"/p/5": redirect("/", 302), "/p/6": redirect("/", 301)}
+    routes |= {"/p/5": redirect("/p/7", 302), "/p/6": redirect("/", 301)}
     routes["/p/7"] = pages.page("Sign in", '<form><input name="user"><input type="password"></form>')
     items, summary = refresh(shell, site, *NO_RETRIES)
     assert told(items) == [("changed", "/"), ("changed", "/p/1"), ("gone", "/p/2"), ("gone", "/p/6"), ("new", "/p/13")]
