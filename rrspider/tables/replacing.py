@@ -5,11 +5,12 @@ from __future__ import annotations
 import json
 import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from rrspider.errors import UserError
+from rrspider.tables.swapping import stood_in_for
 
 MANIFEST = ".rrspider-export.json"  # in an exported folder: the files that are ours to replace
 FORMAT = 1
@@ -66,11 +67,17 @@ def _merge(draft: Path, target: Path, ours: set[str]) -> None:
         raise UserError(f"{target / theirs[0]} is not from an earlier export: move it, or export to another folder")
     suffixes = {Path(name).suffix for name in new}
     stale = {name for name in ours - new if Path(name).suffix in suffixes}
+    for name in new & ours:
+        with suppress(FileNotFoundError):
+            shutil.copymode(target / name, draft / name)
     _list(target, ours | new)  # first, so that the next export can finish what a crash here leaves
-    for name in new:
-        _put(draft / name, target / name)
-    for name in stale:
-        (target / name).unlink(missing_ok=True)
+    others = (file for file in target.iterdir() if file.name not in stale and not file.name.startswith(_PARTIAL))
+    outcome = {file.name: file for file in (*others, *draft.iterdir())}
+    with stood_in_for(target, outcome, _PARTIAL) as folder:
+        for name in new:
+            (folder / draft.relative_to(target) / name).replace(folder / name)
+        for name in stale:
+            (folder / name).unlink(missing_ok=True)
     _list(target, (ours | new) - stale)
 
 

@@ -1,9 +1,11 @@
 import csv
 import sqlite3
+import sys
 from contextlib import closing
 from dataclasses import replace
 from datetime import UTC, date, datetime
 from decimal import Decimal
+from pathlib import Path
 
 import openpyxl
 import pytest
@@ -127,12 +129,37 @@ def test_a_failed_export_leaves_everything_as_it_was(tmp_path, format_, again):
 def test_a_folder_loses_our_stale_tables_and_none_of_the_users_files(tmp_path):
     folder = write("csv", tmp_path, texts("old"), texts("old", name="stale"))
     (folder / "mine.csv").write_text("mine")
+    (folder / "archive").mkdir()
     write("csv", tmp_path, texts("new"))
-    assert {path.name for path in folder.iterdir()} == {"t.csv", "mine.csv", MANIFEST}
+    assert {path.name for path in folder.iterdir()} == {"t.csv", "mine.csv", "archive", MANIFEST}
+    assert list(tmp_path.iterdir()) == [folder]
     with pytest.raises(UserError, match=r"mine\.csv is not from an earlier export"):
         write("csv", tmp_path, texts("newer"), texts("x", name="mine"))
     assert (folder / "mine.csv").read_text() == "mine"
     assert "newer" not in (folder / "t.csv").read_text()
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux exchanges two folders")
+def test_a_folder_changes_at_one_moment_and_stays_the_same_folder(tmp_path, monkeypatch):
+    def tables():
+        return {path.name: path.read_text() for path in folder.glob("*.csv")}
+
+    def watched(draft, target):
+        seen.append(tables())
+        if Path(target).name == "t.csv":
+            (folder / "saved-meanwhile.txt").write_text("mine too")
+        return rename(draft, target)
+
+    folder = write("csv", tmp_path, texts("old"), texts("old", name="u"), texts("old", name="stale"))
+    (folder / "mine.csv").write_text("mine")
+    before, inode, seen, rename = tables(), folder.stat().st_ino, [], Path.replace
+    monkeypatch.setattr(Path, "replace", watched)
+    write("csv", tmp_path, texts("new"), texts("new", name="u"), texts("new", name="v"))
+    assert sorted(tables()) == ["mine.csv", "t.csv", "u.csv", "v.csv"]
+    assert len(seen) > 3
+    assert all(state in (before, tables()) for state in seen)
+    assert (folder / "saved-meanwhile.txt").read_text() == "mine too"
+    assert (folder.stat().st_ino, list(tmp_path.iterdir())) == (inode, [folder])
 
 
 def test_an_edited_manifest_cannot_reach_outside_and_a_newer_one_is_refused(tmp_path):
