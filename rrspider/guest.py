@@ -18,7 +18,7 @@ from scrapy.utils.spider import DefaultSpider
 
 from rrspider import defaults
 from rrspider.crawl.options import CrawlOptions
-from rrspider.crawl.runs import Run, remember_crawl
+from rrspider.crawl.runs import Crawl, Run, remember_crawl
 from rrspider.errors import ArgumentError
 from rrspider.extraction import Extracted, Options
 from rrspider.spiders import conduct
@@ -68,7 +68,7 @@ class Guest:
         assert self._crawler.spider is not None
         state = self._workspace.state
         run = Run.begin(state, self._crawler.spider.name, {"job": str(self._settings["JOBDIR"] or time.time())})
-        remember_crawl(state, [], self._options)
+        remember_crawl(state, Crawl([], self._options))
         return run
 
     def _count(self, extracted: Extracted, page: int, items: list[dict[str, Any]]) -> list[dict[str, Any]]:

@@ -21,7 +21,7 @@ from rrspider.cluster.share import Share
 from rrspider.cluster.shelf import SharedShelf
 from rrspider.crawl.dispatch import Fetch
 from rrspider.crawl.options import CrawlOptions
-from rrspider.crawl.runs import Run, remember_crawl, remember_credentials
+from rrspider.crawl.runs import Crawl, Run, remember_crawl, remember_credentials
 from rrspider.crawl.seeds import Seed
 from rrspider.engine import wake_engine
 from rrspider.errors import ArgumentError
@@ -31,6 +31,7 @@ from rrspider.spiders.base import FETCH
 from rrspider.spiders.site import SiteSpider
 from rrspider.state.frontier import SqliteFrontier
 from rrspider.state.ledger import SiteRecord
+from rrspider.state.shelved import Shelved
 from rrspider.terminal import counted
 from rrspider.workspace import CHECKPOINT_SECONDS
 
@@ -55,9 +56,10 @@ class WorkerSpider(SiteSpider):
         self._came_late = session.standing == Standing.FINISHED
         logger.info("Joined the shared crawl %s at %s as %s", session.crawl, session.link.address, session.worker)
         run = Run.begin(state, self.name, purpose | {"round": session.round})
-        remember_crawl(state, seeds, options)
+        remember_crawl(state, Crawl(seeds, options))
         remember_credentials(state, seeds)
         SqliteFrontier(state.db, options.policy).clear()
+        Shelved(state.db).clear()
         state.notes.set(NOTE, session.worker)
         self._heartbeat = Heartbeat(session)
         self.share = Share(session, self)

@@ -122,12 +122,13 @@ class Command(OfflineCommand):
         return found
 
     def _review(self, state: State) -> Review:
-        from rrspider.crawl.runs import last_crawl
+        from rrspider.crawl.runs import crawl_in
         from rrspider.junk.review import Review
 
         options = defaults.extraction(self.config)
-        if crawl := last_crawl(state.folder):
-            options = defaults.extraction(self.config, records=crawl[1].items == "records", fields=crawl[1].fields)
+        if crawl := crawl_in(state):
+            given = crawl.options
+            options = defaults.extraction(self.config, records=given.items == "records", fields=given.fields)
         return Review(state, *self._model(), options, defaults.limits(self.config))
 
     def _model(self) -> tuple[Counts, float]:

@@ -6,15 +6,17 @@ import base64
 import json
 import os
 import time
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from rrspider.crawl.options import CrawlOptions
 from rrspider.crawl.seeds import Seed
 from rrspider.state import State
 from rrspider.state.folder import DATABASE
-from rrspider.urls import origin_of
+from rrspider.state.shelved import Shelved
+from rrspider.urls import origin_of, site_of
 
 CREDENTIALS = "credentials.json"  # apart from the database, and readable by its owner alone
 
@@ -48,8 +50,19 @@ class Run:
         self.state.journal.clear()
 
 
-def remember_crawl(state: State, seeds: list[Seed], options: CrawlOptions) -> None:
-    state.notes.set("crawl", {"seeds": [[seed.url, seed.bare] for seed in seeds], "options": options.to_json()})
+class Crawl(NamedTuple):
+    seeds: list[Seed]
+    options: CrawlOptions
+    joined: Sequence[Seed] = ()  # of the earlier crawls that it has added its sites to
+
+    @property
+    def all_seeds(self) -> list[Seed]:
+        return [*self.joined, *self.seeds]
+
+
+def remember_crawl(state: State, crawl: Crawl) -> None:
+    seeds, joined = ([[seed.url, seed.bare] for seed in some] for some in (crawl.seeds, crawl.joined))
+    state.notes.set("crawl", {"seeds": seeds, "joined": joined, "options": crawl.options.to_json()})
     state.notes.set("crawl_number", state.notes.get("run"))
 
 
@@ -67,16 +80,42 @@ def crawl_number(state: State) -> int:
     return int(state.notes.get("crawl_number", 0))
 
 
-def last_crawl(folder: str | Path) -> tuple[list[Seed], CrawlOptions] | None:
+def join_or_replace(state: State, before: dict[str, Any], seeds: list[Seed], options: CrawlOptions) -> list[Seed]:
+    """As a crawl begins, after the run `before`. Returns the earlier seeds that a refresh will have besides its own.
+
+    A crawl of other sites with the same options joins the last one. Any other replaces it: so a site is dropped.
+    """
+    last, shelved = crawl_in(state), Shelved(state.db)
+    earlier = last.all_seeds if last and "round" not in before["purpose"] else []
+    apart = {site_of(seed.url) for seed in seeds}.isdisjoint(site_of(seed.url) for seed in earlier)
+    if last and earlier and apart and _lasting(last.options) == _lasting(options):
+        finished_crawl = before["spider"] == "site" and before["finished_at"] is not None
+        shelved.take_frontier(crawl_number(state), owes_queued=not finished_crawl)
+        return earlier
+    shelved.clear()
+    return []
+
+
+def _lasting(options: CrawlOptions) -> CrawlOptions:
+    """Those that a refresh keeps."""
+    return replace(options, strategy="bfs", topic=None, max_pages=None)
+
+
+def last_crawl(folder: str | Path) -> Crawl | None:
     if not Path(folder, DATABASE).is_file():
         return None
     with State(Path(folder), write=False) as state:
-        crawl = state.notes.get("crawl")
+        return crawl_in(state)
+
+
+def crawl_in(state: State) -> Crawl | None:
+    crawl = state.notes.get("crawl")
     if crawl is None:
         return None
     path = state.folder / CREDENTIALS
     secrets = json.loads(path.read_text("utf-8"))["seeds"] if path.is_file() else {}
-    return [Seed(url, bare, secrets.get(url)) for url, bare in crawl["seeds"]], CrawlOptions.from_json(crawl["options"])
+    seeds, joined = ([Seed(url, bare, secrets.get(url)) for url, bare in crawl[name]] for name in ("seeds", "joined"))
+    return Crawl(seeds, CrawlOptions.from_json(crawl["options"]), joined)
 
 
 def authorizations(seeds: list[Seed]) -> dict[str, bytes]:

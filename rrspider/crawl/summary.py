@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from rrspider.state.diagnosis import problem_of
@@ -79,14 +79,21 @@ class Summary:
             )
 
 
-def left_over(pages: Mapping[str, int]) -> list[str]:
+def joined_with(sites: Sequence[str]) -> list[str]:
+    named = _fitted(list(dict.fromkeys(sites)), 60)
+    return [plain(f"A refresh also revisits the sites of earlier crawls: {named}.")] if sites else []
+
+
+def left_over(pages: Mapping[str, int], refreshed: Collection[str]) -> Iterator[str]:
     """About the pages, by site, that only an earlier crawl had."""
-    if not pages:
-        return []
-    return [
-        plain(f"Left from earlier crawls: {counted(sum(pages.values()), 'page')} of {_fitted(list(pages), 60)}."),
-        "They stay in an export as they were, and no refresh revisits them.",
-    ]
+    if unlinked := {site: count for site, count in pages.items() if site in refreshed}:
+        total = counted(sum(unlinked.values()), "page")
+        yield plain(f"Left from earlier crawls: {total} of {_fitted(list(unlinked), 60)}.")
+    if dropped := [site for site in pages if site not in refreshed]:
+        yield plain(f"Left from earlier crawls, and not refreshed: {_fitted(dropped, 60)}.")
+    if pages:
+        advice = " To add such a site to the refresh, crawl it with the options of the last crawl." if dropped else ""
+        yield f"An export has those pages as they were.{advice}"
 
 
 def _listed(changes: Counter[str]) -> str:

@@ -23,7 +23,7 @@ from rrspider.crawl.inquiry import Inquiry
 from rrspider.crawl.options import CrawlOptions
 from rrspider.crawl.restless import Restless
 from rrspider.crawl.revisits import RevisitGuide
-from rrspider.crawl.runs import Run, crawl_number, last_crawl
+from rrspider.crawl.runs import Crawl, Run, crawl_number, last_crawl
 from rrspider.crawl.trouble import GONE, LOGIN, Trouble
 from rrspider.documents import Document, Unreadable
 from rrspider.documents.symptoms import is_login, is_shell
@@ -45,6 +45,7 @@ from rrspider.state.folder import no_crawl_in
 from rrspider.state.ledger import SiteRecord
 from rrspider.state.pages import digest_of
 from rrspider.state.revisits import RefreshFrontier
+from rrspider.state.shelved import Shelved
 from rrspider.state.visits import Visits
 from rrspider.urls import key_of, resolve, site_of
 from rrspider.urls.kinship import keeps_name
@@ -68,7 +69,8 @@ class RefreshSpider(SiteSpider):
         folder = self.settings["RRSPIDER_STATE"]
         if (crawl := last_crawl(folder)) is None:
             raise no_crawl_in(folder)
-        seeds, options = crawl
+        seeds, options = crawl.all_seeds, crawl.options
+        self._crawl = Crawl(seeds, options)
         each = given.max_pages_per_host or options.max_pages_per_host
         options = replace(options, strategy="best", max_pages=given.max_pages, max_pages_per_host=each)
         self.open_workspace()
@@ -80,6 +82,7 @@ class RefreshSpider(SiteSpider):
             )
         run = Run.begin(state, self.name, options.to_json())
         self._since = crawl_number(state)
+        Shelved(state.db).restore(self._since)
         self._visits = Visits(state.db, self._since)
         self.set_out(run, RefreshFrontier(state.db, options.policy), options, seeds)
         self._take_stock(after_crawl=before["spider"] == "site", finished=before["finished_at"] is not None)

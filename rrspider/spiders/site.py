@@ -15,9 +15,18 @@ from w3lib.html import get_meta_refresh
 from rrspider.crawl.copies import Copies
 from rrspider.crawl.dispatch import Fetch
 from rrspider.crawl.options import CrawlOptions
-from rrspider.crawl.runs import Run, crawl_number, last_crawl, remember_crawl, remember_credentials
+from rrspider.crawl.runs import (
+    Crawl,
+    Run,
+    crawl_in,
+    crawl_number,
+    join_or_replace,
+    last_crawl,
+    remember_crawl,
+    remember_credentials,
+)
 from rrspider.crawl.seeds import NO_SEEDS, Seed, read_seeds
-from rrspider.crawl.summary import left_over
+from rrspider.crawl.summary import joined_with, left_over
 from rrspider.crawl.trouble import GONE
 from rrspider.documents import Document, Unreadable
 from rrspider.documents.symptoms import is_login, is_shell
@@ -57,13 +66,15 @@ class SiteSpider(FrontierSpider):
     def begin(self, seeds: list[Seed], options: CrawlOptions, purpose: dict[str, Any]) -> None:
         self.open_workspace()
         state = self.workspace.state
+        before, last = state.notes.get("latest", {}), crawl_in(state)
         run = Run.begin(state, self.name, purpose)
-        self._seeds = seeds
         # A crawl that gets no page, through a mistyped seed or a dead network, must not replace the last one.
         self.workspace.provisional = not run.resumed and bool(state.pages.kept_before(run.number))
+        joined = last.joined if last and run.resumed else join_or_replace(state, before, seeds, options)
+        self._crawl = Crawl(seeds, options, joined)
         if not self.workspace.provisional:
-            remember_credentials(state, seeds)
-        remember_crawl(state, seeds, options)
+            remember_credentials(state, self._crawl.all_seeds)
+        remember_crawl(state, self._crawl)
         frontier = (ChoosyFrontier if options.strategy == "best" else SqliteFrontier)(state.db, options.policy)
         if not run.resumed:
             frontier.clear()
@@ -134,7 +145,11 @@ class SiteSpider(FrontierSpider):
     def postscript(self) -> list[str]:
         """Lines to follow the summary."""
         state = self.workspace.state
-        return left_over(state.pages.kept_before(crawl_number(state))) if self.close_reason == "finished" else []
+        if self.close_reason != "finished":
+            return []
+        seeded = {site_of(seed.url) for seed in self._crawl.all_seeds} | {record.site for record in state.ledger}
+        joined = [site_of(seed.url) for seed in self._crawl.joined]
+        return [*joined_with(joined), *left_over(state.pages.kept_before(crawl_number(state)), seeded)]
 
     @cached_property
     def copies(self) -> Copies:
@@ -144,7 +159,7 @@ class SiteSpider(FrontierSpider):
         earlier = last_crawl(self.settings["RRSPIDER_STATE"])
         if earlier is None:
             raise ArgumentError(NO_SEEDS)
-        return earlier[0]
+        return earlier.seeds
 
     def _left_by_earlier_crawl(self, fetch: Fetch) -> PageRow | None:
         state = self.workspace.state
@@ -154,7 +169,7 @@ class SiteSpider(FrontierSpider):
     def _replace_last_crawl(self) -> None:
         if self.workspace.provisional:
             self.workspace.provisional = False
-            remember_credentials(self.workspace.state, self._seeds)
+            remember_credentials(self.workspace.state, self._crawl.all_seeds)
 
     def _count(self, document: Document) -> None:
         self._replace_last_crawl()

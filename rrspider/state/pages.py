@@ -144,8 +144,11 @@ class Pages:
             last = batch[-1][0]
 
     def kept_before(self, run: int) -> dict[str, int]:
-        """By site, how many kept pages were downloaded by earlier runs. Saved pages belong to no run."""
-        query = "SELECT site, COUNT(*) FROM pages WHERE verdict = ? AND run > 0 AND run < ? GROUP BY 1 ORDER BY 2 DESC"
+        """By site, the kept pages of earlier runs that are not shelved for a refresh. Saved pages belong to no run."""
+        query = (
+            "SELECT site, COUNT(*) FROM pages WHERE verdict = ? AND run > 0 AND run < ?"
+            " AND key NOT IN (SELECT key FROM shelved WHERE current) GROUP BY 1 ORDER BY 2 DESC"
+        )
         return dict(self._db.execute(query, (Verdict.KEPT, run)))
 
     def counts(self) -> list[tuple[str, str | None, str, int]]:

@@ -50,6 +50,18 @@ STEPS = (
     CREATE INDEX urls_queued ON urls (site, rank, place) WHERE status = 0;
     -- Only with a depth limit: the ids that a URL links to, and negated the one that it redirects to.
     CREATE TABLE links (url INTEGER PRIMARY KEY, targets BLOB NOT NULL);
+    -- The URLs of the crawls that the last one has joined. A `current` one has a page that such a crawl stored.
+    CREATE TABLE shelved (
+        key TEXT PRIMARY KEY,
+        url TEXT,
+        site TEXT NOT NULL,
+        flags INTEGER NOT NULL,
+        hops INTEGER NOT NULL,
+        depth INTEGER NOT NULL,
+        status INTEGER NOT NULL,
+        tries INTEGER NOT NULL,
+        current INTEGER NOT NULL
+    ) WITHOUT ROWID;
 
     CREATE TABLE ledger (site TEXT PRIMARY KEY, json TEXT NOT NULL);
     CREATE TABLE journal (id INTEGER PRIMARY KEY, zstd BLOB NOT NULL);

@@ -276,3 +276,23 @@ def test_a_crawl_that_gets_no_page_leaves_the_last_one_to_refresh(serve, shell):
     reprice(routes, "/p/1", "£11.50")
     assert told(refresh(shell, site)[0]) == [("changed", "/p/1")]
     assert all("Authorization" in hit.headers for hit in site.log)
+
+
+def test_a_crawl_of_another_site_joins_the_last_one_and_any_other_replaces_it(serve, shell):
+    first, second = serve(pages.shop(6)), serve(pages.shop(3))
+    shell.crawl(first.url().replace("://", "://ann:secret@"), max_pages=4)
+    crawled = first.paths()
+    assert f"also revisits the sites of earlier crawls: {first.host}" in shell.crawl(second.url()).stderr
+    for site in (first, second):
+        reprice(site.routes, "/p/1", "£11.50")
+    first.routes["/"] += '<a href="/p/30">New</a>'
+    first.routes["/p/30"] = pages.product(30)
+    items, summary = refresh(shell, first)
+    assert {("changed", "/p/1"), ("new", "/p/30"), ("changed", second.url("/p/1"))} <= set(told(items))
+    assert set(first.paths()) == {*crawled, "/p/30"}
+    assert all("Authorization" in hit.headers for hit in first.log)
+    assert "earlier crawls" not in summary
+
+    shell.crawl(second.url())
+    assert f"not refreshed: {first.host}" in refresh(shell, first)[1]
+    assert first.log == []
