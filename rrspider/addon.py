@@ -10,6 +10,7 @@ from rrspider.middlewares import SpamMiddleware
 from rrspider.middlewares.pages import PageMiddleware
 from rrspider.pipelines import WrapperPipeline
 from rrspider.pipelines.processor import PageProcessor, check_processor
+from rrspider.refusals import log_refusals_in_one_line
 
 PIPELINE_PLACE = 300
 SPAM_PLACE = 543
@@ -21,6 +22,7 @@ class Addon:
 
     def update_settings(self, settings: Settings) -> None:
         """Raises `UserError` if the project has an ITEM_PROCESSOR of its own."""
+        log_refusals_in_one_line()
         defaults.completed(settings)
         _add(settings, "SPIDER_MIDDLEWARES", SpamMiddleware, SPAM_PLACE)
         if _add(settings, "ITEM_PIPELINES", WrapperPipeline, PIPELINE_PLACE):

@@ -5,6 +5,7 @@ from __future__ import annotations
 import logging
 import re
 import time
+from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
@@ -19,11 +20,14 @@ from scrapy.utils.spider import DefaultSpider
 from rrspider import defaults
 from rrspider.crawl.options import CrawlOptions
 from rrspider.crawl.runs import Crawl, Run, remember_crawl
+from rrspider.documents import Unreadable
 from rrspider.errors import ArgumentError
 from rrspider.extraction import Extracted, Options
+from rrspider.refusals import log_refusals_in_one_line
 from rrspider.spiders import conduct
+from rrspider.state import PageRow, Verdict
 from rrspider.state.folder import SPIDERS
-from rrspider.terminal import plain
+from rrspider.terminal import counted, plain
 from rrspider.urls import site_of
 
 if TYPE_CHECKING:
@@ -38,11 +42,13 @@ MAX_HOLD_SECONDS = 60.0
 class Guest:
     def __init__(self, crawler: Crawler, settings: Settings) -> None:
         """Raises `ArgumentError` for a wrong RRSPIDER_ setting. The project's other settings are its own business."""
+        log_refusals_in_one_line()
         conduct.check(BaseSettings({name: settings[name] for name in settings if str(name).startswith("RRSPIDER_")}))
         self._crawler = crawler
         self._settings = settings
         self._options = _options(settings)
         self._finished = False
+        self._opened_at = time.time()
 
     @cached_property
     def folder(self) -> Path:
@@ -78,8 +84,34 @@ class Guest:
         self._crawler.stats.inc_value("rrspider/pages")
         return items
 
-    def report_losses(self) -> None:
+    def conclude(self) -> None:
         """After the last page."""
+        if self._workspace.failure is None:
+            with self._workspace.writing():
+                self._read_orphans()
+        self._report_losses()
+
+    def _read_orphans(self) -> None:
+        """Pages that were held when a process died. Their items died with it, but their data can reach the tables."""
+        workspace, count = self._workspace, 0
+        for row in workspace.state.pages.rows(Verdict.PENDING):
+            if row.fetched_at < self._opened_at:
+                with suppress(Unreadable):
+                    count += self._settle(workspace.extractor.add(workspace.stored_document(row), row))
+        if count := count + self._settle(workspace.extractor.flush()):
+            logger.warning(
+                "An earlier run ended before %s gave items: rrspider export and extract now have their data",
+                counted(count, "stored page"),
+            )
+
+    def _settle(self, ready: list[Extracted]) -> int:
+        for extracted in ready:
+            row: PageRow = extracted.ticket
+            items = self._workspace.items(extracted, row.fetched_at)
+            self._workspace.state.pages.settle(row.id, extracted.template, extracted.layout, items)
+        return len(ready)
+
+    def _report_losses(self) -> None:
         if "run" in vars(self) and self._workspace.failure is None:
             with self._workspace.writing():
                 for template, fields in self._workspace.extractor.lost().items():

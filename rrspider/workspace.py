@@ -71,6 +71,7 @@ class Workspace:
         self.may_emit: Callable[[int], bool] = lambda page: True
         self.page_done: Callable[[int], None] = lambda page: None  # its items, if any, are with the feeds
         self.provisional = False  # while it is set nothing is committed, and closing undoes the run
+        self.splits_pages = False  # whether our ITEM_PROCESSOR is there to make several items of one
         self.synced = False  # whether a commit waits for the disk
         self._seen: WeakKeyDictionary[Response, _Seen] = WeakKeyDictionary()
         self._timer = create_looping_call(self.checkpoint)

@@ -18,6 +18,7 @@ from rrspider.errors import ArgumentError
 from rrspider.frontier.contract import ERRAND
 from rrspider.junk.setup import judge_for, load_counts, read_threshold
 from rrspider.middlewares.appeals import Appeals
+from rrspider.refusals import log_refusals_in_one_line
 from rrspider.spam import Company, Judgement
 from rrspider.spiders.base import FETCH, FrontierSpider
 from rrspider.state import Verdict
@@ -36,6 +37,7 @@ class SpamMiddleware:
 
     def __init__(self, crawler: Crawler) -> None:
         """Raises `UserError`."""
+        log_refusals_in_one_line()
         settings = defaults.completed(crawler.settings)
         try:
             if not settings.getbool("RRSPIDER_SPAM_ENABLED"):

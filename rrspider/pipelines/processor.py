@@ -41,6 +41,7 @@ class PageProcessor:
     def __init__(self, crawler: Crawler) -> None:
         self._crawler = crawler
         self._workspace = Workspace.of(crawler)
+        self._workspace.splits_pages = True
         self._all = ItemPipelineManager.from_crawler(crawler)
         self.middlewares = self._all.middlewares
         cuts = [index for index, one in enumerate(self.middlewares) if isinstance(one, WrapperPipeline)]

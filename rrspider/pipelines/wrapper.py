@@ -33,6 +33,10 @@ class WrapperPipeline:
         """Raises `UserError`."""
         self._crawler = crawler
         self._workspace = Workspace.of(crawler)
+        if self._workspace.options.records and not self._workspace.splits_pages:
+            raise ArgumentError(
+                "RRSPIDER_ITEMS=records needs ADDONS = {'rrspider.Addon': 500}: a pipeline cannot split an item"
+            )
         self._hold = Hold(crawler, self._workspace)
         self._drought = Drought(crawler)
         self._timer = create_looping_call(self._tick)
@@ -45,17 +49,13 @@ class WrapperPipeline:
         return cls(crawler)
 
     def open_spider(self) -> None:
-        if self._workspace.options.records and self._deliver is None:
-            raise ArgumentError(
-                "RRSPIDER_ITEMS=records needs ADDONS = {'rrspider.Addon': 500}: a pipeline cannot split an item"
-            )
         self._timer.start(POLL_SECONDS, now=False)
 
     def close_spider(self) -> None:
         if self._timer.running:
             self._timer.stop()
         if self._workspace.guest is not None:
-            self._workspace.guest.report_losses()
+            self._workspace.guest.conclude()
 
     async def process_item(self, item: Any) -> Any:
         content = self._hold.adapter.content(item)

@@ -144,7 +144,21 @@ def test_ctrl_c_sends_the_held_pages_and_jobdir_goes_on_from_there(project, serv
 def test_a_clash_ends_the_crawl_before_its_first_request(project, serve):
     site = serve(shop(1))
     project.configure(**ADDON, ITEM_PROCESSOR="tests.harness.foreign.components.OwnProcessor")
+    (line,) = project.finish(project.scrapy("crawl", "pages", "-a", f"url={site.url()}"), status=1).stderr.splitlines()
+    assert "rrspider.Addon needs the setting ITEM_PROCESSOR" in line and "OwnProcessor" in line
+    assert not site.log
+
+
+def test_pages_that_were_held_at_a_crash_reach_the_tables_with_the_next_run(project, serve):
+    site = serve(shop(8))
+    site.routes["/p/8"] = lambda hit: process.kill() or ""
+    in_order = {"CONCURRENT_REQUESTS": 1, "SCHEDULER_MEMORY_QUEUE": "scrapy.squeues.FifoMemoryQueue"}
+    project.configure(**ADDON, **in_order, DOWNLOAD_DELAY=0.3)
     process = project.scrapy("crawl", "pages", "-a", f"url={site.url()}")
-    log = process.communicate(timeout=SECONDS)[1]
-    assert process.returncode and not site.log
-    assert "rrspider.Addon needs the setting ITEM_PROCESSOR" in log and "OwnProcessor" in log
+    project.finish(process, status=-9)
+    assert project.items("pages.jsonl") == []
+    log = project.finish(project.scrapy("crawl", "pages", "-a", f"url={site.url('/p/7')}")).stderr
+    assert "An earlier run ended before" in log
+    project.run("extract", "-O", "stored.jsonl")
+    prices = {item["url"]: item["data"].get("price") for item in project.items("stored.jsonl")}
+    assert prices[site.url("/p/1")] == "£11.50"
