@@ -8,7 +8,7 @@ from statistics import mean
 from typing import Any, NamedTuple
 
 from rrspider.fields import Field
-from rrspider.schema.columns import Column, columns_of
+from rrspider.schema.columns import Column, columns_of, segments
 from rrspider.schema.evidence import Judge
 from rrspider.schema.kinds import KINDS
 from rrspider.schema.picks import PAGE_URL, Choice, Cut, Pick, trimmed
@@ -22,6 +22,7 @@ MUCH_SURER = 0.25  # than a choice made on the first few pages, to replace it
 MAX_PATHS = 4
 MAX_EXAMPLES = 12
 MAX_EXAMPLE_LENGTH = 60
+MIN_FRAGMENT = 1 / 3  # a smaller part of a text is a value of its own, unless the text is an enumeration
 CLEAN = 0.8  # a value of a kind that covers this much of its texts is not cut out of them
 
 
@@ -77,7 +78,7 @@ def _chosen(columns: list[Column], examples: Mapping[str, list[str]]) -> Choice:
 def _options(name: str, names: list[str], columns: list[Column], judge: Judge, peers: list[str]) -> list[Option]:
     senses = senses_of(name, [other for other in names if other != name])
     found = []
-    for column in columns:
+    for column in [*columns, *segments(columns, senses[0].concept)]:
         if column.field.origin == "fix" and column.path == name and not column.label:
             return [Option(FIXED, column, senses[0])]
         confidences = [judge.confidence(sense, column, peers) for sense in senses]
@@ -86,18 +87,24 @@ def _options(name: str, names: list[str], columns: list[Column], judge: Judge, p
     whole = [
         one
         for one in found
-        if one.sense.concept.key == "title" or not any(_is_fragment(one.column, other.column) for other in found)
+        if one.sense.concept.key == "title" or not any(_is_fragment(one, other.column) for other in found)
     ]
     return sorted(whole, key=lambda option: -option.confidence)
 
 
-def _is_fragment(column: Column, other: Column) -> bool:
+def _is_fragment(option: Option, other: Column) -> bool:
     """The wrapper has cut it out of the other column, and the page has no name of its own for it."""
+    column, least = option.column, 0 if option.sense.concept.values else MIN_FRAGMENT
     unnamed = column.field.origin in ("kind", "position") or set(column.name) < set(other.name)
+    kind = KINDS[option.sense.concept.kind]
+    if kind.proof and other.texts and column.name not in option.sense.concept.names:  # "27 city / 36 hwy" is one value
+        unnamed |= mean(kind.find(text) == text for text in other.texts) > 1 / 2
     if not unnamed or column.label or other.rank >= column.rank or other.many:
         return False
     pairs = [(own[0], theirs[0]) for own, theirs in zip(column.pages, other.pages, strict=False) if own and theirs]
-    return bool(pairs) and all(own in theirs and own != theirs and len(own) * 3 > len(theirs) for own, theirs in pairs)
+    return bool(pairs) and all(
+        own in theirs and own != theirs and len(own) > least * len(theirs) for own, theirs in pairs
+    )
 
 
 def _assigned(options: Mapping[str, list[Option]]) -> dict[str, Option]:
@@ -127,6 +134,8 @@ def _clash(one: Option, other: Option) -> bool:
 def _cut(option: Option) -> Cut:
     column, concept = option.column, option.sense.concept
     kind, cut = KINDS[concept.kind], Cut(pattern=column.pattern) if column.pattern else Cut()
+    if column.segment:
+        cut["segment"] = column.segment
     if column.field.origin == "fix" and not column.pattern:
         return cut
     covers = [len(value) / len(text) for text in column.texts if kind.cut and (value := kind.find(text))]

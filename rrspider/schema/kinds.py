@@ -31,18 +31,37 @@ _DATE = (
     rf"|^(?:today|yesterday|{_MONTH} {_DAY}|{_DAY} {_MONTH})$)"
 )
 _STREET = (
-    r"(?i:\b\d+[\w/-]*,? (?:(?:[\w.'-]+ ){1,4}(?:st|street|ave?|avenue|rd|road|blvd|boulevard|dr|drive|ln|lane|way"
-    r"|highway|pl|place|sq|square|pkwy|parkway|ct|court|terrace|close|plaza)|broadway|rue|quai|avenue)\b"
+    r"(?i:\b\d+[\w/-]*,? (?:(?:(?-i:[A-Z\d])[\w.'-]* ){1,4}(?:st|street|ave?|avenue|rd|road|blvd|boulevard|dr|drive"
+    r"|ln|lane|way|highway|pl|place|sq|square|pkwy|parkway|ct|court|terrace|close|plaza|cir|circle|trail|row|hill|mall"
+    r"|crescent|loop|pike|turnpike|expy|fwy|route)|broadway|rue|quai|avenue)\b"
     r"|(?:stra(?:ss|ß)e|str\.|weg|platz|gasse|allee|straat|laan|gatan|vej) \d+"
     r"|\b(?:calle|via|rua|avenida) [\w .]+,? \d+|\bp\.? ?o\.? box \d+)"
 )
 _NAME_WORD = r"(?:[^\W\da-z_][\w'’.-]*|de|van|von|der|da|di|la|del)"
 _PERSON = rf"{_NAME_WORD}(?: {_NAME_WORD}){{1,3}}"
+_MEASURE = (
+    r"(?i:k?g|gr|m?l|cl|dl|oz|lbs?|cups?|c\.|tbsps?|tsps?|(?:table|tea)spoons?|(?:gram|ounce|pound|clove|can|slice)s?"
+    r"|pinch|large|medium|small|el|tl|spsk|tsk|cucharad\w+|cuill\w+|cucchia\w+)"
+)
+_COOKING = (
+    r"(?i:(?:pre)?heat|add|mix|stir|combine|whisk|pour|bake|cook|place|put|remove|serve|bring|cut|chop|drain|season"
+    r"|transfer|spread|melt|beat|cover|let|meanwhile|in a \w+)"
+)
+_SEPARATOR = re.compile(r" [|·•] |\n")
 _LINK = re.compile(r"https?://\S+|(?:mailto|tel|javascript):.*")
 
 
 def is_link(text: str) -> bool:
     return bool(_LINK.fullmatch(text))
+
+
+def segments_of(text: str) -> list[str]:
+    """The values that share a line.
+
+    >>> segments_of("R | 2h 34m | Crime, Drama")
+    ['R', '2h 34m', 'Crime, Drama']
+    """
+    return _SEPARATOR.split(text) if len(text) <= MAX_LINE else [text]
 
 
 def _check_digit(text: str) -> bool:
@@ -95,6 +114,7 @@ class Kind:
 _SHORT = r"(?=.*[^\W\d_]).{1,80}"
 _NUMERIC = r"\D{0,30}\d.{0,60}"
 
+FREE_KINDS = frozenset({"", "line", "short", "title"})  # nearly any text is one of these
 COUNTED_KINDS = frozenset({"number", "count", "area", "distance", "duration"})  # a unit may name these: "3 beds"
 KINDS = {
     "": Kind(r"(?s).+"),
@@ -102,8 +122,10 @@ KINDS = {
     "short": Kind(rf"^{_SHORT}$"),
     "title": Kind(rf"^(?=.*[^\W\d_]).{{2,{MAX_LINE}}}$", also=r"\d{1,4}"),
     "prose": Kind(rf"(?s)^(?=.{{{MIN_PROSE}}}).+", 0.55, 0.7),
+    "step": Kind(rf"(?s)^(?:\d\d?\W{{1,2}})?{_COOKING}\b.{{10,}}", 0.8, 0.3, also=r"(?s).{20,}"),
+    "ingredient": Kind(rf"^[\d¼½¾⅓⅔][\d¼½¾⅓⅔ /.,-]*{_MEASURE} .{{2,100}}", 0.8, also=r"(?s).*[^\W\d_]{3}.*"),
     "number": Kind(rf"^{_NUMERIC}$", lenience=0.55),
-    "count": Kind(r"^\D{0,20}\d[\d., ]*[kKM+]?\D{0,25}$"),
+    "count": Kind(r"^(?!\d[.,]\d\d?(?: |$))\D{0,20}\d[\d., ]*[kKM+]?\D{0,25}$"),
     "code": Kind(r"^(?=.*\d)[\w./#-]{3,40}$", also=r"(?=.*\d)[\w./# :-]{1,30}|[A-Z_-]{3,20}"),
     "money": Kind(rf"{_SUMS}{_PERIOD}?", 0.62, cut=True, also=rf"{_N}|(?i:free|gratis)"),
     "wage": Kind(rf"{_SUMS}{_PER}(?i:hour|hr|year|yr|annum)\b", 0.65, 0.6, also=_NUMERIC),
@@ -111,9 +133,12 @@ KINDS = {
     "date": Kind(_DATE, 0.62, cut=True, also=r"(?:1[5-9]|20)\d\d(?:-\d\d)?"),
     "year": Kind(r"(?<![\d.,$£€-])\b(?:1[5-9]|20)\d\d\b(?![.,]\d)", 0.6, cut=True),
     "clock": Kind(r"(?i)\b\d\d?(?:[:h]\d\d(?: ?[ap]\.?m\b)?| ?[ap]m\b)", cut=True),
+    "hours": Kind(
+        r"(?is)^(?:mon|tue|wed|daily|mo\b).{0,30}\d ?(?:[ap]m|:\d\d)? ?(?:-|–|to) ?\d.*", 0.7, also=r"(?s).+"
+    ),
     "duration": Kind(
         r"(?i)^P[\dDTHMS.]+$|(?:\b\d+ ?(?:h|hrs?|hours?|std|mins?|minut\w+)\b\.? ?)+(?:\d+m\b)?(?<! )(?! ?ago)",
-        0.55,
+        0.62,
         cut=True,
         also=_NUMERIC,
     ),
@@ -126,12 +151,19 @@ KINDS = {
     ),
     "email": Kind(r"[\w.+-]{1,64}@[\w-]+(?:\.[\w-]+)+", 0.8, cut=True, links=True),
     "url": Kind(r"^https?://\S+", links=True, lenience=0.1),
-    "website": Kind(r"^(?:https?://|www\.)\S+|^[\w.-]+\.(?:com|org|net|edu|gov|[a-z]{2})(?:/\S*)?$", 0.62, links=True),
+    "website": Kind(r"^(?:https?://|www\.)\S+|^[\w.-]+\.(?:com|org|net|edu|gov|[a-z]{2})(?:/\S*)?$", 0.66, links=True),
     "image": Kind(
         r"(?i)^https?://\S*(?:\.(?:jpe?g|png|webp|avif|gif|svg)\b|/im(?:g|age)s?[/.])\S*", 0.62, 0.7, links=True
     ),
-    "address": Kind(rf"^.{{0,40}}?{_STREET}.{{0,100}}$", 0.72, 0.6),
-    "place": Kind(r"^[A-Z][\w .'-]{1,30}, [A-Z]{2}\b(?: \d{5})?(?:, [\w ]{2,15})?$", 0.62, also=_SHORT),
+    "address": Kind(
+        rf"^.{{0,40}}?{_STREET}.{{0,100}}$|^\d+ \w.{{5,80}}, [A-Z]{{2}},? \d{{5}}(?:-\d{{4}})?$", 0.72, 0.6
+    ),
+    "place": Kind(
+        r"^[A-Z][\w .'-]{1,30}, (?!MD$)[A-Z]{2}\b(?: \d{5})?(?:,? [\w ]{2,15})?$"
+        r"|^(?:USA?-)?[A-Z]{2}-[A-Z][a-z][\w .]+$",
+        0.66,
+        also=_SHORT,
+    ),
     "postcode": Kind(
         r"\b(?:\d{5}(?:-\d{4})?(?! \w+ (?:St|Ave|Rd)\b)|[A-Z]{1,2}\d[A-Z\d]? ?\d[A-Z]{2}|[A-Z]\d[A-Z] ?\d[A-Z]\d)\b",
         cut=True,
@@ -141,7 +173,7 @@ KINDS = {
         rf"^(?:(?i:by) )?{_PERSON}(?:(?:, | and | & |; ){_PERSON})*$", also=r"(?=.*[^\W\d_])(?:\S+ ?){1,8}+"
     ),
     "organisation": Kind(
-        r"^\D.{1,60}\b(?:Inc|LLC|Ltd|Limited|GmbH|AG|Corp|Corporation|Company|Group|PLC|LLP|S\.A|B\.V)\b\.?$",
+        r"^\D.{1,60}\b(?:Inc|LLC|Ltd|Limited|GmbH|AG|Corp|Corporation|Company|Co|Group|PLC|LLP|S\.A|B\.V)\b\.?$",
         0.7,
         also=_SHORT,
     ),
@@ -157,9 +189,10 @@ KINDS = {
         also=r"(?i)\d{1,3}(?:[.,]\d+)? ?%?|(?:[\w-]+ )?(?:zero|one|two|three|four|five)|[A-F][+-]?",
     ),
     "certificate": Kind(
-        r"\b(?:PG-?13|NC-17|TV-(?:MA|14|PG|G|Y7?)|PG|FSK ?\d+|(?<=Rated )[RG]|^[RG]$)\b",
+        r"\b(?:PG-?13|NC-17|TV-(?:MA|14|PG|G|Y7?)|PG|FSK ?\d+|(?<=Rated )[RG]"
+        r"|^[RG](?=$| for | \()|^NR$|^(?i:not rated|unrated))\b",
         0.75,
-        also=r"(?i)U|1[258]A?|\d\d?\+|not rated|unrated|NR",
+        also=r"(?i)U|1[258]A?|\d\d?\+",
     ),
     "weight": Kind(
         rf"(?i)\b{_N} ?(?:kg|lbs?|pounds?|oz|ounces?|grams?)\b\.?", 0.6, cut=True, also=rf"{_N}(?: ?\w{{1,10}}\.?)?"

@@ -15,7 +15,8 @@ _HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
 _WORD = re.compile(r"[^\W\d_]+|\d+|#")
 _JOINERS = frozenset({"of", "the", "a", "an", "de", "du", "la", "d", "s", "to"})
 _SPELLINGS = dict.fromkeys(("num", "no", "nr", "nb", "n", "count", "cnt", "#"), "number")
-_ENDING = re.compile(r"(?:e|ed|ing|ion|ation|ment|ance|ence|y|ity)?")
+_ENDING = re.compile(r"(?:e|ed|er|or|ing|ion|ation|ment|ance|ence|y|ity|ly|al)?")
+_VOWEL = re.compile(r"[aeiou]")
 
 
 @lru_cache(8192)
@@ -29,6 +30,7 @@ def words_of(text: str) -> Phrase:
     return tuple(_SPELLINGS.get(word) or _singular(word) for word in words if word not in _JOINERS or len(words) == 1)
 
 
+@lru_cache(65_536)
 def akin(one: str, other: str) -> bool:
     """Two forms of a word, or a word and its beginning.
 
@@ -41,6 +43,20 @@ def akin(one: str, other: str) -> bool:
         return True
     cuts = range(MIN_SHARED_STEM, stem + 1)
     return any(_ENDING.fullmatch(one[cut:]) and _ENDING.fullmatch(other[cut:]) for cut in cuts)
+
+
+def abbreviates(short: str, word: str) -> bool:
+    """By its first letters, or by some of its consonants.
+
+    >>> [abbreviates(*pair) for pair in [("dir", "director"), ("wgt", "weight"), ("pts", "point"), ("wet", "weight")]]
+    [True, True, True, False]
+    """
+    if not 1 < len(short) < len(word) - 1 or short[0] != word[0] or not short.isascii():
+        return False
+    if _VOWEL.search(short, 1) or word.startswith(short):
+        return word.startswith(short) and len(short) >= MIN_ABBREVIATION
+    letters, short = iter(word), short.removesuffix("s")
+    return len(short) > 1 and short[-1] == word[-1] and all(letter in letters for letter in short)
 
 
 def same_letters(one: Phrase, other: Phrase) -> bool:

@@ -81,6 +81,7 @@ def test_a_name_that_the_vocabulary_lacks_is_found(asked, column):
     [
         ("price", "shipping_price", MONEY),
         ("price", "you_save", MONEY),
+        ("price", "was", MONEY),
         ("shipping_price", "price", MONEY),
         ("salary", "price", MONEY),
         ("mooring_price", "price", MONEY),
@@ -232,3 +233,44 @@ def test_each_concept_has_a_known_kind_and_a_name():
 )
 def test_kinds(kind, text, value):
     assert KINDS[kind].find(text) == value
+
+
+PEOPLE = ["Ann Lee", "Peter Ek", "Carla Day"]
+
+
+def test_a_value_is_known_by_the_words_that_introduce_it_in_the_description():
+    others = ["Hugo Fox", "Nina Gray", "Tom Hart"]
+    blurbs = [f"A tale of the sea. Directed by {name}." for name in others]
+    assert answers("director", title=TITLES, text=PEOPLE, text_2=others, description=blurbs) == {"director": others[0]}
+
+
+def test_values_that_share_a_line_keep_their_meaning_when_one_is_missing():
+    columns = {"title": TITLES, "text": ["PG-13 | 2h 34m | Drama", "1h 50m | Comedy", "PG | 1h 31m | Horror"]}
+    names = "mpaa_rating,runtime,genre"
+    assert list(answers(names, **columns).values()) == ["PG-13", "2h 34m", "Drama"]
+    assert list(answers(names, 1, **columns).values()) == [None, "1h 50m", "Comedy"]
+
+
+def test_a_row_of_specifications_is_found_by_its_name():
+    fields = [Field("specs", "class", True, children=[Field("text", "position"), Field("text_2", "position")])]
+    pages = [[("Beam", "9 ft"), ("Hull", "Steel")], [("Hull", "Wood")], [("Mast", "30 ft"), ("Hull", "Resin")]]
+    samples = [{"specs": [{"text": name, "text_2": value} for name, value in rows]} for rows in pages]
+    choice = choose(["hull"], fields, samples)
+    assert [project(sample, choice)["hull"] for sample in samples] == ["Steel", "Wood", "Resin"]
+
+
+def test_an_unlabelled_code_is_the_sku_if_the_address_has_it():
+    codes = ["KT-48213", "AB-90455", "ZX-11872"]
+    fields, samples = table(title=TITLES, text=["7730-1", "1942-8", "5561-3"], text_2=codes)
+    urls = [f"http://a.example/p/{code.lower()}" for code in codes]
+    assert project(samples[0], choose(["sku"], fields, samples, urls=urls)) == {"sku": codes[0]}
+    assert project(samples[0], choose(["sku"], fields, samples)) == {"sku": None}
+
+
+def test_the_day_of_the_crawl_is_no_date():
+    fields, samples = table(title=TITLES * 2, text=["3 March 2025"] * 3 + ["4 March 2025"] * 3)
+    assert project(samples[0], choose(["date"], fields, samples)) == {"date": None}
+
+
+def test_a_label_may_be_an_abbreviation():
+    assert answers("length,wingspan", title=TITLES, lgth=NUMBERS, beam=WORDS) == {"length": "3", "wingspan": None}
