@@ -11,20 +11,16 @@ from typing import Any
 
 from scrapy.commands import crawl
 from scrapy.crawler import Crawler
-from scrapy.exceptions import UsageError
 
-from rrspider.errors import FAILED, ArgumentError, UserError
-from rrspider.offline import refuse_in_one_line, refuse_unknown_options, report
+from rrspider.command import OneLineCommand, refuse
+from rrspider.errors import FAILED, ArgumentError
 
 # A page's tree is thousands of small objects without cycles. At the default of 700 the collector sweeps each of them.
 GC_THRESHOLD = (20_000, 10, 10)
 OPEN_FILES = 10_240  # the most that macOS allows
-FORMATS = "use .jsonl, .csv, .json or .xml; `rrspider export` writes Excel, SQLite and Parquet"
 
 
-class Command(crawl.Command):
-    requires_project = False
-
+class Command(OneLineCommand, crawl.Command):
     def syntax(self) -> str:
         return "site|refresh [-a NAME=VALUE]... [-o FILE]"
 
@@ -36,30 +32,18 @@ class Command(crawl.Command):
 
         return f"{self.short_desc()}. The arguments of site: {', '.join(ARGUMENTS)}."
 
-    def add_options(self, parser: argparse.ArgumentParser) -> None:
-        super().add_options(parser)
-        refuse_in_one_line(parser)
-
     def process_options(self, args: list[str], opts: argparse.Namespace) -> None:
-        try:
-            super().process_options(args, opts)
-            self._check_logging()
-        except UsageError as problem:
-            cause, long_advice, _ = str(problem).partition(". Set a supported one")
-            sys.exit(report(ArgumentError(f"{cause}: {FORMATS}" if long_advice else cause)))
+        super().process_options(args, opts)
+        self._check_logging()
 
-    def run(self, args: list[str], opts: argparse.Namespace) -> None:
-        try:
-            refuse_unknown_options(args)
-            self._crawl(self._spider_name(args), opts.spargs)
-        except UserError as problem:
-            self.exitcode = report(problem)
+    def act(self, args: list[str], opts: argparse.Namespace) -> None:
+        self._crawl(self._spider_name(args), opts.spargs)
 
     def _check_logging(self) -> None:
         assert self.settings is not None
         level = str(self.settings["LOG_LEVEL"]).upper()
         if level not in logging.getLevelNamesMapping():
-            raise UsageError(f"unknown log level {level!r}: use DEBUG, INFO, WARNING, ERROR or CRITICAL")
+            refuse(f"unknown log level {level!r}: use DEBUG, INFO, WARNING, ERROR or CRITICAL")
         self.settings.set("LOG_LEVEL", level, self.settings.getpriority("LOG_LEVEL") or 0)
 
     def _spider_name(self, args: list[str]) -> str:
