@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from rrspider.crawl.follower import Follower
 from rrspider.crawl.trouble import BLOCKED, Trouble
-from rrspider.frontier.contract import BARE, SITEMAP, TURNED_AWAY, End, Entry, Frontier
+from rrspider.frontier.contract import BARE, ERRAND, SITEMAP, TURNED_AWAY, End, Entry, Frontier
 from rrspider.politeness.pace import Manners, Pace
 from rrspider.politeness.robots import MAX_REDIRECTS, Rules
 from rrspider.politeness.rota import Rota
@@ -37,6 +37,10 @@ class Fetch:
     tries: int = 0  # of the robots.txt
     hops: int = 0
     ended: bool = False
+
+    @property
+    def is_errand(self) -> bool:
+        return not self.robots and bool(self.entry.lead.flags & ERRAND)
 
 
 class Dispatcher:

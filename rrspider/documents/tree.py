@@ -30,6 +30,10 @@ class Node:
     def __repr__(self) -> str:
         return f"<{self.tag} {self.attrs}>" if self.attrs else f"<{self.tag}>"
 
+    @property
+    def is_hidden(self) -> bool:
+        return "hidden" in self.attrs or "display:none" in self.attrs.get("style", "").replace(" ", "")
+
     def elements(self) -> Iterator[Node]:
         """This element and all below it, in the order of the source."""
         stack = [self]

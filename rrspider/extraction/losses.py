@@ -6,6 +6,7 @@ from collections import Counter
 from dataclasses import dataclass, field
 
 from rrspider.extraction.history import Past
+from rrspider.extraction.lessons import STATED
 from rrspider.extraction.template import Template
 from rrspider.extraction.values import Data, filled_paths, paths_of
 from rrspider.wrapper import Field
@@ -68,7 +69,7 @@ def _matters(path: str, field: Field, template: Template) -> bool:
 
 
 def _is_named(field: Field) -> bool:
-    return field.origin in ("label", "header", "embedded", "heading") or "price" in field.name.split("_")
+    return field.origin in STATED or "price" in field.name.split("_")
 
 
 def most_of(size: int) -> int:

@@ -103,6 +103,9 @@ class Column:
     def is_inside(self, numbers: set[int]) -> bool:
         return any(step.number in numbers for place in self.places for step in place.steps)
 
+    def occurs_with(self, other: Column) -> bool:
+        return any(mine and theirs for mine, theirs in zip(self.values, other.values, strict=True))
+
     def absorb(self, other: Column, reads: bool = True) -> None:
         """Take over another column's evidence and, if `reads`, its values where this one has none."""
         self.also += other.places
@@ -155,6 +158,12 @@ class Table:
     @property
     def live(self) -> list[Column]:
         return [column for column in self.columns if not column.junk]
+
+    @property
+    def shown_texts(self) -> list[Column]:
+        """The columns of text on the page itself, in its order."""
+        texts = (column for column in self.columns if column.is_text and column.place.steps)
+        return sorted(texts, key=lambda column: column.place.position)
 
     @property
     def live_tables(self) -> list[Table]:

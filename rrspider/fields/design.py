@@ -31,7 +31,7 @@ class Design(NamedTuple):
 
 def design(root: Table, earlier: Sequence[Data | None] = (), reserved: Sequence[Field] = ()) -> Design:
     join_units(root)
-    weed(root, len(root.rows))
+    weed(root)
     flatten(root)
     hoist_facts(root)
     for table in root.walk():

@@ -135,7 +135,7 @@ class Namer:
                 if (
                     chief is column
                     or (not column.is_text and chief.is_inside({place.steps[-1].number}))
-                    or not _occur_together(chief, column)
+                    or not chief.occurs_with(column)
                 ):
                     yield label_name(step.label), "header" if step.strength == "header" else "label"
 
@@ -199,10 +199,6 @@ def _label_keys(place: Place) -> dict[int, tuple[int, str]]:
 def _outdoes(column: Column, chief: Column) -> bool:
     """A label is about the first text after it, unless that is rare or never varies."""
     return column.fill > 2 * chief.fill or (chief.distinct == 1 < column.distinct and column.fill >= chief.fill)
-
-
-def _occur_together(one: Column, other: Column) -> bool:
-    return any(mine and theirs for mine, theirs in zip(one.values, other.values, strict=True))
 
 
 def class_prefixes(root: Table) -> frozenset[str]:

@@ -10,7 +10,7 @@ from math import exp, log2
 from rrspider.fields.candidates import Column, Place, Table
 from rrspider.fields.regions import remoteness
 from rrspider.fields.titles import find_title
-from rrspider.fields.words import COMMON
+from rrspider.fields.words import COMMON, has_common_word
 
 NEARNESS = 30  # columns away from the title, at which the gain for being near it has fallen to a third
 RARE = 0.25
@@ -185,7 +185,7 @@ def _name_gain(column: Column) -> float:
 
 
 def _common_gain(name: str) -> float:
-    return 1.2 if name in COMMON else 0.0 if COMMON.isdisjoint(name.split("_")) else 0.6
+    return 1.2 if name in COMMON else 0.6 if has_common_word(name) else 0.0
 
 
 def _host(url: str) -> str:

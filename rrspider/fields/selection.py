@@ -6,7 +6,7 @@ from math import log2
 
 from rrspider.fields.candidates import Column, Table, width
 from rrspider.fields.ranking import RECORD_MASS, Ranker
-from rrspider.fields.words import COMMON
+from rrspider.fields.words import COMMON, has_common_word
 
 MAX_COLUMNS = 42  # of an item, lists' columns included
 MAX_WITH_LABELS = 90  # labelled values go on beyond that: a long table of specifications is all data
@@ -55,7 +55,7 @@ def _is_detail_page(root: Table, table: Table, ranker: Ranker) -> bool:
     facts = [
         one
         for one in own
-        if (one.names[0][1] in ("label", "header", "embedded") or not COMMON.isdisjoint(one.names[0][0].split("_")))
+        if (one.names[0][1] in ("label", "header", "embedded") or has_common_word(one.names[0][0]))
         and one.kind not in ("url", "image", "prose")
     ]
     facts = [one for one in facts if "a" not in one.place.tags or len(root.rows) > 1]
@@ -96,13 +96,9 @@ def choose(root: Table, is_list_page: bool) -> None:
         labelled = isinstance(member, Column) and member.is_text and not member.whole and member.names[0][1] == "label"
         fits = used + width(member) <= (MAX_WITH_LABELS if labelled else MAX_COLUMNS)
         main = isinstance(member, Table) and member.is_main
-        needed = (
-            least
-            if not labelled
-            else MIN_SCORE_LABELLED
-            if isinstance(member, Column) and member.label_strength and not is_list_page
-            else MIN_SCORE
-        )
+        needed = MIN_SCORE if labelled else least
+        if labelled and isinstance(member, Column) and member.label_strength and not is_list_page:
+            needed = MIN_SCORE_LABELLED
         member.junk = not main and not (fits and member.score >= needed and width(member))
         member.junk |= len(root.rows) == 1 and not main and not _stands_alone(member)
         used += 0 if member.junk else width(member)
@@ -164,7 +160,7 @@ def _stands_alone(member: Column | Table) -> bool:
         return (
             bool(member.place.embedded)
             or origin == "label"
-            or not COMMON.isdisjoint(name.split("_"))
+            or has_common_word(name)
             or not member.place.tags.isdisjoint({"ol", "table"})
             or all(one.place.attribute != "href" for one in member.columns)
         )

@@ -22,19 +22,20 @@ def find_title(root: Table) -> Column | None:
     stated = [one for one in root.columns if one is page or one.place.embedded in ("title", "name", "headline")]
     shown = [one for one in root.columns if one.place.steps and one.is_text and one.length <= MAX_LENGTH]
     shown = [one for one in shown if (one.distinct > 1 or len(one.present) <= 2) and any(one.essences)]
-    best = max(shown, key=lambda column: _evidence(column, stated), default=None)
+    evidence = {column: _evidence(column, stated) for column in shown}
+    best = max(shown, key=evidence.__getitem__, default=None)
     is_stray = (
         best is not None and len(stated) > 1 and max(_echo(best, one) for one in stated) < 0.3 and len(root.rows) == 1
     )
-    if best is None or is_stray or _evidence(best, stated) <= MIN_EVIDENCE:
+    if best is None or is_stray or evidence[best] <= MIN_EVIDENCE:
         varied = [one for one in reversed(stated) if one.distinct > 1 or len(root.rows) == 1]
         if len(root.rows) == 1 and stated == [page]:
             varied = [
                 one for one in shown if "h2" in one.place.tags and not one.place.tags.isdisjoint({"article", "main"})
             ][:1] * (sum("h2" in one.place.tags for one in shown) == 1) + varied
-        best = next(iter(varied + [one for one in shown if _stands_out(one) or _evidence(one, stated) > 0.6]), None)
+        best = next(iter(varied + [one for one in shown if _stands_out(one) or evidence[one] > 0.6]), None)
     else:
-        _absorb_other_layouts(root, best, [one for one in shown if _evidence(one, stated) > MIN_EVIDENCE])
+        _absorb_other_layouts(root, best, [one for one in shown if evidence[one] > MIN_EVIDENCE])
     if best:
         best.is_title, best.junk = True, False
     for column in stated:
@@ -45,11 +46,7 @@ def find_title(root: Table) -> Column | None:
 
 def _absorb_other_layouts(root: Table, title: Column, others: list[Column]) -> None:
     for other in others:
-        if (
-            other is not title
-            and not other.whole
-            and not any(a and b for a, b in zip(title.values, other.values, strict=True))
-        ):
+        if other is not title and not other.whole and not title.occurs_with(other):
             title.absorb(other)
             root.columns.remove(other)
 

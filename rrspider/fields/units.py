@@ -16,9 +16,7 @@ MAX_UNITS = 6  # different ones in a column
 
 
 def join_units(table: Table) -> None:
-    texts = sorted(
-        (one for one in table.columns if one.is_text and one.place.steps), key=lambda one: one.place.position
-    )
+    texts = table.shown_texts
     for first, second in pairwise(texts):
         if first in table.columns and _share_a_line(first, second):
             if second.kind in ("number", "year") and _all_match(first, _CURRENCY):

@@ -23,7 +23,7 @@ _FACT_WORDS = frozenset(
 )
 
 
-def weed(table: Table, samples: int) -> None:
+def weed(table: Table) -> None:
     stated = _stated(table)
     _note_words_before(table)
     for column in table.columns:
@@ -33,16 +33,13 @@ def weed(table: Table, samples: int) -> None:
             plain = _is_label(column) or _is_constant(column)
             column.junk = plain and not _is_fact(column, table, stated)
     for inner in table.tables:
-        weed(inner, samples)
+        weed(inner)
         inner.junk = (not inner.live and not inner.live_tables) or _is_menu(inner)
 
 
 def _note_words_before(table: Table) -> None:
     """The template's words just before a value, on its line, may name it: "Last updated <b>1 May</b>"."""
-    texts = sorted(
-        (one for one in table.columns if one.is_text and one.place.steps), key=lambda one: one.place.position
-    )
-    for words, value in pairwise(texts):
+    for words, value in pairwise(table.shown_texts):
         text = words.present[0].strip(PADDING)
         if (
             _is_constant(words)

@@ -125,6 +125,10 @@ def url_topic(urls: Sequence[str]) -> str:
     return next((word for word in reversed(shared) if word not in ("", "id", "ref", "query", "search")), "")
 
 
+def has_common_word(name: str) -> bool:
+    return not COMMON.isdisjoint(name.split("_"))
+
+
 def _unglued(word: str) -> tuple[str, ...]:
     """
     >>> _unglued("productname"), _unglued("pricebox"), _unglued("update")

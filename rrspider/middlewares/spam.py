@@ -15,7 +15,6 @@ from scrapy.http import HtmlResponse, Response
 from rrspider import defaults
 from rrspider.documents import Document, Unreadable
 from rrspider.errors import ArgumentError
-from rrspider.frontier.contract import ERRAND
 from rrspider.junk.setup import judge_for, load_counts, read_threshold
 from rrspider.middlewares.appeals import Appeals
 from rrspider.refusals import log_refusals_in_one_line
@@ -95,7 +94,7 @@ class SpamMiddleware:
     def _condemn(self, response: Response, judgement: Judgement) -> None:
         workspace, kind = self._workspace, str(judgement.kind)
         workspace.condemn(response, Junk(kind, judgement.score))
-        if self._ours and FETCH in response.meta and response.meta[FETCH].entry.lead.flags & ERRAND:
+        if self._ours and FETCH in response.meta and response.meta[FETCH].is_errand:
             return  # a refresh's question, whose answer was to give no item anyway
         self._crawler.stats.inc_value("rrspider/junk/dropped")
         self._crawler.stats.inc_value(f"rrspider/junk/{kind}")

@@ -134,8 +134,8 @@ class _Writer:
     def _element(self, node: Node) -> None:
         attributes = _attributes(node) + self._highlight(node)
         if node not in self._ways and _is_menu(node):
-            text = escape(node.text()[:MAX_TEXT])
-            self._write(f"<details data-folded><summary>{escape(node.text()[:GIST])}…</summary>{text}</details>")
+            text = node.text()[:MAX_TEXT]
+            self._write(f"<details data-folded><summary>{escape(text[:GIST])}…</summary>{escape(text)}</details>")
         elif node.tag in ("br", "hr"):
             self._write(f"<{node.tag}>")
         elif node.tag == "img":
@@ -164,9 +164,8 @@ def _attributes(node: Node) -> str:
 
 
 def _unseen(node: Node) -> bool:
-    hidden = "hidden" in node.attrs or "display:none" in node.attrs.get("style", "").replace(" ", "")
     wordless = node.tag not in ("br", "hr", "td", "th") and not any(map(_has_own_text, node.elements()))
-    return hidden or wordless or node.tag in _DROPPED
+    return node.is_hidden or wordless or node.tag in _DROPPED
 
 
 def _has_own_text(node: Node) -> bool:

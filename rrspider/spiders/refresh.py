@@ -33,7 +33,7 @@ from rrspider.extensions.feeds import check_feeds
 from rrspider.extraction import Extracted
 from rrspider.freshness.diff import Comparison
 from rrspider.freshness.notices import Notice
-from rrspider.frontier.contract import ERRAND, End
+from rrspider.frontier.contract import End
 from rrspider.pipelines.processor import processor_of
 from rrspider.spam import Kind
 from rrspider.spiders import conduct
@@ -101,7 +101,7 @@ class RefreshSpider(SiteSpider):
 
     def request_for(self, fetch: Fetch) -> Request:
         request = super().request_for(fetch)
-        if NOT_A_PAGE not in request.meta and not _is_errand(fetch) and (row := self._known(fetch)):
+        if NOT_A_PAGE not in request.meta and not fetch.is_errand and (row := self._known(fetch)):
             request.method, conditions = self._inquiry.question(row, first_try=not fetch.entry.tries)
             request.headers.update(conditions)
             if request.method == "HEAD":
@@ -109,7 +109,7 @@ class RefreshSpider(SiteSpider):
         return request
 
     def answer(self, fetch: Fetch, response: Response) -> Iterable[Any]:
-        if _is_errand(fetch) and response.status < 500 and response.status != 429 and not self._heard(fetch, response):
+        if fetch.is_errand and response.status < 500 and response.status != 429 and not self._heard(fetch, response):
             return ()
         row = None if fetch.robots else self._known(fetch)
         if row is None:
@@ -152,7 +152,7 @@ class RefreshSpider(SiteSpider):
             except Unreadable:
                 return super().page_arrived(fetch, response)
             if row is not None:
-                if not _is_errand(fetch) and self._wants_second_look(row, document):
+                if not fetch.is_errand and self._wants_second_look(row, document):
                     self.dispatcher.again(fetch)
                     return ()
                 self._changes.earlier.keep(row)
@@ -274,7 +274,7 @@ class RefreshSpider(SiteSpider):
         if row is None:
             stands_in = fetch.entry.lead.hops and (is_login(document) or Notice.of(document).is_headed_missing)
             return DISPLACED if stands_in else None
-        if _is_errand(fetch):
+        if fetch.is_errand:
             return None
         for symptom, reason in ((is_login, LOGIN), (is_shell, "an empty shell that needs JavaScript")):
             if document.kind == "html" and symptom(document) and not symptom(self.workspace.stored_document(row)):
@@ -340,7 +340,3 @@ class RefreshSpider(SiteSpider):
         finally:
             self._sent = True
             wake_engine(self.crawler)
-
-
-def _is_errand(fetch: Fetch) -> bool:
-    return not fetch.robots and bool(fetch.entry.lead.flags & ERRAND)

@@ -53,7 +53,7 @@ class Aligner:
             for plus in slot.pluses:
                 self._ends[plus] = index
                 self._costs[plus] = self._costs.get(plus, REPEAT) + USUAL_SLOT * slot.fill * (slot.fill > 0.5)
-        looks = [(slot.profile.tag, frozenset(m for m, s in slot.profile.marks.items() if s > 0.5)) for slot in slots]
+        looks = [slot.profile.look for slot in slots]
         alike = Counter(looks)
         self._has_twin = [alike[look] > 1 for look in looks]
         self._gains: dict[Signature, list[tuple[int, float]]] = {}

@@ -57,7 +57,3 @@ def steady_words(nodes: Sequence[Node], names: Sequence[str]) -> tuple[str, ...]
         word for node in nodes for name in names if name in node.attrs for word in node.attrs[name].split()
     )
     return tuple(word for word, count in counts.items() if count >= 0.7 * len(nodes))
-
-
-def is_hidden(node: Node) -> bool:
-    return "hidden" in node.attrs or "display:none" in node.attrs.get("style", "").replace(" ", "")

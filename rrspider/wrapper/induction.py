@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from rrspider.documents import Document
 from rrspider.wrapper.alignment import Path
-from rrspider.wrapper.attributes import attributes_with_data, is_hidden, steady_words
+from rrspider.wrapper.attributes import attributes_with_data, steady_words
 from rrspider.wrapper.budget import Budget, Exhausted
 from rrspider.wrapper.expression import Content, Pattern
 from rrspider.wrapper.samples import Sample
@@ -60,7 +60,7 @@ class _Induction:
         nodes = [token.node for token in tokens]
         pattern.attributes = attributes_with_data(nodes)
         pattern.names = steady_words(nodes, (*TEST_HOOKS, "class", "id", "role"))
-        pattern.names += ("hidden",) * all(map(is_hidden, nodes))
+        pattern.names += ("hidden",) * all(node.is_hidden for node in nodes)
         pattern.itemprop = "".join(steady_words(nodes, ("itemprop",))[:1])
         if pattern.number and _is_boilerplate(instances):
             return []

@@ -34,7 +34,7 @@ class Router:
         self._candidates: dict[Look, list[int]] = {}
         self.known: dict[Hashable, Path | None] = {}  # None: it takes the aligner
         profiles = [slot.profile for slot in slots]
-        usual = [(one.tag, frozenset(mark for mark, share in one.marks.items() if share > 0.5)) for one in profiles]
+        usual = [one.look for one in profiles]
         self.needs_labels = any(
             one.strong or (one.label and usual.count(look) > 1) for one, look in zip(profiles, usual, strict=True)
         )

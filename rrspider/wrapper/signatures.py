@@ -209,6 +209,11 @@ class Profile:
             sorted({name for name, _ in labels} - {label, ""})[:MAX_OTHER_LABELS],
         )
 
+    @property
+    def look(self) -> tuple[str, frozenset[str]]:
+        """Its tag, and the marks that most of its tokens had."""
+        return self.tag, frozenset(mark for mark, share in self.marks.items() if share > 0.5)
+
     def marks_overlap(self, marks: frozenset[str]) -> float:
         return 2 * sum([self.marks.get(mark, 0.0) for mark in sorted(marks)]) / (len(marks) + self._totals[0])
 

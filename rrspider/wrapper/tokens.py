@@ -6,7 +6,6 @@ import re
 from typing import TYPE_CHECKING
 
 from rrspider.documents.tree import INLINE_TAGS, Node
-from rrspider.wrapper.attributes import is_hidden
 
 if TYPE_CHECKING:
     from rrspider.wrapper.signatures import Signature
@@ -159,7 +158,7 @@ def _write(node: Node, parts: list[str]) -> None:
     parts.append("\n" if tag == "br" else edge)
     for child in node.children:
         if not isinstance(child, str):
-            if child.tag not in _BESIDE_TEXT and not (child.attrs and child.tag == "div" and is_hidden(child)):
+            if child.tag not in _BESIDE_TEXT and not (child.attrs and child.tag == "div" and child.is_hidden):
                 _write(child, parts)
         elif child:
             parts.append(" " * child[0].isspace() + " ".join(child.split()) + " " * child[-1].isspace())
