@@ -17,10 +17,10 @@ SITE_PACKAGES = -c 'import sysconfig; print(sysconfig.get_path("purelib"))'
 
 test-oldest: $(VENV)/.dev
 	$(BIN)/python -m venv --clear --without-pip $(OLDEST)
-	$(BIN)/pip --python $(OLDEST) install -q --no-deps "scrapy==$$(sed -n 's/.*"scrapy>=\(.*\)".*/\1/p' pyproject.toml)"
+	$(BIN)/pip --python $(OLDEST) install -q --no-deps "scrapy==$$(sed -n 's/.*"scrapy>=\([0-9.]*\).*/\1/p' pyproject.toml)"
 	$(BIN)/python $(SITE_PACKAGES) > "$$($(OLDEST)/bin/python $(SITE_PACKAGES))/usual.pth"
 	$(OLDEST)/bin/python -m scrapy version
-	$(OLDEST)/bin/python -m pytest -q -n auto tests/test_scrapy_names.py tests/dropin tests/e2e \
+	$(OLDEST)/bin/python -m pytest -q -n auto tests/test_compat.py tests/dropin tests/e2e \
 		-k 'not e2e or bare_host or early_close or after_kill_9 or turns_private or no_port'
 
 lint: $(VENV)/.dev

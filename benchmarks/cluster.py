@@ -19,12 +19,12 @@ from random import Random
 
 sys.path.insert(0, str(Path(__file__).parent.parent))
 
-from rrspider.cluster.frontier import RedisFrontier
-from rrspider.cluster.link import Link
-from rrspider.cluster.session import Session
-from rrspider.cluster.shards import shard_of
+from rrspider.crawl.cluster.connection import Link
+from rrspider.crawl.cluster.redis_frontier import RedisFrontier
+from rrspider.crawl.cluster.session import Session
+from rrspider.crawl.cluster.shard_leases import shard_of
+from rrspider.crawl.frontier.base import End, Lead, Policy
 from rrspider.demo import Shop
-from rrspider.frontier.contract import End, Lead, Policy
 from tests.harness.commands import Shell, crawl_words
 from tests.harness.redis import RedisServer
 

@@ -12,8 +12,8 @@ from tempfile import TemporaryDirectory
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
-from rrspider.documents import parse
-from rrspider.templates import sketch_of
+from rrspider.extraction.templates import sketch_of
+from rrspider.parsing.documents import parse
 from tests.extraction.bench import Bench
 from tests.harness import store
 
@@ -58,7 +58,7 @@ def measure(name):
                 costs.append(f"{(time.process_time() - start) / (total // 5) * 1000:.2f} ms ({megabytes} MB)")
                 start = time.process_time()
         bench.finish()
-        templates = len(bench.library().templates())
+        templates = len(bench.stored_crawl().templates())
         print(f"{name}: {total:,} pages, {templates:,} templates; CPU a page and peak memory by fifths:", *costs)
         if name != "hosts":
             print(f"  choosing a template: {choosing(extractor, url, html):.2f} ms")

@@ -15,16 +15,15 @@ from multiprocessing import Process
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-import rrspider.commands.export  # noqa: F401 (with Scrapy, which is in the command's memory too)
+import rrspider.commands.subcommands.export  # noqa: F401 (with Scrapy, which is in the command's memory too)
 from rrspider.demo import Shop
 from rrspider.demo.catalogue import product
-from rrspider.documents import parse
+from rrspider.export.exporter import Export, StoredPages
+from rrspider.export.formats import writer_of
+from rrspider.export.table import Table
 from rrspider.extraction import Extractor, Options
+from rrspider.parsing.documents import parse
 from rrspider.state import State
-from rrspider.tables.export import Export
-from rrspider.tables.formats import writer_of
-from rrspider.tables.model import Table
-from rrspider.tables.stock import Stock
 
 SITE = "https://shop.example"
 
@@ -65,7 +64,7 @@ def measure(folder: Path) -> None:
             done(name)
 
     with State(folder, write=False) as state:
-        Export(Stock([state])).run(write)
+        Export(StoredPages([state])).run(write)
 
 
 def main() -> None:

@@ -25,13 +25,14 @@ from sklearn.linear_model import LogisticRegression
 
 sys.path.insert(0, str(Path(__file__).parent.parent))
 
-from rrspider.documents import links_of, parse
-from rrspider.frontier import forecast, topic
-from rrspider.frontier.passage import passage_of
-from rrspider.frontier.topical import TopicalRanker
-from rrspider.state.evidence import EvidenceTable
+from rrspider.crawl.frontier import link_model as forecast
+from rrspider.crawl.frontier import topic
+from rrspider.crawl.frontier.link_evidence import EvidenceTable
+from rrspider.crawl.frontier.topic import passage_of
+from rrspider.crawl.frontier.topical import TopicalRanker
+from rrspider.parsing.documents import links_of, parse
+from rrspider.parsing.urls import key_of
 from rrspider.state.schema import upgrade
-from rrspider.urls import key_of
 
 IN_FLIGHT = 8
 
@@ -80,7 +81,7 @@ def crawl(graph, query, wanted, rng, watch):
 
 class Examples:
     def __init__(self, graph, topics):
-        self.graph, self.topics, self.pages, self.dossiers = graph, topics, [], []
+        self.graph, self.topics, self.pages, self.evidence_cache = graph, topics, [], []
         self.rng = Random(0)
 
     def watcher(self, number, wanted):
@@ -88,10 +89,10 @@ class Examples:
             self.pages.append((ranker.topic.measures(self.graph.passage(key).content), key in wanted))
             best, found = sorted(queue, key=queue.get, reverse=True), ranker.forecast.found
             chosen = best[:2] + self.rng.sample(best[:80], min(6, len(best))) + self.rng.sample(best, min(1, len(best)))
-            for other, dossier in ranker.dossiers.get(chosen).items():
-                signs = np.array(ranker.forecast.signs(dossier), float)
+            for other, link_evidence in ranker.evidence_cache.get(chosen).items():
+                signs = np.array(ranker.forecast.signs(link_evidence), float)
                 row = np.r_[signs * (1 - found), signs * found, found, np.arange(self.topics) == number]
-                self.dossiers.append((row, self.worth(other, wanted, taken, found)))
+                self.evidence_cache.append((row, self.worth(other, wanted, taken, found)))
 
         return watch
 
@@ -104,7 +105,7 @@ class Examples:
     def fit(self):
         rating = regress(self.pages)
         topic.RATING_WEIGHTS = tuple(round(float(weight), 1) for weight in (*rating.intercept_, *rating.coef_[0]))
-        weights = [round(float(weight), 1) for weight in regress(self.dossiers).coef_[0]]
+        weights = [round(float(weight), 1) for weight in regress(self.evidence_cache).coef_[0]]
         pairs = zip(weights, weights[len(forecast.WEIGHTS) :], strict=False)
         forecast.WEIGHTS.update(zip(forecast.WEIGHTS, pairs, strict=False))
 

@@ -18,8 +18,8 @@ from urllib.parse import unquote, urljoin
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
-from rrspider.documents import parse
-from rrspider.extraction.lessons import Lesson
+from rrspider.extraction.learning import LearningTask
+from rrspider.parsing.documents import parse
 from rrspider.wrapper import Model, Reading
 from tests.extraction.bench import Bench
 
@@ -117,7 +117,7 @@ if __name__ == "__main__":
     cache = Path(sys.argv[1]) if sys.argv[1:] else Path(gettempdir(), "rrspider-grouping")
     blank = Model.learn([parse("<h1>Title</h1>")])
     with (
-        patch.object(Lesson, "learn", return_value=blank),
+        patch.object(LearningTask, "learn", return_value=blank),
         patch.object(Model, "learn", return_value=blank),
         patch.object(Model, "read", lambda model, document: Reading({})),
     ):

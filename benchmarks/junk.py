@@ -15,11 +15,10 @@ from collections import Counter
 from pathlib import Path
 from statistics import median, quantiles
 
-from rrspider.documents import parse
-from rrspider.junk.labelled import read_examples
-from rrspider.spam import Counts, Judge
-from rrspider.spam.bayes import Bayes
-from rrspider.spam.training import train
+from rrspider.junk import Counts, Judge
+from rrspider.junk.bayes import Bayes
+from rrspider.junk.training import read_examples, train
+from rrspider.parsing.documents import parse
 
 FOLDS = 8
 

@@ -16,13 +16,13 @@ from random import Random
 
 sys.path.insert(0, str(Path(__file__).parent.parent))
 
-from rrspider.crawl.guides import guide_for
+from rrspider.crawl.frontier.base import End, Lead
+from rrspider.crawl.frontier.sqlite import GlobalBestFirstFrontier
+from rrspider.crawl.frontier.strategies import guide_for
+from rrspider.crawl.frontier.traps import Traps
 from rrspider.crawl.options import CrawlOptions
-from rrspider.documents import links_of, parse
-from rrspider.frontier.contract import End, Lead
-from rrspider.frontier.traps import Traps
+from rrspider.parsing.documents import links_of, parse
 from rrspider.state import State
-from rrspider.state.choosy import ChoosyFrontier
 
 PAGES, SITE = 300, "a.example"
 WORDS = ["".join(Random(number).choices("abcdefghiklmnoprstu", k=6)) for number in range(5000)]
@@ -43,7 +43,7 @@ def measure(options, queued):
     """Milliseconds a page, for the frontier with its ranker and for the traps."""
     rng, fresh, traps, spent = Random(1), count(queued), Traps(), [0.0, 0.0]
     with tempfile.TemporaryDirectory() as folder, State(Path(folder), write=True) as state:
-        frontier, guide = ChoosyFrontier(state.db, options.policy), guide_for(options, state, resumed=False)
+        frontier, guide = GlobalBestFirstFrontier(state.db, options.policy), guide_for(options, state, resumed=False)
         for start in range(0, queued, 10_000):
             leads = [lead(number) for number in range(start, min(start + 10_000, queued))]
             frontier.add(leads, priorities=guide.listed(leads))

@@ -41,10 +41,12 @@ class Case:
         if kind == "p":
             return self.detail(int(number))
         if kind in ("", "list"):
-            shelf = int(number or 0)
-            further = [f"/list/{n}" for n in (2 * shelf + 1, 2 * shelf + 2) if n < shelves]
+            template_store = int(number or 0)
+            further = [f"/list/{n}" for n in (2 * template_store + 1, 2 * template_store + 2) if n < shelves]
             count = min(SHELF, self.pages // self.hosts) - 1
-            return listing(range(shelf * SHELF, shelf * SHELF + count), further, f"Shelf {shelf}")
+            return listing(
+                range(template_store * SHELF, template_store * SHELF + count), further, f"Shelf {template_store}"
+            )
         if kind == "robots.txt":
             return "".join(f"Sitemap: {origin}/map/{n}\n" for n in range(self.listed // SITEMAP))
         if kind == "map":

@@ -12,7 +12,7 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).parent.parent))
 
-from rrspider.documents import parse
+from rrspider.parsing.documents import parse
 from rrspider.wrapper import Model
 from tests.wrapper.pages import Words, leaves, page
 

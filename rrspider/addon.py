@@ -6,11 +6,11 @@ from scrapy.settings import SETTINGS_PRIORITIES, Settings
 from scrapy.utils.misc import load_object
 
 from rrspider import defaults
+from rrspider.context.error_logging import log_refusals_in_one_line
 from rrspider.middlewares import SpamMiddleware
 from rrspider.middlewares.pages import PageMiddleware
 from rrspider.pipelines import WrapperPipeline
 from rrspider.pipelines.processor import PageProcessor, check_processor
-from rrspider.refusals import log_refusals_in_one_line
 
 PIPELINE_PLACE = 300
 SPAM_PLACE = 543

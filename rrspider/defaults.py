@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 
 from scrapy.settings import BaseSettings, Settings
 
-from rrspider.documents.limits import Limits
-from rrspider.frontier.traps import PATIENCE
+from rrspider.crawl.frontier.traps import PATIENCE
+from rrspider.parsing.documents.limits import Limits
 
 if TYPE_CHECKING:
     from rrspider.extraction import Options

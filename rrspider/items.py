@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, Self
 
 from scrapy.http import Response, TextResponse
 
-from rrspider.documents import Document
+from rrspider.parsing.documents import Document
 
 
 class Stored(NamedTuple):

@@ -6,8 +6,8 @@ from rrspider import __version__
 
 BOT_NAME = "rrspider"
 USER_AGENT = f"rrspider/{__version__}"
-SPIDER_MODULES = ["rrspider.spiders"]
-COMMANDS_MODULE = "rrspider.commands"
+SPIDER_MODULES = ["rrspider.spiders.site", "rrspider.spiders.refresh"]
+COMMANDS_MODULE = "rrspider.commands.subcommands"
 LOG_LEVEL = "WARNING"
 
 ROBOTSTXT_OBEY = True
@@ -21,14 +21,14 @@ DOWNLOAD_TIMEOUT = 60
 URLLENGTH_LIMIT = 8192
 
 FEED_EXPORT_ENCODING = "utf-8"
-FEED_EXPORTERS = {"csv": "rrspider.exporters.FlatCsvExporter"}
+FEED_EXPORTERS = {"csv": "rrspider.spiders.exporters.FlatCsvExporter"}
 
 # Scrapy starts this many tasks for every response, and ours give one page each.
 CONCURRENT_ITEMS = 1
 WARN_ON_GENERATOR_RETURN_VALUE = False
 
 # Our components go into the _BASE settings, so that a user's "-s ITEM_PIPELINES=..." adds to them.
-SCHEDULER = "rrspider.scheduler.FrontierScheduler"
+SCHEDULER = "rrspider.spiders.scheduler.FrontierScheduler"
 ITEM_PROCESSOR = "rrspider.pipelines.processor.PageProcessor"
 ITEM_PIPELINES_BASE = {"rrspider.pipelines.WrapperPipeline": 300}
 
@@ -49,7 +49,7 @@ DOWNLOADER_MIDDLEWARES_BASE = {
     "scrapy.downloadermiddlewares.redirect.RedirectMiddleware": None,
     "scrapy.downloadermiddlewares.cookies.CookiesMiddleware": None,
     "rrspider.middlewares.cookies.LazyCookies": 700,
-    "rrspider.middlewares.bulk.BulkMiddleware": 10,  # the last to see a response
+    "rrspider.middlewares.large_responses.BulkMiddleware": 10,  # the last to see a response
     "rrspider.middlewares.media.MediaMiddleware": 595,
     "rrspider.middlewares.guard.AddressGuard": 950,  # after the proxy is chosen, and after the HTTP cache
 }
@@ -66,7 +66,7 @@ EXTENSIONS_BASE = {
     "scrapy.extensions.telnet.TelnetConsole": None,
     "scrapy.extensions.remote_control.RemoteControl": None,
     "scrapy.extensions.feedexport.FeedExporter": None,
-    "rrspider.extensions.feeds.ResumableFeeds": 0,
-    "rrspider.extensions.progress.Progress": 0,
-    "rrspider.extensions.ending.Ending": 0,
+    "rrspider.spiders.extensions.feeds.ResumableFeeds": 0,
+    "rrspider.spiders.extensions.progress.Progress": 0,
+    "rrspider.spiders.extensions.summary.SummaryExtension": 0,
 }

@@ -9,8 +9,8 @@ from collections import Counter
 
 from sites import VERTICALS, Site
 
-from rrspider.documents import Reader
-from rrspider.schema import choose, project
+from rrspider.fields.asked import choose, project
+from rrspider.parsing.documents import Reader
 from rrspider.wrapper import Model
 
 PAGES = 12

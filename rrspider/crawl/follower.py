@@ -4,16 +4,16 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
-from rrspider.crawl.guides import Guide, Priorities
+from rrspider.crawl.failures import MEDIA
+from rrspider.crawl.frontier.base import BARE, DOUBTFUL, PRIVATE, PROBE, SEED, SITEMAP, End, Entry, Frontier, Lead
+from rrspider.crawl.frontier.strategies import Guide, Priorities
+from rrspider.crawl.frontier.traps import Traps
 from rrspider.crawl.options import CrawlOptions
 from rrspider.crawl.seeds import Seed
-from rrspider.crawl.trouble import MEDIA
-from rrspider.documents import Document, links_of
-from rrspider.frontier.contract import BARE, DOUBTFUL, ERRAND, PRIVATE, SEED, SITEMAP, End, Entry, Frontier, Lead
-from rrspider.frontier.traps import Traps
-from rrspider.state.ledger import Ledger
-from rrspider.urls import key_of, origin_of, resolve, site_of
-from rrspider.urls.scope import Scope, names_media
+from rrspider.parsing.documents import Document, links_of
+from rrspider.parsing.urls import key_of, origin_of, resolve, site_of
+from rrspider.parsing.urls.scope import Scope, names_media
+from rrspider.state.site_stats import SiteStats
 
 MAX_REMEMBERED = 20_000  # URLs whose verdict is kept: most links of a page are those of every other page
 FIRST = 1e9  # the priority of a seed, and of a sitemap
@@ -25,7 +25,7 @@ class Follower:
     def __init__(
         self,
         frontier: Frontier,
-        ledger: Ledger,
+        site_stats: SiteStats,
         options: CrawlOptions,
         seeds: list[Seed],
         *,
@@ -35,7 +35,7 @@ class Follower:
         max_hops: int,
     ) -> None:
         self._frontier = frontier
-        self._ledger = ledger
+        self._site_stats = site_stats
         self._options = options
         self._seeds = seeds
         self._seed_keys = {key_of(seed.url) for seed in seeds}
@@ -49,26 +49,26 @@ class Follower:
     def sow(self) -> None:
         leads = [_lead(seed.url, SEED | PRIVATE | (BARE if seed.bare else 0)) for seed in self._seeds]
         for lead in leads:
-            self._ledger[lead.site].seed = True
+            self._site_stats[lead.site].seed = True
         self._frontier.add(leads, priorities={lead.key: FIRST for lead in leads})
 
     def try_plain_http(self, entry: Entry) -> None:
         url = resolve("", "http" + entry.lead.url.removeprefix("https"))
         assert url is not None
-        self._ledger[site_of(url)].seed = True
+        self._site_stats[site_of(url)].seed = True
         self.scope.include(site_of(url))
         self._frontier.add([_lead(url, entry.lead.flags & ~BARE, hops=1)], entry)
 
     def veto(self, entry: Entry) -> str | None:
         """Why an entry that was just taken is not worth fetching after all."""
         lead = entry.lead
-        if lead.flags & (SITEMAP | ERRAND):
+        if lead.flags & (SITEMAP | PROBE):
             return None
         self._rerank(self.guide.taken(lead.key))
         reason = None if lead.flags & SEED else self.traps.cut(lead.key)
         if reason is None or self.guide.insists_on(lead.key):
             return None
-        self._ledger[lead.site].remark(OVERRIDE)
+        self._site_stats[lead.site].remark(OVERRIDE)
         return reason
 
     def ended(self, entry: Entry, end: End) -> None:
@@ -113,8 +113,8 @@ class Follower:
         if source.flags & SEED and lead.site != source.site:
             self.scope.include(lead.site)
             self._leads.clear()
-            self._ledger[source.site].moved_to = lead.site
-            self._ledger[lead.site].seed = True
+            self._site_stats[source.site].moved_to = lead.site
+            self._site_stats[lead.site].seed = True
         elif not self.scope.has(lead.site) or (not source.flags & SEED and self.scope.denies(url)):
             return "redirect out of scope"
         self._frontier.add([lead], entry)
@@ -170,9 +170,9 @@ class Follower:
         if not self.scope.has(lead.site) or not self.scope.allows(url):
             return None
         if self._max_url and len(url) > self._max_url:
-            self._ledger[source].skip(TOO_LONG, url)
+            self._site_stats[source].skip(TOO_LONG, url)
         elif names_media(url):
-            self._ledger[source].skip(MEDIA, url)
+            self._site_stats[source].skip(MEDIA, url)
         else:
             return lead
         return None

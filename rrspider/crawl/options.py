@@ -8,9 +8,9 @@ from dataclasses import asdict, dataclass, fields
 from difflib import get_close_matches
 from typing import Any
 
+from rrspider.crawl.frontier.base import Policy
+from rrspider.crawl.frontier.topic import terms_of
 from rrspider.errors import ArgumentError
-from rrspider.frontier.contract import Policy
-from rrspider.frontier.terms import terms_of
 
 CHOICES = {
     "strategy": ("bfs", "dfs", "best"),

@@ -11,12 +11,12 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from rrspider.crawl.frontier.archive import ArchivedUrls
 from rrspider.crawl.options import CrawlOptions
 from rrspider.crawl.seeds import Seed
+from rrspider.parsing.urls import origin_of, site_of
 from rrspider.state import State
 from rrspider.state.folder import DATABASE
-from rrspider.state.shelved import Shelved
-from rrspider.urls import origin_of, site_of
 
 CREDENTIALS = "credentials.json"  # apart from the database, and readable by its owner alone
 
@@ -41,7 +41,7 @@ class Run:
         state.notes.set(
             "latest", {"spider": spider, "purpose": purpose, "started_at": time.time(), "finished_at": None}
         )
-        state.ledger.clear()
+        state.site_stats.clear()
         state.journal.clear()
         return cls(state, number + 1, resumed=False)
 
@@ -85,14 +85,14 @@ def join_or_replace(state: State, before: dict[str, Any], seeds: list[Seed], opt
 
     A crawl of other sites with the same options joins the last one. Any other replaces it: so a site is dropped.
     """
-    last, shelved = crawl_in(state), Shelved(state.db)
+    last, archived = crawl_in(state), ArchivedUrls(state.db)
     earlier = last.all_seeds if last and "round" not in before["purpose"] else []
     apart = {site_of(seed.url) for seed in seeds}.isdisjoint(site_of(seed.url) for seed in earlier)
     if last and earlier and apart and _lasting(last.options) == _lasting(options):
         finished_crawl = before["spider"] == "site" and before["finished_at"] is not None
-        shelved.take_frontier(crawl_number(state), owes_queued=not finished_crawl)
+        archived.take_frontier(crawl_number(state), owes_queued=not finished_crawl)
         return earlier
-    shelved.clear()
+    archived.clear()
     return []
 
 

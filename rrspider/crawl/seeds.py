@@ -10,8 +10,8 @@ from urllib.parse import unquote
 
 from rrspider.crawl.seed_files import cells_of
 from rrspider.errors import ArgumentError
-from rrspider.urls import key_of, resolve
-from rrspider.urls.addresses import address_in, hostname_of
+from rrspider.parsing.urls import key_of, resolve
+from rrspider.parsing.urls.addresses import address_in, hostname_of
 
 NO_SEEDS = "no seeds: give URLs or a file of them, as in -a seeds=https://shop.example"
 FILE_ENDINGS = (".txt", ".csv", ".tsv")

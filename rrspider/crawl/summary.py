@@ -6,8 +6,8 @@ from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
-from rrspider.state.diagnosis import problem_of
-from rrspider.state.ledger import SiteRecord
+from rrspider.crawl.diagnosis import problem_of
+from rrspider.state.site_stats import SiteRecord
 from rrspider.terminal import counted, plain
 
 MAX_SITES = 40

@@ -2,8 +2,8 @@
 
 from rrspider.extraction.extractor import Extractor
 from rrspider.extraction.items import Extracted, items_of
-from rrspider.extraction.library import Library
 from rrspider.extraction.options import Options
+from rrspider.extraction.stored import StoredCrawl
 from rrspider.extraction.template import Template
 
-__all__ = ["Extracted", "Extractor", "Library", "Options", "Template", "items_of"]
+__all__ = ["Extracted", "Extractor", "Options", "StoredCrawl", "Template", "items_of"]

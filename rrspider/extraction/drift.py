@@ -9,8 +9,8 @@ from __future__ import annotations
 import re
 from functools import cached_property
 
-from rrspider.documents import Document
-from rrspider.extraction.values import Data, columns_of
+from rrspider.extraction.data_paths import Data, columns_of
+from rrspider.parsing.documents import Document
 
 MOST = 0.5
 SURVIVING = 0.3  # a page that keeps this share of its values is about the same thing; by chance it keeps fewer

@@ -5,21 +5,20 @@ from __future__ import annotations
 import logging
 from concurrent.futures import Executor
 
-from rrspider.documents import Document
 from rrspider.extraction import planning
-from rrspider.extraction.finishing import Fixed
-from rrspider.extraction.holding import Batch, Hold, Page
+from rrspider.extraction.batches import Batch, Hold, Page
+from rrspider.extraction.emitter import Emitter
 from rrspider.extraction.items import Extracted
-from rrspider.extraction.learner import Learner
-from rrspider.extraction.lessons import Lesson
+from rrspider.extraction.learning import Learner, LearningTask
 from rrspider.extraction.options import Options
-from rrspider.extraction.outlet import Outlet
+from rrspider.extraction.postprocessing import Fixed
+from rrspider.extraction.registry import Site, Sites
 from rrspider.extraction.router import Read, enter, may_relearn, route
-from rrspider.extraction.sites import Site, Sites
 from rrspider.extraction.template import OTHER, Template
+from rrspider.extraction.templates import sketch_of
+from rrspider.parsing.documents import Document
+from rrspider.parsing.urls import key_of, site_of
 from rrspider.state import PageRow, State
-from rrspider.templates import sketch_of
-from rrspider.urls import key_of, site_of
 from rrspider.wrapper import Model
 
 logger = logging.getLogger(__name__)
@@ -37,7 +36,7 @@ class Extractor:
         self._sites = Sites(state)
         self._hold = Hold(self._options)
         self._learner = Learner(background)
-        self._outlet = Outlet(state, self._sites, self._options)
+        self._emitter = Emitter(state, self._sites, self._options)
 
     @property
     def held(self) -> int:
@@ -57,7 +56,7 @@ class Extractor:
         """
         key = key_of(document.url)
         row = self._state.pages.get(key) if stored else None
-        past = self._outlet.history.recall(row) if row else None
+        past = self._emitter.history.recall(row) if row else None
         self._place(Page(document, ticket, site or site_of(document.url), key, row, past))
         return self.poll()
 
@@ -65,7 +64,7 @@ class Extractor:
         """Like `add`, for a page that another process has read with one of the saved wrappers."""
         template = self._sites.template(fixed.template)
         assert template
-        self._outlet.deliver(template, fixed, ticket, row, self._outlet.history.recall(row) if row else None)
+        self._emitter.deliver(template, fixed, ticket, row, self._emitter.history.recall(row) if row else None)
         return self.poll()
 
     def exhausted(self, site: str) -> list[str]:
@@ -77,14 +76,14 @@ class Extractor:
         while self._advance(everything=False):
             pass
         self._sites.trim()
-        return self._outlet.take()
+        return self._emitter.take()
 
     def flush(self) -> list[Extracted]:
         """Learn from what is held and return it all. This blocks."""
         while self._advance(everything=True):
             pass
-        self._outlet.judge_losses()
-        return self._outlet.take()
+        self._emitter.judge_losses()
+        return self._emitter.take()
 
     def hurry(self, site: str) -> None:
         """End the holds of one site without blocking. Its pages come out of a later `poll`."""
@@ -94,15 +93,15 @@ class Extractor:
     def forget(self, site: str) -> None:
         """Drop what is known of a site that has no page held, so that it is loaded from the state again."""
         self._sites.forget(site)
-        self._outlet.forget(site)
+        self._emitter.forget(site)
 
     def read(self, document: Document, template: Template | str, layout: int | None = None) -> Extracted:
         """With the wrapper as it is now. Nothing is learnt or remembered. Raises `KeyError` for an unknown template."""
         known = template if isinstance(template, Template) else self._sites.template(template)
         if known is None:
             raise KeyError(template)
-        finisher = self._outlet.finisher
-        return finisher.present(known, finisher.read(document, known, layout))
+        postprocessor = self._emitter.postprocessor
+        return postprocessor.present(known, postprocessor.read(document, known, layout))
 
     def support(self, document: Document) -> int:
         """How many pages there are in a template that this page fits well."""
@@ -115,9 +114,9 @@ class Extractor:
 
     def lost(self) -> dict[str, list[str]]:
         """By template, the fields that an earlier run had and that this run's pages don't give."""
-        lost = self._outlet.judge_losses()
+        lost = self._emitter.judge_losses()
         self.save()
-        for stray in self._outlet.finisher.fixes.strays(self._sites.fields()):
+        for stray in self._emitter.postprocessor.fixes.strays(self._sites.fields()):
             logger.warning("%s", stray)
         return lost
 
@@ -152,9 +151,9 @@ class Extractor:
         if isinstance(found, Batch):
             self._keep(page, found, site)
         elif isinstance(found, Read):
-            self._outlet.emit(page, found)
+            self._emitter.emit(page, found)
         else:
-            self._outlet.emit_alone(page, found)
+            self._emitter.emit_alone(page, found)
 
     def _keep(self, page: Page, batch: Batch, site: Site) -> None:
         if not batch.pages:
@@ -167,49 +166,49 @@ class Extractor:
 
     def _release(self, batch: Batch) -> None:
         site = self._sites[batch.site]
-        lesson = self._lesson_for_known(batch) if batch.layout else self._lesson_for_new(batch, site)
-        if lesson:
+        task = self._task_for_known(batch) if batch.layout else self._task_for_new(batch, site)
+        if task:
             self._hold.seal(batch)
-            self._learner.start(batch, lesson)
+            self._learner.start(batch, task)
 
-    def _lesson_for_known(self, batch: Batch) -> Lesson | None:
+    def _task_for_known(self, batch: Batch) -> LearningTask | None:
         assert batch.layout
         if planning.is_redesign(batch):
             batch.layout.lessons += 1
-            return planning.first_lesson(batch)
+            return planning.first_task(batch)
         if may_relearn(batch.layout) and any(page.misread or not page.redesigned for page in batch.pages):
             planning.charge(batch, self._options.samples)
-            if lesson := planning.further_lesson(batch, self._state, self._options.samples):
-                return lesson
-        self._conclude(batch, Lesson([]), None)
+            if task := planning.further_task(batch, self._state, self._options.samples):
+                return task
+        self._conclude(batch, LearningTask([]), None)
         return None
 
-    def _lesson_for_new(self, batch: Batch, site: Site) -> Lesson | None:
+    def _task_for_new(self, batch: Batch, site: Site) -> LearningTask | None:
         if home := planning.better_home(batch, site):
             self._dissolve(batch, site)
             for page in batch.pages:
                 self._place(page, home if isinstance(home, Template) or home in site.batches else None)
             return None
-        batch.template = planning.forebear(batch, site, self._state, self._outlet.run)
+        batch.template = planning.forebear(batch, site, self._state, self._emitter.run)
         if batch.template or planning.deserves_template(batch, site):
-            return planning.first_lesson(batch)
+            return planning.first_task(batch)
         site.strays.append(batch.profile)
-        self._conclude(batch, Lesson([]), None)
+        self._conclude(batch, LearningTask([]), None)
         return None
 
-    def _conclude(self, batch: Batch, lesson: Lesson, model: Model | None) -> None:
+    def _conclude(self, batch: Batch, task: LearningTask, model: Model | None) -> None:
         """Without a model, the pages are read by the wrapper that they had, or alone."""
         site = self._sites[batch.site]
         self._dissolve(batch, site)
         template, layout = batch.template, batch.layout
         if model:
-            template, layout = planning.adopt(model, batch, lesson, site, self._outlet.run, self._options.samples)
+            template, layout = planning.adopt(model, batch, task, site, self._emitter.run, self._options.samples)
             self._sites.changed(template)
         if template and layout:
-            self._outlet.emit_together(batch.pages, template, layout, describe=layout.profile is not batch.profile)
+            self._emitter.emit_together(batch.pages, template, layout, describe=layout.profile is not batch.profile)
         else:
             for page in batch.pages:
-                self._outlet.emit_alone(page, OTHER)
+                self._emitter.emit_alone(page, OTHER)
         for page in batch.late:
             self._place(page)
 

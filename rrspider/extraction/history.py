@@ -8,9 +8,9 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from rrspider.extraction.values import Data, filled_paths
+from rrspider.extraction.data_paths import Data, filled_paths
 from rrspider.state import PageRow, State
-from rrspider.state.packing import pack_json, unpack_json
+from rrspider.state.compression import pack_json, unpack_json
 from rrspider.wrapper import Reading
 
 

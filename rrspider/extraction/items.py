@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from typing import Any
 
-from rrspider.extraction.values import Data
-from rrspider.urls import key_of
+from rrspider.extraction.data_paths import Data
+from rrspider.parsing.urls import key_of
 
 
 @dataclass

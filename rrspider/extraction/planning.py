@@ -7,25 +7,25 @@ from collections import Counter
 from copy import deepcopy
 from itertools import islice
 
-from rrspider.documents import Document
-from rrspider.extraction.holding import Batch, Page, weight_of
-from rrspider.extraction.lessons import Lesson
-from rrspider.extraction.loose import read_safely
-from rrspider.extraction.losses import ENOUGH, FEW, most_of
+from rrspider.extraction.batches import Batch, Page, weight_of
+from rrspider.extraction.learning import LearningTask
+from rrspider.extraction.lost_fields import ENOUGH, FEW, most_of
+from rrspider.extraction.registry import Site
 from rrspider.extraction.router import FIRM, is_crossing, is_settling, may_relearn
-from rrspider.extraction.sites import Site
-from rrspider.extraction.stored import StoredPage
+from rrspider.extraction.stored_page import StoredPage
 from rrspider.extraction.template import Layout, Template
+from rrspider.extraction.templates import AKIN, ALIKE, Profile, name_for
+from rrspider.extraction.ungrouped import read_safely
+from rrspider.parsing.documents import Document
 from rrspider.state import State, Verdict
-from rrspider.templates import AKIN, ALIKE, Profile, name_for
 from rrspider.wrapper import Model
 
 ROOM_FOR_LONE_PAGES = 8  # templates that a site may have before a page needs company to get one of its own
 MAX_TEMPLATES = 100  # of a site: each is compared with every page
 MAX_SAMPLES = 1.5  # times `Options.samples`, old and new together
-MAX_LESSON_BYTES = 192 * 2**20  # of trees, old and new together: a few huge tables must not fill the memory
+MAX_SAMPLE_BYTES = 192 * 2**20  # of trees, old and new together: a few huge tables must not fill the memory
 CHRONIC = 1 / 3  # a grown wrapper that is unsure of more of its pages reads prose, and will never be sure
-CHRONIC_COST = 5  # in lessons
+CHRONIC_COST = 5  # in learning tasks
 
 _PAGE_LINK = re.compile(r"(?:https?://|\.{0,2}/)[^\s#]*|[^\s#]+\.(?:html?|php)(?:\?\S*)?")
 
@@ -88,7 +88,7 @@ def is_redesign(batch: Batch) -> bool:
 
 
 def charge(batch: Batch, samples: int) -> None:
-    """Count a lesson against its layout's allowance."""
+    """Count a learning task against its layout's allowance."""
     layout = batch.layout
     assert layout
     seen = layout.pages - layout.pages_at_lesson + len(batch.pages)
@@ -97,17 +97,17 @@ def charge(batch: Batch, samples: int) -> None:
     layout.pages_at_lesson = layout.pages + len(batch.pages)
 
 
-def first_lesson(batch: Batch) -> Lesson:
+def first_task(batch: Batch) -> LearningTask:
     """For a new template, or a new layout of a known one."""
     if batch.template is None:
         _part_with_founder(batch)
-        return Lesson([page.document for page in batch.pages])
+        return LearningTask([page.document for page in batch.pages])
     if batch.layout:
         alike = [page for page in batch.pages if page.redesigned or batch.profile.affinity(page.sketch) >= ALIKE]
         batch.late += [page for page in batch.pages if page not in alike]
         batch.pages = alike
     earlier = [page.past.values if page.past else None for page in batch.pages]
-    return Lesson([page.document for page in batch.pages], earlier, list(batch.template.fields))
+    return LearningTask([page.document for page in batch.pages], earlier, list(batch.template.fields))
 
 
 def _part_with_founder(batch: Batch) -> None:
@@ -123,7 +123,7 @@ def _part_with_founder(batch: Batch) -> None:
         batch.late.append(founder)
 
 
-def further_lesson(batch: Batch, state: State, samples: int) -> Lesson | None:
+def further_task(batch: Batch, state: State, samples: int) -> LearningTask | None:
     """For generalising a wrapper: the pages that it is unsure of, and as many of its samples as there is room for.
 
     None if its samples are too large, or with another machine, and the new pages alone are too few.
@@ -135,26 +135,28 @@ def further_lesson(batch: Batch, state: State, samples: int) -> Lesson | None:
     old, weight = [], batch.weight
     for row in islice(usable, max(0, int(MAX_SAMPLES * samples) - len(batch.pages))):
         page = StoredPage.of(row, state)
-        if (weight := weight + weight_of(page.body)) > MAX_LESSON_BYTES:
+        if (weight := weight + weight_of(page.body)) > MAX_SAMPLE_BYTES:
             break
         old.append(page)
     documents = [page.document for page in batch.pages]
-    too_heavy = weight > MAX_LESSON_BYTES
+    too_heavy = weight > MAX_SAMPLE_BYTES
     if len(documents) + len(old) < (FIRM if too_heavy else min(FIRM, len(batch.layout.samples))):
         return None
-    lesson = Lesson(documents, model=batch.layout.model, old_samples=old, profile=deepcopy(batch.layout.profile))
+    task = LearningTask(documents, model=batch.layout.model, old_samples=old, profile=deepcopy(batch.layout.profile))
     if batch.template and is_settling(batch.layout):
         earlier = [page.past.values if page.past and is_crossing(page, batch.layout) else None for page in batch.pages]
         if any(earlier):
-            lesson.earlier, lesson.reserved = earlier, list(batch.template.fields)
-    return lesson
+            task.earlier, task.reserved = earlier, list(batch.template.fields)
+    return task
 
 
-def adopt(model: Model, batch: Batch, lesson: Lesson, site: Site, run: int, samples: int) -> tuple[Template, Layout]:
+def adopt(
+    model: Model, batch: Batch, task: LearningTask, site: Site, run: int, samples: int
+) -> tuple[Template, Layout]:
     """Give the wrapper its place: as a layout's new wrapper, as a new layout, or as a new template."""
     keys = [page.key for page in batch.pages]
     template = batch.template or _new_template(model, batch.pages, site, run)
-    if batch.layout and lesson.model:
+    if batch.layout and task.model:
         layout = batch.layout
         layout.model = model
         layout.samples = _interleaved(keys, layout.samples)[: int(MAX_SAMPLES * samples)]

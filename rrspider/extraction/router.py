@@ -5,18 +5,18 @@ from __future__ import annotations
 from math import log2
 from typing import NamedTuple
 
+from rrspider.extraction.batches import Batch, Page
+from rrspider.extraction.data_paths import Data, paths_of
 from rrspider.extraction.drift import Drift
 from rrspider.extraction.history import Past
-from rrspider.extraction.holding import Batch, Page
-from rrspider.extraction.sites import RECENT_LAYOUTS, Site
+from rrspider.extraction.registry import RECENT_LAYOUTS, Site
 from rrspider.extraction.template import DOCUMENT, OTHER, Layout, Template
-from rrspider.extraction.values import Data, paths_of
-from rrspider.templates import ALIKE
+from rrspider.extraction.templates import ALIKE
 from rrspider.wrapper import Reading
 
 FIRM = 5  # a wrapper learnt on fewer pages takes too much for constant, whether or not a page surprises it
 SETTLED = 15  # samples, until which a new design is learnt again as often as its pages call for it
-FREE_LESSONS = 3  # and one more each time that a layout's pages double, so relearning costs less and less a page
+FREE_RELEARNINGS = 3  # and one more each time that a layout's pages double, so relearning costs less and less a page
 GARBLED = 3  # fields that have moved: a wrapper stretched over such a page would find them again under new names
 EXACT = 0.99  # a fit below it means that something on the page has moved
 POOR = 0.5  # a fit below it is worth relearning for
@@ -60,7 +60,7 @@ def _best_read(page: Page, template: Template) -> Read:
 
 
 def may_relearn(layout: Layout) -> bool:
-    return is_settling(layout) or layout.lessons < FREE_LESSONS + log2(1 + layout.pages / FIRM)
+    return is_settling(layout) or layout.lessons < FREE_RELEARNINGS + log2(1 + layout.pages / FIRM)
 
 
 def is_settling(layout: Layout) -> bool:

@@ -1,37 +1,86 @@
-"""From a stored or saved page back to its document."""
+"""Reads stored templates and pages, for the commands that look at a crawl."""
 
 from __future__ import annotations
 
-import re
-from typing import NamedTuple
+from collections.abc import Iterator
 
-from rrspider.documents import Document, Reader
-from rrspider.state import PageRow, State
-from rrspider.urls import resolve
+from rrspider.extraction.data_paths import Data
+from rrspider.extraction.history import History
+from rrspider.extraction.items import Extracted
+from rrspider.extraction.options import Options
+from rrspider.extraction.postprocessing import Postprocessor
+from rrspider.extraction.stored_page import StoredPage
+from rrspider.extraction.template import Template
+from rrspider.extraction.ungrouped import model_of
+from rrspider.parsing.documents import Document, Node, Reader, Unreadable
+from rrspider.state import PageRow, State, Verdict
+from rrspider.wrapper import Field
 
-_SAVED_FROM = re.compile(r"<!-- saved from url=\(\d+\)(\S+) -->")
 
+class StoredCrawl:
+    """It learns nothing and writes nothing, so it may look on while a crawl runs.
 
-class StoredPage(NamedTuple):
-    url: str
-    body: bytes
-    content_type: str | None = None
+    A `Template` has the wrapper's names. What these methods return has the user's: those after fixes.
+    """
 
-    @classmethod
-    def of(cls, row: PageRow, state: State) -> StoredPage:
-        return cls(row.url, state.pages.body(row.id), row.headers.get("content-type"))
+    def __init__(self, state: State, options: Options | None = None, reader: Reader | None = None) -> None:
+        self._state = state
+        self._reader = reader or Reader()
+        self.postprocessor = Postprocessor(state, options or Options(), self._reader)
+        self._templates = {
+            name: Template.from_json(name, stored)
+            for site in state.templates.sites()
+            for name, stored in state.templates.load(site).items()
+        }
+        self.postprocessor.peers.extend(template.choices for template in self.templates() if template.choices.page)
 
-    def document(self, reader: Reader) -> Document:
+    def templates(self) -> list[Template]:
+        return list(self._templates.values())
+
+    def template(self, template: Template | str) -> Template:
+        """Raises `KeyError`."""
+        return self._templates[template] if isinstance(template, str) else template
+
+    def fields(self, template: Template | str) -> list[Field]:
+        return self.postprocessor.fields(self.template(template))
+
+    def lost(self, template: Template | str) -> list[str]:
+        return self.postprocessor.lost(self.template(template))
+
+    def read(self, document: Document, template: Template | str, layout: int | None = None) -> Extracted:
+        known = self.template(template)
+        return self.postprocessor.present(known, self.postprocessor.read(document, known, layout))
+
+    def locate(self, document: Document, template: Template | str, layout: int | None = None) -> dict[str, list[Node]]:
+        """The elements that hold each field's values. A field that a fix supplies has none."""
+        known, fixes = self.template(template), self.postprocessor.fixes
+        model = model_of(document) if known.loose else known.layout(layout).model
+        found = model.locate(document) if model else {}
+        supplied = {path for path, rule in fixes.rules(known.name).items() if rule.supplies}
+        shown = {fixes.path(known.name, path): nodes for path, nodes in found.items() if path not in supplied}
+        return {path: nodes for path, nodes in shown.items() if path}
+
+    def last_good(self, row: PageRow) -> Data:
+        """What this page last had in each top-level field that its template has lost, wholly or in part."""
+        template = self._templates.get(row.template or "")
+        if template is None or not template.lost or not (past := History(self._state).recall(row)):
+            return {}
+        fixes = self.postprocessor.fixes
+        rules = fixes.rules(template.name)
+        open_losses = (path for path in template.lost if path not in rules or not rules[path].supplies)
+        names = {path.partition(".")[0] for path in open_losses if fixes.path(template.name, path)}
+        return {fixes.path(template.name, name) or name: old for name, old in past.last_good.items() if name in names}
+
+    def document(self, row: PageRow) -> Document:
         """Raises `Unreadable`."""
-        document = reader.read(self.body, self.url, self.content_type)
-        if self.url.startswith("file:") and document.base == self.url:
-            document.base = _original_address(document) or self.url
-        return document
+        return StoredPage.of(row, self._state).document(self._reader)
 
-
-def _original_address(document: Document) -> str | None:
-    """A saved file's links are relative to where it came from, if it says so."""
-    links = (node.attrs for node in document.head.elements() if node.tag == "link")
-    canonical = [link.get("href", "") for link in links if link.get("rel", "").lower() == "canonical"]
-    claims = [*_SAVED_FROM.findall(document.html[:2000]), *canonical, *document.meta("og:url")]
-    return next((url for claim in claims if (url := resolve("", claim))), None)
+    def pages(self, template: Template | str) -> Iterator[tuple[PageRow, Extracted]]:
+        """Each kept page, read by the latest wrapper of its own layout."""
+        known = self.template(template)
+        for row in self._state.pages.rows(Verdict.KEPT, template=known.name):
+            try:
+                document = self.document(row)
+            except Unreadable:
+                continue
+            yield row, self.read(document, known, row.layout)

@@ -7,9 +7,9 @@ from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 from rrspider.errors import UserError
-from rrspider.extraction.identity import Key
-from rrspider.schema import Choice
-from rrspider.templates import Profile
+from rrspider.extraction.record_keys import Key
+from rrspider.extraction.templates import Profile
+from rrspider.fields.asked import Choice
 from rrspider.wrapper import Field, Model
 
 VERSION = 1

@@ -6,11 +6,12 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
+from rrspider.fields.boilerplate_filter import drop_echoes, drop_first_record, flatten, hoist_facts, weed
 from rrspider.fields.candidates import Column, Table
-from rrspider.fields.carrying import carry_over, fields_in
 from rrspider.fields.field import Data, Field
 from rrspider.fields.groups import join_sections
 from rrspider.fields.merging import drop_repeated_lists, merge_alternatives, merge_duplicates, merge_lists
+from rrspider.fields.name_stability import carry_over, fields_in
 from rrspider.fields.naming import Namer, class_prefixes
 from rrspider.fields.ordering import in_reading_order
 from rrspider.fields.plan import Plan
@@ -21,7 +22,6 @@ from rrspider.fields.settling import hints_of, unique_name
 from rrspider.fields.splitting import split_columns
 from rrspider.fields.titles import find_record_title
 from rrspider.fields.units import join_units
-from rrspider.fields.weeding import drop_echoes, drop_first_record, flatten, hoist_facts, weed
 
 
 class Design(NamedTuple):

@@ -1,1 +1,8 @@
-"""The junk filter's files: its model, the marks in a state folder, and labelled pages to train on."""
+"""Telling junk from good pages: spam, parked domains, soft 404s, block pages and placeholders."""
+
+from rrspider.junk.features import Features, features_of
+from rrspider.junk.judge import Judge, Judgement, Neighbours
+from rrspider.junk.marks import Mark
+from rrspider.junk.model import Counts, Kind
+
+__all__ = ["Counts", "Features", "Judge", "Judgement", "Kind", "Mark", "Neighbours", "features_of"]

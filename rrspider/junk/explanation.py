@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from rrspider.documents import Document
-from rrspider.spam import Judge, Judgement, features_of
-from rrspider.spam.bayes import Evidence
-from rrspider.spam.judge import is_exempt
+from rrspider.junk import Judge, Judgement, features_of
+from rrspider.junk.bayes import Evidence
+from rrspider.junk.judge import is_exempt
+from rrspider.parsing.documents import Document
+from rrspider.parsing.urls import key_of
 from rrspider.terminal import plain
-from rrspider.urls import key_of
 
 FOR_JUNK, AGAINST = 15, 8  # rows
 _ROW = "{:<8} {:>7} {:>7} {:>9} {:>7}  {}"  # the word goes last: wide characters would shift the columns

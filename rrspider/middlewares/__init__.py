@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from rrspider.middlewares.spam import SpamMiddleware
+    from rrspider.middlewares.junk import SpamMiddleware
 
 __all__ = ["SpamMiddleware"]
 
@@ -14,6 +14,6 @@ def __getattr__(name: str) -> type[SpamMiddleware]:
     """Imported on demand: it needs the spiders, and they need other middlewares."""
     if name != "SpamMiddleware":
         raise AttributeError(name)
-    from rrspider.middlewares.spam import SpamMiddleware
+    from rrspider.middlewares.junk import SpamMiddleware
 
     return SpamMiddleware

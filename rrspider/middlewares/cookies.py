@@ -9,7 +9,8 @@ from scrapy.crawler import Crawler
 from scrapy.exceptions import NotConfigured
 from scrapy.http import Response
 
-from rrspider.urls.scope import suffix_list
+from rrspider._compat import cookies_middleware
+from rrspider.parsing.urls.scope import suffix_list
 
 if TYPE_CHECKING:
     from scrapy.downloadermiddlewares.cookies import CookiesMiddleware
@@ -37,8 +38,5 @@ class LazyCookies:
 
     def _scrapys(self) -> CookiesMiddleware:
         if self._jar is None:
-            from scrapy.downloadermiddlewares import cookies
-
-            cookies._split_domain = suffix_list()
-            self._jar = cookies.CookiesMiddleware.from_crawler(self._crawler)
+            self._jar = cookies_middleware(self._crawler, suffix_list())
         return self._jar

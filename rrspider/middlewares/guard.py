@@ -14,13 +14,13 @@ from scrapy.core.downloader.handlers.http11 import HTTP11DownloadHandler
 from scrapy.crawler import Crawler
 from scrapy.exceptions import CannotResolveHostError, IgnoreRequest
 from scrapy.utils.defer import maybe_deferred_to_future
-from twisted.internet.defer import fail
 from twisted.internet.error import DNSLookupError
 
-from rrspider.urls import host_of
-from rrspider.urls.addresses import address_in, hostname_of, is_public
-from rrspider.urls.resolving import DEFAULT_PORTS
-from rrspider.workspace import Workspace
+from rrspider._compat import on_new_connection, refuse_connections
+from rrspider.context import Context
+from rrspider.parsing.urls import host_of
+from rrspider.parsing.urls.addresses import address_in, hostname_of, is_public
+from rrspider.parsing.urls.resolving import DEFAULT_PORTS
 
 VOUCHED = "rrspider_vouched"  # a request's meta key: the user or a private page named its host
 REFUSED = "a private address behind a public page (RRSPIDER_ALLOW_PRIVATE_ADDRESSES)"
@@ -87,23 +87,21 @@ class GuardedDownloadHandler(HTTP11DownloadHandler):
 
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
-        connect: Callable[..., Any] = self._pool._newConnection
-        self._pool._newConnection = lambda key, endpoint: connect(key, endpoint).addCallback(self._checked, key)  # type: ignore[method-assign]
-        if (workspace := Workspace.existing(crawler)) and workspace.may_request:
-            self._fence(workspace.may_request)
+        on_new_connection(self, self._checked)
+        if (context := Context.existing(crawler)) and context.owner.shares:
+            self._fence(context.owner.may_request)
 
     def _fence(self, may_request: Callable[[], bool]) -> None:
         """A worker that has lost its hosts sends nothing, however far a request had come when it stalled."""
-        get, connect = self._pool.getConnection, self._pool._newConnection
 
-        def connected(protocol: Any) -> Any:
+        def connected(protocol: Any, key: tuple[Any, ...]) -> Any:
             if may_request():
                 return protocol
             protocol.transport.abortConnection()
             raise IgnoreRequest(FENCED)
 
-        self._pool.getConnection = lambda *to: get(*to) if may_request() else fail(IgnoreRequest(FENCED))  # type: ignore[method-assign]
-        self._pool._newConnection = lambda *to: connect(*to).addCallback(connected)  # type: ignore[method-assign]
+        refuse_connections(self, lambda: None if may_request() else IgnoreRequest(FENCED))
+        on_new_connection(self, connected)
 
     def _checked(self, protocol: Any, key: tuple[Any, ...]) -> Any:
         guard = self._crawler.get_downloader_middleware(AddressGuard)

@@ -9,8 +9,8 @@ from scrapy.crawler import Crawler
 from scrapy.exceptions import IgnoreRequest, StopDownload
 from scrapy.http import Response
 
-from rrspider.crawl.trouble import MEDIA
-from rrspider.documents import unwanted
+from rrspider.crawl.failures import MEDIA
+from rrspider.parsing.documents import unwanted
 
 WATCHED = "rrspider_watched"  # a request's meta key, taken away with the first bytes
 _OPAQUE_ENCODINGS = (b"br", b"deflate", b"zstd")  # such bytes may look like anything

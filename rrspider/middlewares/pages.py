@@ -11,7 +11,7 @@ from scrapy.crawler import Crawler
 from scrapy.http import Response
 from twisted.internet.defer import CancelledError
 
-from rrspider.engine import is_closing
+from rrspider._compat import is_closing
 from rrspider.pipelines.processor import PageProcessor, check_processor, processor_of
 
 MAX_DELAYED = 100  # pages of one callback that wait for its links: it may go on for hours

@@ -22,12 +22,12 @@ from scrapy.utils.misc import load_object
 from twisted.internet.defer import DeferredList
 from twisted.python.failure import Failure
 
-from rrspider.engine import Doorstop, wake_engine
+from rrspider._compat import CloseBlocker, wake_engine
+from rrspider.context import Context
 from rrspider.errors import ArgumentError
 from rrspider.items import Page
-from rrspider.pipelines.holding import Ready
+from rrspider.pipelines.buffer import Ready
 from rrspider.pipelines.wrapper import POLL_SECONDS, WrapperPipeline
-from rrspider.workspace import Workspace
 
 logger = logging.getLogger(__name__)
 
@@ -40,8 +40,8 @@ Work = Coroutine[Any, Any, None]
 class PageProcessor:
     def __init__(self, crawler: Crawler) -> None:
         self._crawler = crawler
-        self._workspace = Workspace.of(crawler)
-        self._workspace.splits_pages = True
+        self._context = Context.of(crawler)
+        self._context.splits_pages = True
         self._all = ItemPipelineManager.from_crawler(crawler)
         self.middlewares = self._all.middlewares
         cuts = [index for index, one in enumerate(self.middlewares) if isinstance(one, WrapperPipeline)]
@@ -53,7 +53,7 @@ class PageProcessor:
         self._earlier = ItemPipelineManager(*self.middlewares[: cuts[0]], crawler=crawler)
         self._later = ItemPipelineManager(*self.middlewares[cuts[0] + 1 :], crawler=crawler)
         self._busy = 0  # tasks that have pages or items in hand
-        self._doorstop = Doorstop(crawler)  # after an early close, a later pipeline may still have to download
+        self._close_blocker = CloseBlocker(crawler)  # after an early close, a later pipeline may still have to download
         crawler.signals.connect(self._idle, signals.spider_idle)
 
     @classmethod
@@ -100,7 +100,7 @@ class PageProcessor:
             return
         crawler, spider = self._crawler, self._crawler.spider
         assert spider is not None
-        if self._workspace.guest is not None or logger.isEnabledFor(logging.DEBUG):
+        if self._context.addon_mode is not None or logger.isEnabledFor(logging.DEBUG):
             self._log(crawler.logformatter.scraped(item, response, spider), item)
         await crawler.signals.send_catch_log_async(signals.item_scraped, item=item, response=response, spider=spider)
 
@@ -116,7 +116,7 @@ class PageProcessor:
             return
         await self._send_pages(self._ours._add(page, content, response))
         # Our own scheduler pauses by itself. Another pauses when its responses are not let go.
-        while self._workspace.guest is not None and self._hold.tickets and self._workspace.extractor.congested:
+        while self._context.addon_mode is not None and self._hold.tickets and self._context.extractor.congested:
             await sleep(POLL_SECONDS)
 
     def _idle(self) -> None:
@@ -150,9 +150,9 @@ class PageProcessor:
 
     def _review(self) -> None:
         if len(self.middlewares) > 1 and (self._busy or self._hold.tickets):
-            self._doorstop.set()
+            self._close_blocker.set()
         else:
-            self._doorstop.release()
+            self._close_blocker.release()
 
     async def _send_pages(self, pages: list[Ready]) -> None:
         if self._later.middlewares and len(pages) > 1:

@@ -11,13 +11,13 @@ from scrapy.utils.asyncio import create_looping_call
 from scrapy.utils.defer import maybe_deferred_to_future
 from twisted.internet.defer import Deferred
 
-from rrspider.engine import is_closing, is_downloading, resume_closing, wake_engine
+from rrspider._compat import is_closing, is_downloading, resume_closing, wake_engine
+from rrspider.context import Context
 from rrspider.errors import ArgumentError
 from rrspider.items import Page
-from rrspider.pipelines.adapting import Content
-from rrspider.pipelines.holding import Hold, Ready, Ticket
-from rrspider.pipelines.limits import Drought
-from rrspider.workspace import Workspace
+from rrspider.pipelines.buffer import Hold, Ready, Ticket
+from rrspider.pipelines.item_adapter import Content
+from rrspider.pipelines.no_item_limits import NoItemLimits
 
 POLL_SECONDS = 0.1
 
@@ -32,13 +32,13 @@ class WrapperPipeline:
     def __init__(self, crawler: Crawler) -> None:
         """Raises `UserError`."""
         self._crawler = crawler
-        self._workspace = Workspace.of(crawler)
-        if self._workspace.options.records and not self._workspace.splits_pages:
+        self._context = Context.of(crawler)
+        if self._context.options.records and not self._context.splits_pages:
             raise ArgumentError(
                 "RRSPIDER_ITEMS=records needs ADDONS = {'rrspider.Addon': 500}: a pipeline cannot split an item"
             )
-        self._hold = Hold(crawler, self._workspace)
-        self._drought = Drought(crawler)
+        self._hold = Hold(crawler, self._context)
+        self._no_item_limits = NoItemLimits(crawler)
         self._timer = create_looping_call(self._tick)
         self._deliver: Callable[[list[Ready]], None] | None = None  # the processor's way to the later pipelines
         self._waiting = 0  # pages in `process_item`
@@ -54,8 +54,8 @@ class WrapperPipeline:
     def close_spider(self) -> None:
         if self._timer.running:
             self._timer.stop()
-        if self._workspace.guest is not None:
-            self._workspace.guest.conclude()
+        if self._context.addon_mode is not None:
+            self._context.addon_mode.conclude()
 
     async def process_item(self, item: Any) -> Any:
         content = self._hold.adapter.content(item)
@@ -75,7 +75,7 @@ class WrapperPipeline:
         if isinstance(item, Page) and item._response is not None:
             response = item._response
         ready = self._hold.add(Ticket(item, response, waiter), content)
-        if not ready and (self._drought.is_too_long() or not self._timer.running):
+        if not ready and (self._no_item_limits.is_too_long() or not self._timer.running):
             ready = self._hold.flush()
         return self._without_waiters(ready)
 
@@ -88,7 +88,7 @@ class WrapperPipeline:
         stalled = not self._arrived and not is_downloading(self._crawler)
         self._arrived = self._released = False
         closing = is_closing(self._crawler)
-        if self._hold.tickets and ((stalled and (self._waiting or closing)) or self._drought.is_too_long()):
+        if self._hold.tickets and ((stalled and (self._waiting or closing)) or self._no_item_limits.is_too_long()):
             self._flush()
         else:
             self._pass_on(self._without_waiters(self._hold.poll()))
@@ -97,7 +97,7 @@ class WrapperPipeline:
 
     def _without_waiters(self, pages: list[Ready]) -> list[Ready]:
         if pages:
-            self._drought.end()
+            self._no_item_limits.end()
         for ready in pages:
             if ready.ticket.waiter is not None:
                 self._waiting -= 1

@@ -7,7 +7,6 @@ import time
 from collections.abc import Iterable
 from functools import cached_property
 from importlib import import_module
-from pathlib import Path
 from typing import Any, Self
 
 from scrapy import Request, Spider
@@ -16,77 +15,73 @@ from scrapy.http import Response
 from twisted.python.failure import Failure
 
 from rrspider import defaults
-from rrspider.browser.launch import enable_rendering
-from rrspider.crawl import trouble
-from rrspider.crawl.dispatch import Dispatcher, Fetch
+from rrspider.context import Context, crawl_settings
+from rrspider.context.owner import CrawlOwner
+from rrspider.context.responses import FETCH, NOT_A_PAGE, REDIRECTS, header
+from rrspider.context.signals import before_commit, before_last_commit
+from rrspider.crawl import failures
+from rrspider.crawl.dispatcher import Dispatcher, Fetch
+from rrspider.crawl.failures import DownloadFailure
 from rrspider.crawl.follower import Follower
-from rrspider.crawl.guides import Guide, guide_for
+from rrspider.crawl.frontier.base import PRIVATE, SITEMAP, End, Frontier
+from rrspider.crawl.frontier.strategies import Guide, guide_for
+from rrspider.crawl.frontier.traps import Traps
 from rrspider.crawl.options import CrawlOptions
+from rrspider.crawl.politeness.throttle import retry_after
 from rrspider.crawl.runs import Run, authorizations, crawl_number
 from rrspider.crawl.seeds import Seed
-from rrspider.crawl.trouble import Trouble
-from rrspider.documents import Unreadable
-from rrspider.frontier.contract import PRIVATE, SITEMAP, End, Frontier
-from rrspider.frontier.traps import Traps
+from rrspider.middlewares.browser.launch import enable_rendering
+from rrspider.middlewares.download_errors import of_exception
 from rrspider.middlewares.guard import VOUCHED, AddressGuard
 from rrspider.middlewares.media import WATCHED
-from rrspider.politeness.pace import retry_after
-from rrspider.spiders import conduct
-from rrspider.spiders.failures import of_exception
+from rrspider.parsing.documents import Unreadable
+from rrspider.parsing.urls import key_of, origin_of, resolve
 from rrspider.spiders.sitemaps import read_sitemap
-from rrspider.urls import key_of, origin_of, resolve
-from rrspider.workspace import NOT_A_PAGE, Workspace, header
 
 logger = logging.getLogger(__name__)
 
-FETCH = "rrspider_fetch"  # a request's meta key
-REDIRECTS = (301, 302, 303, 307, 308)
 
-
-class FrontierSpider(Spider):
+class FrontierSpider(Spider, CrawlOwner):
     """Redirects and retries go through the frontier like links, so scope, robots.txt and pace hold for each step."""
 
-    workspace: Workspace
+    context: Context
     options: CrawlOptions
     run: Run
     frontier: Frontier
     follower: Follower
     dispatcher: Dispatcher
-    shares = False  # whether it is one worker of a shared crawl
 
     @classmethod
     def from_crawler(cls, crawler: Crawler, *args: Any, **arguments: Any) -> Self:
         """Raises `UserError` for all that is wrong before the first request."""
         defaults.completed(crawler.settings)
-        conduct.check(crawler.settings)
+        crawl_settings.check(crawler.settings)
         if crawler.settings["RRSPIDER_REDIS_URL"] and not cls.shares:
-            return import_module("rrspider.worker").worker_for(cls).from_crawler(crawler, **arguments)  # type: ignore[no-any-return]
+            return import_module("rrspider.spiders.worker").worker_for(cls).from_crawler(crawler, **arguments)  # type: ignore[no-any-return]
         spider = super().from_crawler(crawler)
         spider.prepare(arguments)
         return spider
 
     def prepare(self, arguments: dict[str, Any]) -> None:
-        """Check the arguments, then call `open_workspace` and `set_out`."""
+        """Check the arguments, then call `open_context` and `set_out`."""
         raise NotImplementedError
 
-    def open_workspace(self) -> None:
-        self.workspace = Workspace(self.crawler, Path(self.settings["RRSPIDER_STATE"]))
+    def open_context(self) -> None:
+        self.context = Context(self.crawler, self)
 
     def set_out(self, run: Run, frontier: Frontier, options: CrawlOptions, seeds: list[Seed]) -> None:
-        settings, ledger = self.settings, self.workspace.state.ledger
+        settings, site_stats = self.settings, self.context.state.site_stats
         self.run, self.frontier, self.options = run, frontier, options
         if options.render != "never":
             enable_rendering(self.crawler.settings)
-        self.workspace.options = defaults.extraction(
-            settings, records=options.items == "records", fields=options.fields
-        )
+        self.context.options = defaults.extraction(settings, records=options.items == "records", fields=options.fields)
         hops = settings.getint("REDIRECT_MAX_TIMES")
         guide, traps = self.guide(), self._traps()
-        self.workspace.before_commit.append(guide.save)
-        self.workspace.at_end.append(lambda: guide.save(final=True))
+        self.crawler.signals.connect(guide.save, before_commit)
+        self.crawler.signals.connect(self._save_guide, before_last_commit)
         self.follower = Follower(
             frontier,
-            ledger,
+            site_stats,
             options,
             seeds,
             guide=guide,
@@ -94,26 +89,33 @@ class FrontierSpider(Spider):
             max_url=settings.getint("URLLENGTH_LIMIT"),
             max_hops=hops,
         )
-        manners, patience = conduct.manners(settings), conduct.patience(settings)
-        self.dispatcher = Dispatcher(frontier, self.follower, ledger, manners, patience)
+        politeness, patience = crawl_settings.politeness(settings), crawl_settings.patience(settings)
+        self.dispatcher = Dispatcher(frontier, self.follower, site_stats, politeness, patience)
         self._authorizations = authorizations(seeds)
-        self._user_agent = conduct.user_agent(settings)
+        self._user_agent = crawl_settings.user_agent(settings)
         self._retried = {int(status) for status in settings.getlist("RETRY_HTTP_CODES")}
 
     def guide(self) -> Guide:
-        return guide_for(self.options, self.workspace.state, resumed=self.run.resumed)
+        return guide_for(self.options, self.context.state, resumed=self.run.resumed)
 
     def _traps(self) -> Traps:
         """The session tokens that were learnt last from run to run, so that a page keeps its URL and its id."""
-        state, settings = self.workspace.state, self.settings
+        state, settings = self.context.state, self.settings
         saved = state.notes.get("tokens")
         traps = Traps(settings.getint("RRSPIDER_TRAP_PATIENCE"), settings["RRSPIDER_TRAP_EXEMPT"] or "", saved)
         for site in traps.tokens.meaningless:
             for row in state.pages.rows(site=site):
                 if row.run >= crawl_number(state):
                     traps.tokens.note(row.key)
-        self.workspace.before_commit.append(lambda: state.notes.set("tokens", traps.tokens.meaningless))
+        self._session_tokens = traps.tokens
+        self.crawler.signals.connect(self._save_session_tokens, before_commit)
         return traps
+
+    def _save_session_tokens(self) -> None:
+        self.context.state.notes.set("tokens", self._session_tokens.meaningless)
+
+    def _save_guide(self) -> None:
+        self.follower.guide.save(final=True)
 
     def request_for(self, fetch: Fetch) -> Request:
         lead = fetch.entry.lead
@@ -128,7 +130,7 @@ class FrontierSpider(Spider):
         """A page answered 2xx or 304. End the fetch with the dispatcher, and return the `Page` if it gives items."""
         raise NotImplementedError
 
-    def page_failed(self, fetch: Fetch, why: Trouble) -> Iterable[Any]:
+    def page_failed(self, fetch: Fetch, why: DownloadFailure) -> Iterable[Any]:
         """A page's download was given up."""
         return ()
 
@@ -137,11 +139,11 @@ class FrontierSpider(Spider):
         if refusal:
             self.skip(fetch, refusal)
         else:
-            self.workspace.state.pages.moved(fetch.entry.lead.key, key_of(resolve(fetch.url, location) or fetch.url))
+            self.context.state.pages.moved(fetch.entry.lead.key, key_of(resolve(fetch.url, location) or fetch.url))
             self.dispatcher.done(fetch, End.MOVED)
 
     def skip(self, fetch: Fetch, reason: str, end: End = End.SKIPPED, blocked: str | None = None) -> None:
-        self.workspace.state.ledger[fetch.entry.lead.site].skip(reason, fetch.url)
+        self.context.state.site_stats[fetch.entry.lead.site].skip(reason, fetch.url)
         self.dispatcher.done(fetch, end, blocked=blocked)
 
     def is_private(self, url: str) -> bool:
@@ -153,21 +155,21 @@ class FrontierSpider(Spider):
 
     def _answered(self, response: Response) -> Iterable[Any]:
         fetch: Fetch = response.meta[FETCH]
-        with self.workspace.writing():
+        with self.context.checkpoints.writing():
             try:
                 return self.answer(fetch, response)
             except Exception as problem:
-                if self.workspace.ends_the_crawl(problem):
+                if self.context.checkpoints.ends_the_crawl(problem):
                     raise
                 logger.exception("Cannot handle %s", fetch.url)
                 if not fetch.ended:
-                    self.dispatcher.failed(fetch, Trouble("a fault in rrspider: see the log"))
+                    self.dispatcher.failed(fetch, DownloadFailure("a fault in rrspider: see the log"))
         return ()
 
     def answer(self, fetch: Fetch, response: Response) -> Iterable[Any]:
         status, location = response.status, response.headers.get("Location")
         if status in REDIRECTS and location and (fetch.robots or self.settings.getbool("REDIRECT_ENABLED")):
-            target = conduct.location_of(location)
+            target = crawl_settings.location_of(location)
             if fetch.robots:
                 self.dispatcher.robots_moved(fetch, resolve(fetch.url, target))
             else:
@@ -176,7 +178,7 @@ class FrontierSpider(Spider):
             self.dispatcher.robots_read(fetch, status, response.body)
         elif not (200 <= status < 300 or status == 304):
             pause = retry_after(header(response, "Retry-After"), time.time())
-            return self._trouble(fetch, trouble.of_status(status, self._retried, pause))
+            return self._trouble(fetch, failures.of_status(status, self._retried, pause))
         elif fetch.entry.lead.flags & SITEMAP:
             self._sitemap_arrived(fetch, response)
         else:
@@ -187,11 +189,11 @@ class FrontierSpider(Spider):
         fetch: Fetch = failure.request.meta[FETCH]  # type: ignore[attr-defined]
         assert failure.value is not None
         logger.debug("%s failed: %r", fetch.url, failure.value)
-        with self.workspace.writing():
+        with self.context.checkpoints.writing():
             return () if fetch.ended else self._trouble(fetch, of_exception(failure.value))
         return ()
 
-    def _trouble(self, fetch: Fetch, why: Trouble) -> Iterable[Any]:
+    def _trouble(self, fetch: Fetch, why: DownloadFailure) -> Iterable[Any]:
         given_up = self.dispatcher.failed(fetch, why)
         return self.page_failed(fetch, why) if given_up and not fetch.entry.lead.flags & SITEMAP else ()
 

@@ -12,8 +12,14 @@ from scrapy import signals
 from scrapy.http import Response
 from w3lib.html import get_meta_refresh
 
-from rrspider.crawl.copies import Copies
-from rrspider.crawl.dispatch import Fetch
+from rrspider.context.owner import Item
+from rrspider.context.responses import Junk, header
+from rrspider.context.signals import before_last_commit
+from rrspider.crawl.dispatcher import Fetch
+from rrspider.crawl.duplicates import Copies
+from rrspider.crawl.failures import GONE
+from rrspider.crawl.frontier.base import SEED, End
+from rrspider.crawl.frontier.sqlite import GlobalBestFirstFrontier, SqliteFrontier
 from rrspider.crawl.options import CrawlOptions
 from rrspider.crawl.runs import (
     Crawl,
@@ -27,21 +33,16 @@ from rrspider.crawl.runs import (
 )
 from rrspider.crawl.seeds import NO_SEEDS, Seed, read_seeds
 from rrspider.crawl.summary import joined_with, left_over
-from rrspider.crawl.trouble import GONE
-from rrspider.documents import Document, Unreadable
-from rrspider.documents.symptoms import is_login, is_shell
 from rrspider.errors import ArgumentError
-from rrspider.extensions.feeds import check_feeds
 from rrspider.extraction import Extracted
-from rrspider.frontier.contract import SEED, End
 from rrspider.items import Page, Stored
+from rrspider.parsing.documents import Document, Unreadable
+from rrspider.parsing.documents.empty_pages import is_login, is_shell
+from rrspider.parsing.urls import key_of, resolve, site_of
 from rrspider.spiders.base import FrontierSpider
+from rrspider.spiders.extensions.feeds import check_feeds
 from rrspider.state import PageRow, Verdict
-from rrspider.state.choosy import ChoosyFrontier
-from rrspider.state.frontier import SqliteFrontier
-from rrspider.state.ledger import SiteRecord
-from rrspider.urls import key_of, resolve, site_of
-from rrspider.workspace import Item, Junk, Workspace, header
+from rrspider.state.site_stats import SiteRecord
 
 MOVED_FOR_GOOD = (301, 308)
 META_REFRESH_WITHIN = 4096  # characters from the start, as in Scrapy
@@ -61,21 +62,21 @@ class SiteSpider(FrontierSpider):
         check_feeds(self.settings)
         seeds = seeds or self._earlier_seeds()
         self.begin(seeds, options, {"seeds": sorted(seed.url for seed in seeds), **options.to_json()})
-        self.attend(self.workspace)
+        self.connect_signals()
 
     def begin(self, seeds: list[Seed], options: CrawlOptions, purpose: dict[str, Any]) -> None:
-        self.open_workspace()
-        state = self.workspace.state
+        self.open_context()
+        state = self.context.state
         before, last = state.notes.get("latest", {}), crawl_in(state)
         run = Run.begin(state, self.name, purpose)
         # A crawl that gets no page, through a mistyped seed or a dead network, must not replace the last one.
-        self.workspace.provisional = not run.resumed and bool(state.pages.kept_before(run.number))
+        self.context.checkpoints.provisional = not run.resumed and bool(state.pages.kept_before(run.number))
         joined = last.joined if last and run.resumed else join_or_replace(state, before, seeds, options)
         self._crawl = Crawl(seeds, options, joined)
-        if not self.workspace.provisional:
+        if not self.context.checkpoints.provisional:
             remember_credentials(state, self._crawl.all_seeds)
         remember_crawl(state, self._crawl)
-        frontier = (ChoosyFrontier if options.strategy == "best" else SqliteFrontier)(state.db, options.policy)
+        frontier = (GlobalBestFirstFrontier if options.strategy == "best" else SqliteFrontier)(state.db, options.policy)
         if not run.resumed:
             frontier.clear()
         frontier.reclaim()
@@ -83,20 +84,19 @@ class SiteSpider(FrontierSpider):
         if not run.resumed:
             self.follower.sow()
 
-    def attend(self, workspace: Workspace) -> None:
-        workspace.outgoing = self.outgoing
-        workspace.at_end.append(self._end_run)
+    def connect_signals(self) -> None:
+        self.crawler.signals.connect(self._end_run, before_last_commit)
         self.close_reason: str | None = None
         self.crawler.signals.connect(self._closed, signals.spider_closed)
 
     async def start(self) -> AsyncIterator[Any]:
         """The pages that an interruption left stored, but without their items."""
-        for row in self.workspace.state.pages.rows(Verdict.PENDING):
+        for row in self.context.state.pages.rows(Verdict.PENDING):
             if self.is_owed(row) and row.fetched_at < self.run.opened_at:
                 try:
-                    yield Page._from_stored(Stored(self.workspace.stored_document(row), row.id, row.fetched_at))
+                    yield Page._from_stored(Stored(self.context.responses.stored_document(row), row.id, row.fetched_at))
                 except Unreadable as problem:  # under limits that were lowered since
-                    self.workspace.state.ledger[row.site].skip(str(problem), row.url)
+                    self.context.state.site_stats[row.site].skip(str(problem), row.url)
 
     def is_owed(self, row: PageRow) -> bool:
         """Whether this run is to give the items of a pending page."""
@@ -106,19 +106,19 @@ class SiteSpider(FrontierSpider):
         """A page of an earlier crawl that is no more leaves the tables."""
         row = self._left_by_earlier_crawl(fetch) if response.status in (*GONE, *MOVED_FOR_GOOD) else None
         if row and (response.status in GONE or has_moved_for_good(row, response)):
-            self.workspace.state.pages.judge(row.id, Verdict.GONE)
+            self.context.state.pages.judge(row.id, Verdict.GONE)
         return super().answer(fetch, response)
 
     def page_arrived(self, fetch: Fetch, response: Response) -> Iterable[Any]:
         try:
-            document = self.workspace.document(response)
+            document = self.context.responses.document(response)
         except Unreadable as problem:
             self.skip(fetch, str(problem))
             return ()
         if target := self.meta_refresh(document):
             self.moved(fetch, target)
             return ()
-        entry, junk = fetch.entry, self.workspace.junk(response)
+        entry, junk = fetch.entry, self.context.responses.junk(response)
         copy = junk is None and self.copies.is_copy(entry.lead.key, response.body, document)
         self._count(document)
         private, nofollow = self.is_private(fetch.url), _forbids_following(response, document)
@@ -128,13 +128,13 @@ class SiteSpider(FrontierSpider):
         elif copy:
             self.skip(fetch, "a copy of another page", End.FETCHED)
         else:
-            page = self.workspace.store(response, entry.lead.key)
+            page = self.context.responses.store(response, entry.lead.key)
             self.dispatcher.done(fetch, End.FETCHED, response.meta.get("download_latency", 0.0))
             return [Page._from_stored(Stored(document, page, time.time()), response)]
         return ()
 
     def outgoing(self, extracted: Extracted, page: int, items: list[Item]) -> list[Item]:
-        record = self.workspace.state.ledger[site_of(extracted.url)]
+        record = self.context.state.site_stats[site_of(extracted.url)]
         self.follower.guide.harvested(key_of(extracted.url), [item["data"] for item in items])
         record.gave(extracted.template, items)
         return items
@@ -144,16 +144,16 @@ class SiteSpider(FrontierSpider):
 
     def postscript(self) -> list[str]:
         """Lines to follow the summary."""
-        state = self.workspace.state
+        state = self.context.state
         if self.close_reason != "finished":
             return []
-        seeded = {site_of(seed.url) for seed in self._crawl.all_seeds} | {record.site for record in state.ledger}
+        seeded = {site_of(seed.url) for seed in self._crawl.all_seeds} | {record.site for record in state.site_stats}
         joined = [site_of(seed.url) for seed in self._crawl.joined]
         return [*joined_with(joined), *left_over(state.pages.kept_before(crawl_number(state)), seeded)]
 
     @cached_property
     def copies(self) -> Copies:
-        return Copies(self.workspace.state.pages, self.workspace.stored_document, since=self.run.number)
+        return Copies(self.context.state.pages, self.context.responses.stored_document, since=self.run.number)
 
     def _earlier_seeds(self) -> list[Seed]:
         earlier = last_crawl(self.settings["RRSPIDER_STATE"])
@@ -162,18 +162,18 @@ class SiteSpider(FrontierSpider):
         return earlier.seeds
 
     def _left_by_earlier_crawl(self, fetch: Fetch) -> PageRow | None:
-        state = self.workspace.state
+        state = self.context.state
         row = None if fetch.robots else state.pages.get(fetch.entry.lead.key)
         return row if row and row.verdict == Verdict.KEPT and row.run < crawl_number(state) else None
 
     def _replace_last_crawl(self) -> None:
-        if self.workspace.provisional:
-            self.workspace.provisional = False
-            remember_credentials(self.workspace.state, self._crawl.all_seeds)
+        if self.context.checkpoints.provisional:
+            self.context.checkpoints.provisional = False
+            remember_credentials(self.context.state, self._crawl.all_seeds)
 
     def _count(self, document: Document) -> None:
         self._replace_last_crawl()
-        record = self.workspace.state.ledger[site_of(document.url)]
+        record = self.context.state.site_stats[site_of(document.url)]
         record.pages += 1
         if document.kind == "html":
             login = is_login(document)
@@ -183,10 +183,10 @@ class SiteSpider(FrontierSpider):
     def drop(self, fetch: Fetch, response: Response, junk: Junk) -> None:
         lead = fetch.entry.lead
         if junk.kind != "blocked" or not self._left_by_earlier_crawl(fetch):  # a challenge replaces no good copy
-            self.workspace.state.pages.judge(self.workspace.store(response, lead.key), Verdict.JUNK, junk.score)
+            self.context.state.pages.judge(self.context.responses.store(response, lead.key), Verdict.JUNK, junk.score)
         if lead.flags & SEED:
             followed = "" if self.options.max_depth == 0 else ", but its links were followed"
-            self.workspace.state.ledger[lead.site].remark(f"A seed was dropped as junk{followed}.")
+            self.context.state.site_stats[lead.site].remark(f"A seed was dropped as junk{followed}.")
         self.skip_junk(fetch, junk)
 
     def skip_junk(self, fetch: Fetch, junk: Junk) -> None:

@@ -9,8 +9,8 @@ from typing import NamedTuple
 from lxml.etree import LxmlError
 from scrapy.utils.sitemap import Sitemap
 
-from rrspider.documents import Unreadable
-from rrspider.spiders.failures import TOO_LARGE
+from rrspider.middlewares.download_errors import TOO_LARGE
+from rrspider.parsing.documents import Unreadable
 
 
 class Listing(NamedTuple):

@@ -10,11 +10,11 @@ from typing import Self
 
 from rrspider.errors import UserError
 from rrspider.state.journal import Journal
-from rrspider.state.ledger import Ledger
 from rrspider.state.notes import Notes
 from rrspider.state.pages import Pages
 from rrspider.state.schema import FORMAT, upgrade
-from rrspider.state.templates import TemplateShelf
+from rrspider.state.site_stats import SiteStats
+from rrspider.state.templates import TemplateStore
 
 DATABASE = "state.sqlite"
 CACHE_KIB = 16_384  # the indexes of a frontier of a million URLs are written all over
@@ -43,13 +43,13 @@ class State:
             self._unlock()
             raise
         self.pages = Pages(self.db)
-        self.templates = TemplateShelf(self.db)
+        self.templates = TemplateStore(self.db)
         self.notes = Notes(self.db)
-        self.ledger = Ledger(self.db)
+        self.site_stats = SiteStats(self.db)
         self.journal = Journal(self.db)
 
     def commit(self) -> None:
-        self.ledger.save()
+        self.site_stats.save()
         self.db.commit()
 
     def close(self) -> None:

@@ -7,7 +7,7 @@ import sqlite3
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from rrspider.state.packing import pack, unpack_json
+from rrspider.state.compression import pack, unpack_json
 
 
 class Journal:

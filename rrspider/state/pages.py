@@ -11,8 +11,8 @@ from enum import StrEnum
 from functools import cached_property
 from typing import Any
 
-from rrspider.state.packing import pack, pack_json, unpack, unpack_json
-from rrspider.urls import site_of
+from rrspider.parsing.urls import site_of
+from rrspider.state.compression import pack, pack_json, unpack, unpack_json
 
 BATCH = 500
 MAX_MOVES = 20
@@ -144,7 +144,7 @@ class Pages:
             last = batch[-1][0]
 
     def kept_before(self, run: int) -> dict[str, int]:
-        """By site, the kept pages of earlier runs that are not shelved for a refresh. Saved pages belong to no run."""
+        """By site, the kept pages of earlier runs that are not archived for a refresh. Saved pages belong to no run."""
         query = (
             "SELECT site, COUNT(*) FROM pages WHERE verdict = ? AND run > 0 AND run < ?"
             " AND key NOT IN (SELECT key FROM shelved WHERE current) GROUP BY 1 ORDER BY 2 DESC"

@@ -5,10 +5,10 @@ from __future__ import annotations
 import sqlite3
 from typing import Any
 
-from rrspider.state.packing import pack_json, unpack_json
+from rrspider.state.compression import pack_json, unpack_json
 
 
-class TemplateShelf:
+class TemplateStore:
     def __init__(self, db: sqlite3.Connection) -> None:
         self._db = db
 

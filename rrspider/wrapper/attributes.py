@@ -6,7 +6,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 
-from rrspider.documents import Node
+from rrspider.parsing.documents import Node
 
 URLS = frozenset({"href", "src"})
 _PLAIN = ("title", "alt", "datetime", "content", "aria-label")

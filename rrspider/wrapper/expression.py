@@ -1,4 +1,4 @@
-"""The wrapper: the paper's union-free regular expression, as a tree."""
+"""The wrapper: the paper's union-free regular expression, as a tree and in the paper's notation."""
 
 from __future__ import annotations
 
@@ -6,12 +6,17 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from enum import StrEnum
 from functools import cached_property
+from itertools import groupby
 from typing import Any
 
 from rrspider.wrapper.alignment import Aligner
-from rrspider.wrapper.routes import Router
+from rrspider.wrapper.fast_path import Router
 from rrspider.wrapper.signatures import Profile
 from rrspider.wrapper.subtrees import FreeText
+from rrspider.wrapper.table_headers import HEADER
+from rrspider.wrapper.tokens import GAP, LABEL, TEXT
+
+_EMPTY = frozenset({"br", "hr", "img", "input", "meta"})
 
 
 class Content(StrEnum):
@@ -110,3 +115,33 @@ def attribute_key(pattern: Pattern, attribute: str) -> str:
 
 def plus_key(plus: int) -> str:
     return f"{plus}+"
+
+
+def notation(pattern: Pattern) -> str:
+    tag = {HEADER: "tr", GAP: "br"}.get(pattern.profile.tag, pattern.profile.tag)
+    if tag in (TEXT, LABEL):
+        return _content(pattern)
+    attributes = "".join(f' {name}="#PCDATA"' for name in pattern.attributes)
+    if tag in _EMPTY:
+        return f"<{tag}{attributes}/>"
+    return f"<{tag}{attributes}>{_content(pattern)}</{tag}>"
+
+
+def _content(pattern: Pattern) -> str:
+    if pattern.slots:
+        return _row(pattern.slots, 0)
+    if pattern.content is Content.PCDATA:
+        return "#PCDATA"
+    if pattern.content in (Content.CONSTANT, Content.WATCHED):
+        return pattern.constant
+    return "Δ"
+
+
+def _row(slots: list[Pattern], depth: int) -> str:
+    parts = []
+    for plus, group in groupby(slots, lambda slot: slot.pluses[depth : depth + 1]):
+        if plus:
+            parts.append(f"( {_row(list(group), depth + 1)} )+")
+        else:
+            parts += [notation(slot) if slot.fill == 1 else f"( {notation(slot)} )?" for slot in group]
+    return "".join(parts)

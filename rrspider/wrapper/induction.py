@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from itertools import count
 from typing import NamedTuple
 
-from rrspider.documents import Document
+from rrspider.parsing.documents import Document
 from rrspider.wrapper.alignment import Path
 from rrspider.wrapper.attributes import attributes_with_data, steady_words
 from rrspider.wrapper.budget import Budget, Exhausted
@@ -16,8 +16,8 @@ from rrspider.wrapper.samples import Sample
 from rrspider.wrapper.signatures import PLAIN, TEST_HOOKS, Profile, marks_of, sign
 from rrspider.wrapper.slots import Draft, SlotLearner
 from rrspider.wrapper.subtrees import free_text_in
+from rrspider.wrapper.template_words import Vocabulary
 from rrspider.wrapper.tokens import INLINE, SEPARATORS, TEXT, Token, first_texts
-from rrspider.wrapper.vocabulary import Vocabulary
 
 MAX_INSTANCES = 240  # of one element: more teach nothing new
 MAX_ROW = 800  # of a longer row of siblings, the middle is left out

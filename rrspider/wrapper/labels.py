@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from rrspider.wrapper.sightings import CAPTIONS, PREFIX, could_be_label
+from rrspider.wrapper.label_detection import CAPTIONS, PREFIX, could_be_label
 from rrspider.wrapper.signatures import classes_of
+from rrspider.wrapper.template_words import Vocabulary
 from rrspider.wrapper.tokens import INLINE, INPUT, LABEL, SEPARATORS, TEXT, Token, first_texts
-from rrspider.wrapper.vocabulary import Vocabulary
 
 UNKNOWN = "?"  # it looks like a label, and no sample had it as one
 LOOKAHEAD = 6  # strings of an element that are searched for a second label

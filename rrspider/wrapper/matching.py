@@ -5,18 +5,18 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TypeVar
 
-from rrspider.documents import Document, Node
 from rrspider.fields.plan import Row
-from rrspider.urls import resolver
+from rrspider.parsing.documents import Document, Node
+from rrspider.parsing.urls import resolver
 from rrspider.wrapper.alignment import Path
 from rrspider.wrapper.attributes import URLS, attribute_value
 from rrspider.wrapper.expression import Content, Pattern, attribute_key, plus_key
+from rrspider.wrapper.fast_path import Look
 from rrspider.wrapper.labels import UNKNOWN
-from rrspider.wrapper.routes import Look
 from rrspider.wrapper.samples import Sample
 from rrspider.wrapper.signatures import id_of, marks_of, sign
+from rrspider.wrapper.template_words import Vocabulary
 from rrspider.wrapper.tokens import Token, first_texts, paragraphs
-from rrspider.wrapper.vocabulary import Vocabulary
 
 T = TypeVar("T")
 MAX_MISMATCH = 30  # strings: a larger region that is left over counts no more against the fit

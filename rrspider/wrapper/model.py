@@ -7,20 +7,19 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
-from rrspider.documents import Document, Node
 from rrspider.errors import UserError
 from rrspider.fields import Data, Field
 from rrspider.fields.candidates import Table
 from rrspider.fields.design import design
 from rrspider.fields.plan import Plan, assemble
 from rrspider.fields.records import count_values, records_in
-from rrspider.wrapper.expression import Pattern
+from rrspider.parsing.documents import Document, Node
+from rrspider.wrapper.expression import Pattern, notation
+from rrspider.wrapper.field_candidates import EMBEDDED, stated_values, survey
 from rrspider.wrapper.induction import infer
 from rrspider.wrapper.matching import Match
-from rrspider.wrapper.notation import notation
 from rrspider.wrapper.relaxing import relax
-from rrspider.wrapper.survey import EMBEDDED, stated_values, survey
-from rrspider.wrapper.vocabulary import Vocabulary, vocabulary_of
+from rrspider.wrapper.template_words import Vocabulary, vocabulary_of
 
 FORMAT = 1
 USUAL_FILL = 0.85  # a page without a field that so many samples had fits less well

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from rrspider.documents import Node
-from rrspider.wrapper.grids import Grids
+from rrspider.parsing.documents import Node
 from rrspider.wrapper.labels import label_tokens
 from rrspider.wrapper.signatures import Signature, sign
+from rrspider.wrapper.table_headers import Grids
+from rrspider.wrapper.template_words import Vocabulary
 from rrspider.wrapper.tokens import Token, tokens_of
-from rrspider.wrapper.vocabulary import Vocabulary
 
 
 class Sample:

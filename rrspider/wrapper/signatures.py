@@ -9,11 +9,11 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-from rrspider.documents import Node
 from rrspider.fields.kinds import rough_kind
-from rrspider.wrapper.sightings import DIGITS, MAX_LABEL_LENGTH
+from rrspider.parsing.documents import Node
+from rrspider.wrapper.label_detection import DIGITS, MAX_LABEL_LENGTH
+from rrspider.wrapper.template_words import Vocabulary
 from rrspider.wrapper.tokens import CONTROLS, UNWRAPPED, Token
-from rrspider.wrapper.vocabulary import Vocabulary
 
 MAX_DESCENDANTS = 60  # the nearest ones tell elements apart, and signing stays linear in the page's size
 MIN_SHARE = 0.08  # rarer marks are left out of a profile

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from typing import TYPE_CHECKING
 
-from rrspider.documents.tree import INLINE_TAGS, Node
+from rrspider.parsing.documents.tree import INLINE_TAGS, Node
 
 if TYPE_CHECKING:
     from rrspider.wrapper.signatures import Signature

@@ -4,13 +4,13 @@ from itertools import pairwise
 
 import pytest
 
-from rrspider.crawl.dispatch import MAX_FAILURES, Dispatcher, Patience
-from rrspider.crawl.trouble import Trouble, of_status
-from rrspider.frontier.contract import End, Lead, Policy
-from rrspider.politeness.pace import Manners
-from rrspider.politeness.robots import LIFETIME
+from rrspider.crawl.dispatcher import MAX_FAILURES, Dispatcher, Patience
+from rrspider.crawl.failures import DownloadFailure, of_status
+from rrspider.crawl.frontier.base import End, Lead, Policy
+from rrspider.crawl.frontier.sqlite import SqliteFrontier
+from rrspider.crawl.politeness.robots import LIFETIME
+from rrspider.crawl.politeness.throttle import PolitenessSettings
 from rrspider.state import State
-from rrspider.state.frontier import SqliteFrontier
 
 
 class Bystander:
@@ -21,15 +21,15 @@ class Bystander:
 
 
 class World:
-    def __init__(self, state, sites, manners):
-        self.now, self.log, self.ledger = 0.0, [], state.ledger
+    def __init__(self, state, sites, politeness):
+        self.now, self.log, self.site_stats = 0.0, [], state.site_stats
         self.robots = lambda: (404, b"")
         self.latency = lambda site: 0.1
         self.trouble = lambda fetch: None
         frontier = SqliteFrontier(state.db, Policy())
         for site, pages in sites.items():
             frontier.add([Lead(f"http://{site}/{n}", f"http://{site}/{n}", site) for n in range(pages)])
-        self.dispatcher = Dispatcher(frontier, Bystander(), state.ledger, manners, Patience(), lambda: self.now)
+        self.dispatcher = Dispatcher(frontier, Bystander(), state.site_stats, politeness, Patience(), lambda: self.now)
 
     def run(self):
         under_way = []
@@ -64,7 +64,7 @@ class World:
 @pytest.fixture
 def world(tmp_path):
     with State(tmp_path, write=True) as state:
-        yield lambda sites, **manners: World(state, sites, Manners(**manners))
+        yield lambda sites, **politeness: World(state, sites, PolitenessSettings(**politeness))
 
 
 def test_a_public_site_gets_a_request_a_second_and_loopback_no_delay(world):
@@ -89,7 +89,7 @@ def test_errors_slow_a_site_and_successes_let_it_recover(world):
     crawl.trouble = lambda fetch: of_status(503, [503], None) if len(crawl.log) in (3, 4) else None
     gaps = crawl.run().gaps("a.example")
     assert gaps[0] == gaps[-1] == 1.0 and 2 < gaps[1] < gaps[2]
-    assert not crawl.ledger["a.example"].skipped
+    assert not crawl.site_stats["a.example"].skipped
 
 
 def test_retry_after_pauses_that_site_alone(world):
@@ -105,7 +105,7 @@ def test_a_pause_of_a_day_gives_the_site_up_at_once(world):
     crawl = world({"a.example": 50})
     crawl.trouble = lambda fetch: None if fetch.robots else of_status(429, [429], 86_400)
     assert len(crawl.run().times("a.example")) == 1
-    assert "RRSPIDER_MAX_PAUSE" in crawl.ledger["a.example"].stopped
+    assert "RRSPIDER_MAX_PAUSE" in crawl.site_stats["a.example"].stopped
 
 
 def test_a_dead_site_is_given_up_but_broken_pages_are_not_a_dead_site(world):
@@ -114,7 +114,7 @@ def test_a_dead_site_is_given_up_but_broken_pages_are_not_a_dead_site(world):
     crawl.trouble = lambda fetch: None if fetch.robots else troubles[fetch.entry.lead.site]
     crawl.run()
     assert (len(crawl.times("dead.example")), len(crawl.times("broken.example"))) == (MAX_FAILURES, 15)
-    assert crawl.ledger["dead.example"].skipped.total() == 50
+    assert crawl.site_stats["dead.example"].skipped.total() == 50
 
 
 def test_among_thirty_sites_a_huge_one_and_a_slow_one_cost_the_others_nothing(world):
@@ -129,12 +129,12 @@ def test_robots_txt_is_read_again_after_a_day(world):
     crawl = world({"a.example": 4}, delay=LIFETIME / 3.5)
     crawl.robots = lambda: (200, b"User-agent: *\nDisallow: /" if crawl.now > LIFETIME else b"")
     assert len(crawl.run().times("a.example")) == 3
-    assert crawl.ledger["a.example"].skipped == {"forbidden by robots.txt": 1}
+    assert crawl.site_stats["a.example"].skipped == {"forbidden by robots.txt": 1}
 
 
 def test_the_old_rules_serve_while_robots_txt_is_unreachable(world):
     crawl = world({"a.example": 4}, delay=LIFETIME / 3.5)
-    crawl.trouble = lambda fetch: Trouble("timed out") if fetch.robots and crawl.now > LIFETIME else None
+    crawl.trouble = lambda fetch: DownloadFailure("timed out") if fetch.robots and crawl.now > LIFETIME else None
     assert len(crawl.run().times("a.example")) == 4
 
 

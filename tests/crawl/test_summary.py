@@ -1,5 +1,5 @@
 from rrspider.crawl.summary import Summary
-from rrspider.state.ledger import SiteRecord
+from rrspider.state.site_stats import SiteRecord
 
 
 def shop(site, prices):

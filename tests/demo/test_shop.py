@@ -4,7 +4,7 @@ from urllib.request import ProxyHandler, build_opener
 import pytest
 
 from rrspider.demo import Shop, serve
-from rrspider.documents import links_of, parse
+from rrspider.parsing.documents import links_of, parse
 
 
 def test_a_seed_decides_the_shop():

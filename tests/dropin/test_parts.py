@@ -10,11 +10,11 @@ from scrapy.http import HtmlResponse, Response
 from scrapy.settings import Settings
 
 from rrspider import Addon, Page, defaults
+from rrspider.context.addon_mode import AddonMode
 from rrspider.errors import ArgumentError
-from rrspider.guest import Guest
 from rrspider.middlewares.pages import PageMiddleware
 from rrspider.pipelines import WrapperPipeline
-from rrspider.pipelines.adapting import Names
+from rrspider.pipelines.item_adapter import Names
 
 URL = "http://shop.example/"
 
@@ -60,7 +60,7 @@ def test_a_later_addon_that_takes_the_item_processor_is_a_clash_too():
 def test_a_wrong_setting_is_named(values, message):
     settings = defaults.completed(Settings(values))
     with pytest.raises(ArgumentError, match=message):
-        Guest(Crawler(Spider), settings)
+        AddonMode(Crawler(Spider), settings)
         Names.from_settings(settings)
 
 

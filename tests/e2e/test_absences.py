@@ -18,8 +18,8 @@ SHUT_IN_WELSH = pages.page("Ar gau", "<h1>Ar gau</h1><p>Rydym yn gwella'r siop, 
 
 
 def crawl(serve, shell, names):
-    shelf = pages.listing(range(5, PRODUCTS), title="On the shelf")
-    sites = {name: serve(pages.shop(PRODUCTS, ["/shelf"]) | {"/shelf": shelf}) for name in names}
+    template_store = pages.listing(range(5, PRODUCTS), title="On the shelf")
+    sites = {name: serve(pages.shop(PRODUCTS, ["/shelf"]) | {"/shelf": template_store}) for name in names}
     shell.crawl(",".join(site.url() for site in sites.values()))
     return sites
 

@@ -7,10 +7,10 @@ import os
 from warcio.statusandheaders import StatusAndHeaders
 from warcio.warcwriter import WARCWriter
 
-from rrspider.documents import Limits, Reader
 from rrspider.extraction import Options
 from rrspider.extraction.offline.jobs import Intake, Job, reread
 from rrspider.extraction.offline.sources import files_in, pages_in
+from rrspider.parsing.documents import Limits, Reader
 from rrspider.state import State
 from tests.harness import store
 from tests.harness.store import SITE, details, listings, products

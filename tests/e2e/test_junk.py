@@ -36,7 +36,7 @@ def test_junk_gives_no_item_but_is_stored_explained_and_can_come_back(serve, she
     shell.env["PYTHONPROFILEIMPORTTIME"] = "1"
     imports = shell.crawl(site.url()).stderr
     del shell.env["PYTHONPROFILEIMPORTTIME"]
-    assert "rrspider.spam" in imports and "sklearn" not in imports and "numpy" not in imports
+    assert "rrspider.junk" in imports and "sklearn" not in imports and "numpy" not in imports
     assert shell.urls() == sorted(map(site.url, shop(25)))
     assert set(shell.run("junk", "explain").stdout.split()[1::2]) == set(map(site.url, bad))
     assert set(stored(shell, Verdict.JUNK)) == set(map(site.url, bad))

@@ -30,8 +30,11 @@ def test_a_topic_is_followed_to_another_host_and_across_an_interruption(serve, s
 def test_without_a_topic_the_budget_goes_to_rich_pages(serve, shell):
     notes = [f"/note/{number}" for number in range(150)]
     routes = {"/": article("home", [*notes, "/shop/all"]), **{path: article(path[1:]) for path in notes}}
-    routes["/shop/all"] = article("shop", [f"/shelf/{shelf}" for shelf in range(5)])
-    routes |= {f"/shelf/{shelf}": pages.listing(range(shelf * 10, shelf * 10 + 10)) for shelf in range(5)}
+    routes["/shop/all"] = article("shop", [f"/shelf/{template_store}" for template_store in range(5)])
+    routes |= {
+        f"/shelf/{template_store}": pages.listing(range(template_store * 10, template_store * 10 + 10))
+        for template_store in range(5)
+    }
     site = serve(routes | {f"/p/{number}": pages.product(number) for number in range(50)})
     shell.crawl(site.url(), strategy="best", max_pages=50, settings=ONE_AT_A_TIME)
     assert sum(path.startswith("/p/") for path in site.paths()) >= 30

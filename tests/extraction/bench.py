@@ -1,9 +1,9 @@
 """An extractor on a real state folder, driven as the item pipeline drives it."""
 
-from rrspider.documents import Reader
-from rrspider.extraction import Extractor, Library, Options, items_of
+from rrspider.extraction import Extractor, Options, StoredCrawl, items_of
+from rrspider.parsing.documents import Reader
+from rrspider.parsing.urls import key_of
 from rrspider.state import State
-from rrspider.urls import key_of
 
 HEADERS = {"content-type": "text/html; charset=utf-8"}
 
@@ -54,8 +54,8 @@ class Bench:
     def items(self, extracted):
         return items_of(extracted, 0, records=self.options.records)
 
-    def library(self, **options):
-        return Library(self.state, Options(fixes=self.fixes, **options))
+    def stored_crawl(self, **options):
+        return StoredCrawl(self.state, Options(fixes=self.fixes, **options))
 
     def close(self):
         self.state.close()

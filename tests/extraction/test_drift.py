@@ -1,7 +1,7 @@
 import pytest
 
-from rrspider.documents import parse
 from rrspider.extraction.drift import Drift
+from rrspider.parsing.documents import parse
 
 BEFORE = {"name": "Kettle", "price": "£10", "brand": "Corvina"}
 

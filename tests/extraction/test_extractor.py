@@ -4,9 +4,9 @@ import time
 
 import pytest
 
-from rrspider.documents import parse
 from rrspider.errors import UserError
-from rrspider.extraction import finishing, sites
+from rrspider.extraction import postprocessing, registry
+from rrspider.parsing.documents import parse
 from rrspider.wrapper import Model
 from tests.harness import store
 from tests.harness.store import SITE, details, listings, oddity, products
@@ -131,7 +131,7 @@ def test_pages_with_a_template_each_share_one_table(bench):
     assert sum(one.template == "shop.example/other" for one in found.values()) > 40
     assert all(any(str(value).startswith("Odd ") for value in found[url].data.values()) for url in odd)
     assert {found[one.url].template for one in goods} == {PRODUCT}
-    for row, extracted in bench.library().pages("shop.example/other"):
+    for row, extracted in bench.stored_crawl().pages("shop.example/other"):
         assert extracted.data == found[row.url].data
 
 
@@ -163,13 +163,13 @@ def test_a_page_that_raises_stops_no_other_and_gives_an_item(bench, monkeypatch,
 
 
 def test_a_failure_to_choose_columns_gives_nulls(bench, monkeypatch):
-    monkeypatch.setattr(finishing, "choose", lambda *args, **options: 1 / 0)
+    monkeypatch.setattr(postprocessing, "choose", lambda *args, **options: 1 / 0)
     found = bench.crawl(details(products(3)), fields=("price",))
     assert [one.data for one in found.values()] == [{"price": None}] * 3
 
 
 def test_sites_leave_memory_and_come_back(bench, monkeypatch):
-    monkeypatch.setattr(sites, "MAX_SITES", 2)
+    monkeypatch.setattr(registry, "MAX_SITES", 2)
     shops = [products(7, seed, f"https://shop{seed}.example") for seed in range(5)]
     goods = [product for round_ in zip(*shops, strict=True) for product in round_]
     found = bench.crawl(details(goods), samples=5)
@@ -200,7 +200,7 @@ def test_a_template_of_a_newer_format_is_refused(bench):
     stored = bench.state.templates.load("shop.example")[PRODUCT]
     bench.state.templates.save("shop.example", PRODUCT, stored | {"version": 99})
     with pytest.raises(UserError, match="newer rrspider"):
-        bench.library()
+        bench.stored_crawl()
 
 
 @pytest.mark.parametrize("seed", range(8))

@@ -3,7 +3,7 @@ from dataclasses import replace
 
 import pytest
 
-from rrspider.extraction.identity import Key, choose_key, identities
+from rrspider.extraction.record_keys import Key, choose_key, identities
 from tests.harness.store import SITE, details, listings, products
 
 

@@ -2,7 +2,7 @@ from dataclasses import replace
 
 import pytest
 
-from rrspider.urls import key_of
+from rrspider.parsing.urls import key_of
 from tests.harness import store
 from tests.harness.store import details, listings, products, redesigned
 
@@ -35,10 +35,10 @@ def test_all_at_once_and_not_one_value_silently_wrong(bench, count):
     assert_right(found, old + new, but=["weight"])
     assert bench.lost == {PRODUCT: ["weight"]}
     assert all(found[url].data["weight"] for url in elsewhere)
-    library = bench.library()
-    assert library.lost(PRODUCT) == ["weight"]
+    stored_crawl = bench.stored_crawl()
+    assert stored_crawl.lost(PRODUCT) == ["weight"]
     for product in old:
-        assert library.last_good(bench.state.pages.get(key_of(product.url))) == {"weight": product.weight}
+        assert stored_crawl.last_good(bench.state.pages.get(key_of(product.url))) == {"weight": product.weight}
 
 
 def test_a_redesign_that_changes_no_value_changes_no_data(bench):
@@ -53,7 +53,7 @@ def test_pages_not_fetched_again_are_read_by_their_old_layout(bench):
     goods = products(12)
     bench.crawl(details(goods))
     bench.crawl(details(goods[:7], redesigned))
-    found = {row.url: extracted for row, extracted in bench.library().pages(PRODUCT)}
+    found = {row.url: extracted for row, extracted in bench.stored_crawl().pages(PRODUCT)}
     assert_right(found, goods)
     assert [found[one.url].data["weight"] for one in goods] == [None] * 7 + [one.weight for one in goods[7:]]
     assert len({tuple(one.data) for one in found.values()}) == 1
@@ -137,7 +137,7 @@ def test_a_loss_is_reported_until_the_field_is_back(bench):
     for _ in range(2):
         bench.crawl(details(goods, redesigned))
         assert bench.lost == {PRODUCT: ["weight"]}
-    assert bench.library().last_good(bench.state.pages.get(goods[0].url)) == {"weight": goods[0].weight}
+    assert bench.stored_crawl().last_good(bench.state.pages.get(goods[0].url)) == {"weight": goods[0].weight}
     found = bench.crawl(details(goods, redesigned, without=()))
     assert [found[one.url].data["weight"] for one in goods] == [one.weight for one in goods]
     assert bench.lost == {}
@@ -211,7 +211,7 @@ def test_a_dropped_field_is_not_lost_and_a_dead_selector_is(bench):
     bench.crawl(details(goods, redesigned))
     assert bench.lost == {PRODUCT: ["cost"]}
     bench.fixes.write_text(f'["{PRODUCT}"]\nweight = {{ drop = true }}\ncost = {{ css = ".x-amount" }}\n')
-    assert bench.library().lost(PRODUCT) == []
+    assert bench.stored_crawl().lost(PRODUCT) == []
 
 
 def test_a_late_page_that_still_shows_a_lost_value_joins_the_new_layout(bench):

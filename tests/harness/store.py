@@ -83,11 +83,11 @@ def redesigned(product, *, without=("Weight",)):
     return page(product.name, main)
 
 
-def listing(title, shelf, *, links=True):
-    names = [f'<a href="{one.url}">{one.name}</a>' if links else one.name for one in shelf]
+def listing(title, template_store, *, links=True):
+    names = [f'<a href="{one.url}">{one.name}</a>' if links else one.name for one in template_store]
     cards = "".join(
         f'<li class="card"><h3>{name}</h3><span class="price">{one.price}</span><i class="brand">{one.brand}</i></li>'
-        for name, one in zip(names, shelf, strict=True)
+        for name, one in zip(names, template_store, strict=True)
     )
     return page(title, f'<h1>{title}</h1><ul class="grid">{cards}</ul>')
 
@@ -99,8 +99,8 @@ def details(goods, design=detail, **options):
 def listings(goods, size=8, site=SITE, **options):
     shelves = [goods[start : start + size] for start in range(0, len(goods), size)]
     return {
-        f"{site}/category/{word}": listing(f"Made of {word}", shelf, **options)
-        for word, shelf in zip(_WORDS, shelves, strict=False)
+        f"{site}/category/{word}": listing(f"Made of {word}", template_store, **options)
+        for word, template_store in zip(_WORDS, shelves, strict=False)
     }
 
 

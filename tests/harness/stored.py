@@ -1,9 +1,9 @@
 """A state folder as a crawl leaves it, without the crawl."""
 
-from rrspider.documents import parse
 from rrspider.extraction import Extractor, Options, items_of
+from rrspider.parsing.documents import parse
+from rrspider.parsing.urls import key_of
 from rrspider.state import State
-from rrspider.urls import key_of
 
 SITE = "https://shop.test"
 

@@ -14,7 +14,7 @@ def test_only_what_was_committed_lasts(tmp_path):
     page = state.pages.put(URL, URL, b"<p>one", fetched_at=1.0, headers={"etag": "x"})
     state.pages.settle(page, "a.example/p", 0, [{"data": {"text": "one"}}])
     state.pages.moved(f"{URL}-old", URL)
-    state.ledger["a.example"].skip("not found", URL)
+    state.site_stats["a.example"].skip("not found", URL)
     state.commit()
     state.pages.put(URL, URL, b"<p>two", fetched_at=2.0)
     state.close()
@@ -22,7 +22,7 @@ def test_only_what_was_committed_lasts(tmp_path):
         row = state.pages.find(f"{URL}-old")
         assert (row.verdict, row.headers, state.pages.body(row.id)) == (Verdict.KEPT, {"etag": "x"}, b"<p>one")
         assert state.pages.items(row.id) == [{"data": {"text": "one"}}]
-        assert [record.skipped for record in state.ledger] == [{"not found": 1}]
+        assert [record.skipped for record in state.site_stats] == [{"not found": 1}]
 
 
 def test_one_writer_at_a_time_and_readers_beside_it(tmp_path):

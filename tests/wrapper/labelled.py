@@ -4,7 +4,7 @@ import importlib
 import sys
 from pathlib import Path
 
-from rrspider.documents import Reader
+from rrspider.parsing.documents import Reader
 from rrspider.wrapper import Model
 
 TOOLS = Path.cwd().parent / "shared" / "tools"

@@ -2,7 +2,7 @@
 
 from random import Random
 
-from rrspider.documents import parse
+from rrspider.parsing.documents import parse
 from rrspider.wrapper import Model
 
 

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from rrspider.documents import parse
+from rrspider.parsing.documents import parse
 from rrspider.wrapper import Model
 from tests.wrapper.pages import Words, document, learn, leaves, read_all
 

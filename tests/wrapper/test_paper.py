@@ -51,7 +51,7 @@ def test_without_subtrees_the_biography_falls_into_pieces():
     assert "Rome" in leaves(wrapper.extract(AUTHORS[0]))
 
 
-def shelf(name, books):
+def template_store(name, books):
     items = "".join(
         f"<li><i>{title}</i><p>{''.join(f'<b>{edition}</b><br>' for edition in editions)}</p></li>"
         for title, editions in books.items()
@@ -62,14 +62,14 @@ def shelf(name, books):
 def test_editions_are_a_list_within_the_list_of_books():
     wrapper = Wrapper.learn(
         [
-            shelf("John Smith", {"Database Primer": ["First", "Second"], "Computer Systems": ["Pocket"]}),
-            shelf(
+            template_store("John Smith", {"Database Primer": ["First", "Second"], "Computer Systems": ["Pocket"]}),
+            template_store(
                 "Paul Jones", {"XML at Work": ["Draft", "Revised", "Final"], "Scripts": ["Student"], "Perl": ["Old"]}
             ),
         ]
     )
     assert "<ul>( <li><i>#PCDATA</i><p>( <b>#PCDATA</b><br/> )+</p></li> )+</ul>" in str(wrapper)
-    books = wrapper.records(shelf("Ann Lee", {"One": ["a", "b", "c", "d"], "Two": ["e"]}))
+    books = wrapper.records(template_store("Ann Lee", {"One": ["a", "b", "c", "d"], "Two": ["e"]}))
     assert [list(book.values()) for book in books] == [["One", ["a", "b", "c", "d"]], ["Two", ["e"]]]
 
 

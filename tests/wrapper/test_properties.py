@@ -5,7 +5,7 @@ from random import Random
 import pytest
 
 from rrspider import Wrapper
-from rrspider.documents import parse
+from rrspider.parsing.documents import parse
 from rrspider.wrapper import Model, induction
 from rrspider.wrapper.budget import Budget
 from tests.wrapper.expressions import Grammar, columns

@@ -7,12 +7,12 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from rrspider.documents import Document
+from rrspider.extraction.data_paths import Data, paths_of
 from rrspider.extraction.fixes.file import read_rules
-from rrspider.extraction.fixes.placing import placed
+from rrspider.extraction.fixes.record_matching import placed
 from rrspider.extraction.fixes.rule import Rule, nearest
-from rrspider.extraction.fixes.selecting import Hit, select
-from rrspider.extraction.values import Data, paths_of
+from rrspider.extraction.fixes.selectors import Hit, select
+from rrspider.parsing.documents import Document
 from rrspider.wrapper import Field
 
 ORIGIN = "fix"

@@ -7,9 +7,9 @@ from dataclasses import dataclass, replace
 from itertools import count
 
 from rrspider.errors import ArgumentError
+from rrspider.extraction.data_paths import paths_of
 from rrspider.extraction.fixes.applying import Fixes
 from rrspider.extraction.fixes.rule import Rule, check_name, nearest
-from rrspider.extraction.values import paths_of
 from rrspider.wrapper import Field
 
 

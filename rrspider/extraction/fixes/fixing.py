@@ -9,19 +9,19 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from rrspider.documents import Reader, Unreadable
 from rrspider.errors import ArgumentError
+from rrspider.extraction.data_paths import texts_of
 from rrspider.extraction.fixes.applying import Fixes
 from rrspider.extraction.fixes.editing import Editor, Entry
 from rrspider.extraction.fixes.file import write_rule
 from rrspider.extraction.fixes.rule import Rule, nearest
-from rrspider.extraction.fixes.teaching import Lesson, Page, taught
-from rrspider.extraction.library import Library
+from rrspider.extraction.fixes.rule_induction import Examples, Page, taught
+from rrspider.extraction.stored import StoredCrawl
 from rrspider.extraction.template import Template
-from rrspider.extraction.values import texts_of
+from rrspider.parsing.documents import Reader, Unreadable
+from rrspider.parsing.urls import key_of
 from rrspider.state import PageRow, State, Verdict
 from rrspider.terminal import plain
-from rrspider.urls import key_of
 
 CHECKED_PAGES = 25
 SHOWN_PAGES = 5
@@ -54,13 +54,13 @@ class Request:
 def fix(request: Request, states: Sequence[State], file: Path, reader: Reader) -> list[str]:
     """The lines to show. Raises `UserError`, and then the file is as it was."""
     fixes = Fixes.load(file)
-    state, library, template = _template(request, states, reader)
+    state, stored_crawl, template = _template(request, states, reader)
     editor = Editor(fixes, template.name, template.fields, template.model.main_list)
     if request.drop:
         entry = editor.existing(request.field)
         write_rule(file, template.name, entry.path, editor.dropped(entry), "")
         return [f"{template.name}: dropped {request.field}", _closing(file)]
-    pages = _pages(request, state, library, template)
+    pages = _pages(request, state, stored_crawl, template)
     if request.sources:
         entry = editor.to_supply(request.field, _gives_records(state))
         entry = replace(entry, rule=replace(_supplier(request, entry, pages), rename=entry.rule.rename))
@@ -79,10 +79,12 @@ def fix(request: Request, states: Sequence[State], file: Path, reader: Reader) -
     return [f"{template.name} {name}: {how}", *_preview(pages, values), _closing(file)]
 
 
-def _template(request: Request, states: Sequence[State], reader: Reader) -> tuple[State, Library, Template]:
+def _template(request: Request, states: Sequence[State], reader: Reader) -> tuple[State, StoredCrawl, Template]:
     """Two spiders of a project may have a template of one name. The fix serves both."""
-    libraries = [(state, Library(state, reader=reader)) for state in states]
-    known = [(state, library, template) for state, library in libraries for template in library.templates()]
+    libraries = [(state, StoredCrawl(state, reader=reader)) for state in states]
+    known = [
+        (state, stored_crawl, template) for state, stored_crawl in libraries for template in stored_crawl.templates()
+    ]
     named = [one for one in known if one[2].name == request.template]
     if not named:
         raise ArgumentError(
@@ -91,7 +93,7 @@ def _template(request: Request, states: Sequence[State], reader: Reader) -> tupl
     return max(named, key=lambda one: sum(bool(one[0].pages.find(key_of(url))) for url, _ in request.examples))
 
 
-def _pages(request: Request, state: State, library: Library, template: Template) -> list[Page]:
+def _pages(request: Request, state: State, stored_crawl: StoredCrawl, template: Template) -> list[Page]:
     """The examples' pages, then others from all over the crawl."""
     rows = list(state.pages.rows(Verdict.KEPT, template=template.name))
     examples: dict[int, tuple[str, ...]] = {}
@@ -103,8 +105,10 @@ def _pages(request: Request, state: State, library: Library, template: Template)
     pages = []
     for row in shown + others:
         with suppress(Unreadable):
-            document = library.document(row)
-            pages.append(Page(document, library.read(document, template, row.layout).data, examples.get(row.id, ())))
+            document = stored_crawl.document(row)
+            pages.append(
+                Page(document, stored_crawl.read(document, template, row.layout).data, examples.get(row.id, ()))
+            )
     if sum(bool(page.examples) for page in pages) < len(examples):
         raise ArgumentError("the example's page can't be read within RRSPIDER_MAX_HTML_SIZE and RRSPIDER_MAX_NESTING")
     return pages
@@ -130,9 +134,9 @@ def _supplier(request: Request, entry: Entry, pages: list[Page]) -> Rule:
     """A field keeps its shape. A new one is a list if a page has several examples, or most have several matches."""
     if request.examples:
         several = any(len(page.examples) > 1 for page in pages) and "." not in entry.path
-        return taught(Lesson(entry.path, pages, several or bool(entry.field and entry.field.is_list)))
+        return taught(Examples(entry.path, pages, several or bool(entry.field and entry.field.is_list)))
     rule = Rule.checked({"css": request.css or "", "xpath": request.xpath or ""})
-    many = entry.field.is_list if entry.field else Lesson(entry.path, pages).gives_lists(rule)
+    many = entry.field.is_list if entry.field else Examples(entry.path, pages).gives_lists(rule)
     return replace(rule, many=many)
 
 

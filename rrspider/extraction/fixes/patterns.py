@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 from itertools import product
 
-from rrspider.extraction.fixes.spots import Spot
+from rrspider.extraction.fixes.locations import Location
 
 MAX_ANCHOR_TOKENS = 4
 NUMBER = r"\d+(?:[.,]\d+)*"
@@ -21,12 +21,12 @@ _UNIT = re.compile(r" ?[^\W\d_]")
 _SEPARATOR = re.compile(r"[,;|/·•]|\s[-–—]\s")
 
 
-def patterns_for(spot: Spot) -> dict[str, float]:
+def patterns_for(location: Location) -> dict[str, float]:
     """Each pattern with what it is worth. The empty one keeps the whole text."""
-    start, end = spot.span
-    before, value, after = spot.text[:start], spot.text[start:end], spot.text[end:]
+    start, end = location.span
+    before, value, after = location.text[:start], location.text[start:end], location.text[end:]
     shapes = {_generalised(value): SHAPED} if re.search(r"\d", value) and len(_TOKEN.findall(value)) <= 9 else {}
-    if spot.whole:  # "2 baths" is told from "3 beds" by its unit
+    if location.whole:  # "2 baths" is told from "3 beds" by its unit
         return {"": 0.0} | {f"^({shape})$": CUT for shape in shapes if shape != NUMBER}
     lefts, rights = dict(_lefts(before)), dict(_rights(after))
     if _LABEL.search(before):

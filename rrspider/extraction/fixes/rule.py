@@ -9,7 +9,7 @@ from difflib import get_close_matches
 from typing import Any
 
 from rrspider.errors import ArgumentError
-from rrspider.extraction.fixes.selecting import Query, compiled
+from rrspider.extraction.fixes.selectors import Query, compiled
 
 _NAME = re.compile(r"[^\s.,]+")  # dots join a path, and commas part the names in `-a fields`
 _SOURCES = ("css", "xpath", "copy")

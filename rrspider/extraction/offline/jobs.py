@@ -10,19 +10,18 @@ from contextlib import closing
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
-from rrspider.documents import Limits, Reader, Unreadable
 from rrspider.extraction.extractor import Extractor
-from rrspider.extraction.finishing import Fixed
 from rrspider.extraction.items import Extracted, items_of
-from rrspider.extraction.library import Library
-from rrspider.extraction.offline.crew import Crew
-from rrspider.extraction.offline.scout import Errand, Report
+from rrspider.extraction.offline.pool import PageTask, Pool, Report
 from rrspider.extraction.offline.sources import Saved
 from rrspider.extraction.options import Options
-from rrspider.extraction.stored import StoredPage
+from rrspider.extraction.postprocessing import Fixed
+from rrspider.extraction.stored import StoredCrawl
+from rrspider.extraction.stored_page import StoredPage
+from rrspider.parsing.documents import Limits, Reader, Unreadable
+from rrspider.parsing.urls import key_of
 from rrspider.state import PageRow, State, Verdict
 from rrspider.state.pages import digest_of
-from rrspider.urls import key_of
 
 NO_CRAWL = 0  # the run of a page that came from a file
 COMMIT_PAGES = 2000
@@ -63,22 +62,22 @@ class Job:
 
 def reread(state: State, job: Job, tick: Callable[[], object]) -> None:
     """The kept pages, through the latest wrappers and fixes. The state is only read."""
-    library = Library(state, job.options, Reader(job.limits))
-    known = {template.name: template for template in library.templates()}
+    stored_crawl = StoredCrawl(state, job.options, Reader(job.limits))
+    known = {template.name: template for template in stored_crawl.templates()}
     rows = (row for row in state.pages.rows() if row.verdict in (Verdict.KEPT, Verdict.PENDING))
-    errands = (
-        (row, Errand(StoredPage.of(row, state), known[row.template].site, row.template, row.layout))
+    tasks = (
+        (row, PageTask(StoredPage.of(row, state), known[row.template].site, row.template, row.layout))
         if row.template in known
         else (row, None)
         for row in rows
     )
-    with closing(Crew(state, job.options, job.limits, job.workers)) as crew:
-        for row, report in crew.reports(errands):
+    with closing(Pool(state, job.options, job.limits, job.workers)) as pool:
+        for row, report in pool.reports(tasks):
             tick()
             if report is None or isinstance(report, Unreadable):
                 job.outcome.skip(str(report or "waiting for its crawl to be resumed"), row.url)
             else:
-                job.emit(library.finisher.present(known[report.template], report), row.fetched_at)
+                job.emit(stored_crawl.postprocessor.present(known[report.template], report), row.fetched_at)
 
 
 class Ticket(NamedTuple):
@@ -94,35 +93,35 @@ class Intake:
         self._job = job
         self._reader = Reader(job.limits)
         state.commit()  # the workers open it
-        self._crew = Crew(state, job.options, job.limits, job.workers)
+        self._pool = Pool(state, job.options, job.limits, job.workers)
         self._extractor = Extractor(
-            state, replace(job.options, hold_seconds=math.inf), background=self._crew.pool or False
+            state, replace(job.options, hold_seconds=math.inf), background=self._pool.pool or False
         )
 
     def run(self, pages: Iterable[Saved]) -> None:
-        with closing(self._crew):
-            for count, (saved, report) in enumerate(self._crew.reports(self._errands(pages)), 1):
+        with closing(self._pool):
+            for count, (saved, report) in enumerate(self._pool.reports(self._tasks(pages)), 1):
                 self._take(saved, report)
                 while self._extractor.congested:
                     time.sleep(PAUSE_SECONDS)
                     self._settle(self._extractor.poll())
                 if self._extractor.save():
                     self._state.commit()
-                    self._crew.generation += 1
+                    self._pool.generation += 1
                 elif count % COMMIT_PAGES == 0:
                     self._state.commit()
             self._settle(self._extractor.flush())
             self._job.outcome.lost = self._extractor.lost()
 
-    def _errands(self, pages: Iterable[Saved]) -> Iterator[tuple[Saved, Errand | None]]:
+    def _tasks(self, pages: Iterable[Saved]) -> Iterator[tuple[Saved, PageTask | None]]:
         for saved in pages:
             row = self._state.pages.get(key_of(saved.page.url))
             if row and row.verdict == Verdict.KEPT and row.digest == digest_of(saved.page.body):
-                yield saved, Errand(saved.page, saved.site, row.template, row.layout)
-            elif (row and row.template) or self._crew.pool is None:  # it must be compared with its past
+                yield saved, PageTask(saved.page, saved.site, row.template, row.layout)
+            elif (row and row.template) or self._pool.pool is None:  # it must be compared with its past
                 yield saved, None
             else:
-                yield saved, Errand(saved.page, saved.site, exhausted=self._extractor.exhausted(saved.site))
+                yield saved, PageTask(saved.page, saved.site, exhausted=self._extractor.exhausted(saved.site))
 
     def _take(self, saved: Saved, report: Report) -> None:
         try:

@@ -11,8 +11,8 @@ from pathlib import Path
 from typing import Any, BinaryIO, NamedTuple
 
 from rrspider.errors import ArgumentError
-from rrspider.extraction.stored import StoredPage
-from rrspider.urls import resolve, site_of
+from rrspider.extraction.stored_page import StoredPage
+from rrspider.parsing.urls import resolve, site_of
 
 MAX_BODY = 32 * 2**20  # as in a crawl
 SNIFFED = 2048

@@ -2,12 +2,12 @@ import copy
 
 import pytest
 
-from rrspider.documents import parse
 from rrspider.errors import ArgumentError
 from rrspider.extraction.fixes import Fixes
 from rrspider.extraction.fixes.editing import Editor
 from rrspider.extraction.fixes.file import read_rules, write_rule
 from rrspider.extraction.fixes.rule import Rule
+from rrspider.parsing.documents import parse
 from rrspider.wrapper import Field
 
 T = "a.example/product"

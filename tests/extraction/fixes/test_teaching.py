@@ -2,11 +2,11 @@ import random
 
 import pytest
 
-from rrspider.documents import parse
 from rrspider.errors import ArgumentError
 from rrspider.extraction.fixes import Fixes
 from rrspider.extraction.fixes.rule import Rule
-from rrspider.extraction.fixes.teaching import Lesson, Page, taught
+from rrspider.extraction.fixes.rule_induction import Examples, Page, taught
+from rrspider.parsing.documents import parse
 
 
 def documents(bodies):
@@ -21,7 +21,7 @@ def teach(bodies, *examples, many=False, datas=()):
     """The n-th example is on the n-th page."""
     shown = [one if isinstance(one, tuple) else (one,) for one in examples] + [()] * len(bodies)
     datas = datas or [{}] * len(bodies)
-    return taught(Lesson("f", [Page(*page) for page in zip(documents(bodies), datas, shown, strict=False)], many))
+    return taught(Examples("f", [Page(*page) for page in zip(documents(bodies), datas, shown, strict=False)], many))
 
 
 LAYOUTS = {

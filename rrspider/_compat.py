@@ -1,0 +1,104 @@
+"""Every private name of Scrapy and Twisted that we use. tests/test_compat.py pins each."""
+
+from __future__ import annotations
+
+import signal
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
+
+from pydispatch import dispatcher
+from scrapy import Request, Spider
+from scrapy.crawler import Crawler
+from scrapy.extensions.feedexport import FeedExporter, FeedSlot
+from twisted.internet.defer import fail
+
+if TYPE_CHECKING:
+    from scrapy.commands import BaseRunSpiderCommand
+    from scrapy.core.downloader.handlers.http11 import HTTP11DownloadHandler
+    from scrapy.downloadermiddlewares.cookies import CookiesMiddleware
+
+
+def send_signal(crawler: Crawler, which: object, **arguments: Any) -> None:
+    """Send a signal, and let a receiver's exception through. Scrapy's own ways log it and go on."""
+    dispatcher.send(which, crawler.signals.sender, **arguments)
+
+
+def create_crawler(command: BaseRunSpiderCommand, spider: str) -> Crawler:
+    return command._create_crawler(spider)
+
+
+def is_told_to_stop() -> bool:
+    """Whether Ctrl-C was pressed. A blocked reactor can't say so, but Scrapy's handler replaces itself at once."""
+    return getattr(signal.getsignal(signal.SIGINT), "__name__", "") == "_signal_kill"
+
+
+def cookies_middleware(crawler: Crawler, split_domain: Any) -> CookiesMiddleware:
+    """Return Scrapy's cookies middleware, with a public suffix list that needs no download."""
+    from scrapy.downloadermiddlewares import cookies
+
+    cookies._split_domain = split_domain
+    return cookies.CookiesMiddleware.from_crawler(crawler)
+
+
+def on_new_connection(handler: HTTP11DownloadHandler, check: Callable[[Any, tuple[Any, ...]], Any]) -> None:
+    """Pass each new connection's protocol and pool key through `check`, before anything is sent."""
+    connect: Callable[..., Any] = handler._pool._newConnection
+    handler._pool._newConnection = lambda key, endpoint: connect(key, endpoint).addCallback(check, key)  # type: ignore[method-assign]
+
+
+def refuse_connections(handler: HTTP11DownloadHandler, refusal: Callable[[], Exception | None]) -> None:
+    """Fail each request for a connection, new or kept, for which `refusal` returns an exception."""
+    get = handler._pool.getConnection
+    handler._pool.getConnection = lambda *to: fail(problem) if (problem := refusal()) else get(*to)  # type: ignore[method-assign]
+
+
+class SlotClosingFeedExporter(FeedExporter):
+    """Scrapy's feed exporter, with a public method to override for the closing of each file."""
+
+    async def close_slot(self, slot: FeedSlot, spider: Spider) -> None:
+        await super()._close_slot(slot, spider)
+
+    async def _close_slot(self, slot: FeedSlot, spider: Spider) -> None:
+        await self.close_slot(slot, spider)
+
+
+def wake_engine(crawler: Crawler) -> None:
+    """Make the engine look again. By itself it looks only every five seconds."""
+    slot = crawler.engine._slot
+    if slot is not None and slot.closing is None:
+        slot.nextcall.schedule()
+
+
+def is_closing(crawler: Crawler) -> bool:
+    slot = crawler.engine._slot
+    return slot is None or slot.closing is not None
+
+
+def is_downloading(crawler: Crawler) -> bool:
+    return bool(crawler.engine.downloader.active)
+
+
+def resume_closing(crawler: Crawler) -> None:
+    """A close that began while an item from `start()` was in the pipelines never hears that it has left them."""
+    scraper = crawler.engine.scraper
+    if scraper.slot is not None and scraper.slot.closing is not None and not scraper.slot.closing.called:
+        scraper._check_if_closing()
+
+
+class CloseBlocker:
+    """While it is set, a closing engine keeps its downloader open, as it does for a response that is being scraped."""
+
+    def __init__(self, crawler: Crawler) -> None:
+        self._crawler = crawler
+        self._token: Request | None = None
+
+    def set(self) -> None:
+        slot = self._crawler.engine._slot
+        if self._token is None and slot is not None and not (slot.closing is not None and slot.closing.called):
+            self._token = Request("data:,")
+            slot.add_request(self._token)
+
+    def release(self) -> None:
+        token, self._token = self._token, None
+        if token is not None and (slot := self._crawler.engine._slot) is not None:
+            slot.remove_request(token)

@@ -1,0 +1,25 @@
+"""The interface through which the pipeline and the downloader ask whoever runs the crawl."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from rrspider.extraction import Extracted
+
+Item = dict[str, Any]
+
+
+class CrawlOwner:
+    """Decides what a crawl may request and emit. It is one of our spiders, or the add-on in another project."""
+
+    shares = False  # whether it is one worker of a shared crawl, which may lose its hosts at any moment
+
+    def outgoing(self, extracted: Extracted, page: int, items: list[Item]) -> list[Item]:
+        """Return what a page's items become on their way out. A refresh turns them into changes."""
+        return items
+
+    def may_request(self) -> bool:
+        return True
+
+    def may_emit(self, page: int) -> bool:
+        return True

@@ -1,0 +1,6 @@
+"""The Scrapy signals that our components send each other. A receiver's exception reaches the sender."""
+
+before_commit = object()  # make durable what must be so before the state, such as the feeds
+after_commit = object()
+before_last_commit = object()  # the feeds are closed
+page_done = object()  # (page): the items of the page with this id, if any, are with the feeds

@@ -1,0 +1,99 @@
+"""This worker's share of the crawl: the frontier as its dispatcher sees it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import Protocol
+
+from rrspider.crawl.cluster.inflight import InflightUrls
+from rrspider.crawl.cluster.redis_frontier import RedisFrontier
+from rrspider.crawl.cluster.session import MemberStatus, Noted, Session
+from rrspider.crawl.cluster.shard_leases import ShardLeases
+from rrspider.crawl.frontier.base import End, Entry
+
+ENOUGH_SAMPLES = 10  # pages of a site, before it is handed over with wrappers unlearnt: their names will last
+
+
+class Crawler(Protocol):
+    """The rest of the worker."""
+
+    def receive(self, site: str, noted: Noted | None) -> None:
+        """The site has become this worker's."""
+
+    def hurry(self, site: str) -> None:
+        """The site is to go: its pages should wait for no more samples."""
+
+
+class WorkerFrontier(RedisFrontier):
+    """It acknowledges pages only once they are durable, and lets a site go only when nothing of it is open."""
+
+    def __init__(self, session: Session, crawler: Crawler) -> None:
+        super().__init__(session)
+        self.leases = ShardLeases(session)
+        self.inflight = InflightUrls()
+        self._crawler = crawler
+        self._pages: dict[str, int] = {}  # by site: fetched since it came to this worker
+
+    def has(self, entry: Entry) -> bool:
+        """Whether the worker may still act on an entry that it took."""
+        return entry in self.inflight and self._session.holds()
+
+    def woken(self) -> Iterable[str]:
+        self._session.flush()
+        for site, noted in self._session.woken.items():
+            if site not in self._pages and self.leases.owns(site):
+                self._pages[site] = 0
+                self._crawler.receive(site, noted)
+        return super().woken()
+
+    def take(self, site: str) -> Entry | None:
+        if site not in self._pages or (self.leases.is_leaving(site) and not self._needs_samples(site)):
+            return None
+        if entry := super().take(site):
+            self.inflight.taken(entry)
+        return entry
+
+    def put_back(self, entry: Entry) -> None:
+        self.inflight.closed(entry)
+        super().put_back(entry)
+
+    def acknowledge(self, entry: Entry, end: End) -> None:
+        if end == End.FETCHED:
+            self._pages[entry.lead.site] += 1
+            self.inflight.fetched(entry)
+        else:
+            self.inflight.closed(entry)
+            super().acknowledge(entry, end)
+
+    def spent(self) -> bool:
+        """True as soon as nothing can be taken: the pages that are held must come out before the crawl can end."""
+        return self._session.standing != MemberStatus.MEMBER or self.all_reserved()
+
+    def queued(self) -> int:
+        return self._session.totals.queued
+
+    def committed(self) -> None:
+        """The feeds and the state folder are on the disk."""
+        for entry in self.inflight.committed():
+            super().acknowledge(entry, End.FETCHED)
+
+    def review(self) -> None:
+        """Hand over what is ready to go, and claim what is free."""
+        leases = self.leases
+        if leases.leaving:
+            for site in filter(leases.is_leaving, self.inflight.holding_sites()):
+                if self._pages[site] >= ENOUGH_SAMPLES:
+                    self._crawler.hurry(site)
+                else:
+                    self._session.woken.setdefault(site)
+            if leases.release(self.inflight.sites()):
+                self._pages = {site: pages for site, pages in self._pages.items() if leases.owns(site)}
+        leases.review()
+
+    def forfeit(self) -> None:
+        """The worker was evicted: all that it had is another's now."""
+        self.leases, self.inflight, self._pages = ShardLeases(self._session), InflightUrls(), {}
+        self._sent.clear()
+
+    def _needs_samples(self, site: str) -> bool:
+        return self._pages[site] < ENOUGH_SAMPLES and site in self.inflight.holding_sites()

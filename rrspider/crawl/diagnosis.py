@@ -1,0 +1,26 @@
+"""Why a site gave nothing, or too little."""
+
+from __future__ import annotations
+
+from rrspider.state.site_stats import SiteRecord
+
+MOST = 0.8  # of a site's pages: above this share a symptom is the site's and not a page's
+
+
+def problem_of(record: SiteRecord) -> str | None:
+    """A short phrase, or None if all is well. A site whose seed led to another has no problem of its own."""
+    if record.stopped:
+        return f"given up: {record.stopped}"
+    if record.pages and record.shells >= MOST * record.pages:
+        return "an empty shell that needs JavaScript: try -a render=auto"
+    if record.pages and record.logins >= MOST * record.pages:
+        return "needs a login"
+    reasons = [reason for reason, _ in record.skipped.most_common() if not reason.startswith("sitemap")]
+    if record.templates:
+        blocked = sum(count for reason, count in record.skipped.items() if "blocked" in reason)
+        return f"blocked on {blocked} of its pages" if blocked > record.templates.total() else None
+    if record.pages:
+        return next((reason for reason in reasons if reason.startswith("junk")), None)
+    if reasons:
+        return reasons[0]
+    return None if record.moved_to or not record.seed else "the crawl ended before it was fetched"

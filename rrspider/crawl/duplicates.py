@@ -1,0 +1,88 @@
+"""Pages that are copies of one that is already kept: byte for byte, or by rel=canonical."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Callable
+
+from rrspider.parsing.documents import Document, Node
+from rrspider.parsing.urls import key_of, resolve, site_of
+from rrspider.state import PageRow, Verdict
+from rrspider.state.pages import Pages
+
+MAX_FALSE_CLAIMS = 3  # different pages that name one canonical URL, after which it is not believed any more
+MAX_NEW_WORDS = 0.05  # the share of its words that a copy may have and the original not: a print link, a banner
+MAX_NEW_WORDS_SAME_HEADING = 0.15
+MAX_REMEMBERED = 20_000
+_AROUND = frozenset({"nav", "header", "footer", "aside"})
+
+Read = Callable[[PageRow], Document]
+
+
+class Copies:
+    def __init__(self, pages: Pages, read: Read, since: int) -> None:
+        """Only pages of run `since` or later count as kept."""
+        self._pages = pages
+        self._read = read
+        self._since = since
+        self._claimants: dict[str, str] = {}  # a canonical key -> the kept page that stands for it
+        self._false_claims: Counter[str] = Counter()
+
+    def is_copy(self, key: str, body: bytes, document: Document) -> bool:
+        """A copy is noted like a redirect, so a link to it finds the original."""
+        original = self._original(key, body, document)
+        if original is not None:
+            self._pages.moved(key, original.key)
+        return original is not None
+
+    def _original(self, key: str, body: bytes, document: Document) -> PageRow | None:
+        site = site_of(document.url)
+        for twin in self._pages.same_as(body, site):
+            if twin.key != key and self._is_kept(twin):
+                return twin
+        claim = _canonical_key(document, site) or key
+        if self._false_claims[claim] >= MAX_FALSE_CLAIMS or (claim == key and key not in self._claimants):
+            return None
+        rows = (self._pages.get(other) for other in (claim, self._claimants.get(claim)) if other and other != key)
+        original = next((row for row in rows if row and self._is_kept(row)), None)
+        if original is None:
+            if len(self._claimants) > MAX_REMEMBERED:
+                self._claimants.clear()
+                self._false_claims.clear()
+            self._claimants[claim] = key
+            return None
+        if says_the_same(document, self._read(original)):
+            return original
+        self._false_claims[claim] += 1
+        return None
+
+    def _is_kept(self, row: PageRow) -> bool:
+        return row.run >= self._since and row.verdict in (Verdict.PENDING, Verdict.KEPT)
+
+
+def says_the_same(copy: Document, original: Document) -> bool:
+    words, known = _words(copy.body), _words(original.body)
+    first, second = copy.body.find("h1"), original.body.find("h1")
+    if first and second and first.text() != second.text():
+        return False
+    same_heading = bool(first and second) or copy.title == original.title
+    return len(words - known) <= len(words) * (MAX_NEW_WORDS_SAME_HEADING if same_heading else MAX_NEW_WORDS)
+
+
+def _canonical_key(document: Document, site: str) -> str | None:
+    for node in document.head.children:
+        if isinstance(node, Node) and node.tag == "link" and node.attrs.get("rel", "").lower() == "canonical":
+            url = resolve(document.base, node.attrs.get("href", ""))
+            return key_of(url) if url and site_of(url) == site else None
+    return None
+
+
+def _words(node: Node) -> set[str]:
+    words: set[str] = set()
+    for child in node.children:
+        if isinstance(child, str):
+            words.update(re.findall(r"\w+", child))
+        elif child.tag not in _AROUND:
+            words |= _words(child)
+    return words

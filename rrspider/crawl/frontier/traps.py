@@ -1,0 +1,126 @@
+"""Endless URL spaces, learnt from what they yield.
+
+A page is *barren* when it has no text that is new to its family of URLs, and no new link to a family that still yields.
+A URL is cut only when two things hold: none but barren pages have linked to it, and the last `patience` pages of its
+family were all barren. So the size of a family never counts against it, nor does its depth.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Collection, Iterator
+from typing import Any
+
+from rrspider.crawl.frontier.novelty import SLOTS, Memory, texts_of
+from rrspider.crawl.frontier.session_tokens import Tokens
+from rrspider.parsing.documents import Document
+from rrspider.parsing.urls.shapes import family_of
+
+TRAP = "a trap: "
+PATIENCE = 100  # four years of empty months in each direction
+MAX_FAMILIES = 10_000
+MAX_SUSPECTS = 200_000  # a forgotten suspect is fetched, and its links are suspects again
+MAX_SHOWN = 60  # characters of a shape
+MAX_NUMBERS = 4  # the last ones in a URL, any of which may count its pages
+
+_NUMBER = re.compile(r"(?<![%\d])\d+")
+
+
+class Traps:
+    """All URLs are keys."""
+
+    def __init__(self, patience: int = PATIENCE, exempt: str = "", saved: dict[str, Any] | None = None) -> None:
+        self.tokens = Tokens(saved)
+        self._patience = patience
+        self._exempt = re.compile(exempt) if exempt else None
+        self._memory = Memory()
+        self._series = Memory(SLOTS // 4)  # apart, since a trap would flood the other with it
+        self._streaks: dict[str, int] = {}  # by family: its barren pages since the last that was not
+        self._silent: set[str] = set()  # the families whose last page had no new text
+        self._suspects: set[int] = set()
+        self._older_suspects: set[int] = set()
+
+    def learn(self, key: str, document: Document, links: Collection[str]) -> bool:
+        """Learn from a fetched page and its links. True if it is a copy of an earlier one under a session token."""
+        if not self._applies(key):
+            return False
+        texts, family = texts_of(document), family_of(key)
+        fresh = self._memory.add("", links)
+        news = self._tells_news(family, key, texts)
+        if news or self._leads_on(fresh):
+            self._streaks.pop(family, None)
+            self.vouch_for(links)
+        else:
+            self._count_barren(family)
+            self._suspect(fresh)
+            self.vouch_for(self._next_pages(key, texts, links))
+        return self.tokens.is_copy(key, hash((document.title, "".join(texts))), links, news=news)
+
+    def vouch_for(self, keys: Collection[str]) -> None:
+        """Something other than a barren page links to these."""
+        if self._suspects or self._older_suspects:
+            self._suspects.difference_update(map(hash, keys))
+            self._older_suspects.difference_update(map(hash, keys))
+
+    def tidied(self, url: str) -> str:
+        """The link without its session token."""
+        return self.tokens.without(url) if self.tokens.meaningless and self._applies(url) else url
+
+    def cut(self, key: str) -> str | None:
+        """Why a queued URL should not be fetched."""
+        if not self._applies(key):
+            return None
+        if place := self.tokens.repeats(key):
+            where = f"step {place[1:]} of the path" if place.startswith("/") else f"{place[:MAX_SHOWN]}="
+            return f"{TRAP}a session token in {where}"
+        suspect = hash(key) in self._suspects or hash(key) in self._older_suspects
+        if suspect and self._is_spent(family := family_of(key)):
+            return f"{TRAP}nothing new in /{family.partition('/')[2][:MAX_SHOWN]}"
+        return None
+
+    def _applies(self, url: str) -> bool:
+        return self._patience > 0 and not (self._exempt and self._exempt.search(url))
+
+    def _is_spent(self, family: str) -> bool:
+        return self._streaks.get(family, 0) >= self._patience
+
+    def _tells_news(self, family: str, key: str, texts: list[str]) -> bool:
+        if self._memory.tells_news(family, key, texts):
+            self._silent.discard(family)
+            return True
+        if len(self._silent) > MAX_FAMILIES:
+            self._silent.clear()
+        self._silent.add(family)
+        return False
+
+    def _leads_on(self, fresh: list[str]) -> bool:
+        """A list may yield nothing but links. An empty month's links to its empty days are no such yield."""
+        return not self._silent.issuperset(map(family_of, fresh))
+
+    def _next_pages(self, key: str, texts: list[str], links: Collection[str]) -> list[str]:
+        """A list goes on while each page differs from its earlier ones, even if other lists have shown it all."""
+        going_on = {
+            series
+            for series in _series_of(key)
+            if self._series.tells_news(series, key, texts) & (not self._series.add("series", [series]))
+        }
+        return [link for link in links if not going_on.isdisjoint(_series_of(link))] if going_on else []
+
+    def _count_barren(self, family: str) -> None:
+        self._streaks[family] = self._streaks.pop(family, 0) + 1
+        if len(self._streaks) > MAX_FAMILIES:
+            del self._streaks[next(iter(self._streaks))]
+
+    def _suspect(self, keys: list[str]) -> None:
+        if len(self._suspects) > MAX_SUSPECTS // 2:
+            self._older_suspects, self._suspects = self._suspects, set()
+        self._suspects.update(map(hash, keys))
+
+
+def _series_of(url: str) -> Iterator[str]:
+    """
+    >>> list(_series_of("http://a1.example/shelf/7?page=2"))
+    ['http://a1.example/shelf/#?page=2', 'http://a1.example/shelf/7?page=#']
+    """
+    for number in list(_NUMBER.finditer(url, url.find("/", len("https://"))))[-MAX_NUMBERS:]:
+        yield f"{url[: number.start()]}#{url[number.end() :]}"

@@ -1,0 +1,140 @@
+"""What the values of one column on one template look like, gathered in constant memory."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Hashable
+from dataclasses import dataclass
+from datetime import date, datetime
+from decimal import Decimal
+from functools import lru_cache
+from typing import Generic, TypeVar
+
+from rrspider.export.amounts import UNITS, Amount, read_amount
+from rrspider.export.dates import is_month, read_date
+from rrspider.export.meanings import Meaning, meaning_of
+from rrspider.export.numbers import is_whole
+from rrspider.export.readings import Readings, Way, settle
+
+T = TypeVar("T")
+
+MAX_TYPED_LENGTH = 64  # longer than any date or price
+MAX_UNITS = 20  # that are told apart; a column with more is words after numbers, like street addresses
+MAX_WORD_UNITS = 3  # "review" and "reviews"; "bed", "beds" and "rooms"
+CODE_WIDTH = 5  # ZIP codes: from here on, a column of bare digits that are all as long is a code
+LONG_CODE_WIDTH = 9  # phone numbers and barcodes: from here on, bare digits are codes whatever their length
+CODE_SHARE = 0.8
+
+_DIGIT = re.compile(r"\d")
+_YEAR = re.compile(r"(?:19|20)\d\d")
+_PLACEHOLDER = re.compile(r"(?i)[\W_]*|n/?a|none|null|unknown|tb[acd]")
+
+
+@dataclass(slots=True)
+class Group(Generic[T]):
+    """Values that every typing treats alike."""
+
+    example: str
+    parsed: T
+    count: int = 0
+
+
+@lru_cache(maxsize=4096)
+def parse_value(text: str, priced: bool, language: str) -> Amount | Readings[date] | None:
+    if len(text) > MAX_TYPED_LENGTH or not _DIGIT.search(text):
+        return None
+    return read_amount(text, priced=priced) or read_date(text, language)
+
+
+class Evidence:
+    def __init__(self, name: str, language: str = "") -> None:
+        self.meaning = meaning_of(name)
+        self.language = language
+        self.count = self.placeholders = self.with_digits = self.urls = self.longest = 0
+        self.amounts: dict[Hashable, Group[Amount]] = {}
+        self.dates: dict[Hashable, Group[Readings[date]]] = {}
+        self._units: dict[str, set[str]] = {}  # and two of the numbers that came with each
+
+    def add(self, text: str) -> None:
+        self.count += 1
+        self.longest = max(self.longest, len(text))
+        if text.startswith(("http://", "https://")):
+            self.urls += 1
+        elif _DIGIT.search(text):
+            self.with_digits += 1
+            parsed = self.parse(text)
+            if isinstance(parsed, Amount):
+                self._add_amount(text, parsed)
+            elif parsed:
+                alike = (parsed.shows, parsed.ambiguous, precision(parsed.first or parsed.second))
+                self.dates.setdefault(alike, Group(text, parsed)).count += 1
+        elif _PLACEHOLDER.fullmatch(text):
+            self.placeholders += 1
+
+    def parse(self, text: str) -> Amount | Readings[date] | None:
+        return parse_value(text, self.meaning is Meaning.PRICE, self.language)
+
+    def number_votes(self) -> list[tuple[Way | None, int]]:
+        return [] if self.is_code() else [(group.parsed.number.shows, group.count) for group in self.amounts.values()]
+
+    def date_order(self) -> Way | None:
+        return settle((group.parsed.shows, group.count) for group in self.dates.values())
+
+    def units(self) -> frozenset[str]:
+        """The known units, and the words that a few values share while their numbers differ."""
+        known = {unit for unit in self._units if unit.lower() in UNITS or _DIGIT.search(unit)}
+        words = self._units.keys() - known
+        shared = len(words) <= MAX_WORD_UNITS and any(len(self._units[word]) > 1 for word in words)
+        return frozenset(known | words if shared and not any(map(self._is_name, words)) else known)
+
+    def is_code(self) -> bool:
+        """Whether the bare numbers are identifiers: by name, by a leading zero, or by their length."""
+        if self.meaning is Meaning.CODE:
+            return True
+        bare = [group for group in self.amounts.values() if not group.parsed.currency and not group.parsed.unit]
+        if any(_has_leading_zero(group.parsed.digits) for group in bare):
+            return True
+        if self.meaning or not bare:
+            return False
+        widths = [(_code_width(group.parsed.digits), group.count) for group in bare]
+        usual = max(widths, key=lambda pair: pair[1])[0]
+        coded = sum(count for width, count in widths if width >= LONG_CODE_WIDTH or width == usual >= CODE_WIDTH)
+        return coded >= CODE_SHARE * sum(count for _, count in widths)
+
+    def _is_name(self, word: str) -> bool:
+        """As in "5 March" and "2010 Hyundai"."""
+        after_years = word.istitle() and all(map(_YEAR.fullmatch, self._units[word]))
+        return after_years or is_month(word, self.language)
+
+    def _add_amount(self, text: str, amount: Amount) -> None:
+        if amount.unit:
+            if amount.unit not in self._units and len(self._units) >= MAX_UNITS:
+                return
+            if len(numbers := self._units.setdefault(amount.unit, set())) < 2:
+                numbers.add(amount.digits)
+        number, digits = amount.number, amount.digits
+        alike = (
+            (_wholeness(number.first), _wholeness(number.second), number.ambiguous),
+            (amount.currency, amount.unit, amount.remark, _code_width(digits), _has_leading_zero(digits)),
+        )
+        self.amounts.setdefault(alike, Group(text, amount)).count += 1
+
+
+def precision(moment: date | None) -> str:
+    if isinstance(moment, datetime):
+        return "instant" if moment.tzinfo else "datetime"
+    return "date"
+
+
+def _wholeness(number: Decimal | None) -> bool | None:
+    return None if number is None else is_whole(number)
+
+
+def _has_leading_zero(digits: str) -> bool:
+    return digits[0] == "0" and digits[1:2].isdecimal()
+
+
+def _code_width(digits: str) -> int:
+    """The length of bare digits. Spaced ones count only from a phone number's length on."""
+    bare = digits.removeprefix("+").replace(" ", "")
+    return len(bare) if bare.isdecimal() and (" " not in digits or len(bare) >= LONG_CODE_WIDTH) else 0

@@ -1,0 +1,154 @@
+"""Chooses the type of a column, from its name and all its values.
+
+A field becomes up to three columns: its value, `_currency` or `_unit`, and `_text` for the page's own words wherever
+the others don't say it all.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from datetime import date
+from decimal import Decimal
+from typing import NamedTuple
+
+from rrspider.export.amounts import Amount
+from rrspider.export.column_stats import Evidence, precision
+from rrspider.export.meanings import Meaning
+from rrspider.export.numbers import is_whole, way_of_language
+from rrspider.export.readings import Readings, Way, settle
+from rrspider.export.table import Cell, Column, Kind, as_text
+
+OF_DIGITS = 0.75  # of the values with digits must parse: the rest are ranges, typos and other notations
+OF_ALL = 0.5  # of all values must parse: the rest are "Sold out" and "Call us"
+MILLS = frozenset({"BHD", "IQD", "JOD", "KWD", "LYD", "OMR", "TND"})  # currencies with three decimals
+
+
+class Typed(NamedTuple):
+    value: Decimal | date
+    label: str = ""  # the currency or the unit
+    whole_story: bool = True
+
+
+def habit_of(columns: Iterable[Evidence], language: str) -> Way | None:
+    """How a template writes numbers: as its prices and measures show, or else as its language does."""
+    groups = [group for column in columns for group in column.amounts.values()]
+    votes = [(group.parsed.number.shows, group.count) for group in groups if group.parsed.currency or group.parsed.unit]
+    return settle(votes) or way_of_language(language)
+
+
+class Reading:
+    """Reads one template's values of a column."""
+
+    def __init__(self, evidence: Evidence, habit: Way | None) -> None:
+        self.evidence = evidence
+        self._habit = habit
+        self._way = settle(evidence.number_votes())
+        self._order = evidence.date_order()
+        self._units = evidence.units()
+        self._code = evidence.is_code()
+
+    def read(self, text: str, family: str) -> Typed | None:
+        parsed = self.evidence.parse(text)
+        if isinstance(parsed, Amount):
+            return self._price(parsed) if family == "price" else self._number(parsed) if family == "number" else None
+        if parsed and family == "date" and (moment := parsed.by(self._order)):
+            return Typed(moment)
+        return None
+
+    def tally(self, family: str) -> Iterator[tuple[Typed, int]]:
+        """An example of each kind of value that this family reads, and how many there are."""
+        groups = self.evidence.dates.values() if family == "date" else self.evidence.amounts.values()
+        return ((typed, group.count) for group in groups if (typed := self.read(group.example, family)))
+
+    def _number(self, amount: Amount) -> Typed | None:
+        if amount.currency or self._code or (amount.unit and amount.unit not in self._units):
+            return None
+        way = self._way or (self._habit or Way.FIRST if amount.number.ambiguous else None)
+        value = amount.number.by(way)
+        return None if value is None else Typed(value, amount.unit)
+
+    def _price(self, amount: Amount) -> Typed | None:
+        if amount.unit or (self._code and not amount.currency):
+            return None
+        number = amount.number
+        value = number.by(self._way or self._likely_way(number, amount.currency) if number.ambiguous else None)
+        return None if value is None else Typed(value, amount.currency, not amount.remark)
+
+    def _likely_way(self, number: Readings[Decimal], currency: str) -> Way | None:
+        """In a price "1.299" is thousands. Where the site's habit says otherwise it may be fuel, and is left open."""
+        grouped = Way.FIRST if number.first is not None and is_whole(number.first) else Way.SECOND
+        if currency in MILLS:
+            return self._habit or Way.FIRST
+        return grouped if self._habit in (None, grouped) else None
+
+
+@dataclass
+class Typing:
+    """A column's type, and how each template's values are read as it."""
+
+    readings: Mapping[str, Reading]
+    family: str = "text"  # or "url", "number", "price", "date"
+    kind: Kind = Kind.TEXT
+    labelled: bool = False
+    leftovers: bool = False
+
+    @classmethod
+    def of(cls, readings: Mapping[str, Reading]) -> Typing:
+        """`readings` are by template: in a table across sites, each keeps its own conventions."""
+        seen = [reading.evidence for reading in readings.values()]
+        count = sum(each.count for each in seen)
+        needed = max(
+            OF_DIGITS * sum(each.with_digits for each in seen),
+            OF_ALL * (count - sum(each.placeholders for each in seen)),
+            1,
+        )
+        for family in ("date", "price", "number"):
+            tally = [pair for reading in readings.values() for pair in reading.tally(family)]
+            if sum(n for _, n in tally) >= needed and (family != "price" or _is_money(tally, seen)):
+                told = sum(n for typed, n in tally if typed.whole_story)
+                values = [typed for typed, _ in tally]
+                return cls(readings, family, _kind(family, values), any(t.label for t in values), told < count)
+        return cls(readings, "url" if sum(each.urls for each in seen) > OF_ALL * count else "text")
+
+    def columns(self, name: str) -> list[Column]:
+        longest = max((reading.evidence.longest for reading in self.readings.values()), default=0)
+        if self.family in ("text", "url"):
+            return [Column(name, longest=longest)]
+        label = [Column(f"{name}_currency" if self.family == "price" else f"{name}_unit")] * self.labelled
+        return [Column(name, self.kind), *label, *[Column(f"{name}_text", longest=longest)] * self.leftovers]
+
+    def cells(self, text: str | None, template: str) -> list[Cell]:
+        """A cell for each of the `columns`."""
+        if self.family in ("text", "url"):
+            return [text]
+        typed = self.readings[template].read(text, self.family) if text else None
+        cells = [self._cell(typed.value) if typed else None]
+        if self.labelled:
+            cells.append(typed.label or None if typed else None)
+        if self.leftovers:
+            cells.append(None if typed and typed.whole_story else text)
+        return cells
+
+    def _cell(self, value: Decimal | date) -> Cell:
+        if isinstance(value, Decimal):
+            return int(value) if self.kind is Kind.INTEGER else value
+        return as_text(value) if self.kind is Kind.TEXT else value
+
+
+def _is_money(tally: list[tuple[Typed, int]], seen: list[Evidence]) -> bool:
+    """Most amounts name a currency, or the column is named like a price."""
+    named = sum(count for typed, count in tally if typed.label)
+    return named > OF_ALL * sum(count for _, count in tally) or any(each.meaning is Meaning.PRICE for each in seen)
+
+
+def _kind(family: str, values: list[Typed]) -> Kind:
+    if family == "date":
+        precisions = {precision(typed.value) for typed in values if isinstance(typed.value, date)}
+        if len(precisions) == 1:
+            return Kind(precisions.pop())
+        return (
+            Kind.TEXT if "instant" in precisions else Kind.DATETIME
+        )  # no one type holds times with and without a zone
+    whole = all(isinstance(typed.value, Decimal) and is_whole(typed.value) for typed in values)
+    return Kind.INTEGER if whole and family == "number" else Kind.NUMBER

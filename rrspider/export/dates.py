@@ -1,0 +1,122 @@
+"""Dates with a day, a month and a year of four digits. Anything less is not certain enough to be typed.
+
+The names of months come from dateparser's tables. Its parser is not used: it is a hundred times slower, and it
+completes what a text leaves out.
+"""
+
+from __future__ import annotations
+
+import re
+from datetime import date, datetime, time
+from functools import cache, lru_cache
+from importlib import import_module
+
+from rrspider.export.readings import Readings
+
+LANGUAGES = 45  # dateparser's most used on the web; a page's own language is tried as well
+
+_MONTHS = "january february march april may june july august september october november december".split()  # noqa: SIM905
+_WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
+_FILLERS = frozenset({"st", "nd", "rd", "th", "of", "the", "at", "er", "de", "del", "den", "º", "г", "года", "р", "r"})
+_YEAR = re.compile(r"(?<!\d)[12]\d{3}(?!\d)")
+_TIME = re.compile(
+    r"(?:T|\b)(?P<hour>\d\d?):(?P<rest>\d\d(?::\d\d(?:\.\d+)?)?) ?(?:(?P<half>[ap])\.?m\b\.?)?"
+    r" ?(?P<utc>Z\b|UTC|GMT)?(?P<offset>[-+]\d\d:?\d\d)?",
+    re.IGNORECASE,
+)
+_YEAR_FIRST = re.compile(r"(\d{4}) ?[-/.年년] ?(\d\d?) ?[-/.月월] ?(\d\d?)[日일.]?")
+_YEAR_LAST = re.compile(r"(\d\d?)([-/.]) ?(\d\d?)\2 ?(\d{4})")
+
+
+def read_date(text: str, language: str = "") -> Readings[date] | None:
+    """The date, or the time if there is one, read with the day first and with the month first.
+
+    >>> read_date("3/4/2024")
+    Readings(first=datetime.date(2024, 4, 3), second=datetime.date(2024, 3, 4))
+    >>> read_date("Sonntag, 3. März 2024 um 14:30 Uhr").first.isoformat()
+    '2024-03-03T14:30:00'
+    """
+    if not _YEAR.search(text):
+        return None
+    clock = None
+    if found := _TIME.search(text):
+        if (clock := _clock(found)) is None:
+            return None
+        text = f"{text[: found.start()]} {text[found.end() :]}"
+    first, second = _days(text.strip(" ,"), language)
+    if clock is not None:
+        first, second = (day and datetime.combine(day, clock) for day in (first, second))
+    return Readings(first, second) if first or second else None
+
+
+def is_month(word: str, language: str) -> bool:
+    return _month((word.lower().rstrip("."),), _main(language)) is not None
+
+
+def _main(language: str) -> str:
+    return re.split("[-_]", language.lower())[0]
+
+
+def _clock(found: re.Match[str]) -> time | None:
+    hour = int(found["hour"])
+    if found["half"]:
+        hour = hour % 12 + (12 if found["half"].lower() == "p" else 0)
+    try:
+        return time.fromisoformat(f"{hour:02}:{found['rest']}{found['offset'] or ('Z' if found['utc'] else '')}")
+    except ValueError:
+        return None
+
+
+def _days(text: str, language: str) -> tuple[date | None, date | None]:
+    if found := _YEAR_LAST.fullmatch(text):
+        return _day(found[4], found[3], found[1]), _day(found[4], found[1], found[3])
+    found = _YEAR_FIRST.fullmatch(text)
+    day = _day(*found.groups()) if found else _day_in_words(text, language)
+    return day, day
+
+
+def _day_in_words(text: str, language: str) -> date | None:
+    numbers = sorted(re.findall(r"\d+", text), key=len)
+    words = tuple(re.findall(r"[^\d\s.,/-]+", text.lower()))
+    if len(numbers) != 2 or len(numbers[0]) > 2 or not words:
+        return None
+    month = _month(words, _main(language))
+    return _day(numbers[1], str(month), numbers[0]) if month else None
+
+
+def _day(year: str, month: str, day: str) -> date | None:
+    try:
+        return date(int(year), int(month), int(day))
+    except ValueError:
+        return None
+
+
+@lru_cache(maxsize=4096)
+def _month(words: tuple[str, ...], language: str) -> int | None:
+    """Languages may disagree: "listopad" is October in Croatian and November in Polish."""
+    if own := _month_in(words, language) or _month_in(words, "en"):
+        return own
+    months = {month for other in _languages()[:LANGUAGES] if (month := _month_in(words, other))}
+    return months.pop() if len(months) == 1 else None
+
+
+def _month_in(words: tuple[str, ...], language: str) -> int | None:
+    """The one month among the words, if the rest are weekdays and fillers."""
+    months, others = _vocabulary(language)
+    named = [word for word in words if word not in others] or [*{word for word in words if word in months}]
+    return months.get(named[0]) if len(named) == 1 else None
+
+
+@cache
+def _languages() -> list[str]:
+    return list(import_module("dateparser.data.languages_info").language_order)
+
+
+@cache
+def _vocabulary(language: str) -> tuple[dict[str, int], frozenset[str]]:
+    if language not in _languages():
+        return {}, frozenset()
+    info = import_module(f"dateparser.data.date_translation_data.{language}").info
+    months = {name.lower(): number for number, month in enumerate(_MONTHS, 1) for name in info[month]}
+    others = [name for key in (*_WEEKDAYS, "skip") for name in info.get(key, ())]
+    return months, _FILLERS | {part for name in others for part in name.lower().split("-")}

@@ -1,0 +1,155 @@
+"""`rrspider export`: the stored pages, through the latest wrappers, to tables."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import closing
+from dataclasses import dataclass, field, replace
+
+from rrspider.errors import UserError
+from rrspider.export.assembly import Assembly, Data
+from rrspider.export.table import Source, Table
+from rrspider.export.table_builder import Target
+from rrspider.extraction import Extracted, Options, StoredCrawl, items_of
+from rrspider.extraction.items import id_of
+from rrspider.fields.asked import Choice, choose, project
+from rrspider.parsing.documents import Limits, Reader, Unreadable
+from rrspider.parsing.urls import key_of, resolve
+from rrspider.state import PageRow, State, Verdict
+
+
+class StoredPages:
+    """Where two folders hold a page, the later download counts, also if it found the page gone."""
+
+    def __init__(self, states: Sequence[State]) -> None:
+        self.states = states
+        for state in states:
+            state.db.execute("BEGIN")  # one view throughout, so that keys hold while a crawl goes on
+
+    def pages(self, state: State, *verdicts: Verdict) -> Iterator[PageRow]:
+        for row in state.pages.rows():
+            if _verdict(row) in verdicts and (len(self.states) == 1 or self._latest(row.key) == (state, row)):
+                yield row
+
+    def kept(self, url: str) -> PageRow | None:
+        """The kept page that a link leads to, through any redirects."""
+        key = key_of(resolve(url, url) or url)
+        row = next((row for state in self.states if (row := state.pages.find(key))), None)
+        if row and len(self.states) > 1:
+            _, row = self._latest(row.key)
+        return row if row and _verdict(row) == Verdict.KEPT else None
+
+    def _latest(self, key: str) -> tuple[State, PageRow]:
+        copies = [(state, row) for state in self.states if (row := state.pages.get(key))]
+        return max(copies, key=lambda copy: (_verdict(copy[1]) != Verdict.PENDING, copy[1].fetched_at))
+
+
+def _verdict(row: PageRow) -> str:
+    """A page that an interrupted run fetched again still has its template from the run before."""
+    return Verdict.KEPT if row.verdict == Verdict.PENDING and row.template else row.verdict
+
+
+def stored_bodies(stock: StoredPages) -> Iterator[tuple[PageRow, bytes]]:
+    """For an archive: junk too, which is a judgement that its reader may not share."""
+    for state in stock.states:
+        for row in stock.pages(state, Verdict.KEPT, Verdict.JUNK, Verdict.PENDING):
+            yield row, state.pages.body(row.id)
+
+
+@dataclass
+class Export:
+    stock: StoredPages
+    options: Options = field(default_factory=Options)
+    limits: Limits = field(default_factory=Limits)
+    raw: bool = False
+    tick: Callable[[], object] = lambda: None  # called for each page
+    unreadable: int = 0  # pages that are over today's limits, and have a row without values
+    lost: dict[str, list[str]] = field(default_factory=dict)  # fields, by template
+    found: set[str] = field(default_factory=set)  # the asked fields that some page has
+
+    def run(self, write: Callable[[Sequence[Table]], None]) -> list[Table]:
+        """The tables that were written. Their rows can be read only inside `write`."""
+        with closing(Assembly(self._target)) as assembly:
+            for state in self.stock.states:
+                self._gather(state, assembly)
+            tables = assembly.tables(raw=self.raw)
+            if not tables:
+                asked = " or ".join(self.options.fields)
+                raise UserError(f"nothing to export: no stored page has {asked or 'given an item'}")
+            write(tables)
+            return tables
+
+    def _gather(self, state: State, assembly: Assembly) -> None:
+        stored_crawl = StoredCrawl(state, self.options, Reader(self.limits))
+        whole = StoredCrawl(state, replace(self.options, fields=())) if self.options.fields else stored_crawl
+        self.lost |= {each.name: lost for each in stored_crawl.templates() if (lost := stored_crawl.lost(each))}
+        last_seen = _LastSeen(stored_crawl, self.options.fields)
+        for row in self.stock.pages(state, Verdict.KEPT):
+            assert row.template
+            self.tick()
+            try:
+                document = stored_crawl.document(row)
+            except Unreadable:
+                self.unreadable += 1
+                assembly.add(_source(row, ""), {})
+                continue
+            page, extracted = _source(row, document.lang), stored_crawl.read(document, row.template, row.layout)
+            data = {**extracted.data, **last_seen.of(row, extracted.data)}
+            if not self.options.fields:
+                assembly.add(page, data)
+            elif records_say_more(extracted):
+                originals = whole.read(document, row.template, row.layout).records  # they still have their links
+                for position, (record, original) in enumerate(zip(extracted.records, originals, strict=True), 1):
+                    row_id = f"{page.id}-{position}" if position > 1 else page.id  # a link to the page finds a row
+                    self._add_asked(assembly, page, record, row_id, assembly.links(original, page))
+            else:
+                self._add_asked(assembly, page, data, page.id, {})
+
+    def _add_asked(
+        self, assembly: Assembly, page: Source, data: Data, row_id: str, links: Mapping[str, Target]
+    ) -> None:
+        self.found.update(name for name, value in data.items() if value)
+        assembly.add(page, data, row_id, links)
+        assembly.share(page, data, row_id, links)
+
+    def _target(self, url: str) -> Target | None:
+        row = self.stock.kept(url)
+        return Target(id_of(key_of(row.url)), row.template) if row and row.template else None
+
+
+def _source(row: PageRow, language: str) -> Source:
+    (item,) = items_of(Extracted(None, row.url, row.template or "", 0, {}, [], 0), row.fetched_at, records=False)
+    return Source(item["id"], row.url, item["fetched_at"], item["template"], language)
+
+
+def records_say_more(extracted: Extracted) -> bool:
+    """Whether the asked fields are those of the page's records rather than of the page."""
+    of_page = sum(isinstance(value, str) for value in extracted.data.values())
+    return any(sum(map(bool, record.values())) > of_page for record in extracted.records)
+
+
+class _LastSeen:
+    """A lost field stays null. What it held before gets a column of its own, lest it be taken for today's."""
+
+    def __init__(self, stored_crawl: StoredCrawl, asked: Sequence[str]) -> None:
+        self._stored_crawl = stored_crawl
+        self._asked = asked
+        self._choices: dict[tuple[str, ...], Choice] = {}
+
+    def of(self, row: PageRow, today: Data) -> Data:
+        old = self._stored_crawl.last_good(row)
+        if old and row.template and self._asked:
+            answers = project(old, self._choice(row.template, old), row.url)
+            old = {name: value for name, value in answers.items() if value and value != today.get(name)}
+        return {f"{name}_last_seen": value for name, value in old.items()}
+
+    def _choice(self, template: str, old: Data) -> Choice:
+        """A name that is first asked for after the loss has no column yet, and is looked for among the lost ones."""
+        key = (template, *old)
+        if key not in self._choices:
+            known = self._stored_crawl.postprocessor.choices(self._stored_crawl.template(template)).page
+            fields = [one for one in self._stored_crawl.fields(template) if one.name in old]
+            self._choices[key] = {
+                name: known.get(name) or pick for name, pick in choose(self._asked, fields, [old]).items()
+            }
+        return self._choices[key]

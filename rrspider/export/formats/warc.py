@@ -1,0 +1,43 @@
+"""The stored pages as a WARC file."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from datetime import UTC, datetime
+from io import BytesIO
+from pathlib import Path
+
+from warcio.statusandheaders import StatusAndHeaders
+from warcio.warcwriter import WARCWriter
+
+from rrspider import __version__
+from rrspider.export.atomic import replaced_file
+from rrspider.state import PageRow
+from rrspider.terminal import plain
+
+_OF_THE_TRANSFER = frozenset({"content-length", "content-encoding", "transfer-encoding"})  # the body is stored decoded
+
+
+def write(pages: Iterable[tuple[PageRow, bytes]], target: Path) -> int:
+    """A response record for each page and its body. Returns their number."""
+    count = 0
+    with replaced_file(target) as draft, draft.open("wb") as file:
+        writer = WARCWriter(file, gzip=target.suffix.lower() == ".gz", warc_version="1.1")
+        writer.write_record(writer.create_warcinfo_record(plain(target.name), {"software": f"rrspider/{__version__}"}))
+        for page, body in pages:
+            record = writer.create_warc_record(
+                plain(page.url),
+                "response",
+                payload=BytesIO(body),
+                length=len(body),
+                http_headers=_headers(page, len(body)),
+                warc_headers_dict={"WARC-Date": f"{datetime.fromtimestamp(page.fetched_at, UTC):%Y-%m-%dT%H:%M:%SZ}"},
+            )
+            writer.write_record(record)
+            count += 1
+    return count
+
+
+def _headers(page: PageRow, length: int) -> StatusAndHeaders:
+    kept = [(name.title(), plain(value)) for name, value in page.headers.items() if name not in _OF_THE_TRANSFER]
+    return StatusAndHeaders("200 OK", [*kept, ("Content-Length", str(length))], protocol="HTTP/1.1")

@@ -1,0 +1,61 @@
+"""Renders the survey. The page has no script, and Jinja escapes every value."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from datetime import UTC, datetime
+from pathlib import Path
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from rrspider import __version__
+from rrspider.export.atomic import replaced_file
+from rrspider.export.escaping import writable
+from rrspider.export.report.collect import Survey
+from rrspider.export.report.sites import AGES, Grade
+from rrspider.export.report.snapshot import POLICY
+from rrspider.export.report.suggestions import ORIGINS, Advice
+from rrspider.terminal import counted
+
+
+def write_report(survey: Survey, target: Path, options: Sequence[str] = ()) -> None:
+    """`options` are added to each command that the report offers."""
+    environment = Environment(
+        loader=PackageLoader("rrspider.data", "report"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters |= {"number": "{:,}".format, "counted": counted, "when": when, "period": period, "brief": brief}
+    environment.globals |= {"advice": Advice(options), "AGES": list(AGES), "ORIGINS": ORIGINS, "Grade": Grade}
+    parts = environment.get_template("report.html").generate(survey=survey, policy=POLICY, version=__version__)
+    with replaced_file(target) as draft, draft.open("w", encoding="utf-8") as file:
+        file.writelines(map(writable, parts))
+
+
+def when(moment: float) -> str:
+    return f"{datetime.fromtimestamp(moment, UTC):%Y-%m-%d %H:%M} UTC"
+
+
+def period(days: float) -> str:
+    """
+    >>> period(9.6), period(0.25), period(0.0001)
+    ('10 days', '6 hours', 'under an hour')
+    """
+    if days >= 1:
+        return counted(round(days), "day")
+    return counted(round(days * 24), "hour") if days * 24 >= 1 else "under an hour"
+
+
+def brief(value: object, limit: int = 120) -> str:
+    """A value of any shape in a few words.
+
+    >>> brief(["a", "b"]), brief([{"by": "Ann"}]), brief(None), brief("abcdef", 4)
+    ('a · b', '1 row', '', 'abc…')
+    """
+    if isinstance(value, list):
+        nested = any(isinstance(element, dict) for element in value)
+        value = counted(len(value), "row") if nested else " · ".join(map(str, value))
+    text = "" if value is None else str(value)
+    return text if len(text) <= limit else f"{text[: limit - 1]}…"

@@ -1,0 +1,175 @@
+"""What a sample of one template's pages shows."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from math import ceil
+from statistics import fmean
+from typing import Any
+
+from rrspider.export.column_stats import Evidence
+from rrspider.export.column_types import Reading, Typing, habit_of
+from rrspider.export.exporter import records_say_more
+from rrspider.export.report.snapshot import hue_of, places_by_text, snapshot
+from rrspider.extraction import StoredCrawl, Template
+from rrspider.extraction.data_paths import paths_of
+from rrspider.extraction.postprocessing import ENOUGH_SAMPLES, Fixed
+from rrspider.parsing.documents import Document, Unreadable
+from rrspider.state import PageRow
+
+SAMPLE = 100  # pages read for fill rates: within ten points, and a report on 30 sites stays quick
+SAMPLE_HTML = 2_000_000  # characters; of heavy pages fewer are read, down to
+MIN_SAMPLE = 10
+LOOSE_SAMPLE = 5  # pages that share no template each need a wrapper learnt
+ROWS = 5
+POOR_FIT = 0.5
+
+Data = Mapping[str, Any]
+
+
+@dataclass
+class FieldView:
+    path: str
+    hue: int
+    origin: str = ""
+    type: str = "text"
+    filled: int = 0
+    of: int = 0  # pages, or the records of its list
+    example: str = ""
+    example_url: str = ""
+    lost: bool = False
+
+    @property
+    def fill(self) -> float:
+        return self.filled / self.of if self.of else 0
+
+
+@dataclass
+class TemplateView:
+    name: str
+    pages: int
+    sampled: int
+    loose: bool
+    poor_fits: list[str] = field(default_factory=list)  # URLs
+    fields: list[FieldView] = field(default_factory=list)
+    rows: Sequence[tuple[str, Data]] = ()  # with the URL of their page
+    asked: dict[str, float] = field(default_factory=dict)  # the share of its rows that have each asked field
+    of_records: bool = False  # the rows are a list's
+    designs: int = 1
+    wrapper: str = ""
+    shown_url: str = ""
+    snapshot: str = ""
+
+    @property
+    def columns(self) -> list[str]:
+        return list(dict.fromkeys(name for _, row in self.rows for name, value in row.items() if value))
+
+    @property
+    def lost(self) -> list[str]:
+        return [one.path for one in self.fields if one.lost]
+
+
+def view_of(
+    stored_crawl: StoredCrawl,
+    asking: StoredCrawl | None,
+    template: Template,
+    rows: Iterable[PageRow],
+    pages: int,
+    snapshot_size: int,
+) -> TemplateView:
+    """`rows` are all the template's kept pages, and `pages` is their number. `asking` knows the asked fields."""
+    sample: list[tuple[PageRow, Fixed]] = []
+    language = ""
+    for row, document in _spread(stored_crawl, rows, pages, LOOSE_SAMPLE if template.loose else SAMPLE):
+        language = language or document.lang
+        sample.append((row, stored_crawl.postprocessor.read(document, template, row.layout)))
+
+    view = TemplateView(template.name, pages, len(sample), template.loose, designs=len(template.layouts))
+    view.fields = _fields(stored_crawl, template, [fixed for _, fixed in sample], language)
+    if asking and sample:
+        view.asked = _answered(asking, asking.template(template.name), [fixed for _, fixed in sample])
+    records = [(row.url, record) for row, fixed in sample[:ROWS] for record in fixed.records]
+    view.of_records = bool(records) and not template.loose
+    view.rows = (records if view.of_records else [(row.url, fixed.data) for row, fixed in sample])[:ROWS]
+    if not template.loose:
+        view.wrapper = str(template.model)
+        view.poor_fits = [row.url for row, fixed in sample if fixed.reading.fit < POOR_FIT]
+    if sample:
+        row, shown = max(sample, key=lambda pair: (pair[1].layout, sum(map(bool, pair[1].data.values()))))
+        document = stored_crawl.document(row)
+        hues = {one.path: one.hue for one in view.fields if not one.type.startswith("table")}
+        view.shown_url = row.url
+        places = places_by_text(document, shown.data) | stored_crawl.locate(document, template, row.layout)
+        view.snapshot = snapshot(document, places, hues, snapshot_size)
+    return view
+
+
+def _spread(
+    stored_crawl: StoredCrawl, rows: Iterable[PageRow], pages: int, most: int
+) -> Iterator[tuple[PageRow, Document]]:
+    """Pages at even steps through the crawl: the heavier they are, the fewer."""
+    due = 0
+    for number, row in enumerate(rows):
+        if number < due:
+            continue
+        try:
+            document = stored_crawl.document(row)
+        except Unreadable:
+            continue
+        wanted = min(most, max(MIN_SAMPLE, SAMPLE_HTML // (len(document.html) or 1)))
+        due = number + ceil(pages / wanted)
+        yield row, document
+
+
+def _answered(asking: StoredCrawl, template: Template, sample: Sequence[Fixed]) -> dict[str, float]:
+    if not template.loose:
+        asking.postprocessor.choose_on(template, sample[:ENOUGH_SAMPLES])  # or it would read its samples again
+    answers = [asking.postprocessor.present(template, fixed) for fixed in sample]
+    rows = [row for answer in answers for row in (answer.records if records_say_more(answer) else [answer.data])]
+    return {name: fmean(bool(row.get(name)) for row in rows) for name in rows[0]}
+
+
+def _fields(stored_crawl: StoredCrawl, template: Template, sample: Sequence[Fixed], language: str) -> list[FieldView]:
+    known = dict(paths_of(stored_crawl.fields(template)))
+    views = {} if template.loose else {path: FieldView(path, 0) for path in known}
+    evidence: dict[str, Evidence] = {}
+    holders: Counter[str] = Counter()  # pages, and the records of each list
+    lists: set[str] = set()
+    for fixed in sample:
+        for prefix, record in _records(fixed.data):
+            holders[prefix] += 1
+            for name, value in record.items():
+                view = views.setdefault(prefix + name, FieldView(prefix + name, 0))
+                view.filled += bool(value)
+                if isinstance(value, list):
+                    lists.add(view.path)
+                for text in value if isinstance(value, list) else [value]:
+                    if isinstance(text, str) and text:
+                        if view.path not in evidence:
+                            evidence[view.path] = Evidence(name, language)
+                            view.example, view.example_url = text, fixed.url
+                        evidence[view.path].add(text)
+
+    habit = habit_of(evidence.values(), language)
+    lost = stored_crawl.lost(template)
+    for position, (path, view) in enumerate(views.items()):
+        view.hue, view.lost = hue_of(position), path in lost
+        view.of = holders[path[: path.rfind(".") + 1]]
+        view.origin = known[path].origin if path in known else ""
+        if holders[f"{path}."]:
+            view.type = "table"
+        elif path in evidence:
+            family = Typing.of({"": Reading(evidence[path], habit)}).family
+            view.type = f"list of {family}" if path in lists else family
+    return list(views.values())
+
+
+def _records(data: Data, prefix: str = "") -> Iterator[tuple[str, Data]]:
+    """The data and every record nested in it, each with the start of its fields' paths."""
+    yield prefix, data
+    for name, value in data.items():
+        for element in value if isinstance(value, list) else ():
+            if isinstance(element, Mapping):
+                yield from _records(element, f"{prefix}{name}.")

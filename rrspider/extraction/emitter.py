@@ -1,0 +1,148 @@
+"""The way out of the extractor: a page is finished as the user asked, and what it gave is noted."""
+
+from __future__ import annotations
+
+import logging
+from collections.abc import Sequence
+from functools import cached_property
+
+from rrspider.extraction.batches import Page
+from rrspider.extraction.data_paths import Data, filled_paths
+from rrspider.extraction.history import History, Past
+from rrspider.extraction.items import Extracted
+from rrspider.extraction.lost_fields import Tally
+from rrspider.extraction.options import Options
+from rrspider.extraction.planning import size_of
+from rrspider.extraction.postprocessing import Fixed, Postprocessor
+from rrspider.extraction.record_keys import choose_key
+from rrspider.extraction.registry import Sites
+from rrspider.extraction.router import Read
+from rrspider.extraction.template import OTHER, Choices, Layout, Template
+from rrspider.state import PageRow, State
+
+logger = logging.getLogger(__name__)
+
+
+class Emitter:
+    def __init__(self, state: State, sites: Sites, options: Options) -> None:
+        self.postprocessor = Postprocessor(state, options)
+        self.history = History(state)
+        self._state = state
+        self._sites = sites
+        self._options = options
+        self._ready: list[Extracted] = []
+        self._tallies: dict[str, Tally] = {}
+
+    @cached_property
+    def run(self) -> int:
+        return int(self._state.notes.get("run", 0))
+
+    def take(self) -> list[Extracted]:
+        ready, self._ready = self._ready, []
+        return ready
+
+    def emit(self, page: Page, read: Read) -> None:
+        try:
+            self._describe(page, read.template, read.layout)
+            fixed = self.postprocessor.fix(page.document, *read)
+        except Exception:
+            logger.debug("the fixes could not be applied to %s", page.document.url, exc_info=True)
+            self.emit_alone(page, OTHER)
+        else:
+            self.deliver(read.template, fixed, page.ticket, page.row, page.past)
+
+    def emit_together(self, pages: Sequence[Page], template: Template, layout: Layout, *, describe: bool) -> None:
+        """The pages that a wrapper was just learnt on. What is chosen once for a template is chosen on them.
+
+        `describe`: they are not yet part of the layout's profile.
+        """
+        done = []
+        for page in pages:
+            try:
+                done.append(
+                    (page, self.postprocessor.fix(page.document, template, layout, layout.model.read(page.document)))
+                )
+            except Exception:
+                logger.debug("its wrapper could not read %s", page.document.url, exc_info=True)
+                self.emit_alone(page, OTHER)
+        self._choose_key(template, [fixed.reading.records for _, fixed in done])
+        if self._options.fields and done:
+            self.postprocessor.choose_on(template, [fixed for _, fixed in done])
+        for page, fixed in done:
+            if describe:
+                self._describe(page, template, layout)
+            self.deliver(template, fixed, page.ticket, page.row, page.past)
+
+    def emit_alone(self, page: Page, kind: str) -> None:
+        template = self._sites[page.site].loose(kind, self.run)
+        self.deliver(template, self.postprocessor.read(page.document, template, 0), page.ticket, page.row, page.past)
+
+    def deliver(self, template: Template, fixed: Fixed, ticket: object, row: PageRow | None, past: Past | None) -> None:
+        template.layout(fixed.layout).pages += 1
+        if fixed.own_fields is not None and template.admit_loosely(fixed.own_fields):
+            self._sites.changed(template)
+        self._choose_key(template, [fixed.reading.records])
+        extracted = self.postprocessor.present(template, fixed, ticket)
+        self._ready.append(extracted)
+        self._keep_choices(template)
+        if row:
+            is_item = extracted.data is fixed.reading.data and not extracted.identities
+            self.history.remember(row, fixed.reading, past, is_item=is_item)
+        self._count(template, fixed, past)
+
+    def judge_losses(self) -> dict[str, list[str]]:
+        losses = {}
+        for name, tally in self._tallies.items():
+            template = self._sites.template(name)
+            assert template
+            size = size_of(name, self._state)
+            lost, dead = tally.lost(template, size), tally.dead(self._selectors(template), size)
+            if (lost, dead) != (template.lost, template.dead):
+                template.lost, template.dead = lost, dead
+                self._sites.changed(template)
+            if shown := self.postprocessor.lost(template):
+                losses[name] = shown
+            self._sites.trim()
+        return losses
+
+    def forget(self, site: str) -> None:
+        self._tallies = {name: tally for name, tally in self._tallies.items() if not name.startswith(f"{site}/")}
+        self.postprocessor.forget(site)
+
+    def _describe(self, page: Page, template: Template, layout: Layout) -> None:
+        if not page.past and layout.profile.add(page.sketch):
+            self._sites.changed(template)
+
+    def _choose_key(self, template: Template, records: list[list[Data]]) -> None:
+        if template.key is None and not template.loose and any(records):
+            template.key = choose_key(records)
+            self._sites.changed(template)
+
+    def _keep_choices(self, template: Template) -> None:
+        """Beside those for names that were asked for in other runs."""
+        if self._options.fields and not template.loose:
+            kept = Choices(*map(dict.__or__, template.choices, self.postprocessor.choices(template)))
+            if kept != template.choices:
+                template.choices = kept
+                self._sites.changed(template)
+
+    def _count(self, template: Template, fixed: Fixed, past: Past | None) -> None:
+        if past and past.template != template.name:
+            former = self._sites.template(past.template)
+            if former and not former.loose:
+                self._tally(former).count(former, past, {})
+        elif not template.loose and (past or template.run < self.run):
+            tally = self._tally(template)
+            tally.count(template, past, fixed.reading.data)
+            if selectors := self._selectors(template):
+                filled = filled_paths(fixed.data)
+                tally.selected.update(p for p in selectors if self.postprocessor.fixes.path(template.name, p) in filled)
+
+    def _selectors(self, template: Template) -> dict[str, str]:
+        rules = self.postprocessor.fixes.rules(template.name)
+        return {path: str(rule.query) for path, rule in rules.items() if rule.selects and not rule.drop}
+
+    def _tally(self, template: Template) -> Tally:
+        if template.name not in self._tallies:
+            self._tallies[template.name] = Tally(template.lost, template.dead)
+        return self._tallies[template.name]

@@ -1,0 +1,124 @@
+"""Where on a page an example stands."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from difflib import SequenceMatcher, get_close_matches
+from itertools import takewhile
+from typing import NamedTuple
+
+from rrspider.extraction.fixes.selectors import UNSEEN_TAGS, Element, attribute_of, root_of, text_of, tidy
+from rrspider.parsing.documents import Document
+from rrspider.parsing.urls import resolve
+
+MAX_LOCATIONS = 12  # a value that stands in more places is told by its first ones
+MAX_SURROUNDINGS = 300  # characters around a value that is part of a text; more is prose that merely mentions it
+SHOWN_LENGTH = 100
+
+_ELLIPSIS = re.compile(r"(?<=\S) ?(?:\.\.\.|…)$")
+_STYLING = frozenset({"style", "class", "srcset", "width", "height"})
+_QUOTES = str.maketrans("‘’“”–—\n", "''\"\"-- ")
+
+
+class Location(NamedTuple):
+    element: Element
+    attribute: str  # or none, for its text
+    text: str  # all of it
+    span: tuple[int, int]  # the example's part
+    after: Element | None = None  # the child whose tail the text is, if it is only one of the element's texts
+
+    @property
+    def whole(self) -> bool:
+        return self.span == (0, len(self.text))
+
+
+def finder(example: str, whole_words: bool = True) -> re.Pattern[str]:
+    """People copy what they see: case may be a matter of style. An ending "..." stands for the rest of the text."""
+    start = _ELLIPSIS.sub("", _plain_quotes(example))
+    body = r"\s*".join(map(re.escape, start.split()))
+    if not whole_words:
+        return re.compile(body, re.IGNORECASE)
+    before = r"(?<!\d)(?<!\d[.,])" if start[:1].isdigit() else r"(?<![a-zà-ɏ])" if start[:1].isalpha() else ""
+    after = r"(?!\d)(?![.,]\d)" if start[-1:].isdigit() else r"(?![a-zà-ɏ])" if start[-1:].isalpha() else ""
+    return re.compile(before + body + (".*" if _ELLIPSIS.search(example) else after), re.IGNORECASE)
+
+
+def is_example(text: str, example: str, base: str) -> bool:
+    """A link may be given as the page's source has it."""
+    return bool(finder(example).fullmatch(_plain_quotes(text))) or ("://" in text and text == resolve(base, example))
+
+
+def _plain_quotes(text: str) -> str:
+    """As typed on a keyboard, and of the same length."""
+    return text.translate(_QUOTES)
+
+
+def locations_of(document: Document, example: str) -> list[Location]:
+    """Whole texts come before parts of texts, and what is visible before attributes."""
+    pattern, root = finder(example), root_of(document)
+    found = [*_in_texts(root, example), *_in_attributes(root, pattern, document.base)]
+    near = [
+        location for location in found if len(location.text) - location.span[1] + location.span[0] <= MAX_SURROUNDINGS
+    ]
+    return sorted(near, key=_unlikeliness)[:MAX_LOCATIONS]
+
+
+def widened(location: Location) -> Iterator[Location]:
+    """The spot, and the elements around it that hold nothing else. A list's other items may have more in them."""
+    yield location
+    if location.whole and not location.attribute and location.after is None:
+        for element in takewhile(lambda one: text_of(one) == location.text, location.element.iterancestors()):
+            yield location._replace(element=element)
+
+
+def nearest_text(document: Document, example: str) -> str:
+    """The line of the page, or the run of words in one, that is most like the example."""
+    lines = set(text_of(root_of(document)).splitlines())
+    length = len(example.split())
+    words = [line.split() for line in lines]
+    runs = {" ".join(line[start : start + length]) for line in words for start in range(len(line) - length + 1)}
+    texts = {text.lower()[:SHOWN_LENGTH]: text for text in sorted(lines | runs)}
+    wanted = example.lower()[:SHOWN_LENGTH]
+    matcher = SequenceMatcher(b=wanted)
+
+    def rough(text: str) -> float:
+        matcher.set_seq1(text)
+        return matcher.quick_ratio()
+
+    close = get_close_matches(wanted, sorted(texts, key=rough)[-200:], 1, 0)
+    return texts[close[0]][:SHOWN_LENGTH] if close else ""
+
+
+def _unlikeliness(location: Location) -> tuple[bool, bool, bool]:
+    return not location.element.xpath("ancestor-or-self::h1"), not location.whole, bool(location.attribute)
+
+
+def _in_texts(root: Element, example: str) -> Iterator[Location]:
+    """The smallest elements that hold it. In the text of a larger one it may run into its label."""
+    pattern, letters = finder(example), finder(example, whole_words=False)
+    stack = [(root, text_of(root))]
+    while stack:
+        element, text = stack.pop()
+        children = [(child, text_of(child)) for child in element.iterchildren("*") if child.tag not in UNSEEN_TAGS]
+        stack += [(child, inner) for child, inner in reversed(children) if letters.search(_plain_quotes(inner))]
+        holding = any(pattern.search(_plain_quotes(inner)) for _, inner in children)
+        for child, _ in children:
+            if found := pattern.search(_plain_quotes(tail := tidy(child.tail))):
+                yield Location(element, "", tail, found.span(), child)
+        if (not holding or pattern.search(tidy(element.text))) and (found := pattern.search(_plain_quotes(text))):
+            yield Location(element, "", text, found.span())
+
+
+def _in_attributes(root: Element, pattern: re.Pattern[str], base: str) -> Iterator[Location]:
+    for element in root.iter("*"):
+        for name in element.attrib:
+            if name not in _STYLING and re.fullmatch(r"[a-z][a-z0-9_-]*", name):
+                written = tidy(element.get(name))
+                resolved = attribute_of(element, name, base)
+                if written != resolved and pattern.fullmatch(written):
+                    yield Location(element, name, resolved, (0, len(resolved)))
+                elif found := pattern.search(_plain_quotes(resolved)):
+                    yield Location(element, name, resolved, found.span())
+        if found := pattern.search(classes := tidy(element.get("class"))):  # a rating is often only a class
+            yield Location(element, "class", classes, found.span())

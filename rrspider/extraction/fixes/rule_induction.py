@@ -1,0 +1,215 @@
+"""From examples to a rule: of all the routes to them, the one that does best on the template's other pages."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cache
+from statistics import mean
+from typing import NamedTuple
+
+import parsel
+
+from rrspider.errors import ArgumentError
+from rrspider.extraction.data_paths import Data
+from rrspider.extraction.fixes.applying import hits_by_holder
+from rrspider.extraction.fixes.locations import is_example, locations_of, nearest_text, widened
+from rrspider.extraction.fixes.patterns import patterns_for
+from rrspider.extraction.fixes.rule import Rule
+from rrspider.extraction.fixes.selector_candidates import Place, routes_to
+from rrspider.extraction.fixes.selectors import Hit, Query, select
+from rrspider.parsing.documents import Document
+
+MAX_SELECTORS = 80  # tried on all the pages
+LENGTH_RATIO = 6  # a value so many times longer or shorter than the example is of another kind
+
+# What each page adds to a rule's score.
+LIKELY = 1.0
+UNLIKELY = 0.3  # in the right place, but not like the example
+AMBIGUOUS = 0.4  # the first of several different values
+STRAY = -3.0  # under another label or in another part of the page: a wrong value is much worse than none
+# And what the rule itself adds.
+CONSTANT = -0.4
+LONELY = -0.2  # it finds the example and nothing else
+NAMED = 0.3  # the field's name is in the selector
+HIDDEN = -0.1  # an attribute, or the page's head
+FURNITURE = -0.2
+
+_FURNITURE_TAGS = frozenset({"nav", "aside", "footer"})
+
+
+class Page(NamedTuple):
+    document: Document
+    data: Data  # as the wrapper read it
+    examples: tuple[str, ...] = ()  # one that is empty says that the page has no such value
+
+
+@dataclass(frozen=True)
+class Examples:
+    """What to teach. The examples' pages come first."""
+
+    path: str  # in the wrapper's names
+    pages: Sequence[Page]
+    many: bool = False
+
+    def holders(self, page: Page) -> list[Data]:
+        """The page's data, or the records that the field is in."""
+        holders = [page.data]
+        for step in self.path.split(".")[:-1]:
+            holders = [record for holder in holders for record in holder.get(step) or () if isinstance(record, dict)]
+        return holders
+
+    def gives_lists(self, rule: Rule) -> bool:
+        """Whether the selector mostly has several different matches where it has any."""
+        trial = _Trial(self)
+        groups = [hits for page in self.pages for hits in trial.groups(rule, page) if hits]
+        return sum(len({hit.text for hit in hits}) > 1 for hits in groups) * 2 > len(groups)
+
+
+def taught(taught: Examples) -> Rule:
+    """Raises `ArgumentError`. A field of the wrapper that does just as well is taken: it also outlasts a redesign."""
+    trial = _Trial(taught)
+    copies = [rule for rule in _copies(taught) if trial.fits(rule)]
+    shown = [page for page in taught.pages if any(page.examples)]
+    for page in shown:
+        for example in filter(None, page.examples):
+            if not copies and not locations_of(page.document, example):
+                near = nearest_text(page.document, example)
+                hint = f"; the nearest text is {near!r}" if near else ""
+                raise ArgumentError(f"{example!r} is not on {page.document.url}{hint}")
+    best = trial.best(shown[0]) or _united([_Trial(_only(taught, page)).best(page) for page in shown], trial)
+    agreeing = [rule for rule in copies if not best or trial.texts(rule) == trial.texts(best)]
+    if Rule(copy=taught.path.rpartition(".")[2]) in agreeing:
+        return Rule()
+    if rule := next(iter(agreeing), best):
+        return rule
+    raise ArgumentError("no one rule gives these examples: try other examples, or --css or --xpath")
+
+
+class _Trial:
+    def __init__(self, taught: Examples) -> None:
+        self._taught = taught
+        self._hits: dict[tuple[Query, Document], list[Hit]] = {}
+        self._place = cache(Place.of)
+        self._is_label = cache(self._recurs)
+        self._examples = [example for page in taught.pages for example in page.examples if example]
+
+    def best(self, page: Page) -> Rule | None:
+        worths = dict(sorted(self._candidates(page), key=lambda pair: pair[1]))
+        fitting = [rule for rule in sorted(worths, key=lambda rule: -worths[rule]) if self.fits(rule)]
+        queries = set(list(dict.fromkeys(rule.query for rule in fitting))[:MAX_SELECTORS])
+        rules = [rule for rule in fitting if rule.query in queries]
+        scores = {rule: (round(worths[rule] + self._score(rule), 3), -len(str(rule.entry))) for rule in rules}
+        return max(scores, key=scores.__getitem__, default=None)
+
+    def fits(self, rule: Rule) -> bool:
+        for page in self._taught.pages:
+            for example in page.examples:
+                hits = self._given(rule, page)
+                if not any(is_example(hit.text, example, page.document.base) for hit in hits) if example else hits:
+                    return False
+        return True
+
+    def texts(self, rule: Rule) -> list[list[str]]:
+        return [[" ".join(hit.text.split()) for hit in self._given(rule, page)] for page in self._taught.pages]
+
+    def _candidates(self, page: Page) -> Iterator[tuple[Rule, float]]:
+        words = set(re.findall(r"[^\W_]{3,}", self._taught.path.rpartition(".")[2].lower()))
+        locations = locations_of(page.document, next(filter(None, page.examples)))
+        for location in [wider for one in locations for wider in widened(one)] if self._taught.many else locations:
+            tags = set(Place.of(location.element).tags)
+            place = HIDDEN * (bool(location.attribute) or "head" in tags) + FURNITURE * bool(tags & _FURNITURE_TAGS)
+            patterns = patterns_for(location)
+            for query, worth in routes_to(location):
+                for pattern, gain in patterns.items():
+                    named = any(word in f"{query.css}{query.xpath}".lower() for word in words)
+                    rule = Rule(query.css, query.xpath, pattern=pattern, many=self._taught.many)
+                    yield rule, worth + gain + place + NAMED * named
+
+    def groups(self, rule: Rule, page: Page) -> list[list[Hit]]:
+        holders = self._taught.holders(page)
+        if rule.copy:
+            values = [holder.get(rule.copy) or [] for holder in holders]
+            return [[Hit(text, None) for text in ([one] if isinstance(one, str) else one)] for one in values]
+        if (key := (rule.query, page.document)) not in self._hits:
+            self._hits[key] = select(page.document, rule.query)
+        return hits_by_holder(rule, self._hits[key], holders if "." in self._taught.path else None, page.document)
+
+    def _given(self, rule: Rule, page: Page) -> list[Hit]:
+        return [hit for hits in self.groups(rule, page) for hit in (hits if self._taught.many else hits[:1])]
+
+    def _score(self, rule: Rule) -> float:
+        places = {
+            self._place(hit.element)
+            for page in self._taught.pages
+            for example in filter(None, page.examples)
+            for hit in self._given(rule, page)
+            if is_example(hit.text, example, page.document.base)
+        }
+        places = {place if self._is_label(place.label) else place._replace(label="") for place in places}
+        groups = [hits for page in self._taught.pages for hits in self.groups(rule, page)]
+        values = [tuple(hit.text for hit in hits) for hits in groups if hits]
+        constant = len(values) > 2 and len(set(values)) == 1
+        lonely = len(values) == 1 < len(groups)
+        return mean(self._merit(hits, places) for hits in groups) + CONSTANT * constant + LONELY * lonely
+
+    def _recurs(self, label: str) -> bool:
+        """A heading over the value may be the page's own title."""
+        return label.endswith(":") or sum(label in page.document.html for page in self._taught.pages) != 1
+
+    def _merit(self, hits: list[Hit], places: set[Place]) -> float:
+        if not hits:
+            return 0.0
+        if self._taught.many:
+            return mean(self._likeness(hit, places) for hit in hits) - AMBIGUOUS / len(hits)
+        merit = self._likeness(hits[0], places)
+        return min(merit, AMBIGUOUS) if len({hit.text for hit in hits}) > 1 else merit
+
+    def _likeness(self, hit: Hit, places: set[Place]) -> float:
+        if not any(map(self._place(hit.element).matches, places)):
+            return STRAY
+        return LIKELY if any(_alike(hit.text, example) for example in self._examples) else UNLIKELY
+
+
+def _alike(text: str, example: str) -> bool:
+    if example.endswith(("...", "…")):
+        return True
+    shorter, longer = sorted((len(text), len(example)))
+    return longer <= LENGTH_RATIO * shorter and _is_numeric(text) == _is_numeric(example)
+
+
+def _is_numeric(text: str) -> bool:
+    return sum(map(str.isdigit, text)) * 8 >= len(text)
+
+
+def _copies(taught: Examples) -> Iterator[Rule]:
+    """The wrapper's fields of the same shape."""
+    fields = {
+        name: value
+        for page in taught.pages
+        for holder in taught.holders(page)
+        for name, value in holder.items()
+        if value
+    }
+    for name, value in fields.items():
+        is_texts = isinstance(value, list) and isinstance(value[0], str)
+        if is_texts if taught.many else isinstance(value, str):
+            yield Rule(copy=name)
+
+
+def _only(taught: Examples, shown: Page) -> Examples:
+    return replace(taught, pages=[page if page is shown else page._replace(examples=()) for page in taught.pages])
+
+
+def _united(rules: list[Rule | None], trial: _Trial) -> Rule | None:
+    """One of two places, such as a sale price or a plain one."""
+    found = [rule for rule in rules if rule]
+    if not found or len({rule.pattern for rule in found}) > 1:
+        return None
+    if all(rule.css for rule in found):
+        rule = replace(found[0], css=", ".join(dict.fromkeys(rule.css for rule in found)))
+    else:
+        paths = dict.fromkeys(rule.xpath or parsel.css2xpath(rule.css) for rule in found)
+        rule = replace(found[0], css="", xpath=" | ".join(paths))
+    return rule if trial.fits(rule) else None

@@ -1,0 +1,154 @@
+"""From what a wrapper read to what the user asked for: first the fixes, then the asked names."""
+
+from __future__ import annotations
+
+import logging
+from collections import deque
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import islice
+
+from rrspider.extraction.data_paths import Data, padded, paths_of
+from rrspider.extraction.fixes import Fixes
+from rrspider.extraction.items import Extracted
+from rrspider.extraction.options import Options
+from rrspider.extraction.record_keys import choose_key, identities
+from rrspider.extraction.stored_page import StoredPage
+from rrspider.extraction.template import Choices, Layout, Template
+from rrspider.extraction.ungrouped import read_alone, read_safely
+from rrspider.fields.asked import choose, project
+from rrspider.parsing.documents import Document, Reader, Unreadable
+from rrspider.parsing.urls import key_of
+from rrspider.state import State
+from rrspider.wrapper import Field, Reading
+
+logger = logging.getLogger(__name__)
+
+MAX_PEERS = 60  # the templates whose choices a new one is compared with
+ENOUGH_SAMPLES = 15  # to choose columns on
+MAX_RECORDS = 100  # of one such sample
+
+
+@dataclass
+class Fixed:
+    """A page after all the steps that need its document."""
+
+    url: str
+    template: str
+    layout: int
+    reading: Reading  # under the wrapper's names
+    data: Data
+    records: list[Data]
+    main_list: str | None
+    own_fields: list[Field] | None = None  # those of a page that was read alone
+
+
+class Postprocessor:
+    def __init__(self, state: State, options: Options, reader: Reader | None = None) -> None:
+        """Raises `ArgumentError` for a faulty file of fixes."""
+        self.fixes = Fixes.load(options.fixes)
+        self.peers: deque[Choices] = deque(maxlen=MAX_PEERS)
+        self._state = state
+        self._options = options
+        self._reader = reader or Reader()
+        self._chosen: dict[str, Choices] = {}
+
+    def read(self, document: Document, template: Template, layout: int | None) -> Fixed:
+        """Never raises."""
+        if not template.loose:
+            chosen = template.layout(layout)
+            return self.fix(document, template, chosen, read_safely(document, chosen.model))
+        reading, fields, main_list = read_alone(document, template)
+        return replace(self._fix(document, template.name, 0, reading, main_list), own_fields=fields)
+
+    def fix(self, document: Document, template: Template, layout: Layout, reading: Reading) -> Fixed:
+        main_list = layout.model.main_list
+        if len(template.layouts) > 1:
+            records = [padded(record, _children(template.fields, main_list)) for record in reading.records]
+            reading = replace(reading, data=padded(reading.data, template.fields), records=records)
+        return self._fix(document, template.name, layout.number, reading, main_list)
+
+    def present(self, template: Template, fixed: Fixed, ticket: object = None) -> Extracted:
+        data, records, raw = fixed.data, fixed.records, fixed.reading.records
+        if self._options.fields:
+            choices = self._choose(template, [fixed]) if template.loose else self.choices(template)
+            data = project(data, choices.page, fixed.url)
+            records = [project(record, choices.records) for record in records]
+        extracted = Extracted(ticket, fixed.url, template.name, fixed.layout, data, records, fixed.reading.fit)
+        if records and self._options.records:
+            extracted.identities = identities(raw, template.key or choose_key([raw]), template.site, fixed.url)
+        return extracted
+
+    def choices(self, template: Template) -> Choices:
+        """Where each asked name is. It is worked out once in a process, and again when the wrapper changes."""
+        if template.name not in self._chosen:
+            self.choose_on(template, [])
+        return self._chosen[template.name]
+
+    def choose_on(self, template: Template, fresh: Sequence[Fixed]) -> None:
+        """On these pages, and on stored samples if they are few."""
+        stored = self._stored_samples(template, but={key_of(one.url) for one in fresh})
+        samples = [*islice(stored, max(0, ENOUGH_SAMPLES - len(fresh))), *fresh]
+        self._chosen[template.name] = chosen = self._choose(template, samples)
+        self.peers.append(chosen)
+
+    def forget(self, site: str) -> None:
+        self._chosen = {name: chosen for name, chosen in self._chosen.items() if not name.startswith(f"{site}/")}
+
+    def lost(self, template: Template) -> list[str]:
+        """As the user knows them. A field that a fix drops, or supplies in another way, is not lost."""
+        rules = self.fixes.rules(template.name)
+        paths = [path for path in template.lost if path not in rules or not rules[path].supplies]
+        paths += [path for path, query in template.dead.items() if path in rules and str(rules[path].query) == query]
+        shown = [name for path in paths if (name := self.fixes.path(template.name, path))]
+        if not self._options.fields or not shown:
+            return shown
+        choices = self.choices(template)
+        inside = {path for path, _ in paths_of(self.fields(template)) if path.startswith(tuple(f"{n}." for n in shown))}
+        sources = {name: pick["paths"][0] for name, pick in choices.page.items() if pick}
+        if self._options.records and (main := self.fixes.path(template.name, template.model.main_list or "")):
+            sources = {name: f"{main}.{pick['paths'][0]}" for name, pick in choices.records.items() if pick}
+        return [name for name, path in sources.items() if path in shown or path in inside]
+
+    def fields(self, template: Template) -> list[Field]:
+        return self.fixes.fields(template.name, template.fields)
+
+    def _fix(self, document: Document, template: str, layout: int, reading: Reading, main_list: str | None) -> Fixed:
+        data = self.fixes.apply(template, document, reading.data)
+        records = self.fixes.apply_records(template, document, reading.records, main_list)
+        return Fixed(document.url, template, layout, reading, data, records, main_list)
+
+    def _choose(self, template: Template, samples: Sequence[Fixed]) -> Choices:
+        try:
+            return self._columns_for(template, samples)
+        except Exception:
+            logger.warning("the asked fields could not be looked for in %s", template.name)
+            logger.debug("the cause", exc_info=True)
+            return Choices(*({name: kept.get(name) for name in self._options.fields} for kept in template.choices))
+
+    def _columns_for(self, template: Template, samples: Sequence[Fixed]) -> Choices:
+        names, last = self._options.fields, samples[-1] if samples else None
+        fields = self.fixes.fields(template.name, (last and last.own_fields) or template.fields)
+        main_list = last.main_list if last else template.model.main_list
+        main_list = main_list and self.fixes.path(template.name, main_list)
+        earlier = self._chosen.get(template.name, template.choices)
+        others = [peer for peer in self.peers if peer is not earlier and peer is not template.choices]
+        peers = [choice for peer in others for choice in peer]
+        data, urls = [one.data for one in samples], [one.url for one in samples]
+        page = choose(names, fields, data, peers=peers, earlier=earlier.page, main_list=main_list, urls=urls)
+        if records := [record for one in samples for record in one.records[:MAX_RECORDS]][: 4 * MAX_RECORDS]:
+            children = _children(fields, main_list)
+            return Choices(page, choose(names, children, records, peers=peers, earlier=earlier.records))
+        return Choices(page, {name: earlier.records.get(name) for name in names})
+
+    def _stored_samples(self, template: Template, but: set[str]) -> Iterator[Fixed]:
+        layout = template.layouts[-1]
+        for row in filter(None, (self._state.pages.get(key) for key in layout.samples if key not in but)):
+            try:
+                yield self.read(StoredPage.of(row, self._state).document(self._reader), template, layout.number)
+            except Unreadable:
+                continue
+
+
+def _children(fields: Sequence[Field], path: str | None) -> list[Field]:
+    return next((field.children for one, field in paths_of(fields) if one == path), [])

@@ -1,0 +1,96 @@
+"""What makes a record the same record next week, when its price and its place in the list have changed."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from statistics import mean
+
+from rrspider.extraction.data_paths import Data, texts_of
+from rrspider.parsing.urls import key_of
+
+DISTINCT = 0.9  # of different records, a key must tell this share apart: two books may have one title
+FILLED = 0.8  # a key may be missing from a few records, such as adverts between the results
+LONG_TEXT = 120  # above it a text is a description, which gets edited
+
+_URL = re.compile(r"https?://\S+")
+_IMAGE = re.compile(r"\.(?:jpe?g|png|gif|webp|avif|svg)(?:$|\?)", re.IGNORECASE)
+_CODE_NAME = re.compile(r"(?:^|_)(?:id|sku|isbn|ean|gtin|upc|mpn|code|ref|reference)(?:$|_|\d)")
+_RANK = re.compile(r"^#?\d{1,4}[.)]\s+")
+_LETTER = re.compile(r"[^\W\d_]")
+_NUMBER = re.compile(r"\d[\d.,:]*")
+_PLACE = re.compile(
+    r"(?<=[?&])(?:pos|position|rank|index|idx|page|start|offset|ref|ref_|from|qid|sr|sort|order)=[^&]*&?|/ref=[^/?]*",
+    re.IGNORECASE,
+)
+
+
+@dataclass(frozen=True)
+class Key:
+    names: tuple[str, ...]  # the fields whose values tell records apart
+    local: bool  # they do so only within one page, as the sizes of a shirt do
+
+
+def choose_key(pages: Sequence[Sequence[Data]]) -> Key:
+    """The first of these to tell the samples' records apart: a link, a code, a text, all the texts together."""
+    records = list({repr(record): record for page in pages for record in page}.values())
+    names = sorted((name for name in records[0] if _lasts(name, records)), key=lambda name: _rank(name, records))
+    for chosen in [*((name,) for name in names), tuple(names)]:
+        if chosen and len({_values(record, chosen) for record in records}) >= DISTINCT * len(records):
+            return Key(chosen, local=False)
+    return Key(tuple(names), local=True)
+
+
+def identities(records: Sequence[Data], key: Key, site: str, url: str) -> list[str]:
+    """One text for each record. Records of one page that the key can't tell apart are numbered."""
+    scope = key_of(url) if key.local else site
+    seen: Counter[str] = Counter()
+    found = []
+    for record in records:
+        values = _values(record, key.names)
+        identity = "\n".join([scope, *values] if any(values) else [key_of(url), *filter(_is_wordy, texts_of(record))])
+        found.append(f"{identity}\n{seen[identity]}")
+        seen[identity] += 1
+    return found
+
+
+def _values(record: Data, names: Sequence[str]) -> tuple[str, ...]:
+    return tuple(_without_place(value) if isinstance(value := record.get(name), str) else "" for name in names)
+
+
+def _without_place(value: str) -> str:
+    """
+    >>> _without_place("3. Copper kettle"), _without_place("https://a.example/p?id=7&pos=3&page=2")
+    ('Copper kettle', 'https://a.example/p?id=7')
+    """
+    return key_of(_PLACE.sub("", value)) if _URL.fullmatch(value) else _RANK.sub("", value)
+
+
+def _column(name: str, records: Sequence[Data]) -> list[str]:
+    return [value for record in records if isinstance(value := record.get(name), str)]
+
+
+def _lasts(name: str, records: Sequence[Data]) -> bool:
+    """Prices, counts, ranks and "3 days ago" change; links, codes and names seldom do."""
+    values = _column(name, records)
+    if len(values) < FILLED * len(records):
+        return False
+    if _CODE_NAME.search(name) or _URL.fullmatch(values[0]):
+        return True
+    wordings = {_NUMBER.sub("0", value) for value in values}
+    return mean(map(_is_wordy, values)) >= FILLED and len(wordings) * 2 >= len(set(values))
+
+
+def _is_wordy(value: str) -> bool:
+    return len(_LETTER.findall(value)) > sum(map(len, _NUMBER.findall(value)))
+
+
+def _rank(name: str, records: Sequence[Data]) -> int:
+    values = _column(name, records)
+    if _URL.fullmatch(values[0]):
+        return 4 if _IMAGE.search(values[0]) else 0
+    if _CODE_NAME.search(name):
+        return 1
+    return 2 if mean(map(len, values)) <= LONG_TEXT else 3

@@ -1,0 +1,106 @@
+"""The templates of each site, loaded from the state folder when a page needs them."""
+
+from __future__ import annotations
+
+from collections import OrderedDict, deque
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from rrspider.extraction.batches import Batch
+from rrspider.extraction.template import LOOSE, Layout, Template
+from rrspider.extraction.templates import ALIKE, Profile, Sketch, closest
+from rrspider.extraction.ungrouped import loose_template
+from rrspider.state import State
+from rrspider.wrapper import Field
+
+MAX_SITES = 256  # in memory; the others are loaded again when their turn comes
+MAX_STRAYS = 32
+RECENT_LAYOUTS = 3  # of a template: a site seldom goes back further, and older ones only read stored pages
+
+
+@dataclass(eq=False)
+class Site:
+    name: str
+    templates: dict[str, Template]
+    batches: list[Batch] = field(default_factory=list)
+    strays: deque[Profile] = field(default_factory=lambda: deque(maxlen=MAX_STRAYS))  # the last pages sent to `other`
+
+    def taken_names(self) -> set[str]:
+        return {*LOOSE, *(name.rpartition("/")[2] for name in self.templates)}
+
+    def layouts(self) -> Iterator[tuple[tuple[str, int], Layout]]:
+        return (((name, layout.number), layout) for name, one in self.templates.items() for layout in one.layouts)
+
+    def loose(self, kind: str, run: int) -> Template:
+        name = f"{self.name}/{kind}"
+        if name not in self.templates:
+            self.templates[name] = loose_template(name, run)
+        return self.templates[name]
+
+    def nearest(self, sketch: Sketch, least: float = ALIKE, *, but: Batch | None = None) -> Template | Batch | None:
+        """The template or batch that a page belongs with."""
+        groups = [pair for pair in self._groups() if pair[1] is not but]
+        place = closest([profile for profile, _ in groups], sketch, least)
+        return None if place is None else groups[place][1]
+
+    def doubts_about(self, layout: Layout) -> Batch | None:
+        return next((batch for batch in self.batches if batch.layout is layout), None)
+
+    def _groups(self) -> Iterator[tuple[Profile, Template | Batch]]:
+        for template in self.templates.values():
+            if not template.loose:
+                for layout in template.layouts[-RECENT_LAYOUTS:]:
+                    yield layout.profile, template
+        for batch in self.batches:
+            if batch.profile.pages:
+                yield batch.profile, batch
+
+
+class Sites:
+    def __init__(self, state: State) -> None:
+        self._state = state
+        self._loaded: OrderedDict[str, Site] = OrderedDict()
+        self._changed: dict[Template, None] = {}
+        self._usage: dict[tuple[str, int], tuple[int, int, int, int]] = {}  # of layouts that have left memory
+
+    def __getitem__(self, name: str) -> Site:
+        if name in self._loaded:
+            self._loaded.move_to_end(name)
+        else:
+            stored = self._state.templates.load(name)
+            self._loaded[name] = Site(name, {name: Template.from_json(name, one) for name, one in stored.items()})
+            for key, layout in self._loaded[name].layouts():
+                layout.pages, layout.revisits, layout.lessons, layout.pages_at_lesson = self._usage.pop(key, (0,) * 4)
+        return self._loaded[name]
+
+    def template(self, name: str) -> Template | None:
+        return self[name.rpartition("/")[0]].templates.get(name)
+
+    def changed(self, template: Template) -> None:
+        self._changed[template] = None
+
+    def fields(self) -> dict[str, list[Field]]:
+        """Of each template in memory."""
+        return {name: one.fields for site in self._loaded.values() for name, one in site.templates.items()}
+
+    def save(self) -> bool:
+        changed = bool(self._changed)
+        for template in self._changed:
+            self._state.templates.save(template.site, template.name, template.to_json())
+        self._changed.clear()
+        return changed
+
+    def forget(self, name: str) -> None:
+        self._loaded.pop(name, None)
+        self._changed = {template: None for template in self._changed if template.site != name}
+
+    def trim(self) -> None:
+        """Forget the sites that were not needed for longest, unless pages of theirs are held."""
+        if len(self._loaded) > MAX_SITES:
+            self.save()
+            for name in list(self._loaded)[:-MAX_SITES]:
+                if self._loaded[name].batches:
+                    self._loaded.move_to_end(name)
+                else:
+                    for key, layout in self._loaded.pop(name).layouts():
+                        self._usage[key] = layout.pages, layout.revisits, layout.lessons, layout.pages_at_lesson

@@ -1,0 +1,7 @@
+"""Which pages of a site share a template, decided page by page, and what each template is called."""
+
+from rrspider.extraction.templates.naming import name_for
+from rrspider.extraction.templates.profile import AKIN, ALIKE, UNLIKE, Profile, closest
+from rrspider.extraction.templates.sketch import Sketch, sketch_of
+
+__all__ = ["AKIN", "ALIKE", "UNLIKE", "Profile", "Sketch", "closest", "name_for", "sketch_of"]

@@ -1,0 +1,85 @@
+"""Pages that share no template. Each is read by a wrapper of its own, and their items still make one table."""
+
+from __future__ import annotations
+
+import logging
+from dataclasses import replace
+
+from rrspider.extraction.data_paths import Data, padded
+from rrspider.extraction.template import Layout, Template
+from rrspider.extraction.templates import Profile
+from rrspider.parsing.documents import Document, parse
+from rrspider.wrapper import Field, Model, Reading
+
+logger = logging.getLogger(__name__)
+
+_WHOLE = (Field("title", "heading"), Field("text", "position"))
+_BLANK = "<title>Title</title><h1>Title</h1>"
+
+
+def loose_template(name: str, run: int) -> Template:
+    return Template(name, run, [Layout(0, Profile(), Model.learn([parse(_BLANK)]), [])])
+
+
+def model_of(document: Document) -> Model | None:
+    try:
+        return Model.learn([document])
+    except Exception:
+        logger.debug("learning failed on %s", document.url, exc_info=True)
+        return None
+
+
+def read_alone(document: Document, template: Template) -> tuple[Reading, list[Field], str | None]:
+    """With the page's fields and its main list. Never raises: at worst a page gives its title and its text."""
+    reading, fields, main_list = _read(document)
+    shapes = {known.name: _shape(known) for known in template.fields}
+    names = {one.name: f"{one.name}_{_shape(one)}" for one in fields if shapes.get(one.name) not in (None, _shape(one))}
+    first, dot, rest = (main_list or "").partition(".")
+    return (
+        replace(reading, data={names.get(name, name): value for name, value in reading.data.items()}),
+        [replace(one, name=names.get(one.name, one.name)) for one in fields],
+        main_list and names.get(first, first) + dot + rest,
+    )
+
+
+def read_safely(document: Document, model: Model) -> Reading:
+    """Never raises: a page that defeats its wrapper gives an item with every field empty."""
+    try:
+        return model.read(document)
+    except Exception:
+        logger.warning("its wrapper could not read %s", document.url)
+        logger.debug("the cause", exc_info=True)
+        return Reading(data=padded({}, model.fields), records=[], fit=0.0, surprised=False)
+
+
+def _read(document: Document) -> tuple[Reading, list[Field], str | None]:
+    try:
+        model = Model.learn([document])
+        reading = model.read(document)
+    except Exception:
+        logger.warning("no wrapper could read %s: its item has only its title and its text", document.url)
+        logger.debug("the cause", exc_info=True)
+        return Reading(_whole(document), fit=0.0), list(_WHOLE), None
+    if document.kind == "html" and any(reading.data.values()):
+        return reading, model.fields, model.main_list
+    stated = [one for one in model.fields if _is_stated(one) and one.name not in ("title", "text")]
+    data = _whole(document) | {one.name: reading.data[one.name] for one in stated}
+    main_list = model.main_list if (model.main_list or "").partition(".")[0] in data else None
+    return Reading(data, reading.records if main_list else []), [*_WHOLE, *stated], main_list
+
+
+def _whole(document: Document) -> Data:
+    """The text has a paragraph for each block."""
+    heading = document.body.find("h1")
+    blocks = (child.strip() if isinstance(child, str) else child.text() for child in document.body.children)
+    title = document.title or (heading.text() if heading else "")
+    return {"title": title or None, "text": "\n\n".join(filter(None, blocks)) or None}
+
+
+def _is_stated(field: Field) -> bool:
+    """Beside a document's whole text, only its labelled values and its tables are worth columns."""
+    return any(one.origin in ("label", "header") for one in field.children or [field])
+
+
+def _shape(field: Field) -> str:
+    return "records" if field.children else "list" if field.is_list else "text"

@@ -1,0 +1,220 @@
+"""The columns that might answer a name: a template's fields, and the labelled parts of their texts."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from statistics import mean
+from typing import Any
+
+from rrspider.fields import Field
+from rrspider.fields.asked.cues import cue_of
+from rrspider.fields.asked.kinds import MAX_LINE, is_link, segments_of
+from rrspider.fields.asked.picks import PAGE_URL, Cut, texts_at, trimmed
+from rrspider.fields.asked.vocabulary import Concept, vocabulary
+from rrspider.fields.asked.words import Phrase
+
+MAX_TEXTS = 24  # of a column, to judge it by
+MAX_HINTS = 12
+MIN_PART_SHARE = 0.3  # of the pages that have the column: a rarer "label" in it is part of a sentence
+MAX_PARTS = 40
+MAX_PAIR = 3  # fields of a record that is a name, a value and perhaps a link or a unit
+MIN_PAGES_FOR_CONSTANT = 3
+
+# How far a field's name can be believed, by where it came from. A hint counts less the later it comes.
+_TRUST = dict.fromkeys(("fix", "label", "header", "embedded", "heading"), 1.0)
+_TRUST |= {"class": 0.9, "words": 0.9, "kind": 0.7}
+GUESSED = 0.3
+PART = 0.9
+CUE = 0.8
+FIRST_HINT, HINT_STEP, LAST_HINT = 0.8, 0.04, 0.55
+BESIDE_A_LABEL = 0.85  # a hint may then be the label of a neighbour
+MAX_COUNTED_LENGTH = 100  # in a longer text a number and a word are part of a sentence
+
+_GUESSES = frozenset({"price", "date", "time", "year", "phone", "rating", "address", "location"})  # made from values
+_FOR_SEARCH_ENGINES = frozenset({"meta_description", "page_title"})
+_MARKUP = re.compile(r"(?!by|id)[a-z]{2}")  # tags and terse classes: "br" and "bd" are no bedrooms
+
+_NUMBERING = re.compile(r"_[2-9]$")
+_LABELLED = re.compile(r"(?:^|[\n|·•;] ?)([^\W\d_][\w .'/#-]{1,30}?) ?[:：] ?(?=[^/\s])")
+_NAME = re.compile(r"[^\W\d_][\w .'/#()-]{1,30}")
+_BY = r"^(?i:by|von|par|por|door) (.{3,80})$"
+_ROLE = re.compile(r"\w \(([^\W\d_]{4,15})\)")
+_NUMBER_THEN = r"(?i)(?<![\w.,])(\d[\d.,]* ?"
+_COUNTED = re.compile(r"(?<![\w.,])\d[\d.,]* ?((?:sq\.? ?)?[^\W\d_]{2,15})\b")
+
+
+@dataclass(eq=False)
+class Column:
+    path: str
+    field: Field
+    rank: int  # the wrapper puts what matters first
+    pages: list[list[str]]  # its texts on each sample
+    many: bool
+    above: Phrase = ()  # the names of the lists that it is in
+    label: str = ""  # of a part
+    pattern: str = ""  # that cuts the part out
+    cue: str = ""  # the words that introduce its value in the page's title or description
+    segment: str = ""  # the concept that picks it out of a line of several values
+
+    @cached_property
+    def texts(self) -> list[str]:
+        share = max(MAX_TEXTS // max(len(self.pages), 1), 1)
+        return [text for texts in self.pages for text in texts[:share]][:MAX_TEXTS]
+
+    @cached_property
+    def fill(self) -> float:
+        return mean(map(bool, self.pages))
+
+    @cached_property
+    def variety(self) -> float:
+        """1 if no two pages have the same value, 0 if all have."""
+        values = [tuple(texts) for texts in self.pages if texts]
+        return (len(set(values)) - 1) / (len(values) - 1) if len(values) > 1 else 1.0
+
+    @cached_property
+    def links(self) -> bool:
+        return sum(map(is_link, self.texts)) * 2 > len(self.texts)
+
+    @cached_property
+    def name(self) -> Phrase:
+        return vocabulary().phrase(self.label or _NUMBERING.sub("", self.field.name))
+
+    @cached_property
+    def phrases(self) -> dict[Phrase, float]:
+        """All that it is called, and how far each can be believed."""
+        if self.label and self.pattern != _BY:
+            return {self.name: PART}
+        origin = self.field.origin
+        beside = origin in ("label", "header")
+        ignored = _GUESSES if beside or origin in ("kind", "words", "position") else ()
+        hints = [hint for hint in self.field.hints if hint not in ignored and not _MARKUP.fullmatch(hint)][:MAX_HINTS]
+        scale = BESIDE_A_LABEL if beside else 1.0
+        found = {vocabulary().phrase(hint): scale * _trust(hints.index(hint)) for hint in reversed(hints)}
+        own = _NUMBERING.sub("", self.field.name)
+        trust = GUESSED if origin == "kind" and own in _GUESSES else _TRUST.get(origin, GUESSED)
+        found |= {vocabulary().phrase(self.cue): CUE} if self.cue else {}
+        return ({self.name: PART} if self.label else {}) | found | {vocabulary().phrase(own): trust}
+
+    @cached_property
+    def context(self) -> frozenset[str]:
+        return frozenset(self.above).union(*self.phrases)
+
+    @cached_property
+    def constant(self) -> bool:
+        return self.variety == 0 and sum(map(bool, self.pages)) >= MIN_PAGES_FOR_CONSTANT
+
+    @cached_property
+    def repeats(self) -> bool:
+        """Whether a page mostly has several, and it is not a list in name only."""
+        return sum(len(texts) > 1 for texts in self.pages) * 4 > sum(map(bool, self.pages))
+
+    @cached_property
+    def joined(self) -> bool:
+        """Its texts are several values in one line."""
+        return not self.label and sum(len(segments_of(text)) > 1 for text in self.texts) * 2 > len(self.texts)
+
+    @cached_property
+    def prefixed(self) -> bool:
+        """Its texts start with a label, so a part of it is the better value."""
+        return sum(bool(_LABELLED.match(text) or re.match(_BY, text)) for text in self.texts) * 2 > len(self.texts)
+
+    @property
+    def unseen(self) -> bool:
+        """It is only in the page's head, where it was written for search engines."""
+        hints = set(self.field.hints) - {"title", "description"}
+        return bool(hints) and hints <= _FOR_SEARCH_ENGINES
+
+    @property
+    def counted(self) -> bool:
+        """A part that is a number, named by the word after it."""
+        return self.pattern.startswith(_NUMBER_THEN)
+
+    @property
+    def labelled(self) -> bool:
+        """The page itself says what it is."""
+        return bool(self.label) or self.field.origin in ("fix", "label", "header", "embedded")
+
+
+def columns_of(fields: Sequence[Field], samples: Sequence[Mapping[str, Any]], urls: Sequence[str]) -> list[Column]:
+    whole = [
+        Column(path, one, rank, [texts_at(sample, path) for sample in samples], bool(above) or one.is_list, above)
+        for rank, (path, one, above) in enumerate(_walk(fields, "", ()))
+    ]
+    whole = [column for column in whole if column.texts or column.field.origin == "fix"]
+    _find_cues([column for column in whole if not (column.many or column.links)])
+    parts = [part for column in whole if not (column.links or column.unseen) for part in _parts(column)]
+    parts += [pair for column in whole for pair in _pairs(column, samples)]
+    own = [Column(PAGE_URL, Field("page_url", "label"), 0, [[url] for url in urls], False)] if urls else []
+    return own + whole + parts
+
+
+def segments(columns: Sequence[Column], concept: Concept) -> Iterator[Column]:
+    """In "R | 2h 34m | Drama" nothing has a label, and only its kind keeps a value's place when another is missing."""
+    for column in columns:
+        if column.joined and concept.key:
+            pages = [trimmed(texts, Cut(segment=concept.key)) for texts in column.pages]
+            if sum(map(bool, pages)) >= MIN_PART_SHARE * sum(map(bool, column.pages)):
+                yield replace(column, pages=pages, segment=concept.key)
+
+
+def _find_cues(columns: list[Column]) -> None:
+    summaries = [one for one in columns if one.name[-1:] in (("title",), ("description",))]
+    mentions = [
+        [text for texts in page for text in texts] for page in zip(*(one.pages for one in summaries), strict=True)
+    ]
+    for column in columns:
+        if summaries and not column.labelled and column not in summaries:
+            column.cue = cue_of(["".join(texts) for texts in column.pages], mentions)
+
+
+def _trust(place: int) -> float:
+    return max(FIRST_HINT - HINT_STEP * place, LAST_HINT)
+
+
+def _walk(fields: Sequence[Field], prefix: str, above: Phrase) -> Iterator[tuple[str, Field, Phrase]]:
+    for one in fields:
+        yield prefix + one.name, one, above
+        yield from _walk(one.children, f"{prefix}{one.name}.", above + vocabulary().phrase(one.name))
+
+
+def _parts(column: Column) -> Iterator[Column]:
+    """What a text holds after a label, or before a role or a unit: "Colour: red", "Ann Lee (Editor)", "3 beds"."""
+    filled = [texts for texts in column.pages if texts]
+    seen = Counter(part for texts in filled for part in {part for text in texts[:MAX_PARTS] for part in _marks(text)})
+    for (label, pattern), count in sorted(seen.items(), key=lambda pair: (-pair[1], pair[0]))[:MAX_PARTS]:
+        if count >= MIN_PART_SHARE * len(filled):
+            yield _part(column, label, pattern)
+
+
+def _pairs(column: Column, samples: Sequence[Mapping[str, Any]]) -> Iterator[Column]:
+    """Records of a name and a value, as in a table of specifications whose rows differ from page to page."""
+    if not 1 < len(column.field.children) <= MAX_PAIR or column.above:
+        return
+    pages = [set(texts_at(sample, f"{column.path}.{column.field.children[0].name}")) for sample in samples]
+    seen = Counter(name for names in pages for name in names if _NAME.fullmatch(name))
+    for name, count in sorted(seen.items(), key=lambda pair: (-pair[1], pair[0]))[:MAX_PARTS]:
+        if count >= max(MIN_PART_SHARE * sum(map(bool, pages)), 2):
+            yield _part(column, name, rf"^{re.escape(name)} (.+)")
+
+
+def _part(column: Column, label: str, pattern: str) -> Column:
+    pages = [trimmed(texts, Cut(pattern=pattern))[: None if column.above else 1] for texts in column.pages]
+    return replace(column, pages=pages, many=bool(column.above), label=label, pattern=pattern)
+
+
+def _marks(text: str) -> Iterator[tuple[str, str]]:
+    for label in _LABELLED.findall(text[: MAX_LINE * 10]):
+        yield label, rf"(?:^|[\n|·•;] ?){re.escape(label)} ?[:：] ?([^\n|·•;]+)"
+    if len(text) > MAX_COUNTED_LENGTH:
+        return
+    if re.match(_BY, text):
+        yield "by", _BY
+    for role in _ROLE.findall(text):
+        yield role, rf"(?:^(?:by )?|, )([^,()]+) \({role}\)"
+    for unit in _COUNTED.findall(text):
+        stem = unit.lower().removesuffix("s") if len(unit) > 3 else unit.lower()
+        yield stem, rf"{_NUMBER_THEN}{re.escape(stem)}s?)\b"

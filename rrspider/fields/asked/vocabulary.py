@@ -1,0 +1,99 @@
+"""The concepts in vocabulary.toml."""
+
+from __future__ import annotations
+
+import tomllib
+from dataclasses import dataclass
+from functools import cache
+from importlib.resources import files
+from typing import Any
+
+from rrspider.fields.asked.words import Phrase, akin, words_of
+
+MIN_COMPOUND_PART = 3
+MAX_VALUE_LENGTH = 100
+WORDS_PER_KNOWN = 5  # among more words, a known one is there by chance
+MAIN_NAMES = 4  # a concept's first names are English; a word may look like a later one by chance
+
+
+@dataclass(frozen=True, eq=False)
+class Concept:
+    key: str
+    names: tuple[Phrase, ...]
+    near: tuple[Phrase, ...] = ()
+    perhaps: tuple[Phrase, ...] = ()
+    unless: frozenset[str] = frozenset()
+    kind: str = ""
+    alone: bool = False
+    values: frozenset[Phrase] = frozenset()
+    many: bool = False
+
+    def has_value(self, text: str) -> bool:
+        """One of its known values is a good part of the text."""
+        words = words_of(text) if self.values and len(text) < MAX_VALUE_LENGTH else ()
+        runs = (words[start : start + length] for length in (1, 2, 3) for start in range(len(words)))
+        return any(run in self.values and len(run) * WORDS_PER_KNOWN >= len(words) for run in runs)
+
+
+class Vocabulary:
+    def __init__(self, content: dict[str, Any]) -> None:
+        self.filler = frozenset(word for one in content.pop("filler").split() for word in words_of(one))
+        self.subjects = frozenset(words_of(content.pop("subjects")))
+        self.given_names = frozenset(content.pop("given_names").split())
+        self.concepts = {key: _concept(key, entry) for key, entry in content.items()}
+        self._named: dict[frozenset[str], list[Concept]] = {}
+        for concept in self.concepts.values():
+            for phrase in concept.names:
+                self._named.setdefault(frozenset(phrase), []).append(concept)
+        self._words = {word for phrase in self._named for word in phrase} | self.filler | self.subjects
+
+    def named(self, phrase: Phrase) -> list[Concept]:
+        """The concepts that have this name, with its words in any order. One whose key it is has it alone."""
+        found = list(dict.fromkeys(self._named.get(frozenset(phrase), [])))
+        return [concept for concept in found if words_of(concept.key) == phrase] or found
+
+    def resembling(self, phrase: Phrase) -> list[Concept]:
+        """For a phrase that names none: the concepts that it is near to, or that have another form of it as a name."""
+        return [
+            concept
+            for concept in self.concepts.values()
+            if phrase in concept.near
+            or any(len(name) == len(phrase) == 1 and akin(name[0], phrase[0]) for name in concept.names[:MAIN_NAMES])
+        ]
+
+    def knows(self, word: str) -> bool:
+        return word in self._words
+
+    def phrase(self, text: str) -> Phrase:
+        """The text's words, with those that are written together taken apart: "companyname" is two."""
+        return tuple(part for word in words_of(text) for part in self._parts(word))
+
+    def _parts(self, word: str) -> Phrase:
+        if word not in self._words:
+            for cut in range(MIN_COMPOUND_PART, len(word) - MIN_COMPOUND_PART + 1):
+                parts = (*words_of(word[:cut]), word[cut:])
+                if all(map(self.knows, parts)):
+                    return parts
+        return (word,)
+
+
+@cache
+def vocabulary() -> Vocabulary:
+    return Vocabulary(tomllib.loads((files("rrspider.data") / "vocabulary.toml").read_text("utf-8")))
+
+
+def _concept(key: str, entry: dict[str, Any]) -> Concept:
+    def phrases(name: str) -> tuple[Phrase, ...]:
+        return tuple(filter(None, map(words_of, entry.get(name, "").split(","))))
+
+    return Concept(
+        key=key,
+        names=phrases("names"),
+        near=phrases("near"),
+        perhaps=phrases("perhaps"),
+        unless=frozenset(word for phrase in phrases("unless") for word in phrase),
+        kind=entry.get("kind", ""),
+        alone=entry.get("alone", False),
+        values=frozenset(phrases("values")),
+        many=entry.get("many", False),
+    )

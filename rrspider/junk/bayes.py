@@ -1,0 +1,160 @@
+"""Naive Bayes on each part of a page, and the sum of the parts. The constants were chosen by cross-validation."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterator
+from functools import cache
+from itertools import compress
+from math import fsum, log, sqrt
+from typing import NamedTuple
+
+from rrspider.junk.features import Features
+from rrspider.junk.model import KINDS, Counts, Kind, Row
+
+ALPHA = 0.4  # smoothing: what a word that was never seen counts for
+DOUBT = 1.0  # taken off a log ratio that speaks for junk, so that many faint signs convict no page
+PADDING = 5  # words that each part is taken to have at least, so that one word alone is not a whole title
+MIN_EVIDENCE = 0.7  # points from words for junk: an empty page, or one in an unknown language, has fewer
+
+
+class Family(NamedTuple):
+    """Kinds of junk that are told from good pages in the same way."""
+
+    kinds: tuple[Kind, ...]
+    prior: float
+    weights: dict[str, tuple[float, float]]  # part -> the weight of its words for junk, and of those against
+
+
+# A notice says what it is in its title and first lines, in few words.
+NOTICES = Family(
+    (Kind.PARKED, Kind.ERROR, Kind.BLOCKED, Kind.PLACEHOLDER),
+    prior=0.15,
+    weights={
+        "title": (2.5, 1.15),
+        "heading": (0.4, 0.2),
+        "lead": (0.9, 0.5),
+        "text": (0.85, 0.3),
+        "links": (1.1, 0.0),
+        "shape": (0.15, 0.2),
+    },
+)
+# Spam is long, and pads itself with ordinary words: those count for little.
+SPAM = Family(
+    (Kind.SPAM,),
+    prior=-2.2,
+    weights={
+        "title": (2.1, 0.05),
+        "heading": (0.7, 0.45),
+        "lead": (2.1, 0.3),
+        "text": (0.8, 0.1),
+        "links": (2.0, 0.0),
+        "shape": (0.4, 0.1),
+    },
+)
+FAMILIES = (NOTICES, SPAM)
+
+
+class Evidence(NamedTuple):
+    part: str
+    word: str
+    junk: int  # pages of the family that had it
+    good: int
+    log_ratio: float
+    points: float  # what it adds to the score
+
+
+class Bayes:
+    def __init__(self, counts: Counts) -> None:
+        self._counts = counts
+        self._balance = {
+            (one.kinds, part): _balance(counts.total(part), one) for one in FAMILIES for part in one.weights
+        }
+        self._taught: dict[str, dict[str, Counter[Kind]]] = {}
+        self._points: dict[str, dict[str, tuple[float, ...]]] = {}  # part -> word -> unscaled points for each family
+        self._by_row: dict[tuple[str, Row], tuple[float, ...]] = {}  # most words have the same counts as others
+
+    def teach(self, features: Features, kind: Kind, pages: int) -> None:
+        """Count these words as if so many more pages had them. The totals stay, so no other word changes."""
+        for part, words in features.items():
+            for word in words:
+                self._taught.setdefault(part, {}).setdefault(word, Counter())[kind] += pages
+        self._points.clear()
+
+    def score(self, features: Features) -> tuple[float, Family]:
+        """The score for the family that fits best. Above 0 it is more like junk than like a good page."""
+        scores = [family.prior for family in FAMILIES]
+        for part, words in features.items():
+            known, points = self._known(part, words), self._points.setdefault(part, {})
+            for word in known.difference(points):
+                points[word] = self._points_for(part, word)
+            for place, column in enumerate(zip(*map(points.__getitem__, known), strict=True)):
+                scores[place] += fsum(column) / _scale(words)
+        return max(zip(scores, FAMILIES, strict=True), key=lambda pair: pair[0])
+
+    def evidence(self, features: Features, family: Family) -> Iterator[Evidence]:
+        """The terms of the family's score, but for its prior."""
+        for part, words in features.items():
+            for word in sorted(self._known(part, words)):
+                found = self._weigh(family, part, word)
+                yield found._replace(points=found.points / _scale(words))
+
+    def has_evidence(self, features: Features, family: Family) -> bool:
+        """Whether words speak for junk at all. A page is never dropped only because none speaks for it."""
+        words = (one for one in self.evidence(features, family) if one.part != "shape")
+        return sum(max(one.points, 0) for one in words) >= MIN_EVIDENCE
+
+    def kind(self, features: Features, family: Family) -> Kind:
+        """Which of the family's kinds the page's words speak for most."""
+        support = dict.fromkeys(family.kinds, 0.0)
+        for part in ("title", "heading", "lead"):
+            total, words = self._counts.total(part), features[part]
+            for word in self._known(part, words):
+                row = self._row(part, word)
+                points = max(self._weigh(family, part, word).points, 0) / _scale(words)
+                rates = {kind: row[KINDS.index(kind)] / (total[KINDS.index(kind)] or 1) for kind in family.kinds}
+                for kind, rate in rates.items():
+                    support[kind] += points * rate / (sum(rates.values()) or 1)
+        return max(support, key=support.__getitem__)
+
+    def _points_for(self, part: str, word: str) -> tuple[float, ...]:
+        key = part, self._row(part, word)
+        if (points := self._by_row.get(key)) is None:
+            points = self._by_row[key] = tuple(self._weigh(family, part, word).points for family in FAMILIES)
+        return points
+
+    def _known(self, part: str, words: set[str]) -> set[str]:
+        known = self._counts.known(part, words)
+        return known | (self._taught[part].keys() & words) if part in self._taught else known
+
+    def _row(self, part: str, word: str) -> Row:
+        row = self._counts.row(part, word)
+        if part in self._taught and (taught := self._taught[part].get(word)):
+            return tuple(count + taught[kind] for count, kind in zip(row, KINDS, strict=True))
+        return row
+
+    def _weigh(self, family: Family, part: str, word: str) -> Evidence:
+        """Good pages are weighted to the same number of words as the junk, so the two denominators cancel."""
+        junk, good = _sides(self._row(part, word), family)
+        ratio = log((junk + ALPHA) / (good * self._balance[family.kinds, part] + ALPHA))
+        towards, against = family.weights[part]
+        return Evidence(part, word, junk, good, ratio, towards * max(ratio - DOUBT, 0) + against * min(ratio, 0))
+
+
+def _sides(row: Row, family: Family) -> tuple[int, int]:
+    return sum(compress(row, _columns(family.kinds))), row[0]
+
+
+@cache
+def _columns(kinds: tuple[Kind, ...]) -> list[bool]:
+    return [kind in kinds for kind in KINDS]
+
+
+def _balance(total: Row, family: Family) -> float:
+    junk, good = _sides(total, family)
+    return (junk or 1) / (good or 1)
+
+
+def _scale(words: set[str]) -> float:
+    """Words are not independent: four times as many are twice the evidence."""
+    return sqrt(len(words) + PADDING)

@@ -1,0 +1,80 @@
+"""Judging stored pages again, and applying a user's mark to them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from contextlib import closing, suppress
+from random import Random
+
+from rrspider.extraction import Extracted, Extractor, Options, items_of
+from rrspider.junk import Counts, Judge, Kind, Mark, Neighbours, features_of
+from rrspider.junk.judge import judge_for, save_mark
+from rrspider.parsing.documents import Document, Limits, Reader, Unreadable
+from rrspider.parsing.urls import site_of
+from rrspider.state import PageRow, State, Verdict
+
+NEIGHBOURS = 24  # kept pages that show which words the whole site has
+
+
+class Review:
+    def __init__(self, state: State, counts: Counts, threshold: float, options: Options, limits: Limits) -> None:
+        self._state = state
+        self._counts, self._threshold, self._options = counts, threshold, options
+        self._reader = Reader(limits)
+        self.judge: Judge = judge_for(state, counts, threshold)
+
+    def document(self, row: PageRow) -> Document:
+        """Raises `Unreadable`."""
+        return self._reader.read(self._state.pages.body(row.id), row.url, row.headers.get("content-type"))
+
+    def company(self, document: Document) -> Neighbours:
+        site = site_of(document.url)
+        kept = sum(n for name, _, verdict, n in self._state.pages.counts() if (name, verdict) == (site, Verdict.KEPT))
+        with closing(Extractor(self._state, self._options, background=False)) as extractor:
+            return Neighbours(kept, extractor.support(document))
+
+    def mark(self, row: PageRow, *, junk: bool) -> list[PageRow]:
+        """Learn from the page, and return the stored pages whose verdict that changed. Raises `Unreadable`."""
+        features = features_of(self.document(row))
+        kind = self.judge.bayes.kind(features, self.judge.bayes.score(features)[1]) if junk else Kind.OK
+        others = [other for other in self._state.pages.rows(Verdict.KEPT, site=row.site) if other.id != row.id]
+        sample = Random(0).sample(others, min(len(others), NEIGHBOURS))
+        neighbours = [features_of(document) for _, document in self._documents(sample)]
+        save_mark(self._state, row.key, Mark.of(kind, features, neighbours))
+        self.judge = judge_for(self._state, self._counts, self._threshold)
+        if junk:
+            return self._drop([row, *others] if row.verdict in (Verdict.KEPT, Verdict.PENDING) else others, row)
+        return self._restore(self._state.pages.rows(Verdict.JUNK), row)
+
+    def _drop(self, rows: Iterable[PageRow], marked: PageRow) -> list[PageRow]:
+        """Only pages like the marked one: the others were kept with their company in view."""
+        dropped = []
+        for row, document in self._documents(rows):
+            judgement = self.judge.judge(document)
+            if row.id == marked.id or judgement.mark == marked.key:
+                self._state.pages.judge(row.id, Verdict.JUNK, judgement.score)
+                dropped.append(row)
+        return dropped
+
+    def _restore(self, rows: Iterable[PageRow], marked: PageRow) -> list[PageRow]:
+        restored = []
+        with closing(Extractor(self._state, self._options, background=False)) as extractor:
+            for row, document in self._documents(rows):
+                if row.id == marked.id or not self.judge.judge(document).is_junk:
+                    self._state.pages.judge(row.id, Verdict.PENDING)
+                    self._settle(extractor.add(document, row))
+                    restored.append(row)
+            self._settle(extractor.flush())
+            extractor.save()
+        return restored
+
+    def _settle(self, results: list[Extracted]) -> None:
+        for extracted in results:
+            row = extracted.ticket
+            items = items_of(extracted, row.fetched_at, records=self._options.records)
+            self._state.pages.settle(row.id, extracted.template, extracted.layout, items)
+
+    def _documents(self, rows: Iterable[PageRow]) -> Iterator[tuple[PageRow, Document]]:
+        for row in rows:
+            with suppress(Unreadable):  # under limits that were lowered since
+                yield row, self.document(row)

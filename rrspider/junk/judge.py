@@ -1,0 +1,117 @@
+"""The verdict on a page: from the user's marks, its words and the company that it keeps."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from math import log2
+from pathlib import Path
+from typing import NamedTuple
+
+from rrspider.errors import ArgumentError
+from rrspider.junk.bayes import Bayes
+from rrspider.junk.features import Features, features_of
+from rrspider.junk.marks import LIKENESS, Mark
+from rrspider.junk.model import Counts, Kind
+from rrspider.parsing.documents import Document
+from rrspider.parsing.urls import key_of
+from rrspider.state import State
+
+MARKS = "junk_marks"  # the state's note
+
+MIN_SUPPORT = 3  # pages in a template before it vouches for another
+CREDIT_PER_DOUBLING = 2.5  # of a template's good pages: with 20 of them, only blatant junk is dropped
+MAX_CREDIT = 15.0
+MIN_SITE_PAGES = 3  # kept pages before a site gets the benefit of the doubt
+SITE_CREDIT = 1.5  # most of the few good pages that score above 0 stay under this
+MAX_NOTICE_LENGTH = 500  # characters of a plain text that may be a server's notice rather than a document
+
+
+def load_counts(path: str | Path | None) -> Counts:
+    """Without a path, the shipped model. Raises `ArgumentError`."""
+    if not path:
+        return Counts.shipped()
+    try:
+        return Counts.loads(Path(path).read_text("utf-8-sig", "replace"))
+    except (OSError, ArgumentError) as problem:
+        cause = problem.strerror if isinstance(problem, OSError) else problem
+        raise ArgumentError(f"cannot use RRSPIDER_SPAM_MODEL {path}: {cause}") from None
+
+
+def read_threshold(value: object) -> float:
+    with suppress(ValueError):
+        if not math.isnan(threshold := float(str(value))):
+            return threshold
+    raise ArgumentError(f"RRSPIDER_SPAM_THRESHOLD must be a number, not {value!r}")
+
+
+def judge_for(state: State | None, counts: Counts, threshold: float) -> Judge:
+    stored = state.notes.get(MARKS, {}) if state else {}
+    return Judge(counts, threshold, {key: Mark.from_json(mark) for key, mark in stored.items()})
+
+
+def save_mark(state: State, key: str, mark: Mark) -> None:
+    """It replaces an earlier mark of that page, counts and all."""
+    state.notes.set(MARKS, state.notes.get(MARKS, {}) | {key: mark.to_json()})
+
+
+class Judgement(NamedTuple):
+    kind: Kind
+    score: float  # of its words alone
+    credit: float = 0.0  # what its site and template added to the threshold
+    mark: str | None = None  # the key of the marked page that decided
+
+    @property
+    def is_junk(self) -> bool:
+        return self.kind is not Kind.OK
+
+
+class Neighbours(NamedTuple):
+    """The good pages that a crawl has found around a page."""
+
+    site: int = 0
+    template: int = 0  # of those, the ones in a template that it fits
+
+    @property
+    def credit(self) -> float:
+        """
+        >>> Neighbours(2, 2).credit, Neighbours(9, 0).credit, Neighbours(9, 4).credit, Neighbours(9999, 9999).credit
+        (0.0, 1.5, 5.0, 15.0)
+        """
+        if self.template >= MIN_SUPPORT:
+            return min(CREDIT_PER_DOUBLING * log2(self.template), MAX_CREDIT)
+        return SITE_CREDIT if self.site >= MIN_SITE_PAGES else 0.0
+
+
+class Judge:
+    def __init__(self, counts: Counts, threshold: float = 0.0, marks: Mapping[str, Mark] = {}) -> None:
+        """`marks` are by URL key."""
+        self.bayes = Bayes(counts)
+        self.threshold = threshold
+        self._marks = marks
+        for mark in marks.values():
+            self.bayes.teach(mark.words, mark.kind, mark.pages)
+
+    def judge(self, document: Document, company: Callable[[Document], Neighbours] | None = None) -> Judgement:
+        """`company` is asked only about a page that looks like junk."""
+        features = features_of(document)
+        score, family = self.bayes.score(features)
+        if self._marks and (key := self._deciding_mark(document.url, features)):
+            return Judgement(self._marks[key].kind, score, mark=key)
+        if score <= self.threshold or is_exempt(document) or not self.bayes.has_evidence(features, family):
+            return Judgement(Kind.OK, score)
+        credit = company(document).credit if company else 0.0
+        kind = self.bayes.kind(features, family) if score > self.threshold + credit else Kind.OK
+        return Judgement(kind, score, credit)
+
+    def _deciding_mark(self, url: str, features: Features) -> str | None:
+        if url and (key := key_of(url)) in self._marks:
+            return key
+        likeness, key = max((mark.likeness(features), key) for key, mark in self._marks.items())
+        return key if likeness >= LIKENESS else None
+
+
+def is_exempt(document: Document) -> bool:
+    """The model knows web pages. A PDF, an office file, XML or a long text is kept unless the user says otherwise."""
+    return document.kind != "html" and (document.kind != "text" or len(document.html) > MAX_NOTICE_LENGTH)

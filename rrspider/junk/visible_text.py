@@ -1,0 +1,116 @@
+"""The text that a visitor sees on a page. Hidden words would let a spammer pose as anything."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable
+from functools import lru_cache
+
+from rrspider.parsing.documents import Document, Node
+from rrspider.parsing.documents.tree import INLINE_TAGS
+
+_HIDING = re.compile(
+    r"display\s*:\s*none|visibility\s*:\s*hidden"
+    r"|(?<![\w-])(?:opacity\s*:\s*0(?![.\d])|font-size\s*:\s*(?:0(?![.\d])|[0-2]px)"
+    r"|(?:left|right|top|text-indent|margin-left|margin-top)\s*:\s*-(?:\d{4}|999))"
+)
+_COLLAPSED = re.compile(r"(?<![\w-])(?:max-)?(?:height|width)\s*:\s*(?:0(?![.\d])|1px)")
+_COLOUR = re.compile(r"(?<![\w-])color\s*:\s*([^;!]+)")
+_BACKGROUND = re.compile(r"background(?:-color)?\s*:\s*([^;!]+)")
+_SIMPLE_SELECTOR = re.compile(r"[.#][\w-]+")
+_BRACE = re.compile(r"([{}])")
+MAX_STYLE_SHEET = 20_000  # a rule that hides stuffing is written by hand; a larger sheet is a framework's
+
+MAX_TEXT = 2000  # characters: junk shows itself early, and what is appended comes too late to count
+MAX_ELEMENTS = 1500  # bounds the time for a huge page
+STUFFING_WORDS = 80  # no sentence runs this long without punctuation
+
+_SKIPPED = frozenset({"nav", "footer", "aside", "select", "noscript", "textarea", "dialog"})
+_HEADINGS = frozenset({"h1", "h2", "h3"})
+_PUNCTUATION = re.compile("[.,;:!?|。、，،।]")
+
+
+def is_hidden(attrs: dict[str, str], selectors: frozenset[str]) -> bool:
+    """
+    >>> is_hidden({"style": "left:-9999px"}, frozenset()), is_hidden({"class": "a b"}, frozenset({".b"}))
+    (True, True)
+    """
+    if "hidden" in attrs or ("style" in attrs and _hides(attrs["style"][:500])):
+        return True
+    if not selectors:
+        return False
+    return f"#{attrs.get('id')}" in selectors or any(f".{name}" in selectors for name in attrs.get("class", "").split())
+
+
+def hidden_selectors(styles: Iterable[str]) -> frozenset[str]:
+    """The classes and ids that a page's own style sheets hide on every screen."""
+    return frozenset().union(*(_hidden_by(sheet) for sheet in styles if len(sheet) <= MAX_STYLE_SHEET))
+
+
+@lru_cache(maxsize=64)
+def _hidden_by(sheet: str) -> frozenset[str]:
+    hidden: set[str] = set()
+    parts, depth = _BRACE.split(sheet), 0
+    for place in range(1, len(parts), 2):
+        depth = depth + 1 if parts[place] == "{" else max(depth - 1, 0)
+        if depth == 1 and parts[place] == "{" and _HIDING.search(parts[place + 1]):  # deeper rules lie in an @media
+            hidden.update(filter(_SIMPLE_SELECTOR.fullmatch, map(str.strip, parts[place - 1].split(","))))
+    return frozenset(hidden)
+
+
+@lru_cache(maxsize=1024)
+def _hides(style: str) -> bool:
+    style = style.lower()
+    if _HIDING.search(style) or ("overflow" in style and _COLLAPSED.search(style)):
+        return True
+    colour, background = _COLOUR.search(style), _BACKGROUND.search(style)
+    return colour is not None and colour[1].strip() in ("transparent", background and background[1].strip())
+
+
+class Outline:
+    def __init__(self, document: Document) -> None:
+        self.headings: list[tuple[str, str, int]] = []  # tag, text, and the place in `text` where it stands
+        self.text: list[str] = []  # outside links
+        self.links: list[str] = []
+        self.length = 0  # of `text`
+        self.tags: list[str] = []
+        self._hidden = hidden_selectors(document.styles)
+        self._walk(document.body, self.text)
+
+    def _walk(self, parent: Node, into: list[str]) -> None:
+        for child in parent.children:
+            if isinstance(child, str):
+                self._add(child, into)
+                continue
+            if self.length >= MAX_TEXT or len(self.tags) >= MAX_ELEMENTS:
+                return
+            tag = child.tag
+            self.tags.append(tag)
+            if tag in _SKIPPED or (child.attrs and is_hidden(child.attrs, self._hidden)):
+                continue
+            if tag == "a" and "href" in child.attrs:
+                self._walk(child, self.links)
+                self.links.append(" ")
+            elif tag in INLINE_TAGS:
+                self._walk(child, into)
+            else:
+                into.append(" ")
+                start = len(self.text)
+                self._walk(child, into)
+                if tag in _HEADINGS and (heading := "".join(self.text[start:]).strip()):
+                    self.headings.append((tag, heading, start))
+                into.append(" ")
+
+    def _add(self, text: str, into: list[str]) -> None:
+        if len(text) > STUFFING_WORDS:
+            text = " ".join(text[: MAX_TEXT * 2].split()).join((" " * text[0].isspace(), " " * text[-1].isspace()))
+            if _is_stuffing(text):
+                return
+        into.append(text)
+        if into is self.text:
+            self.length += len(text.strip())
+
+
+def _is_stuffing(text: str) -> bool:
+    """A heap of words that makes no sentence."""
+    return text.count(" ") > STUFFING_WORDS and not _PUNCTUATION.search(text)

@@ -1,0 +1,151 @@
+"""Fetching what a page's scripts ask for, through Scrapy's downloader and so through its guard, proxy and limits."""
+
+from __future__ import annotations
+
+from typing import NamedTuple, Protocol
+
+from scrapy import Request
+from scrapy.crawler import Crawler
+from scrapy.http import Response
+
+from rrspider.context import Context, crawl_settings
+from rrspider.context.responses import REDIRECTS
+from rrspider.crawl.dispatcher import Dispatcher
+from rrspider.crawl.options import CrawlOptions
+from rrspider.middlewares.download_errors import of_exception
+from rrspider.middlewares.guard import REFUSED, VOUCHED
+from rrspider.parsing.urls import origin_of, resolve, site_of
+
+MAX_HOPS = 10
+CACHE_BYTES = 64 * 2**20  # of scripts, which a site's pages share and the browser would ask for each time
+KEEP_METHOD = (307, 308)
+_NOT_SENT = frozenset({"accept-encoding", "connection", "content-length", "host", "proxy-authorization", "user-agent"})
+_SECRET = ("authorization", "cookie")
+_NOT_RETURNED = frozenset({"connection", "content-encoding", "content-length", "refresh", "transfer-encoding"})
+
+
+class Refused(Exception):
+    """Its message is the reason."""
+
+
+class ProxiedRequest(NamedTuple):
+    url: str
+    method: str
+    headers: dict[str, str]  # by their names in lower case
+    body: bytes = b""
+
+
+class Answer(NamedTuple):
+    status: int
+    headers: dict[str, str]
+    body: bytes
+
+    @classmethod
+    def of(cls, response: Response) -> Answer:
+        headers = {}
+        for key, values in response.headers.items():
+            name = key.decode("latin-1").lower()
+            if name not in _NOT_RETURNED:
+                headers[name] = (b"\n" if name == "set-cookie" else b", ").join(values).decode("latin-1")
+        # Playwright would allow every origin to read an answer that does not say.
+        headers.setdefault("access-control-allow-origin", origin_of(response.url))
+        return cls(response.status, headers, response.body)
+
+
+class CrawlingSpider(Protocol):
+    """What the browser needs of our spiders."""
+
+    crawler: Crawler
+    context: Context
+    options: CrawlOptions
+    dispatcher: Dispatcher
+
+    def is_private(self, url: str) -> bool: ...
+
+
+class RequestProxy:
+    def __init__(self, spider: CrawlingSpider) -> None:
+        self._spider = spider
+        self._user_agent = crawl_settings.user_agent(spider.crawler.settings)
+        self._scripts: dict[tuple[str, str], Answer] = {}  # the least recently used first
+        self._cached_bytes = 0
+
+    async def fetch(self, proxied: ProxiedRequest, page: Request, seconds: float, *, script: bool) -> Answer:
+        """Redirects are followed here: told of one, Chromium would follow it unseen. Raises `Refused`."""
+        key = (origin_of(page.url), proxied.url)
+        if script and (known := self._scripts.pop(key, None)):
+            self._scripts[key] = known
+            return known
+        asked = origin_of(proxied.url)
+        for _ in range(MAX_HOPS):
+            response = await self._download(proxied, page, seconds)
+            location = response.headers.get("Location")
+            if response.status not in REDIRECTS or not location:
+                break
+            proxied = _redirected(proxied, response.status, crawl_settings.location_of(location))
+        else:
+            raise Refused("too many redirects")
+        answer = Answer.of(response)
+        if origin_of(proxied.url) != asked:  # the browser would take them for the first host's
+            answer.headers.pop("set-cookie", None)
+        if script and answer.status == 200 and "no-store" not in answer.headers.get("cache-control", ""):
+            self._remember(key, answer)
+        return answer
+
+    async def _download(self, proxied: ProxiedRequest, page: Request, seconds: float) -> Response:
+        spider, url = self._spider, resolve("", proxied.url)
+        if url is None:
+            raise Refused("an address that is not HTTP(S)")
+        private = spider.is_private(page.url)
+        if not private and self._is_private_seed(url):
+            raise Refused(REFUSED)
+        if reason := spider.dispatcher.refusal(url):
+            raise Refused(reason)
+        headers: dict[str, str | bytes] = {name: value for name, value in proxied.headers.items() if _is_sent(name)}
+        headers["user-agent"] = self._user_agent
+        if origin_of(url) == origin_of(page.url) and (password := page.headers.get("Authorization")):
+            headers.setdefault("authorization", password)
+        meta = {
+            VOUCHED: private,
+            "download_slot": site_of(url),
+            "download_timeout": seconds,
+            "dont_merge_cookies": True,
+        }
+        request = Request(url, method=proxied.method, headers=headers, body=proxied.body, meta=meta)
+        try:
+            return await spider.crawler.engine.download_async(request)
+        except Exception as problem:
+            raise Refused(of_exception(problem).reason) from None
+
+    def _is_private_seed(self, url: str) -> bool:
+        """The guard lets any link lead to a private host that the user has named. A script could do more there."""
+        site = site_of(url)
+        return self._spider.is_private(f"http://{site}") or self._spider.is_private(f"http://www.{site}")
+
+    def _remember(self, key: tuple[str, str], answer: Answer) -> None:
+        if key not in self._scripts:
+            self._scripts[key] = answer._replace(headers={k: v for k, v in answer.headers.items() if k != "set-cookie"})
+            self._cached_bytes += len(answer.body)
+        while self._cached_bytes > CACHE_BYTES:
+            self._cached_bytes -= len(self._scripts.pop(next(iter(self._scripts))).body)
+
+
+def _is_sent(name: str) -> bool:
+    return name not in _NOT_SENT and not name.startswith((":", "sec-ch-"))
+
+
+def _redirected(proxied: ProxiedRequest, status: int, location: str) -> ProxiedRequest:
+    """As the Fetch standard has it, but that cookies don't follow to another origin either.
+
+    >>> _redirected(ProxiedRequest("http://a.example/", "POST", {"cookie": "a=1"}, b"q"), 302, "//b.example/")
+    ProxiedRequest(url='http://b.example/', method='GET', headers={}, body=b'')
+    """
+    url = resolve(proxied.url, location)
+    if url is None:
+        raise Refused("redirect to an address that is not HTTP(S)")
+    dropped: tuple[str, ...] = _SECRET if origin_of(url) != origin_of(proxied.url) else ()
+    if status not in KEEP_METHOD and proxied.method == "POST":
+        proxied, dropped = proxied._replace(method="GET", body=b""), (*dropped, "content-type")
+    return proxied._replace(
+        url=url, headers={name: value for name, value in proxied.headers.items() if name not in dropped}
+    )

@@ -1,0 +1,53 @@
+"""From Scrapy's exceptions to reasons that a user can act on."""
+
+from __future__ import annotations
+
+import zlib
+
+from scrapy import exceptions
+from scrapy.core.downloader.handlers.http11 import TunnelError
+from twisted.internet.error import ConnectError, ConnectionClosed
+
+from rrspider.crawl.failures import DownloadFailure
+from rrspider.terminal import plain
+
+TOO_LARGE = "larger than DOWNLOAD_MAXSIZE"
+BAD_CERTIFICATE = "bad TLS certificate (DOWNLOAD_VERIFY_CERTIFICATES=0 accepts it)"
+_CERTIFICATE_WORDS = ("certificate", "verificationerror", "mismatch")
+
+
+def of_exception(error: BaseException) -> DownloadFailure:
+    if isinstance(error, exceptions.IgnoreRequest):
+        return DownloadFailure(TOO_LARGE if "DOWNLOAD_MAXSIZE" in str(error) else plain(str(error))[:100] or "ignored")
+    if isinstance(error, exceptions.DownloadCancelledError):
+        return DownloadFailure(TOO_LARGE)
+    if isinstance(error, exceptions.CannotResolveHostError):
+        return DownloadFailure("no such host", retry=True, outage=True)
+    if isinstance(error, exceptions.DownloadTimeoutError):
+        return _outage("timed out (DOWNLOAD_TIMEOUT)")
+    if isinstance(error, exceptions.DownloadConnectionRefusedError):
+        return _outage("connection refused")
+    if isinstance(error, TunnelError):
+        return _outage("the proxy refused the connection")
+    if isinstance(error, exceptions.DownloadFailedError):
+        causes = _causes(error)
+        if any(word in causes for word in _CERTIFICATE_WORDS):
+            return DownloadFailure(BAD_CERTIFICATE, outage=True)
+        return _outage("the TLS handshake failed" if "ssl routines" in causes else "the connection was lost")
+    if isinstance(error, exceptions.ResponseDataLossError | ConnectionClosed):
+        return DownloadFailure("the connection was lost", retry=True, strain=True)
+    if isinstance(error, ConnectError):
+        return _outage("the host cannot be reached")
+    if isinstance(error, OSError | zlib.error | EOFError):
+        return DownloadFailure("a broken compressed body", retry=True)
+    return DownloadFailure(f"the download failed ({type(error).__name__})", retry=True)
+
+
+def _outage(reason: str) -> DownloadFailure:
+    return DownloadFailure(reason, retry=True, strain=True, outage=True, no_tls=True)
+
+
+def _causes(error: BaseException) -> str:
+    """What lies under a failed download, in lower case: Twisted wraps it in a list of failures."""
+    reasons = getattr(error.__cause__, "reasons", ())
+    return " ".join(repr(reason.value) for reason in reasons).lower() or str(error).lower()

@@ -1,0 +1,107 @@
+"""The spider middleware that keeps junk from becoming items."""
+
+from __future__ import annotations
+
+import logging
+from collections import Counter
+from collections.abc import AsyncIterator
+from typing import Any, Self
+
+from scrapy import Request
+from scrapy.crawler import Crawler
+from scrapy.exceptions import NotConfigured
+from scrapy.http import HtmlResponse, Response
+
+from rrspider import defaults
+from rrspider.context import Context
+from rrspider.context.error_logging import log_refusals_in_one_line
+from rrspider.context.responses import FETCH, NOT_A_PAGE, Junk
+from rrspider.errors import ArgumentError
+from rrspider.junk import Judgement, Neighbours
+from rrspider.junk.judge import judge_for, load_counts, read_threshold
+from rrspider.middlewares.junk_recheck import JunkRecheck
+from rrspider.parsing.documents import Document, Unreadable
+from rrspider.parsing.urls import site_of
+from rrspider.state import Verdict
+from rrspider.terminal import plain
+
+logger = logging.getLogger(__name__)
+
+FROM_JUNK = "rrspider_from_junk"  # a request's meta key
+LAST = -1000  # added to the priority of a junk page's links
+
+
+class SpamMiddleware:
+    """Our own spiders act on the verdict themselves. For any other, it stores a junk page and drops its items."""
+
+    def __init__(self, crawler: Crawler) -> None:
+        """Raises `UserError`."""
+        log_refusals_in_one_line()
+        settings = defaults.completed(crawler.settings)
+        try:
+            if not settings.getbool("RRSPIDER_SPAM_ENABLED"):
+                raise NotConfigured
+        except ValueError:
+            raise ArgumentError("RRSPIDER_SPAM_ENABLED must be 0 or 1") from None
+        counts = load_counts(settings["RRSPIDER_SPAM_MODEL"])
+        threshold = read_threshold(settings["RRSPIDER_SPAM_THRESHOLD"])
+        self._crawler = crawler
+        self._context = Context.of(crawler)
+        self._judge = judge_for(self._context.state, counts, threshold)
+        self._ours = self._context.addon_mode is None
+        self._recheck = JunkRecheck(crawler, self._judgement) if self._ours else None
+        self._kept: Counter[str] = Counter()  # by site
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        return cls(crawler)
+
+    def process_spider_input(self, response: Response) -> None:
+        if not self._is_page(response):
+            return
+        try:
+            judgement = self._judgement(self._context.responses.document(response))
+        except Unreadable:
+            return
+        except Exception:
+            logger.exception("Cannot judge %s, so it is kept", plain(response.url))
+            return
+        if judgement.is_junk:
+            self._drop(response, judgement)
+        else:
+            self._kept[site_of(response.url)] += 1
+
+    async def process_spider_output(self, response: Response, result: AsyncIterator[Any]) -> AsyncIterator[Any]:
+        """A junk page's links go last, unless it is a start page, and junk behind junk leads nowhere."""
+        passes = self._ours or self._context.responses.junk(response) is None
+        async for output in result:
+            if passes or (isinstance(output, Request) and not response.meta.get("depth")):
+                yield output
+            elif isinstance(output, Request) and not response.meta.get(FROM_JUNK):
+                yield output.replace(priority=output.priority + LAST, meta=output.meta | {FROM_JUNK: True})
+
+    def _is_page(self, response: Response) -> bool:
+        """Another spider's JSON, feeds and files are its own business."""
+        readable = self._ours or isinstance(response, HtmlResponse)
+        return readable and 200 <= response.status < 300 and not response.meta.get(NOT_A_PAGE)
+
+    def _judgement(self, document: Document) -> Judgement:
+        return self._judge.judge(document, self._neighbours)
+
+    def _neighbours(self, document: Document) -> Neighbours:
+        return Neighbours(self._kept[site_of(document.url)], self._context.extractor.support(document))
+
+    def _drop(self, response: Response, judgement: Judgement) -> None:
+        context, kind = self._context, str(judgement.kind)
+        context.responses.mark_as_junk(response, Junk(kind, judgement.score))
+        if self._ours and FETCH in response.meta and response.meta[FETCH].is_probe:
+            return  # a refresh's question, whose answer was to give no item anyway
+        self._crawler.stats.inc_value("rrspider/junk/dropped")
+        self._crawler.stats.inc_value(f"rrspider/junk/{kind}")
+        level = logging.DEBUG if self._ours else logging.INFO  # our own crawl has its summary
+        logger.log(level, "Dropped as junk (%s, score %.1f): %s", kind, judgement.score, plain(response.url))
+        if self._recheck:
+            self._recheck.note(response.url, judgement)
+        else:
+            with context.checkpoints.writing():
+                context.state.pages.judge(context.responses.store(response), Verdict.JUNK, judgement.score)

@@ -1,0 +1,1 @@
+"""Parses what a site sends: documents, URLs, embedded data, values and words."""

@@ -1,0 +1,100 @@
+"""From HTML to our tree, through lexbor."""
+
+from __future__ import annotations
+
+from sys import intern
+
+from selectolax.lexbor import LexborHTMLParser, LexborNode
+
+from rrspider.parsing.documents.document import Document, Script
+from rrspider.parsing.documents.regions import Regions
+from rrspider.parsing.documents.tree import Node
+
+MAX_DEPTH = 120  # deeper elements become siblings, so that every stage may recurse
+SHARED_DEPTH = 4  # headers, menus and footers lie this near to the body
+_LEFT_OUT = frozenset({"script", "style", "template"})
+_OPAQUE = frozenset({"svg", "iframe", "noembed", "noframes"})  # the element stays, without its content
+_VERBATIM = frozenset({"pre", "textarea", "xmp", "listing", "plaintext"})
+_NO_ATTRIBUTES: dict[str, str] = {}
+
+
+def build(html: str, url: str, regions: Regions | None = None, kind: str = "html") -> Document:
+    """With `regions`, what the site's pages repeat is shared between them and not built again."""
+    parsed = LexborHTMLParser(html.encode("utf-8", "replace"))
+    root = parsed.root
+    assert root is not None and parsed.head is not None  # the HTML algorithm always makes both
+    body = parsed.body or parsed.css_first("frameset")
+    return Document(
+        url=url,
+        html=html,
+        head=_element(parsed.head, "head", 0, False, None),
+        body=_element(body, "body", 0, False, regions) if body else Node("body", _NO_ATTRIBUTES, []),
+        scripts=[Script(_attributes(node), node.text()) for node in parsed.tags("script")],
+        styles=[node.text() for node in parsed.tags("style")],
+        lang=root.attributes.get("lang") or "",
+        kind=kind,
+    )
+
+
+def _element(source: LexborNode, tag: str, depth: int, verbatim: bool, regions: Regions | None) -> Node:
+    children: list[Node | str] = []
+    if depth >= MAX_DEPTH:
+        children = _flattened(source)
+    elif tag not in _OPAQUE:
+        verbatim = verbatim or tag in _VERBATIM
+        after_text = False
+        for child in source.iter(include_text=True):
+            name = child.tag
+            if name == "-text":
+                text = child.text_content or ""
+                if not verbatim and text.isspace():
+                    text = " "
+                if after_text:  # a comment or a script stood between them
+                    children[-1] += text  # type: ignore[operator]
+                else:
+                    children.append(text)
+                after_text = True
+            elif name and name[0] != "-" and name not in _LEFT_OUT:
+                after_text = False
+                if regions is None or verbatim:
+                    children.append(_element(child, name, depth + 1, verbatim, None))
+                else:
+                    children.append(_shared(child, name, depth + 1, regions))
+    return Node(intern(tag), _attributes(source), children)
+
+
+def _shared(source: LexborNode, tag: str, depth: int, regions: Regions) -> Node:
+    markup = source.html or ""
+    if len(markup) < Regions.MIN_LENGTH:
+        return _element(source, tag, depth, False, None)
+    node = regions.get(markup)
+    if node is None:
+        if regions.seen_before(markup):
+            node = regions.share(markup, _element(source, tag, depth, False, None))
+        else:
+            node = _element(source, tag, depth, False, regions if _may_hold_regions(source, depth) else None)
+    return node
+
+
+def _may_hold_regions(source: LexborNode, depth: int) -> bool:
+    return depth < SHARED_DEPTH and source.tag not in ("ul", "ol", "table", "p", "article", "section")
+
+
+def _flattened(source: LexborNode) -> list[Node | str]:
+    """All below `source` as one row of texts, links and images."""
+    row: list[Node | str] = []
+    for node in source.traverse(include_text=True):
+        if node.tag == "-text" and node.parent is not None and node.parent.tag not in _LEFT_OUT:
+            row.append(f"{node.text_content} ")
+        elif node.tag in ("a", "img", "br") and node.mem_id != source.mem_id:
+            row.append(Node(node.tag, _attributes(node), []))
+    return row
+
+
+def _attributes(source: LexborNode) -> dict[str, str]:
+    attributes = source.attributes
+    if not attributes:
+        return _NO_ATTRIBUTES
+    if None in attributes.values():
+        return {name: value or "" for name, value in attributes.items()}
+    return attributes  # type: ignore[return-value]

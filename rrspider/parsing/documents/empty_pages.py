@@ -1,0 +1,43 @@
+"""Pages that hold nothing to read, and why."""
+
+from __future__ import annotations
+
+from rrspider.parsing.documents.document import Document
+from rrspider.parsing.documents.tree import Node
+
+MAX_SHELL_TEXT = 120  # characters: "Loading...", or the plea to turn JavaScript on
+MAX_LOGIN_TEXT = 600
+MIN_INLINE_CODE = 200
+_AROUND = frozenset({"nav", "header", "footer", "noscript", "select"})
+
+
+def is_shell(document: Document) -> bool:
+    """Whether the page is empty until its scripts have run."""
+    runs_code = any(
+        "json" not in script.attrs.get("type", "") and ("src" in script.attrs or len(script.text) >= MIN_INLINE_CODE)
+        for script in document.scripts
+    )
+    return runs_code and _text_left(document.body, MAX_SHELL_TEXT) >= 0
+
+
+def is_login(document: Document) -> bool:
+    """Whether the page does little but ask for a password."""
+    return _text_left(document.body, MAX_LOGIN_TEXT) >= 0 and _asks_password(document.body)
+
+
+def _text_left(node: Node, allowance: int) -> int:
+    """The allowance less the length of the page's own text. It stops counting below zero."""
+    for child in node.children:
+        if isinstance(child, str):
+            allowance -= len(child.strip())
+        elif child.tag not in _AROUND:
+            allowance = _text_left(child, allowance)
+        if allowance < 0:
+            break
+    return allowance
+
+
+def _asks_password(node: Node) -> bool:
+    if node.tag == "input":
+        return node.attrs.get("type", "").lower() == "password"
+    return any(_asks_password(child) for child in node.children if isinstance(child, Node) and child.tag not in _AROUND)

@@ -1,0 +1,219 @@
+"""The `site` spider as one worker of a shared crawl. Only RRSPIDER_REDIS_URL loads this module."""
+
+from __future__ import annotations
+
+import logging
+import secrets
+from collections.abc import AsyncIterator, Callable, Iterable
+from typing import Any
+
+from scrapy import Request, signals
+from scrapy.exceptions import DontCloseSpider
+from scrapy.http import Response
+from twisted.python.failure import Failure
+
+from rrspider._compat import is_told_to_stop, wake_engine
+from rrspider.context.checkpoints import CHECKPOINT_SECONDS
+from rrspider.context.responses import FETCH
+from rrspider.context.signals import after_commit, before_last_commit, page_done
+from rrspider.crawl.cluster.connection import Link
+from rrspider.crawl.cluster.heartbeat import Heartbeat
+from rrspider.crawl.cluster.host_state import HostState
+from rrspider.crawl.cluster.session import MemberStatus, Noted, Session, crawl_id, name_of
+from rrspider.crawl.cluster.template_store import SharedTemplateStore
+from rrspider.crawl.cluster.worker_frontier import WorkerFrontier
+from rrspider.crawl.dispatcher import Fetch
+from rrspider.crawl.frontier.archive import ArchivedUrls
+from rrspider.crawl.frontier.base import SEED
+from rrspider.crawl.frontier.sqlite import SqliteFrontier
+from rrspider.crawl.options import CrawlOptions
+from rrspider.crawl.runs import Crawl, Run, remember_crawl, remember_credentials
+from rrspider.crawl.seeds import Seed
+from rrspider.errors import ArgumentError
+from rrspider.spiders.extensions.feeds import is_written_as_it_goes
+from rrspider.spiders.site import SiteSpider
+from rrspider.state.site_stats import SiteRecord
+from rrspider.terminal import counted
+
+logger = logging.getLogger(__name__)
+
+MIN_LEASE = 2 * CHECKPOINT_SECONDS
+NOTE = "worker"  # its id when it last joined
+
+
+class WorkerSpider(SiteSpider):
+    shares = True
+    session: Session
+    share: WorkerFrontier
+
+    def begin(self, seeds: list[Seed], options: CrawlOptions, purpose: dict[str, Any]) -> None:
+        self.session = session = self._session(options, purpose)
+        self.open_context()
+        state = self.context.state
+        self.context.checkpoints.sync_to_disk()
+        former = state.notes.get(NOTE, "")
+        session.join(name_of(former) or secrets.token_hex(4), former, _unfinished_round(state.notes.get("latest")))
+        self._came_late = session.standing == MemberStatus.FINISHED
+        logger.info("Joined the shared crawl %s at %s as %s", session.crawl, session.link.address, session.worker)
+        run = Run.begin(state, self.name, purpose | {"round": session.round})
+        remember_crawl(state, Crawl(seeds, options))
+        remember_credentials(state, seeds)
+        SqliteFrontier(state.db, options.policy).clear()
+        ArchivedUrls(state.db).clear()
+        state.notes.set(NOTE, session.worker)
+        self._heartbeat = Heartbeat(session)
+        self.share = WorkerFrontier(session, self)
+        state.templates = template_store = SharedTemplateStore(
+            state, session, lambda site: self.share.leases.owns(site), run.number
+        )
+        self.set_out(run, self.share, options, seeds)
+        self._host_state = HostState(session, self.dispatcher, state.site_stats, self.follower.traps.tokens)
+        template_store.offer()
+        if not session.totals.sown:
+            self.follower.sow()
+            session.ask("sown")
+        self._connect_cluster()
+
+    async def start(self) -> AsyncIterator[Any]:
+        """Pages that an interruption left without items are queued in Redis again, and may be another's by now."""
+        self.context.checkpoints.commit()
+        return
+        yield
+
+    def request_for(self, fetch: Fetch) -> Request:
+        lead = fetch.entry.lead
+        if lead.flags & SEED:
+            self.context.state.site_stats[lead.site].seed = True
+        self._host_state.write(lead.site)
+        self.session.flush()
+        return super().request_for(fetch)
+
+    def page_arrived(self, fetch: Fetch, response: Response) -> Iterable[Any]:
+        pages = list(super().page_arrived(fetch, response))
+        for page in pages:
+            self.share.inflight.hold(fetch.entry, page._stored.id)
+        return pages
+
+    def receive(self, site: str, noted: Noted | None) -> None:
+        self.context.extractor.forget(site)
+        self._host_state.adopt(site, noted)
+
+    def hurry(self, site: str) -> None:
+        self.context.extractor.hurry(site)
+
+    def fetched_nothing(self, records: list[SiteRecord]) -> bool:
+        return not self.session.totals.fetched and any(record.skipped or record.stopped for record in records)
+
+    def postscript(self) -> list[str]:
+        whole = f"{counted(self.session.totals.fetched, 'page')} in the shared crawl {self.session.crawl}"
+        lines = [f"That is this worker's part of {whole}. Export with --also DIR for each other worker's folder."]
+        return lines + ["The others had finished it already. The same command now starts it anew."] * self._came_late
+
+    def _session(self, options: CrawlOptions, purpose: dict[str, Any]) -> Session:
+        settings = self.settings
+        lease = settings.getfloat("RRSPIDER_REDIS_LEASE")
+        if not MIN_LEASE <= lease <= 86400:
+            raise ArgumentError(f"RRSPIDER_REDIS_LEASE must be from {MIN_LEASE:g} to 86400 seconds, not {lease:g}")
+        link = Link(str(settings["RRSPIDER_REDIS_URL"]), settings.getfloat("RRSPIDER_REDIS_PATIENCE"), is_told_to_stop)
+        return Session(link, crawl_id(purpose), options.policy, lease)
+
+    def _connect_cluster(self) -> None:
+        self.crawler.signals.connect(self._page_done, page_done)
+        self.crawler.signals.connect(self._committed, after_commit)
+        self.crawler.signals.connect(self._leave, before_last_commit)
+        self.crawler.signals.connect(self._idle, signals.spider_idle)
+        self.crawler.signals.connect(self._disown_seeds, signals.spider_closed)
+        feeds = self.settings.getdict("FEEDS").values()
+        if feeds and not any(map(is_written_as_it_goes, feeds)):
+            logger.warning("If this worker dies, only its state folder can complete its output: prefer JSON Lines")
+
+    def _answered(self, response: Response) -> Iterable[Any]:
+        return self._if_still_ours(response.meta[FETCH], super()._answered, response)
+
+    def _failed(self, failure: Failure) -> Iterable[Any]:
+        return self._if_still_ours(failure.request.meta[FETCH], super()._failed, failure)  # type: ignore[attr-defined]
+
+    def _if_still_ours(self, fetch: Fetch, handle: Callable[[Any], Iterable[Any]], outcome: object) -> Iterable[Any]:
+        with self.context.checkpoints.writing():
+            if self.share.has(fetch.entry):
+                output = handle(outcome)
+                self._host_state.write(fetch.entry.lead.site)
+                self._tell_ranker()
+                self.session.flush()
+                return output
+        return ()
+
+    def _tell_ranker(self) -> None:
+        done = self.share.done_elsewhere
+        priorities = {key: priority for one in done for key, priority in self.follower.guide.taken(one).items()}
+        done.clear()
+        self.share.rerank(priorities)
+
+    def may_request(self) -> bool:
+        with self.context.checkpoints.writing():
+            return self.session.holds()
+        return False
+
+    def may_emit(self, page: int) -> bool:
+        """No item bears a name that the site's next worker would not know."""
+        self.context.extractor.save()
+        return self.session.holds() and self.share.inflight.send(page)
+
+    def _committed(self) -> None:
+        self._heartbeat.pulse()
+        self.share.committed()
+        if self.close_reason is None:
+            self.share.review()
+        if self.session.standing != MemberStatus.MEMBER:
+            self._stand_down()
+        if self.session.woken:
+            wake_engine(self.crawler)
+
+    def _stand_down(self) -> None:
+        if self.share.leases.owned:
+            if self.session.standing == MemberStatus.EVICTED or self.share.inflight:
+                logger.warning("This worker was away too long (RRSPIDER_REDIS_LEASE): its hosts have passed to others")
+                self.context.drop_extractor()
+            self.share.forfeit()
+            self.dispatcher.reset()
+        # A request that still waits in the downloader would be let through once the worker is a member again.
+        must_wait = self.close_reason or self.crawler.engine.downloader.active
+        if self.session.standing == MemberStatus.EVICTED and not must_wait:
+            self.share.forfeit()
+            self.session.rejoin()
+            self.context.state.notes.set(NOTE, self.session.worker)
+
+    def _idle(self) -> None:
+        """All workers end when the crawl does, and not before: another may die and leave its hosts."""
+        if not self.context.extractor.held:
+            self.share.inflight.give_up_held()
+        self.context.checkpoints.commit()
+        if self.session.standing != MemberStatus.FINISHED:
+            raise DontCloseSpider
+
+    def _disown_seeds(self) -> None:
+        """A seed that fell to another worker is not one that this worker failed to fetch."""
+        with self.context.checkpoints.writing():
+            site_stats = self.context.state.site_stats
+            for record in site_stats:
+                if record.seed and not (record.pages or record.skipped or record.moved_to):
+                    site_stats[record.site].seed = False
+
+    def _page_done(self, page: int) -> None:
+        self.share.inflight.sent(page)
+
+    def _leave(self) -> None:
+        self._heartbeat.stop()
+        self.crawler.signals.disconnect(self._committed, after_commit)
+        self.session.leave()
+        self.share.forfeit()
+
+
+def worker_for(spider: type) -> type[WorkerSpider]:
+    if spider is not SiteSpider:
+        raise ArgumentError("only `crawl site` can be shared (RRSPIDER_REDIS_URL): run it again for fresh items")
+    return WorkerSpider
+
+
+def _unfinished_round(latest: dict[str, Any] | None) -> str:
+    return str(latest["purpose"].get("round", "")) if latest and latest["finished_at"] is None else ""

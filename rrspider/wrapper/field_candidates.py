@@ -1,0 +1,188 @@
+"""Lays out what a wrapper reads on its samples as candidates for fields, each with the evidence of its place."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import count
+from typing import Any
+
+from rrspider.fields.candidates import HEADINGS, PAGE_TITLE, Place, Step, Table
+from rrspider.fields.plan import Row
+from rrspider.fields.prose import find_main_text
+from rrspider.fields.words import snake
+from rrspider.parsing.documents import Document
+from rrspider.parsing.embedded import embedded_data
+from rrspider.wrapper.expression import Content, Pattern, attribute_key, plus_key
+from rrspider.wrapper.labels import UNKNOWN
+from rrspider.wrapper.matching import Match
+from rrspider.wrapper.template_words import Vocabulary
+from rrspider.wrapper.tokens import TEXT
+
+_LABEL_CLASS = re.compile("label|lbl|name|title|key|head|bold|term|caption", re.IGNORECASE)
+MAX_RECORDS = 400  # from each end of a list are enough to choose its columns
+STEM = 4  # letters that "Author" and "Authors" share
+EMBEDDED = "="  # starts the key of a value from embedded data
+
+
+def stated_values(document: Document, embedded: bool = True) -> Row:
+    """What a page says about itself outside its body."""
+    row = _as_row(embedded_data(document)) if embedded else {}
+    if document.title:
+        row[PAGE_TITLE] = document.title
+    return row
+
+
+def _as_row(data: dict[str, Any]) -> Row:
+    row: Row = {}
+    for name, value in data.items():
+        if isinstance(value, list):
+            row[f"{EMBEDDED}{name}+"] = [_as_row(one if isinstance(one, dict) else {"": one}) for one in value]
+        elif value:
+            row[EMBEDDED + name] = value
+    return row
+
+
+def survey(wrapper: Pattern, vocabulary: Vocabulary, documents: Sequence[Document]) -> Table:
+    candidates = _candidates(wrapper, vocabulary, documents)
+    text = find_main_text(candidates)
+    if text and text.in_pieces:
+        next(pattern for pattern in wrapper.walk() if pattern.number == text.number).whole = True
+        return _candidates(wrapper, vocabulary, documents)
+    for column in candidates.columns:
+        if text and column.sources[0].key == str(text.number):
+            column.place = replace(column.place, is_main_text=True)
+    return candidates
+
+
+def _candidates(wrapper: Pattern, vocabulary: Vocabulary, documents: Sequence[Document]) -> Table:
+    root = Table([], Place(), pages=list(range(len(documents))))
+    for document in documents:
+        match = Match(wrapper, vocabulary, document, MAX_RECORDS)
+        root.rows.append(match.row | stated_values(document))
+        for pattern in match.untidy:
+            pattern.untidy = True
+    _Survey().add_slots(wrapper, (), root)
+    if wrapper.content in (Content.PCDATA, Content.SUBTREE) or wrapper.whole:
+        root.add_column(wrapper.key, Place((Step(0, "body"),), is_main_text=True))
+    root.add_column(PAGE_TITLE, Place())
+    _add_embedded(root)
+    return root
+
+
+def _add_embedded(table: Table) -> None:
+    places: dict[str, list[int]] = {}
+    for row in table.rows:
+        for position, key in enumerate(key for key in row if key[0] == EMBEDDED):
+            places.setdefault(key, []).append(position)
+    for key, positions in sorted(places.items()):
+        place = Place(position=sum(positions) // len(positions), embedded=key[1:].removesuffix("+") or "value")
+        if key[-1] == "+":
+            _add_embedded(_add_table(table, key, place))
+        else:
+            table.add_column(key, place)
+
+
+def _add_table(above: Table, key: str, place: Place) -> Table:
+    table = Table([(key,)], place)
+    table.load(above)
+    if table.rows:
+        above.tables.append(table)
+    return table
+
+
+class _Survey:
+    def __init__(self) -> None:
+        self._positions = count(1)
+        self._heading = ""
+
+    def add_slots(self, pattern: Pattern, steps: tuple[Step, ...], table: Table) -> None:
+        tables: dict[int, Table] = {}
+        giver: Pattern | None = None
+        index = 0
+        for slot in pattern.slots:
+            home = table
+            for plus in slot.pluses:
+                if plus not in tables:
+                    tables[plus] = _add_table(
+                        home, plus_key(plus), Place(steps, next(self._positions), heading=self._heading)
+                    )
+                home = tables[plus]
+            if slot.is_label:
+                giver = None if _is_usual_value(slot, home) else slot
+            index += slot.profile.size > 0
+            self._add(slot, (*steps, _step(slot, giver, index)), home, slot.is_label)
+
+    def _add(self, pattern: Pattern, steps: tuple[Step, ...], table: Table, is_label: bool) -> None:
+        for name in pattern.attributes:
+            place = Place(
+                steps,
+                next(self._positions),
+                name,
+                heading=self._heading,
+                caption=_caption(pattern, table) if name == "href" else "",
+            )
+            table.add_column(attribute_key(pattern, name), place)
+        if pattern.content in (Content.PCDATA, Content.SUBTREE):
+            table.add_column(pattern.key, Place(steps, next(self._positions), is_label=is_label, heading=self._heading))
+        if pattern.whole:
+            table.add_column(pattern.key, Place(steps, next(self._positions), heading=self._heading, is_main_text=True))
+        if is_label and len(pattern.slots) == 1:
+            self._add(pattern.slots[0], (*steps, _step(pattern.slots[0], None, 0)), table, True)
+        else:
+            self.add_slots(pattern, steps, table)
+        if pattern.profile.tag in HEADINGS:
+            self._heading = pattern.profile.label if is_label and pattern.profile.label != UNKNOWN else ""
+
+
+def _is_usual_value(slot: Pattern, table: Table) -> bool:
+    """As "In stock" is, where some pages say "Sold out". A label's other wordings share a stem with it."""
+    if slot.profile.strong or slot.profile.tag in HEADINGS or slot.profile.label == UNKNOWN:
+        return False
+    stems = _stems(slot.profile.label)
+    texts = {row.get(pattern.key) for pattern in slot.walk() for row in table.rows}
+    return any(text and (others := _stems(text)) and stems.isdisjoint(others) for text in texts)
+
+
+def _stems(text: str) -> set[str]:
+    return {word[:STEM] for word in snake(text).split("_") if word}
+
+
+def _caption(link: Pattern, table: Table) -> str:
+    texts = {row.get(pattern.key) for pattern in link.walk() for row in table.rows[:50]} - {None}
+    return str(texts.pop()) if len(texts) == 1 and len(table.rows) > 1 else ""
+
+
+def _step(slot: Pattern, giver: Pattern | None, order: int) -> Step:
+    """Only a label that is handed on names a value. One that an element starts with is handed on inside it."""
+    profile = slot.profile
+    strength = ""
+    if profile.label not in ("", UNKNOWN) and not slot.is_label:
+        if giver is not None and giver.profile.label == profile.label:
+            strength = "strong" if profile.strong else _weak_strength(giver, slot)
+            if len(giver.pluses) < len(slot.pluses):
+                strength = "list" * (strength in ("strong", "weak"))
+        elif profile.strong and not _starts_with_label(slot):
+            strength = "header" if profile.tag in ("td", "th") else "strong"
+    return Step(slot.number, profile.tag, slot.names, slot.itemprop, profile.label if strength else "", strength, order)
+
+
+def _starts_with_label(pattern: Pattern) -> Pattern | None:
+    return next((one for one in pattern.walk() if one.is_label and one.profile.label == pattern.profile.label), None)
+
+
+def _weak_strength(giver: Pattern, value: Pattern) -> str:
+    """A usual text before a value may be its label, or just the entry before it, or the end of a sentence."""
+    label, tag = giver.profile.label, giver.profile.tag
+    if (
+        (label.count(" ") > 3 and tag not in HEADINGS)
+        or label[-1] in "!?"
+        or (label[0].isdigit() and label[1:2] == " ")
+        or tag == "a"
+    ):
+        return ""
+    if tag in ("li", "p", TEXT):
+        return "" if (tag, giver.names) == (value.profile.tag, value.names) and tag != TEXT else "faint"
+    is_value = tag == value.profile.tag == "span" and giver.names and not _LABEL_CLASS.search(" ".join(giver.names))
+    return "faint" if label[-1] == "." or is_value else "weak"

@@ -1,0 +1,73 @@
+from datetime import UTC, datetime
+
+import pytest
+
+from rrspider.crawl.refresh.conditional_requests import ValidatorSupport, unchanged
+from rrspider.crawl.refresh.diff import Comparison
+
+WEEK = Comparison(*(datetime(2031, 5, day, 12, tzinfo=UTC).timestamp() for day in (3, 10)))
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        (None, []),
+        ("Generated Sat, 03 May 2020 10:11:12 GMT", "Generated Tue, 09 Jun 2020 23:01:59 GMT"),
+        ("Prices as of 3 May 2031", "Prices as of 10 May 2031"),
+        ("05/03/2031 2:00 pm", "05/10/2031 2:05 pm"),
+        ("2031-05-03T12:00:00Z", "2031-05-10T12:00:00Z"),
+        ("Posted an hour ago by Ann", "Posted 7 days ago by Ann"),
+        ("Rendered in 0.031 s", "Rendered in 0.2 s"),
+        ("9f86d081884c7d659a2feaa0c55ad015", "60303ae22b998861bce3b28f33eec1be"),
+        ("https://a.example/1.jpg?v=1718000000", "https://a.example/1.jpg?v=1718600000"),
+        ("https://a.example/buy?k=9f86d081884c7d659a2feaa0", "https://a.example/buy?k=60303ae22b998861bce3b28f"),
+        ([{"text": "Good", "when": "2 days ago"}], [{"text": "Good", "when": "1 week ago"}]),
+    ],
+)
+def test_what_changes_by_itself_is_no_change(old, new):
+    assert WEEK.diff({"field": old}, {"field": new}) == {}
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("£51.70", "£49.00"),
+        ("In stock", None),
+        (None, "Sale"),
+        ("14 June 2031, 19:30", "14 June 2031, 20:00"),
+        ("2031-06-14T19:30:00Z", "2031-06-21T19:30:00Z"),
+        ("1:02:33", "1:04:10"),
+        ("978-0-306-40615-7", "978-0-306-40616-4"),
+        ("https://a.example/9f86d081884c7d659a2feaa0.jpg", "https://a.example/60303ae22b998861bce3b28f.jpg"),
+        ("Ann, 2 days ago", "Bob, 2 days ago"),
+        (["a"], ["a", "b"]),
+        ([{"text": "Good"}], [{"text": "Bad"}]),
+    ],
+)
+def test_a_value_that_changed_is_given_with_the_old_one(old, new):
+    assert WEEK.diff({"field": old, "same": "x"}, {"field": new, "same": "x"}) == {"field": [old, new]}
+
+
+def test_an_advert_is_no_change_but_a_classified_ads_price_is():
+    old, new = (dict.fromkeys(("advert", "ad_2", "ad_price"), value) for value in "12")
+    assert list(WEEK.diff(old, new)) == ["ad_price"]
+
+
+def test_a_redesign_that_shows_other_fields_changes_only_the_values_that_differ():
+    old = {"title": "Kettle", "price": "£5", "weight": "1 kg", "brand": None}
+    new = {"title": "Kettle", "price": "£4", "weight": None, "brand": "Mill"}
+    assert Comparison(0, 0, redesigned=True).diff(old, new) == {"price": ["£5", "£4"]}
+
+
+def test_validators_agree_only_if_there_are_some():
+    assert unchanged({"etag": '"1"'}, {"etag": 'W/"1"', "last-modified": "then"})
+    assert not unchanged({"etag": '"1"', "last-modified": "then"}, {"etag": '"2"', "last-modified": "then"})
+    assert not unchanged({"etag": '"1"'}, {})
+
+
+def test_head_is_for_sites_whose_validators_are_true_and_seldom_change():
+    assert ValidatorSupport(needless=9, needed=1).favour_head()
+    assert not any(
+        habits.favour_head()
+        for habits in (ValidatorSupport(1, 9), ValidatorSupport(9, false=1), ValidatorSupport(9, refused=1))
+    )

@@ -1,0 +1,29 @@
+import pytest
+
+from rrspider.extraction.templates import name_for
+from rrspider.parsing.documents import parse
+
+JOB = '<script type="application/ld+json">{"@type": "JobPosting", "title": "Cook"}</script><h1>Cook</h1>'
+
+
+@pytest.mark.parametrize(
+    ("paths", "html", "options", "name"),
+    [
+        (["a/1", "b/2"], JOB, {}, "job_posting"),
+        (["en-gb/recipes/soup/", "en-gb/recipes/pie/"], "", {}, "recipe"),
+        (["p/1", "p/2"], "", {"fields": ["sale_price"]}, "product"),
+        (["a-members.html", "b-members.html"], "", {}, "members"),
+        (["lamps", "rugs"], '<body id="manual-page">', {}, "manual"),
+        (["categories/a", "categories/b"], "", {"is_list": True}, "category"),
+        (["books/page-1", "books/page-2"], "", {"is_list": True}, "book_list"),
+        ([""], "", {}, "home"),
+        (["about-us.html"], "", {}, "about_us"),
+        (["%D1%82%D0%BE%D0%B2%D0%B0%D1%80/1", "товар/2"], "", {}, "товар"),
+        (["1", "2"], "", {}, "page"),
+        (["1", "2"], "", {"is_list": True, "taken": {"list", "list_2"}}, "list_3"),
+        (["..%2F..%2Fetc%1B/1", "..%2F..%2Fetc%1B/2"], "", {}, "etc"),
+    ],
+)
+def test_name(paths, html, options, name):
+    documents = [parse(html or "<p>", f"https://a.example/{path}") for path in paths]
+    assert name_for(documents, **{"is_list": False} | options) == name

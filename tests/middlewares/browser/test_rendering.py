@@ -1,0 +1,140 @@
+"""`-a render` in the Chromium on PATH, on pages that we serve on loopback."""
+
+import json
+import shutil
+import socket
+from pathlib import Path
+
+import pytest
+
+from rrspider.middlewares.browser.launch import PROGRAMS
+from tests.harness.commands import crawl_words
+from tests.harness.pages import links, listing, name_of, page, product
+from tests.harness.resolver import PUBLIC
+from tests.harness.site import Reply, redirect
+
+pytest.importorskip("scrapy_playwright")
+pytestmark = pytest.mark.skipif(not any(map(shutil.which, PROGRAMS)), reason="needs Chromium")
+
+STAND_IN = {"TWISTED_DNS_RESOLVER": "tests.harness.resolver.StandInResolver"}
+APP = """
+document.cookie = "theme=dark; path=/";
+fetch("/api" + location.pathname, {method: "POST", body: "{}"}).then(answer => answer.json()).then(answer => {
+    document.querySelector("main").innerHTML = answer.html;
+});
+"""
+EMPTY = page("Loading", "", '<link rel="stylesheet" href="/app.css"><script defer src="/old.js"></script>')
+
+
+def script(code):
+    return Reply(code, type="text/javascript")
+
+
+def data(html):
+    return Reply(json.dumps({"html": html.partition("<main>")[2].partition("</main>")[0]}), type="application/json")
+
+
+def running(code, number=1):
+    return product(number).replace("</body>", f"<script>{code}</script></body>")
+
+
+def listening_ports(pid):
+    """Those of the process and of all that it has started."""
+    family = [Path(f"/proc/{pid}")]
+    sockets = set()
+    for member in family:
+        try:
+            children = (path.read_text().split() for path in member.glob("task/*/children"))
+            family += [Path(f"/proc/{child}") for some in children for child in some]
+            sockets |= {path.readlink().name for path in (member / "fd").iterdir()}
+        except OSError:  # it has ended, or is in Chromium's sandbox
+            continue
+    rows = [row.split() for table in Path("/proc/net").glob("tcp*") for row in table.read_text().splitlines()[1:]]
+    return [row[1] for row in rows if row[3] == "0A" and f"socket:[{row[9]}]" in sockets]
+
+
+def test_auto_draws_the_empty_shells_alone_and_a_refresh_sees_their_data_change(serve, shell):
+    ports = []
+
+    def first_product(hit):
+        ports.append(listening_ports(process.pid))
+        return data(product(1, ["/p/3"]))
+
+    shells = {f"/p/{number}": Reply(EMPTY, headers={"ETag": '"same"'}) for number in (1, 2, 3)}
+    home = listing([1, 2]).replace("</body>", "<script src='/never.js'></script></body>")
+    site = serve({"/": Reply(home, headers={"Set-Cookie": "visitor=7"}), **shells})
+    site.routes |= {"/old.js": redirect("/app.js"), "/app.js": script(APP), "/api/p/1": first_product}
+    site.routes |= {f"/api/p/{number}": data(product(number)) for number in (2, 3)}
+    process = shell.start(*crawl_words(site.url(), render="auto", settings={"CONCURRENT_REQUESTS": 1}))
+    shell.finish(process)
+    items = {item["url"]: item["data"] for item in shell.items()}
+    assert len(items) == 4 and items[site.url("/p/3")]["price"] == "£13.50"
+    assert name_of(2) in items[site.url("/p/2")].values()
+    assert len(site.paths()) == len(set(site.paths())) and not {"/never.js", "/app.css"} & set(site.paths())
+    asked = next(hit.headers for hit in site.log if hit.path == "/api/p/2")
+    assert asked["User-Agent"].startswith("rrspider/")
+    assert set(asked["Cookie"].split("; ")) == {"visitor=7", "theme=dark"}
+    assert ports == [[]]
+
+    site.routes["/api/p/2"] = data(product(2).replace("£12.50", "£9.00"))
+    process = shell.start("crawl", "refresh", "-o", "changes.jsonl")
+    shell.finish(process)
+    assert [change["diff"] for change in shell.items("changes.jsonl")] == [{"price": ["£12.50", "£9.00"]}]
+
+
+def test_scope_robots_txt_and_the_guard_hold_for_all_that_a_page_does(serve, shell):
+    inside, elsewhere, site = serve(), serve(address=PUBLIC), serve(address=PUBLIC)
+    peer = socket.socket(type=socket.SOCK_DGRAM)
+    peer.bind(("127.0.0.1", 0))
+    peer.setblocking(False)
+    secret = inside.url("/secret")
+    prying = f"""
+        for (const url of ["{secret}", "http://inside.test:{inside.port}/", "http://rebinding.test:{inside.port}/",
+                           "/to-inside", "/closed/data", "/to-closed"]) fetch(url).catch(() => 0);
+        fetch("/p/1", {{method: "DELETE"}}).catch(() => 0);
+        new Image().src = "{secret}"; new WebSocket("ws://{inside.host}/"); new EventSource("{secret}");
+        navigator.sendBeacon("{secret}"); window.open("{secret}");
+        new Worker(URL.createObjectURL(new Blob(['fetch("{secret}"); new WebSocket("ws://{inside.host}/")'])));
+        new SharedWorker(URL.createObjectURL(new Blob(['fetch("{secret}")'])));
+        document.body.insertAdjacentHTML("beforeend", `<iframe src="{secret}"></iframe><object data="{secret}"></object>
+            <link rel="prefetch" href="{secret}"><link rel="preconnect" href="{secret}">`);
+        const Peer = window.RTCPeerConnection || document.querySelector("iframe").contentWindow.RTCPeerConnection;
+        if (Peer) {{
+            const call = new Peer({{iceServers: [{{urls: "stun:127.0.0.1:{peer.getsockname()[1]}"}}]}});
+            call.createDataChannel(""); call.setLocalDescription();
+        }}
+        document.querySelector("h1").textContent = "All tried";
+    """
+    drawing = (
+        f'document.querySelector("h1").textContent = "Drawn"; import("http://public.test:{elsewhere.port}/lib.js")'
+    )
+    targets = {"inside": secret, "closed": "/closed/page", "away": elsewhere.url("/page"), "fine": "/p/1"}
+    site.routes |= {f"/leaves/{name}": running(f'location.href = "{url}"') for name, url in targets.items()}
+    site.routes |= {f"/to-{name}": redirect(url) for name, url in targets.items()}
+    site.routes |= {"/prying": running(prying, 2), "/p/1": running(drawing), "/stuck": running("for (;;);", 3)}
+    site.routes["/"] = page("Home", product(9) + links(list(site.routes)))
+    site.routes["/robots.txt"] = Reply("User-agent: *\nDisallow: /closed", type="text/plain")
+    settings = {**STAND_IN, "RRSPIDER_RENDER_SECONDS": 10, "RRSPIDER_SPAM_ENABLED": 0, "DOWNLOAD_DELAY": 0}
+    summary = shell.crawl(f"http://public.test:{site.port}/", render="always", settings=settings).stderr
+
+    assert not inside.log and elsewhere.paths() == ["/lib.js"]
+    assert not [hit for hit in site.log if hit.path.startswith("/closed") or hit.method == "DELETE"]
+    with peer, pytest.raises(BlockingIOError):
+        peer.recv(1)
+    items = {item["url"].split("/", 3)[3]: json.dumps(item["data"]) for item in shell.items()}
+    assert sorted(items) == ["", "p/1", "prying", "stuck"] and "Drawn" in items["p/1"] and name_of(3) in items["stuck"]
+    assert "All tried" in items["prying"]
+    assert "a script's request: a private address" in summary and "read as plain HTML" in summary
+
+
+def test_a_plain_crawl_imports_nothing_of_playwright_and_advises_to_render(serve, shell):
+    shell.env["PYTHONPROFILEIMPORTTIME"] = "1"
+    log = shell.crawl(serve({"/": EMPTY}).url()).stderr
+    assert "rrspider.middlewares.browser.launch" in log and "playwright" not in log and "render=auto" in log
+
+
+def test_a_browser_that_does_not_start_is_one_line_and_loses_no_page(serve, shell):
+    site = serve({"/": running("")})
+    error = shell.crawl(site.url(), render="always", settings={"RRSPIDER_BROWSER": "false"}, status=1).stderr
+    assert error.startswith("error: the browser cannot be started") and error.count("\n") == 1
+    assert not shell.items()
