@@ -6,6 +6,7 @@ import re
 from collections import Counter
 from collections.abc import Callable
 
+from rrspider.parsing.boilerplate import BOILERPLATE_TAGS
 from rrspider.parsing.documents import Document, Node
 from rrspider.parsing.urls import key_of, resolve, site_of
 from rrspider.state import PageRow, Verdict
@@ -15,7 +16,7 @@ MAX_FALSE_CLAIMS = 3  # different pages that name one canonical URL, after which
 MAX_NEW_WORDS = 0.05  # the share of its words that a copy may have and the original not: a print link, a banner
 MAX_NEW_WORDS_SAME_HEADING = 0.15
 MAX_REMEMBERED = 20_000
-_AROUND = frozenset({"nav", "header", "footer", "aside"})
+_AROUND = BOILERPLATE_TAGS | {"header"}
 
 Read = Callable[[PageRow], Document]
 

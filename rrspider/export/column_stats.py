@@ -10,11 +10,11 @@ from decimal import Decimal
 from functools import lru_cache
 from typing import Generic, TypeVar
 
-from rrspider.export.amounts import UNITS, Amount, read_amount
-from rrspider.export.dates import is_month, read_date
 from rrspider.export.meanings import Meaning, meaning_of
-from rrspider.export.numbers import is_whole
-from rrspider.export.readings import Readings, Way, settle
+from rrspider.parsing.values.amounts import UNITS, Amount, read_amount
+from rrspider.parsing.values.dates import is_month, read_date
+from rrspider.parsing.values.numbers import is_whole
+from rrspider.parsing.values.readings import Readings, Way, settle
 
 T = TypeVar("T")
 

@@ -12,12 +12,12 @@ from datetime import date
 from decimal import Decimal
 from typing import NamedTuple
 
-from rrspider.export.amounts import Amount
 from rrspider.export.column_stats import Evidence, precision
 from rrspider.export.meanings import Meaning
-from rrspider.export.numbers import is_whole, way_of_language
-from rrspider.export.readings import Readings, Way, settle
 from rrspider.export.table import Cell, Column, Kind, as_text
+from rrspider.parsing.values.amounts import Amount
+from rrspider.parsing.values.numbers import is_whole, way_of_language
+from rrspider.parsing.values.readings import Readings, Way, settle
 
 OF_DIGITS = 0.75  # of the values with digits must parse: the rest are ranges, typos and other notations
 OF_ALL = 0.5  # of all values must parse: the rest are "Sold out" and "Call us"

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-import re
 from enum import Enum
+
+from rrspider.parsing.words import split_words
 
 
 class Meaning(Enum):
@@ -31,7 +32,7 @@ def meaning_of(name: str) -> Meaning | None:
     >>> [meaning_of(name).value for name in ("part_number", "number_of_doors", "phone_price", "gtin13")]
     ['code', 'quantity', 'price', 'code']
     """
-    words = re.findall(r"[^\W\d_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower())
+    words = [word for word in split_words(name) if word.isalpha()]
     if words[:2] in (["number", "of"], ["no", "of"]) or (words[:1] == ["num"] and len(words) > 1):
         return Meaning.QUANTITY
     return next((_MEANINGS[word] for word in reversed(words) if word in _MEANINGS), None)

@@ -7,10 +7,10 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from rrspider.fields.candidates import PAGE_TITLE, Column, Table, distance
-from rrspider.fields.kinds import essence
 from rrspider.fields.plan import PADDING
 from rrspider.fields.regions import furniture
-from rrspider.fields.words import words_in
+from rrspider.parsing.values.kinds import essence
+from rrspider.parsing.words import split_words
 
 MAX_FACT = 80  # characters: a longer constant is boilerplate
 MOSTLY = 0.75
@@ -89,7 +89,7 @@ def _is_fact(column: Column, table: Table, stated: list[str]) -> bool:
         return False
     if any(step.itemprop for step in near[-2:]) or essence(text) in map(essence, stated):
         return True
-    if any(word in _FACT_WORDS for step in near[-2:] for name in step.names for word in words_in(name)):
+    if any(word in _FACT_WORDS for step in near[-2:] for name in step.names for word in split_words(name)):
         return not _FACT_WORDS.intersection(text.lower().split()[:1]) and not text.endswith(":")
     named = " " in text and text.istitle() and not table.paths
     return named and any(text in one and not one.endswith(text) and not one.startswith(text) for one in stated)

@@ -8,8 +8,8 @@ from functools import cached_property
 from typing import NamedTuple
 
 from rrspider.fields.field import Field
-from rrspider.fields.kinds import common_kind, essence
 from rrspider.fields.plan import Path, Row, Source, first_value, rows_at
+from rrspider.parsing.values.kinds import common_kind, essence
 
 Name = tuple[str, str]  # and its origin
 PAGE_TITLE = "title"  # the key of the page's <title> in its row

@@ -6,7 +6,7 @@ import re
 from collections import defaultdict
 
 from rrspider.fields.candidates import Column, Place, Table, distance, shared_steps, width
-from rrspider.fields.kinds import essence
+from rrspider.parsing.values.kinds import essence
 
 SAME = 0.9  # of the rows must agree
 NEAR = 6  # steps through the tree

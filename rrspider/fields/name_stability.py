@@ -9,8 +9,8 @@ from typing import Any
 
 from rrspider.fields.candidates import Column, Table
 from rrspider.fields.field import Data, Field
-from rrspider.fields.kinds import essence
 from rrspider.fields.plan import Plan
+from rrspider.parsing.values.kinds import essence
 
 AGREEMENT = 0.5  # more than this share of the earlier values must be found again; the others have really changed
 Values = dict[int, Counter[str]]  # by sample

@@ -8,8 +8,9 @@ from itertools import pairwise
 
 from rrspider.fields.candidates import Column, Name, Place, Step, Table
 from rrspider.fields.guesses import from_address, last_resorts, unit_of
-from rrspider.fields.kinds import essence
-from rrspider.fields.words import COMMON, class_words, label_name, plural, snake, words_in
+from rrspider.fields.words import COMMON, class_words, label_name, plural, snake
+from rrspider.parsing.values.kinds import essence
+from rrspider.parsing.words import split_words
 
 NEAR = 3  # elements around a value whose classes may name it
 MAX_LABELLED = 6  # a label over more texts than this heads a section, and names none of them
@@ -67,7 +68,7 @@ class Namer:
     def _text_names(self, column: Column) -> Iterator[Name]:
         yield from self._labels(column, STRONG)
         near = [step for place in column.places for step in place.steps[:-3:-1]]
-        yield from ((snake(" ".join(words_in(step.itemprop))), "embedded") for step in near if step.itemprop)
+        yield from ((snake(" ".join(split_words(step.itemprop))), "embedded") for step in near if step.itemprop)
         if column.place.attribute == "class":
             yield "rating", "kind"
         classes = list(self._classes(column))
@@ -152,7 +153,7 @@ class Namer:
             words = class_words(name)
             while len(words) > 1 and words[0] in self._prefixes:
                 del words[0]
-            if words and not (words[0] in self._prefixes and len(words[0]) <= 4 and len(words_in(name)) > 1):
+            if words and not (words[0] in self._prefixes and len(words[0]) <= 4 and len(split_words(name)) > 1):
                 yield "_".join(words[-3:]), "class"
 
     def _list_names(self, table: Table) -> Iterator[Name]:
@@ -205,7 +206,7 @@ def class_prefixes(root: Table) -> frozenset[str]:
     """Words that many classes start with, such as a plug-in's name, and that so tell none from another."""
     steps = {step for table in root.walk() for column in table.columns for step in column.place.steps}
     starts = Counter(
-        words[0] for name in {name for step in steps for name in step.names} if len(words := words_in(name)) > 1
+        words[0] for name in {name for step in steps for name in step.names} if len(words := split_words(name)) > 1
     )
     return frozenset(word for word, number in starts.items() if number >= 3)
 
@@ -215,7 +216,7 @@ def _is_breadcrumb(place: Place) -> bool:
 
 
 def _is_struck_out(place: Place) -> bool:
-    words = {word for step in place.steps[-2:] for name in (step.tag, *step.names) for word in words_in(name)}
+    words = {word for step in place.steps[-2:] for name in (step.tag, *step.names) for word in split_words(name)}
     return not words.isdisjoint({"del", "s", "strike", "strikethrough", "was", "old"})
 
 

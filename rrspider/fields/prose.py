@@ -6,8 +6,9 @@ from collections import Counter
 from typing import NamedTuple
 
 from rrspider.fields.candidates import Column, Table
-from rrspider.fields.kinds import kind_of
 from rrspider.fields.regions import remoteness
+from rrspider.parsing.boilerplate import BOILERPLATE_TAGS
+from rrspider.parsing.values.kinds import kind_of
 
 MIN_TEXT = 500  # characters on a page
 MOST = 0.75  # of a page's prose lies in the element that is its main text
@@ -81,7 +82,7 @@ def holds_records(table: Table) -> bool:
 def _prose_in(column: Column) -> int:
     if not column.is_text or not column.place.steps or (column.distinct == 1 < len(column.present)):
         return 0
-    if any(step.tag in ("footer", "nav", "aside") or "cookie" in "".join(step.names) for step in column.place.steps):
+    if any(step.tag in BOILERPLATE_TAGS or "cookie" in "".join(step.names) for step in column.place.steps):
         return 0
     mass = sum(len(text) for text in column.present if kind_of(text) == "prose")
     return mass // 4 if max(remoteness(step, 3) for step in column.place.steps[-4:]) else mass

@@ -7,8 +7,8 @@ from collections import Counter
 from itertools import takewhile
 
 from rrspider.fields.candidates import Column, Table
-from rrspider.fields.kinds import DATE, common_kind, essence
 from rrspider.fields.plan import PADDING, pieces
+from rrspider.parsing.values.kinds import common_kind, essence, find_date
 
 SHARED = 0.9  # of the values must have a delimiter
 MIN_VALUES = 3
@@ -56,7 +56,7 @@ def _label_before(texts: list[str]) -> str:
     typed = lead and common_kind(text.removeprefix(lead) for text in texts[:SAMPLE]) in ("date", "price")
     return (
         lead
-        if lead.lower() == "by " or (typed and not re.match(DATE, texts[0], re.IGNORECASE) and len(lead) > 4)
+        if lead.lower() == "by " or (typed and not texts[0].startswith(find_date(texts[0]) or "\0") and len(lead) > 4)
         else ""
     )
 

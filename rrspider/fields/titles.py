@@ -6,8 +6,8 @@ import re
 from statistics import mean
 
 from rrspider.fields.candidates import HEADINGS, PAGE_TITLE, Column, Table
-from rrspider.fields.kinds import essence
 from rrspider.fields.regions import furniture
+from rrspider.parsing.values.kinds import essence
 
 MAX_LENGTH = 300
 MIN_EVIDENCE = 0.9

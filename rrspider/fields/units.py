@@ -7,8 +7,8 @@ from itertools import pairwise
 
 from rrspider.fields.candidates import Column, Table, distance
 from rrspider.fields.plan import Source
+from rrspider.parsing.values.kinds import find_currency
 
-_CURRENCY = re.compile(r"[A-Z]{0,2}[$£€¥₹]|USD|EUR|GBP|CHF|kr\.?|zł")
 _UNIT = re.compile(r"[^\W\d_]{1,9}\.?(?:/[^\W\d_]{1,4})?|[%°€£$\"']|°[CF]")
 _NOT_UNITS = frozenset("and at by for from in of on or the to x".split())  # noqa: SIM905
 _INLINE = frozenset({"#text", "span", "b", "strong", "i", "em", "small", "sup", "sub", "abbr", "bdi", "data"})
@@ -19,7 +19,9 @@ def join_units(table: Table) -> None:
     texts = table.shown_texts
     for first, second in pairwise(texts):
         if first in table.columns and _share_a_line(first, second):
-            if second.kind in ("number", "year") and _all_match(first, _CURRENCY):
+            if second.kind in ("number", "year") and all(
+                text.rstrip(".") == find_currency(text) for text in first.present
+            ):
                 _join(table, second, first, second.sources[0]._replace(before=first.sources[0].key))
             elif first.kind == "number" and _all_match(second, _UNIT):
                 if not _is_label(second):

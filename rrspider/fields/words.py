@@ -6,6 +6,8 @@ import re
 import unicodedata
 from collections.abc import Sequence
 
+from rrspider.parsing.words import split_words
+
 MAX_WORDS = 5
 MAX_LENGTH = 40
 
@@ -54,7 +56,6 @@ _UTILITY = re.compile(  # Tailwind's and Bootstrap's classes
     r"|max|min|object|opacity|order|overflow|place|pointer|ring|rounded|scroll|select|self|shadow|shrink|space|sticky"
     r"|text|tracking|transform|transition|translate|truncate|whitespace|z)(?:$|-(?!.*(?:price|date|name|title|number)))"
 )
-_CLASS_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+")
 _PRONOUNCEABLE = re.compile(r"(?!.*[^aeiouy]{5})(?=.*[aeiouy]).{3,}|sku|mpn|mpg|msrp|id")
 
 
@@ -73,10 +74,6 @@ def snake(label: str) -> str:
     return "_".join(words)[:MAX_LENGTH]
 
 
-def words_in(name: str) -> list[str]:
-    return [word.lower() for word in _CLASS_WORD.findall(name)]
-
-
 def class_words(name: str) -> list[str]:
     """The words of a class or id that say what its element holds.
 
@@ -86,12 +83,14 @@ def class_words(name: str) -> list[str]:
     if _UTILITY.search(name):
         return []
     parts = [part for part in re.split(r"[-_]+", name.partition("--")[0]) if not _is_hash(part)]
-    words = [_ABBREVIATIONS.get(word, word) for part in parts for glued in words_in(part) for word in _unglued(glued)]
+    words = [
+        _ABBREVIATIONS.get(word, word) for part in parts for glued in split_words(part) for word in _unglued(glued)
+    ]
     return list(dict.fromkeys(word for word in words if word not in LAYOUT and _PRONOUNCEABLE.fullmatch(word)))
 
 
 def _is_hash(part: str) -> bool:
-    pieces = _CLASS_WORD.findall(part)
+    pieces = split_words(part)
     return len(pieces) >= 3 and len(part) / len(pieces) < 3
 
 

@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterable
 from functools import lru_cache
 
+from rrspider.parsing.boilerplate import BOILERPLATE_TAGS
 from rrspider.parsing.documents import Document, Node
 from rrspider.parsing.documents.tree import INLINE_TAGS
 
@@ -25,7 +26,7 @@ MAX_TEXT = 2000  # characters: junk shows itself early, and what is appended com
 MAX_ELEMENTS = 1500  # bounds the time for a huge page
 STUFFING_WORDS = 80  # no sentence runs this long without punctuation
 
-_SKIPPED = frozenset({"nav", "footer", "aside", "select", "noscript", "textarea", "dialog"})
+_SKIPPED = BOILERPLATE_TAGS | {"dialog", "noscript", "select", "textarea"}
 _HEADINGS = frozenset({"h1", "h2", "h3"})
 _PUNCTUATION = re.compile("[.,;:!?|。、，،।]")
 

@@ -7,9 +7,9 @@ from collections import Counter, defaultdict
 from itertools import pairwise
 from typing import NamedTuple
 
-from rrspider.fields.kinds import common_kind, essence, rough_kind
 from rrspider.fields.words import COMMON
 from rrspider.parsing.documents import Node
+from rrspider.parsing.values.kinds import common_kind, essence, rough_kind
 from rrspider.wrapper.tokens import CONTROLS, INLINE, UNWRAPPED, first_texts
 
 MAX_LABEL_LENGTH = 48

@@ -9,8 +9,8 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-from rrspider.fields.kinds import rough_kind
 from rrspider.parsing.documents import Node
+from rrspider.parsing.values.kinds import rough_kind
 from rrspider.wrapper.label_detection import DIGITS, MAX_LABEL_LENGTH
 from rrspider.wrapper.template_words import Vocabulary
 from rrspider.wrapper.tokens import CONTROLS, UNWRAPPED, Token

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from rrspider.fields.kinds import rough_kind
 from rrspider.parsing.documents import Node
+from rrspider.parsing.values.kinds import rough_kind
 from rrspider.wrapper.label_detection import could_be_label
 from rrspider.wrapper.template_words import Vocabulary
 from rrspider.wrapper.tokens import Token, first_texts

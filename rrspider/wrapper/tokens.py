@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from typing import TYPE_CHECKING
 
+from rrspider.parsing.boilerplate import BOILERPLATE_TAGS
 from rrspider.parsing.documents.tree import INLINE_TAGS, Node
 
 if TYPE_CHECKING:
@@ -27,7 +28,6 @@ _EMPHASIS = frozenset({"b", "i", "strong", "em", "u", "small", "big", "tt", "cit
 _INPUTS = frozenset({"input", "select", "textarea"})
 _CELL_IN_LINE = re.compile(r"\S+(?:(?: |(?<=[.:])  )\S+)*")  # two spaces end a cell, but not after a sentence or label
 _BLANK_LINES = re.compile(r" ?\n[ \n]*\n ?")
-_BESIDE_TEXT = frozenset({"nav", "aside", "footer"})
 _LINE_TAGS = frozenset({"li", "tr", "dt", "dd", "div"})
 
 
@@ -158,7 +158,7 @@ def _write(node: Node, parts: list[str]) -> None:
     parts.append("\n" if tag == "br" else edge)
     for child in node.children:
         if not isinstance(child, str):
-            if child.tag not in _BESIDE_TEXT and not (child.attrs and child.tag == "div" and child.is_hidden):
+            if child.tag not in BOILERPLATE_TAGS and not (child.attrs and child.tag == "div" and child.is_hidden):
                 _write(child, parts)
         elif child:
             parts.append(" " * child[0].isspace() + " ".join(child.split()) + " " * child[-1].isspace())

@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Sequence
 from statistics import median
 
-from rrspider.fields.kinds import kind_of
+from rrspider.parsing.values.kinds import kind_of
 from rrspider.wrapper.tokens import Token, first_texts
 
 MAX_TUPLE = 12  # more siblings than this are a list, whatever they hold

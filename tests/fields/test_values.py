@@ -4,10 +4,10 @@ import pytest
 
 from rrspider.fields.candidates import Place, Step, Table
 from rrspider.fields.field import Field
-from rrspider.fields.kinds import common_kind, kind_of
 from rrspider.fields.plan import Plan, Source
 from rrspider.fields.splitting import split_columns
 from rrspider.fields.words import class_words, label_name
+from rrspider.parsing.values.kinds import common_kind, kind_of
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,9 @@ from collections.abc import Iterable
 from itertools import pairwise
 from urllib.parse import unquote_plus
 
+from rrspider.parsing.boilerplate import BOILERPLATE_TAGS
 from rrspider.parsing.documents import Document, Node
+from rrspider.parsing.values.locales import date_words, month_names
 
 SLOTS = 1 << 20  # 4 MB
 ENOUGH = 40  # new characters, a short sentence; or this share of a page with little text:
@@ -17,15 +19,12 @@ MAX_GIST = 20_000  # characters
 FEW_TEXTS = 5
 SHORT_NUMBER = 4  # digits; a day or a score is nothing new alone, but a row of them may be
 
-_FURNITURE = frozenset({"aside", "footer", "nav", "select"})
+_FURNITURE = BOILERPLATE_TAGS | {"select"}
 _WORD = re.compile(r"[^\W_]+")
 _DATED = re.compile(
     r"(?<![\d.,$€£-])(?:1[5-9]|2\d)\d\d(?![.,]?\d)|\d\d:\d\d|\d ?(?:ms|sec|seconds)\b|\d[./-]\d+[./-]\d"
 )
-_MONTH_OR_DAY = re.compile(
-    r"(?:jan|feb)(?:r?uary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|(?:sept?|nov|dec)(?:ember)?|oct(?:ober)?"
-    r"|(?:mon|tues?|wed(?:nes)?|thu(?:rs)?|fri|sat(?:ur)?|sun)(?:day)?|\d+(?:st|nd|rd|th|[ap]m)?"
-)
+_DAY_OR_HOUR = re.compile(r"\d+(?:st|nd|rd|th|[ap]m)?")
 
 
 class Memory:
@@ -71,7 +70,7 @@ def gist(text: str, echoes: set[str]) -> str:
         return ""
     words = [word for word in _WORD.findall(text.lower()) if word not in echoes and not _is_random(word)]
     if _DATED.search(text):
-        words = [word for word in words if not _MONTH_OR_DAY.fullmatch(word)]
+        words = [word for word in words if not _is_date_word(word)]
     return " ".join(words)
 
 
@@ -109,6 +108,10 @@ def _counts_up(row: list[str]) -> bool:
     """As the days of a month do, and a pager."""
     steps = sum(a.isdecimal() and b.isdecimal() and int(b[:9]) - int(a[:9]) == 1 for a, b in pairwise(row))
     return steps > len(row) / 2
+
+
+def _is_date_word(word: str) -> bool:
+    return word in month_names() or word in date_words("en").weekdays or bool(_DAY_OR_HOUR.fullmatch(word))
 
 
 def _is_random(word: str) -> bool:

@@ -11,6 +11,7 @@ from functools import lru_cache
 from typing import NamedTuple
 from urllib.parse import unquote_plus
 
+from rrspider.parsing.boilerplate import BOILERPLATE_TAGS
 from rrspider.parsing.documents import Document, Link, Node
 
 STEM_LENGTH = 6  # "astronomy" and "astronomers" agree this far, "computer" and "compound" do not
@@ -21,7 +22,7 @@ _ENDING = re.compile(r"(?<=...)(?:ies|y|es|e|(?<!s)s|ing|ed)$")
 _EXTENSION = re.compile(r"\.\w{2,5}$")
 
 MAX_TERMS = 20_000  # a long article; past them, only anchors are read
-FURNITURE = frozenset({"aside", "footer", "header", "nav", "select"})
+FURNITURE = BOILERPLATE_TAGS | {"header", "select"}
 
 # A logistic model of "this page is on the topic". benchmarks/fit_topical.py fits it.
 RATING_WEIGHTS = (-3.1, 1.6, 7.3, 0.5)  # the constant, then the three measures of `Topic.measures`

@@ -7,11 +7,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from urllib.parse import unquote_plus
 
+from rrspider.parsing.boilerplate import BOILERPLATE_TAGS
 from rrspider.parsing.documents import Document, Node
 
 ALIKE = 0.8  # the share of their words that two copies of one notice have in common
 MAX_NOTICE = 800  # characters; in a longer text, "not found" or "sign in" may be about anything
-_AROUND = frozenset({"a", "aside", "button", "footer", "nav", "noscript", "select"})
+_AROUND = BOILERPLATE_TAGS | {"a", "button", "noscript", "select"}
 _WORD = re.compile(r"[^\W\d_]+")
 _MISSING = re.compile(
     r"\b(?:error|fehler|erreur|errore?) 4(?:04|10)\b|^4(?:04|10)\b(?![.,]\d)|not found|(?:not|n.t) be found|n.t find"

@@ -19,6 +19,7 @@ from rrspider.extraction.fixes.patterns import patterns_for
 from rrspider.extraction.fixes.rule import Rule
 from rrspider.extraction.fixes.selector_candidates import Place, routes_to
 from rrspider.extraction.fixes.selectors import Hit, Query, select
+from rrspider.parsing.boilerplate import BOILERPLATE_TAGS
 from rrspider.parsing.documents import Document
 
 MAX_SELECTORS = 80  # tried on all the pages
@@ -35,8 +36,6 @@ LONELY = -0.2  # it finds the example and nothing else
 NAMED = 0.3  # the field's name is in the selector
 HIDDEN = -0.1  # an attribute, or the page's head
 FURNITURE = -0.2
-
-_FURNITURE_TAGS = frozenset({"nav", "aside", "footer"})
 
 
 class Page(NamedTuple):
@@ -119,7 +118,7 @@ class _Trial:
         locations = locations_of(page.document, next(filter(None, page.examples)))
         for location in [wider for one in locations for wider in widened(one)] if self._taught.many else locations:
             tags = set(Place.of(location.element).tags)
-            place = HIDDEN * (bool(location.attribute) or "head" in tags) + FURNITURE * bool(tags & _FURNITURE_TAGS)
+            place = HIDDEN * (bool(location.attribute) or "head" in tags) + FURNITURE * bool(tags & BOILERPLATE_TAGS)
             patterns = patterns_for(location)
             for query, worth in routes_to(location):
                 for pattern, gain in patterns.items():

@@ -9,6 +9,7 @@ from functools import lru_cache
 from typing import NamedTuple
 from zlib import crc32
 
+from rrspider.parsing.boilerplate import BOILERPLATE_TAGS
 from rrspider.parsing.documents import Document, Node
 from rrspider.parsing.documents.tree import INLINE_TAGS
 
@@ -64,7 +65,6 @@ MAX_PATHS = 2000  # real pages have a few hundred
 
 _LABELS = frozenset({"h2", "h3", "h4", "th", "dt"})
 _SKIPPED = frozenset({"br", "select", "noscript"})
-_FRAME_TAGS = frozenset({"nav", "footer", "aside"})
 _FRAME = re.compile(
     r"(?:(?:site|page|main|global|top|left|right|primary)[-_]*)?"
     r"(?:footer|sidebar|nav|navbar|navigation|menu|breadcrumbs?|related|comments)(?:[-_]*(?:area|list|posts|products))?",
@@ -167,7 +167,7 @@ def _step(context: str, tag: str, classes: str | None, id_: str | None) -> tuple
     >>> _step("div.card>h3", "a", None, None)[:2], _step("div.card>h3", "p", "col-6 price", None)[:2]
     (('div.card>h3>a', 'div.card>h3>a'), ('div.card>p.price', 'p.price'))
     """
-    if tag in _FRAME_TAGS or any(map(_FRAME.fullmatch, [*(classes or "").split(), id_ or ""])):
+    if tag in BOILERPLATE_TAGS or any(map(_FRAME.fullmatch, [*(classes or "").split(), id_ or ""])):
         return "", "", 0
     anchor, *steps = context.split(">")
     name = next((f".{name}" for name in (classes or "").split() if not _DIGITS.search(name)), "")

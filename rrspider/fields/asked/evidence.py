@@ -14,7 +14,7 @@ from rrspider.fields.asked.picks import PAGE_URL
 from rrspider.fields.asked.senses import Sense
 from rrspider.fields.asked.titles import opens_title, title_signs
 from rrspider.fields.asked.vocabulary import Concept, vocabulary
-from rrspider.fields.kinds import essence
+from rrspider.parsing.values.kinds import essence
 
 NAMING = 0.9  # a name alone is never quite certain, so that other signs can still tell two of them apart
 KNOWN_VALUES = 0.7

@@ -5,7 +5,9 @@ from __future__ import annotations
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import partial
+
+from rrspider.parsing.values.kinds import find_currency, find_date, find_price
 
 WHOLE = 0.6  # a match that covers this share of a text is what the text is
 MAX_LINE = 200
@@ -13,23 +15,7 @@ MAX_SEARCHED = 1000
 MIN_PROSE = 60
 
 _N = r"\d+(?:[.,'\u00a0\u202f]\d+| \d{3}\b)*"
-_CODES = "USD|EUR|GBP|CHF|CAD|AUD|NZD|JPY|CNY|INR|SEK|NOK|DKK|PLN|CZK|BRL|MXN|ZAR|AED"
-_UNIT = rf"(?:\b[A-Z]{{1,2}})?[$£€¥₹₽₩₺₪฿₫₴]|\b(?:{_CODES})\b|\b(?:kr|zł|Kč|Ft|lei|руб|Rs|[Ee]uros?)\b\.?|[円元원]"
-_SUM = rf"(?:(?:{_UNIT}) ?{_N}(?:[kKmM]\b| [mb]illion)?|{_N}(?:,-)? ?(?:{_UNIT}))"
-_SUMS = rf"{_SUM}(?: ?(?:-|–|to) ?(?:{_SUM}|{_N}))?"
-_PER = r" ?(?:/ ?|per |an? )"
-_PERIOD = rf"(?:{_PER}(?i:hour|hr|day|night|week|wk|month|mo|year|yr|annum|person)\b| (?:pcm|pw|p\.a\.))"
-_MONTH = (
-    r"(?:jan|feb|f[eé]v|m[aä]r|apr|a[bv]r|ma[iy]|mag|mei|jun|jui|giu|jul|lug|aug|ao[uû]|ago|se[pt]|o[ckt]t|out|nov"
-    r"|d[eéi][cz]|ene|gen)[a-zéû]{0,7}\.?"
-)
-_DAY = r"\d\d?(?:st|nd|rd|th|er|\.)?"
-_DATE = (
-    r"(?i:\b\d{4}[-/.]\d\d?[-/.]\d\d?(?:T[\d:.]+(?:Z|[+-][\d:]+)?)?(?!\d)|\b\d\d?([-/.])\d\d?\1(?:\d{4}|\d\d)\b"
-    rf"|\b(?:{_DAY}[ -](?:de |of )?{_MONTH},?[ -](?:de )?|{_MONTH} (?:{_DAY},? )?)\d{{4}}\b"
-    r"|\d{4}年\d\d?月(?:\d\d?日)?|\b\d+\+? (?:minute|hour|day|week|month|year)s? ago\b"
-    rf"|^(?:today|yesterday|{_MONTH} {_DAY}|{_DAY} {_MONTH})$)"
-)
+_PER_HOUR_OR_YEAR = re.compile(r"(?i)(?:hour|hr|year|yr|annum)$")
 _STREET = (
     r"(?i:\b\d+[\w/-]*,? (?:(?:(?-i:[A-Z\d])[\w.'-]* ){1,4}(?:st|street|ave?|avenue|rd|road|blvd|boulevard|dr|drive"
     r"|ln|lane|way|highway|pl|place|sq|square|pkwy|parkway|ct|court|terrace|close|plaza|cir|circle|trail|row|hill|mall"
@@ -72,12 +58,12 @@ def _check_digit(text: str) -> bool:
 
 def _dialable(text: str) -> bool:
     digits = sum(map(str.isdigit, text))
-    return 9 <= digits <= 15 and not re.match(rf"{_DATE}|97[89]-|\d+\.\d+$|\d{{5}}-\d{{4}}$", text)
+    return 9 <= digits <= 15 and not find_date(text) and not re.match(r"97[89]-|\d+\.\d+$|\d{5}-\d{4}$", text)
 
 
 @dataclass(frozen=True)
 class Kind:
-    pattern: str
+    pattern: str | Callable[[str], str]  # or a function that finds one
     proof: float = 0.0  # how sure it makes us when nothing names the column
     lenience: float = 0.35  # how much a fitting name is still worth when the values are of another kind
     cut: bool = False  # it may be cut out of a longer text
@@ -85,13 +71,10 @@ class Kind:
     check: Callable[[str], bool] | None = None
     links: bool = False
 
-    @cached_property
-    def _compiled(self) -> re.Pattern[str]:
-        return re.compile(self.pattern)
-
     def find(self, text: str) -> str:
         """The first value of this kind in the text."""
-        found = (match[0] for match in self._compiled.finditer(text[:MAX_SEARCHED]))
+        text, pattern = text[:MAX_SEARCHED], self.pattern
+        found = [pattern(text)] if callable(pattern) else (match[0] for match in re.finditer(pattern, text))
         return next((value for value in found if not self.check or self.check(value)), "")
 
     def proves(self, text: str) -> float:
@@ -127,10 +110,10 @@ KINDS = {
     "number": Kind(rf"^{_NUMERIC}$", lenience=0.55),
     "count": Kind(r"^(?!\d[.,]\d\d?(?: |$))\D{0,20}\d[\d., ]*[kKM+]?\D{0,25}$"),
     "code": Kind(r"^(?=.*\d)[\w./#-]{3,40}$", also=r"(?=.*\d)[\w./# :-]{1,30}|[A-Z_-]{3,20}"),
-    "money": Kind(rf"{_SUMS}{_PERIOD}?", 0.62, cut=True, also=rf"{_N}|(?i:free|gratis)"),
-    "wage": Kind(rf"{_SUMS}{_PER}(?i:hour|hr|year|yr|annum)\b", 0.65, 0.6, also=_NUMERIC),
-    "currency": Kind(rf"{_UNIT}", cut=True, also=r"[A-Z]{3}", lenience=0.1),
-    "date": Kind(_DATE, 0.62, cut=True, also=r"(?:1[5-9]|20)\d\d(?:-\d\d)?"),
+    "money": Kind(find_price, 0.62, cut=True, also=rf"{_N}|(?i:free|gratis)"),
+    "wage": Kind(find_price, 0.65, 0.6, check=lambda price: bool(_PER_HOUR_OR_YEAR.search(price)), also=_NUMERIC),
+    "currency": Kind(find_currency, cut=True, also=r"[A-Z]{3}", lenience=0.1),
+    "date": Kind(partial(find_date, relative=True), 0.62, cut=True, also=r"(?:1[5-9]|20)\d\d(?:-\d\d)?"),
     "year": Kind(r"(?<![\d.,$£€-])\b(?:1[5-9]|20)\d\d\b(?![.,]\d)", 0.6, cut=True),
     "clock": Kind(r"(?i)\b\d\d?(?:[:h]\d\d(?: ?[ap]\.?m\b)?| ?[ap]m\b)", cut=True),
     "hours": Kind(

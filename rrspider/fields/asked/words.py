@@ -6,15 +6,15 @@ import re
 import unicodedata
 from functools import lru_cache
 
+from rrspider.parsing.words import split_words
+
 Phrase = tuple[str, ...]
 
 MIN_SHARED_STEM = 4  # "accredited" and "accreditation"
 MIN_ABBREVIATION = 3
 
-_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
-_WORD = re.compile(r"[^\W\d_]+|\d+|#")
 _JOINERS = frozenset({"of", "the", "a", "an", "de", "du", "la", "d", "s", "to"})
-_SPELLINGS = dict.fromkeys(("num", "no", "nr", "nb", "n", "count", "cnt", "#"), "number")
+_SPELLINGS = dict.fromkeys(("num", "no", "nr", "nb", "n", "count", "cnt"), "number")
 _ENDING = re.compile(r"(?:e|ed|er|or|ing|ion|ation|ment|ance|ence|y|ity|ly|al)?")
 _VOWEL = re.compile(r"[aeiou]")
 
@@ -25,8 +25,8 @@ def words_of(text: str) -> Phrase:
     >>> words_of("No. of Catégories"), words_of("isbn13Code")
     (('number', 'category'), ('isbn', '13', 'code'))
     """
-    letters = unicodedata.normalize("NFKD", _HUMP.sub(" ", text)).casefold()
-    words = _WORD.findall("".join(letter for letter in letters if not unicodedata.combining(letter)))
+    letters = unicodedata.normalize("NFKD", text.replace("#", " number "))
+    words = [word.casefold() for word in split_words("".join(one for one in letters if not unicodedata.combining(one)))]
     return tuple(_SPELLINGS.get(word) or _singular(word) for word in words if word not in _JOINERS or len(words) == 1)
 
 

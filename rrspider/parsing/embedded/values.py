@@ -7,6 +7,7 @@ import re
 from typing import Any, TypeAlias
 
 from rrspider.parsing.urls import resolve
+from rrspider.parsing.words import split_words
 
 Data: TypeAlias = "dict[str, str | list[str] | list[Data] | None]"
 Entity: TypeAlias = dict[str, Any]  # as in JSON-LD; microdata and RDFa are read into the same shape
@@ -18,7 +19,6 @@ _TAG = re.compile(r"</?[a-zA-Z][a-zA-Z0-9]*(?:\s[^<>]*)?/?>")
 _ENTITY = re.compile(r"&#?\w+;")  # html.unescape alone would also turn "&copy=1" in a URL into a sign
 _SURROGATE = re.compile("[\ud800-\udfff\x00]")
 _TERM = re.compile(r"https?://(?:www\.)?schema\.org/(\w+)")
-_HUMP = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
 _WORD = re.compile(r"[^\W_]+")
 
 
@@ -74,7 +74,7 @@ def snake(key: str) -> str:
     >>> snake("datePublished"), snake("Screen size (in)"), snake("123")
     ('date_published', 'screen_size_in', '')
     """
-    name = "_".join(_WORD.findall(_HUMP.sub(" ", key).lower()))
+    name = "_".join(split_words(key, split_digits=False))
     return name if name[:1].isalpha() and len(name) <= MAX_NAME_LENGTH else ""
 
 

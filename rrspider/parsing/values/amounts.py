@@ -1,16 +1,14 @@
-"""A number with what stands around it: a currency, a unit, or nothing."""
+"""Reads a number with what stands around it: a currency, a unit, or nothing."""
 
 from __future__ import annotations
 
 import re
-import unicodedata
 from dataclasses import dataclass
 from decimal import Decimal
 
-from price_parser.parser import CURRENCY_CODES, SAFE_CURRENCY_SYMBOLS  # type: ignore[attr-defined]
-
-from rrspider.export.numbers import read_number
-from rrspider.export.readings import Readings
+from rrspider.parsing.values.locales import currency_of
+from rrspider.parsing.values.numbers import read_number
+from rrspider.parsing.values.readings import Readings
 
 MAX_REMARK_WORDS = 4  # "from", "per month", "incl. 20% VAT" is about as much as a price label says
 
@@ -18,18 +16,6 @@ UNITS = frozenset(
     "% ‰ ° °c °f mg g kg t oz lb lbs mm cm m km in ft yd mi m² m2 m³ ft² sqft sqm ha ml cl dl l cc gal ms s sec min "  # noqa: SIM905
     "mins minutes h hr hrs hours days w kw kwh v mah hp hz khz mhz ghz kb mb gb tb px dpi kcal mph".split()
 ) | {"km/h", "mpg", "rpm", '"', "sq ft", "fl oz"}
-
-# Signs that stand for one currency. `$`, `kr` and `¥` don't, and stay as they are written.
-_CODES = {
-    "£": "GBP", "€": "EUR", "euro": "EUR", "euros": "EUR", "US$": "USD", "CA$": "CAD", "A$": "AUD", "AU$": "AUD",
-    "NZ$": "NZD", "HK$": "HKD", "MX$": "MXN", "NT$": "TWD", "S$": "SGD", "R$": "BRL", "CN¥": "CNY", "円": "JPY",
-    "₹": "INR", "₩": "KRW", "원": "KRW", "₽": "RUB", "₴": "UAH", "грн": "UAH", "₺": "TRY", "TL": "TRY", "zł": "PLN",
-    "Kč": "CZK", "₪": "ILS", "₫": "VND", "฿": "THB", "₱": "PHP", "₦": "NGN", "Rp": "IDR", "eur": "EUR",
-}  # fmt: skip
-# These are words or units as well, and count only in a column that is named like a price.
-_DOUBTFUL = frozenset("ALL AMD BOB CUP GEL MAD MOP PEN PHP SOS TOP TRY Ft Fr R RM đ".split())  # noqa: SIM905
-_SIGNS = frozenset({*_CODES, *CURRENCY_CODES, *(sign.strip(" .\u200f") for sign in SAFE_CURRENCY_SYMBOLS)})
-_SIGNS |= {"kr", "Kr", "Rs", "元", "Euro", *_DOUBTFUL}
 
 _TIDY = str.maketrans(
     {"−": "-", "’": "'", "，": ",", "．": ".", "\u200e": None, "\u200f": None} | dict.fromkeys("\xa0\u2009\u202f", " ")
@@ -83,7 +69,7 @@ def read_amount(text: str, *, priced: bool = False) -> Amount | None:
 
 def _currency(before: str, after: str, priced: bool) -> str:
     """The currency that these name, if they do nothing else: "£", "USD $", "$" and "CAD"."""
-    signs = [_sign(word, priced) for word in f"{before} {after}".replace("US $", "US$").split()]
+    signs = [currency_of(word, priced=priced) for word in f"{before} {after}".replace("US $", "US$").split()]
     return max(signs, key=len) if signs and all(signs) and len(signs) <= 2 else ""
 
 
@@ -91,16 +77,7 @@ def _currency_among_words(before: str, after: str) -> str:
     words = [*before.split(), *after.replace("/", " /").replace("*", " *").split()]
     if len(words) > MAX_REMARK_WORDS + 1 or _MAGNITUDE.match(after) or re.search(r"\d(?![\d ]*%)", after):
         return ""
-    return max((_sign(word, priced=False) for word in words), key=len)
-
-
-def _sign(word: str, priced: bool) -> str:
-    word = word.removesuffix(".")
-    if word in _SIGNS and (priced or word not in _DOUBTFUL):
-        return _CODES.get(word, word)
-    if word.endswith("$") and word[:-1] in CURRENCY_CODES:
-        return word[:-1]
-    return word if len(word) == 1 and unicodedata.category(word) == "Sc" else ""
+    return max((currency_of(word) for word in words), key=len)
 
 
 def _is_unit(after: str, *, spaced: bool) -> bool:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from decimal import Decimal
 
-from rrspider.export.readings import Readings, Way
+from rrspider.parsing.values.readings import Readings, Way
 
 MAX_DIGITS = 15  # what a spreadsheet or a float holds exactly
 

@@ -1,23 +1,17 @@
-"""Dates with a day, a month and a year of four digits. Anything less is not certain enough to be typed.
+"""Reads dates with a day, a month and a year of four digits. Anything less is not certain enough to be typed.
 
-The names of months come from dateparser's tables. Its parser is not used: it is a hundred times slower, and it
-completes what a text leaves out.
+dateparser's own parser is not used: it is a hundred times slower, and it completes what a text leaves out.
 """
 
 from __future__ import annotations
 
 import re
 from datetime import date, datetime, time
-from functools import cache, lru_cache
-from importlib import import_module
+from functools import lru_cache
 
-from rrspider.export.readings import Readings
+from rrspider.parsing.values.locales import common_languages, date_words
+from rrspider.parsing.values.readings import Readings
 
-LANGUAGES = 45  # dateparser's most used on the web; a page's own language is tried as well
-
-_MONTHS = "january february march april may june july august september october november december".split()  # noqa: SIM905
-_WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
-_FILLERS = frozenset({"st", "nd", "rd", "th", "of", "the", "at", "er", "de", "del", "den", "º", "г", "года", "р", "r"})
 _YEAR = re.compile(r"(?<!\d)[12]\d{3}(?!\d)")
 _TIME = re.compile(
     r"(?:T|\b)(?P<hour>\d\d?):(?P<rest>\d\d(?::\d\d(?:\.\d+)?)?) ?(?:(?P<half>[ap])\.?m\b\.?)?"
@@ -96,27 +90,12 @@ def _month(words: tuple[str, ...], language: str) -> int | None:
     """Languages may disagree: "listopad" is October in Croatian and November in Polish."""
     if own := _month_in(words, language) or _month_in(words, "en"):
         return own
-    months = {month for other in _languages()[:LANGUAGES] if (month := _month_in(words, other))}
+    months = {month for other in common_languages() if (month := _month_in(words, other))}
     return months.pop() if len(months) == 1 else None
 
 
 def _month_in(words: tuple[str, ...], language: str) -> int | None:
     """The one month among the words, if the rest are weekdays and fillers."""
-    months, others = _vocabulary(language)
+    months, _, others = date_words(language)
     named = [word for word in words if word not in others] or [*{word for word in words if word in months}]
     return months.get(named[0]) if len(named) == 1 else None
-
-
-@cache
-def _languages() -> list[str]:
-    return list(import_module("dateparser.data.languages_info").language_order)
-
-
-@cache
-def _vocabulary(language: str) -> tuple[dict[str, int], frozenset[str]]:
-    if language not in _languages():
-        return {}, frozenset()
-    info = import_module(f"dateparser.data.date_translation_data.{language}").info
-    months = {name.lower(): number for number, month in enumerate(_MONTHS, 1) for name in info[month]}
-    others = [name for key in (*_WEEKDAYS, "skip") for name in info.get(key, ())]
-    return months, _FILLERS | {part for name in others for part in name.lower().split("-")}
