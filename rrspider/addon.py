@@ -21,7 +21,10 @@ class Addon:
     """Adds the wrapper pipeline and the junk filter. A project that lists either keeps its place for it, or None."""
 
     def update_settings(self, settings: Settings) -> None:
-        """Raises `UserError` if the project has an ITEM_PROCESSOR of its own."""
+        """Add our components. Raises `UserError` if the project has an ITEM_PROCESSOR of its own.
+
+        :param settings: The project's settings, as Scrapy passes them.
+        """
         log_refusals_in_one_line()
         defaults.completed(settings)
         _add(settings, "SPIDER_MIDDLEWARES", SpamMiddleware, SPAM_PLACE)

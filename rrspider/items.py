@@ -26,7 +26,11 @@ class Page(dict[str, Any]):
 
     @classmethod
     def from_response(cls, response: Response, /, **fields: Any) -> Self:
-        """`html` is the response's text, or its bytes if it has none, as with a PDF."""
+        """Make the item for a response. `html` is its text, or its bytes if it has none, as with a PDF.
+
+        :param response: The page to extract data from.
+        :param fields: Fields of your own, which each of the page's items keeps.
+        """
         page = cls({"url": response.url, "html": content_of(response), **fields})
         page._response = response
         return page
@@ -41,13 +45,13 @@ class Page(dict[str, Any]):
         return self._with(self)
 
     def __deepcopy__(self, memo: dict[int, Any]) -> Self:
-        """The response is shared: a deep copy of it would be one of the whole crawler."""
+        """Copy the fields and share the response: a deep copy of it would be one of the whole crawler."""
         return self._with(deepcopy(dict(self), memo))
 
     __copy__ = copy
 
     def __getstate__(self) -> None:
-        """JOBDIR serialises a page that travels in a request, and could not serialise its response."""
+        """Leave the response out: JOBDIR serialises a page that travels in a request, and could not serialise that."""
 
     def __repr__(self) -> str:
         return f"Page({self.get('url')!r})"

@@ -32,10 +32,13 @@ LAST = -1000  # added to the priority of a junk page's links
 
 
 class SpamMiddleware:
-    """Our own spiders act on the verdict themselves. For any other, it stores a junk page and drops its items."""
+    """Judges each page, stores a junk page and drops its items. Our own spiders act on the verdict themselves."""
 
     def __init__(self, crawler: Crawler) -> None:
-        """Raises `UserError`."""
+        """Load the junk model. Raises `UserError` for a wrong setting or a damaged model.
+
+        :param crawler: The crawler whose RRSPIDER_SPAM_ settings apply.
+        """
         log_refusals_in_one_line()
         settings = defaults.completed(crawler.settings)
         try:

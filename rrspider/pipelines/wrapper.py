@@ -30,7 +30,10 @@ class WrapperPipeline:
     """
 
     def __init__(self, crawler: Crawler) -> None:
-        """Raises `UserError`."""
+        """Open the state folder. Raises `UserError` for a wrong setting or a folder that is in use.
+
+        :param crawler: The crawler whose RRSPIDER_ settings apply.
+        """
         self._crawler = crawler
         self._context = Context.of(crawler)
         if self._context.options.records and not self._context.splits_pages:
