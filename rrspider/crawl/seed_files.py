@@ -1,41 +1,167 @@
-"""Finding the URLs in a text or CSV file, however it was saved."""
+"""Reads a list or a table of seeds. Each line gives its addresses, is named as left out, or is an error."""
 
 from __future__ import annotations
 
-import codecs
 import csv
-import io
 import re
-from collections import Counter
-from collections.abc import Callable
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from itertools import islice, takewhile
 from pathlib import Path
+from typing import NamedTuple
 
+from rrspider.crawl.seed_columns import Heading, choose_column, column_name
+from rrspider.crawl.seed_text import UnclearLine, addresses_in, has_address, is_address, looks_mistyped, quoted
 from rrspider.errors import ArgumentError
+from rrspider.parsing.documents.encoding import decode
 
 DELIMITERS = ",;\t|"
-_HEADER = re.compile(r"(?:^|[\W_])(?:urls?|seeds?|links?|websites?|homepage|sites?|domains?|hosts?)$", re.IGNORECASE)
-_INVISIBLE = re.compile("[\u200b-\u200d\u2060\ufeff\x1a]")
-_COMMENT = re.compile(r"\s+#(?:\s.*|[^\s/]*)?$")
-_BULLET = re.compile(r"^(?:[-*•]|[0-9]+[.)])\s+")
+MAX_LINE = 100_000  # characters
+MAX_LINES_NAMED = 8
+
+_INVISIBLE = re.compile("[\u00ad\u200b-\u200f\u202a-\u202e\u2060\ufeff\x1a]")
+_NO_CONTENT = re.compile(r"[\W_]*|sep=.\W*", re.IGNORECASE)
+_COMMENT = re.compile(r"\s*(?:#(?![0-9,;\t|])|// )")  # "#1 Furniture" is a name, and "#" alone heads a column
 _PADDING = " \t\xa0\"'“”‘’<>"
 
-Row = tuple[int, list[str]]  # a line's number and its cells
-IsAddress = Callable[[str], bool]
+
+class Entry(NamedTuple):
+    line: int
+    address: str
+    cells: Mapping[str, str]  # of its row, by their headings; empty without a header
 
 
-def cells_of(path: Path, is_address: IsAddress) -> list[tuple[int, str]]:
-    """The cells of the URL column, each with its line's number. Titles and a header above the first URL are skipped."""
-    lines = [_uncommented(line) for line in re.split(r"\r\n|\r|\n", _text_of(path))]
-    rows = _table(lines, is_address, path.suffix.lower() != ".txt") or [
-        (number, [_tidy(_BULLET.sub("", line)).rstrip(";")]) for number, line in enumerate(lines, 1) if line
-    ]
-    column = _url_column(rows, is_address)
-    cells = [(number, row[column]) for number, row in rows if column < len(row) and row[column]]
-    first = next((index for index, (_, cell) in enumerate(cells) if is_address(cell.split(",")[0])), len(cells))
-    for number, cell in cells[:first]:
-        if "://" in cell or "www." in cell:  # a mistyped URL, and not a title
-            return [(number, cell)]
-    return [(number, cell) for number, cell in cells[first:] if not _HEADER.match(cell) or is_address(cell)]
+class _Row(NamedTuple):
+    line: int
+    cells: list[str]
+
+
+@dataclass
+class SeedFile:
+    path: Path
+    entries: list[Entry] = field(default_factory=list)
+    column: str = ""  # which one was taken, in words
+    left_out: dict[str, list[int]] = field(default_factory=lambda: defaultdict(list))  # line numbers, by what was there
+
+    @classmethod
+    def read(cls, path: Path) -> SeedFile:
+        """Raises `ArgumentError`."""
+        file, lines = cls(path), re.split(r"\r\n|\r|\n", _text_of(path))
+        for number, line in enumerate(lines, 1):
+            if len(line) > MAX_LINE:
+                raise file.error(number, f"it is longer than {MAX_LINE:,} characters")
+        if delimiter := _delimiter(lines, named_table=path.suffix.lower() != ".txt"):
+            file._read_table(lines, delimiter)
+        else:
+            file._read_list(lines)
+        if not file.entries:
+            raise ArgumentError(f"the seed file {path} has no URL in it")
+        return file
+
+    def error(self, line: int, cause: str) -> ArgumentError:
+        return ArgumentError(f"{self.path}, line {line}: {cause}")
+
+    def account(self) -> str | None:
+        """Return a line that says which column was taken and what was left out; None for a plain list."""
+        parts = [f"took the column {self.column}"] if self.column else []
+        if self.left_out:
+            parts.append("left out " + ", ".join(f"{what} ({_named(lines)})" for what, lines in self.left_out.items()))
+        return f"{self.path}: {'; '.join(parts)}" if parts else None
+
+    def _read_list(self, lines: list[str]) -> None:
+        for number, line in enumerate(lines, 1):
+            if _COMMENT.match(line.lstrip(_PADDING)):
+                self._skip_comment(number, line)
+            elif not _NO_CONTENT.fullmatch(line) and not self._take(number, line, {}):
+                if Heading.of(line) in (Heading.ADDRESS, Heading.URL, Heading.SEEDS) or line.lower() == "website":
+                    continue
+                if self.entries or looks_mistyped(line):
+                    raise self._no_address(number, line)
+                self.left_out["a title"].append(number)
+
+    def _read_table(self, lines: list[str], delimiter: str) -> None:
+        rows = list(self._rows(lines, delimiter))
+        top = _header_index([row.cells for row in rows])
+        header, body = ([], rows) if top is None else (rows[top].cells, rows[top + 1 :])
+        if titles := [row.line for row in rows[: top or 0]]:
+            self.left_out["a title"] += titles
+        if not any(is_address(cell) for row in body for cell in row.cells):
+            return
+        with self._at(rows[top or 0].line):
+            column, others = choose_column(header, [row.cells for row in body])
+        self.column = column_name(header, column)
+        if others:
+            self.column += f", not {' or '.join(column_name(header, index) for index in others)}"
+        for row in body:
+            self._check_shape(row, delimiter, header, column)
+            cell = row.cells[column] if column < len(row.cells) else ""
+            if _NO_CONTENT.fullmatch(cell):
+                if not header and any(map(has_address, row.cells)):
+                    raise self.error(row.line, f"its URL is not in column {column + 1}, like the others")
+                self.left_out["a row without a URL" if self.entries or header else "a title"].append(row.line)
+            elif row.cells != header and not self._take(row.line, cell, dict(zip(header, row.cells, strict=False))):
+                if self.entries or header or any(map(looks_mistyped, row.cells)):
+                    raise self._no_address(row.line, cell)
+                self.left_out["a title"].append(row.line)
+
+    def _rows(self, lines: list[str], delimiter: str) -> Iterator[_Row]:
+        """Yield the rows that are neither empty nor comments."""
+        numbered = enumerate(lines, 1)
+        for number, line in numbered:
+            alone = _cells(line, delimiter)
+            if _is_comment(line, alone):
+                self._skip_comment(number, line)
+                continue
+            if _COMMENT.match(line) and any(map(is_address, alone)):
+                advice = "put a space after the # of a comment, or quotes around a name"
+                raise self.error(number, f"cannot tell whether {quoted(alone[0])} starts a comment: {advice}")
+            rest_of_file = (lines[index] + "\n" for index in range(number - 1, len(lines)))
+            strict = '"' in line and _cells(line + "\n", delimiter, tidy=False)[-1].endswith("\n")
+            reader = csv.reader(rest_of_file, delimiter=delimiter, skipinitialspace=True, strict=strict)
+            try:
+                cells = [cell.strip(_PADDING + "\n") for cell in next(reader)]
+            except csv.Error:
+                raise self.error(number, "a quote is not closed") from None
+            list(islice(numbered, reader.line_num - 1))
+            if not _NO_CONTENT.fullmatch(delimiter.join(cells)):
+                yield _Row(number, cells)
+
+    def _check_shape(self, row: _Row, delimiter: str, header: list[str], column: int) -> None:
+        """Raise `ArgumentError` if the row has taken in the next ones, or has cells that may have shifted."""
+        for line in (line for cell in row.cells for line in cell.split("\n")[1:]):
+            cells = line.split(delimiter)
+            if len(cells) > max(column, 1) and is_address(cells[column].strip(_PADDING)):
+                raise self.error(row.line, "a quote is not closed")
+        if header and any(row.cells[len(header) :]):
+            addresses = [cell for cell in row.cells if is_address(cell)]
+            may_go_on = delimiter != "\t" and any(re.search(r"[^/:]/.*[^/]$", cell) for cell in addresses)
+            if may_go_on or len(addresses) > 1:
+                raise self.error(row.line, f"it has more cells than the header: quote a cell with {delimiter!r} in it")
+
+    def _take(self, line: int, text: str, cells: Mapping[str, str]) -> bool:
+        """Add the addresses in the text, and return whether it has any."""
+        with self._at(line):
+            found = [addresses_in(part) for part in text.split("\n")]
+        if any(part.trimmed for part in found) or len({bool(part.addresses) for part in found}) > 1:
+            self.left_out["the text beside a URL"].append(line)
+        self.entries += [Entry(line, address, cells) for part in found for address in part.addresses]
+        return any(part.addresses for part in found)
+
+    def _skip_comment(self, number: int, line: str) -> None:
+        if any(is_address(word) for word in re.split(r"[\s#,;|\"']", line)):
+            self.left_out["a comment with a URL"].append(number)
+
+    def _no_address(self, line: int, text: str) -> ArgumentError:
+        return self.error(line, f"{quoted(text)} is not an HTTP(S) URL or a host name: correct it, or remove it")
+
+    @contextmanager
+    def _at(self, line: int) -> Iterator[None]:
+        try:
+            yield
+        except UnclearLine as problem:
+            raise self.error(line, str(problem)) from None
 
 
 def _text_of(path: Path) -> str:
@@ -46,67 +172,71 @@ def _text_of(path: Path) -> str:
         raise ArgumentError(f"cannot read the seed file {path}: {cause}") from None
     if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"{\\rtf")):
         raise ArgumentError(f"the seed file {path} is not plain text: save it as text or CSV")
-    try:
-        return _INVISIBLE.sub("", data.decode(_encoding_of(data)))
-    except UnicodeDecodeError:
-        return data.decode("cp1252", "replace")
+    return _INVISIBLE.sub("", decode(data))
 
 
-def _encoding_of(data: bytes) -> str:
-    if data.startswith((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)):
-        return "utf-32"
-    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return "utf-16"
-    if data.count(0) > len(data) / 4:
-        return "utf-16-le" if data[1::2].count(0) > data[::2].count(0) else "utf-16-be"
-    return "utf-8"
+def _cells(line: str, delimiter: str, *, tidy: bool = True) -> list[str]:
+    cells = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))
+    return [cell.strip(_PADDING) for cell in cells] if tidy else cells
 
 
-def _uncommented(line: str) -> str:
-    return "" if line.lstrip(_PADDING).startswith(("#", "// ")) else line.strip(" \xa0") if line.strip() else ""
+def _delimiter(lines: list[str], *, named_table: bool) -> str | None:
+    """Return the delimiter if the lines are a table. A list of URLs with commas in or between them is none."""
+    tables = {
+        delimiter: [cells for line in lines if any(cells := _cells(line, delimiter)) and not _is_comment(line, cells)]
+        for delimiter in DELIMITERS
+    }
+    delimiter = max(tables, key=lambda one: sum(_cleanliness(row) for row in tables[one] if len(row) > 1))
+    rows = tables[delimiter]
+    with_address = [row for row in rows if any(map(is_address, row))]
+    if not any(len(row) > 1 for row in with_address):
+        return None
+    if _header_index(rows) is not None:
+        return delimiter
+    described = [row for row in with_address if not all(has_address(cell) for cell in row if cell)]
+    if 2 * len(described) <= len(with_address):
+        return None
+    if delimiter in ",;" and all(is_address(row[0]) for row in with_address):  # the commas may be the URLs' own
+        is_even = len({len(row) for row in with_address}) == 1
+        has_one_heading = len(rows[0]) == 1 and Heading.of(rows[0][0]) >= Heading.ADDRESS
+        return delimiter if is_even and not has_one_heading and (named_table or delimiter == ";") else None
+    return delimiter
 
 
-def _tidy(cell: str) -> str:
-    return _COMMENT.sub("", cell.strip(_PADDING)).strip(_PADDING)
-
-
-def _table(lines: list[str], is_address: IsAddress, named_csv: bool) -> list[Row]:
-    """The rows, if the lines are a table. A list of URLs that have commas in them is none."""
-    tables = [_rows(lines, delimiter) for delimiter in DELIMITERS]
-    best = max(tables, key=lambda rows: sum(_cleanliness(row, is_address) for _, row in rows if len(row) > 1))
-    wide = [row for _, row in best if len(row) > 1]
-    if not wide:
-        return best if named_csv else []
-    if any(not is_address(row[0]) for row in wide if any(map(is_address, row)) or any(map(_HEADER.search, row))):
-        return best  # it has a header, or something before the URL
-    if all(is_address(cell) for row in wide for cell in row if cell) and not any("" in row for row in wide):
-        return []
-    is_even = len({len(row) for _, row in best if is_address(row[0])}) == 1
-    return best if best is not tables[0] or (named_csv and is_even) or any(", " in line for line in lines) else []
-
-
-def _cleanliness(row: list[str], is_address: IsAddress) -> float:
-    """The right delimiter leaves a URL, with no other delimiter in it, and a header's word in cells of their own."""
+def _cleanliness(row: list[str]) -> float:
+    """Score a row. The right delimiter leaves a URL, or a heading for URLs, alone in its cell."""
     urls = [cell for cell in row if is_address(cell)]
     clean = any(not set(cell) & set(f"{DELIMITERS} ") for cell in urls)
-    return clean + bool(urls) + 2 * (not urls and any(map(_HEADER.search, row))) + 0.01
+    return clean + bool(urls) + 2 * (not urls and max(map(Heading.of, row)) > Heading.UNKNOWN) + 0.01
 
 
-def _rows(lines: list[str], delimiter: str) -> list[Row]:
-    reader = csv.reader(io.StringIO("\n".join(lines)), delimiter=delimiter, skipinitialspace=True)
-    try:
-        rows = [(reader.line_num, [_tidy(cell) for cell in row]) for row in reader]
-    except csv.Error:
-        return []
-    return [(number, row) for number, row in rows if any(row)]
+def _header_index(rows: list[list[str]]) -> int | None:
+    """Return which row is the header: of the rows on top, the one that names a column of URLs most surely."""
+
+    def is_on_top(row: list[str]) -> bool:
+        return sum(map(bool, row)) < 2 or not any(map(is_address, row))
+
+    ranks: dict[int, tuple[Heading, int]] = {}
+    below_url = False  # then only a sure header counts, and the URL was in a title
+    for index, row in enumerate(takewhile(is_on_top, rows)):
+        if any(is_address(cell) or looks_mistyped(cell) for cell in row):
+            below_url = True
+        elif len(row) > 1:
+            rank, filled = max(map(Heading.of, row)), sum(map(bool, row))
+            if sum((rank >= Heading.ADDRESS, filled > 1)) > below_url:
+                ranks[index] = max(rank, Heading.SOME_ADDRESS), filled
+    return max(reversed(ranks), key=ranks.__getitem__, default=None)
 
 
-def _url_column(rows: list[Row], is_address: IsAddress) -> int:
-    """Among the columns that hold addresses: the one that a header names, else the one with the most full URLs."""
-    votes: Counter[int] = Counter()
-    for _, row in rows:
-        votes.update({index: 1 + ("://" in cell) for index, cell in enumerate(row) if is_address(cell)})
-    headers = next((row for _, row in rows if len(row) > 1 and any(map(_HEADER.search, row))), [])
-    named = [index for index in votes if index < len(headers) and _HEADER.search(headers[index])]
-    plainly = [index for index in named if headers[index].lower() in ("url", "urls", "seed", "seeds")]
-    return max(sorted(plainly or named or votes), key=votes.__getitem__, default=0)
+def _is_comment(line: str, cells: list[str]) -> bool:
+    """Return whether a table's line is surely a comment: neither a header after a #, nor a name such as #Shop."""
+    if not _COMMENT.match(line):
+        return False
+    if any(map(is_address, cells[1:])):
+        return not re.match(r"#[^\s#]", cells[0]) or is_address(cells[0][1:])
+    return len(cells) < 2 or has_address(line.replace("#", " ")) or max(map(Heading.of, cells)) < Heading.URL
+
+
+def _named(lines: list[int]) -> str:
+    more = f" and {len(lines) - MAX_LINES_NAMED:,} more" if len(lines) > MAX_LINES_NAMED else ""
+    return f"line{'s' * (len(lines) > 1)} {', '.join(map(str, lines[:MAX_LINES_NAMED]))}{more}"
