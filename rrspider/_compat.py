@@ -53,7 +53,15 @@ def refuse_connections(handler: HTTP11DownloadHandler, refusal: Callable[[], Exc
 
 
 class SlotClosingFeedExporter(FeedExporter):
-    """Scrapy's feed exporter, with a public method to override for the closing of each file."""
+    """Scrapy's feed exporter, with public methods to override for the opening and closing of each file."""
+
+    def new_slot(self, batch_id: int, uri: str, options: dict[str, Any], spider: Spider, template: str) -> FeedSlot:
+        return super()._start_new_batch(batch_id, uri, options, spider, template)
+
+    def _start_new_batch(
+        self, batch_id: int, uri: str, feed_options: dict[str, Any], spider: Spider, uri_template: str
+    ) -> FeedSlot:
+        return self.new_slot(batch_id, uri, feed_options, spider, uri_template)
 
     async def close_slot(self, slot: FeedSlot, spider: Spider) -> None:
         await super()._close_slot(slot, spider)

@@ -21,7 +21,12 @@ DOWNLOAD_TIMEOUT = 60
 URLLENGTH_LIMIT = 8192
 
 FEED_EXPORT_ENCODING = "utf-8"
-FEED_EXPORTERS = {"csv": "rrspider.spiders.exporters.FlatCsvExporter"}
+FEED_EXPORTERS = {
+    "csv": "rrspider.spiders.exporters.FlatCsvExporter",
+    "json": "rrspider.spiders.exporters.JsonExporter",
+    **dict.fromkeys(("jsonlines", "jsonl", "jl"), "rrspider.spiders.exporters.JsonLinesExporter"),
+    "xml": "rrspider.spiders.exporters.XmlExporter",
+}
 
 # Scrapy starts this many tasks for every response, and ours give one page each.
 CONCURRENT_ITEMS = 1

@@ -28,11 +28,12 @@ ATTRIBUTES = {
     Downloader: "active",
     HTTP11DownloadHandler: "_pool",
     FeedExporter: "slots crawler",
-    FeedSlot: "file exporter storage uri uri_template format feed_options filter itemcount",
+    FeedSlot: "file exporter storage uri uri_template format feed_options filter itemcount batch_id",
     FileFeedStorage: "path write_mode",
 }
 PARAMETERS = {
     FeedExporter._close_slot: "self slot spider",
+    FeedExporter._start_new_batch: "self batch_id uri feed_options spider uri_template",
     FeedSlot.start_exporting: "self",
     FeedSlot.finish_exporting: "self",
     HTTPConnectionPool._newConnection: "self key endpoint",
@@ -72,6 +73,7 @@ def test_a_helper_is_still_there(path):
 def test_what_we_replace_is_still_used():
     assert inspect.iscoroutinefunction(FeedExporter._close_slot)
     assert "self._close_slot(" in inspect.getsource(FeedExporter).replace("def _close_slot", "")
+    assert "_start_new_batch" in names_in(FeedExporter.open_spider) & names_in(FeedExporter.item_scraped)
     assert "_split_domain" in names_in(cookies._is_public_domain)
     assert "_create_crawler" in names_in(crawl.Command.run)
 

@@ -63,6 +63,20 @@ def test_an_overwritten_feed_is_whole_after_an_early_close(serve, shell):
     assert shell.urls() == sorted(map(site.url, site.routes))
 
 
+def test_batches_are_whole_after_an_early_close_and_complete_ones_are_not_written_again(serve, shell):
+    site = serve(shop(24))
+    words = ["crawl", "site", "-a", f"seeds={site.url()}", "-s", "FEED_EXPORT_BATCH_ITEM_COUNT=5"]
+    words += ["-o", "a-%(batch_id)d.json", "-o", "b-%(batch_time)s.json", "-o", "c-%(batch_id)d.jsonl"]
+    shell.run(*words, "-s", "CLOSESPIDER_PAGECOUNT=13", "-s", "CONCURRENT_REQUESTS=1")
+    (shell.folder / "a-1.json").rename(shell.folder / "a-taken.json")
+    shell.run(*words)
+    for feed in "abc":
+        paths = list(shell.folder.glob(f"{feed}-*"))
+        batches = [shell.items(path.name) if feed == "c" else json.loads(path.read_text()) for path in paths]
+        assert list(map(len, batches)) == [5] * 5
+        assert sorted(item["url"] for batch in batches for item in batch) == sorted(map(site.url, site.routes))
+
+
 def test_a_file_that_cannot_be_appended_to_is_set_aside(serve, shell):
     (shell.folder / "items.json").write_text('["last week"]')
     shell.crawl(serve(shop(2)).url(), out="items.json")

@@ -1,15 +1,17 @@
 import csv
 import io
+import json
 from dataclasses import dataclass
+from xml.etree import ElementTree
 
 import pytest
 
-from rrspider.spiders.exporters import FlatCsvExporter
+from rrspider.spiders.exporters import FlatCsvExporter, JsonExporter, JsonLinesExporter, XmlExporter
 
 
-def export(items, **options):
+def export(items, kind=FlatCsvExporter, **options):
     file = io.BytesIO()
-    exporter = FlatCsvExporter(file, **options)
+    exporter = kind(file, **options)
     exporter.start_exporting()
     for item in items:
         exporter.export_item(item)
@@ -64,3 +66,19 @@ def test_scrapys_options_and_item_types_work():
 def test_broken_text_and_no_items_are_no_error():
     assert rows([{"a": "x\ud800\x00"}]) == [["a"], ["x\ufffd\ufffd"]]
     assert export([]) == b""
+
+
+def test_feed_export_fields_reaches_into_data_in_every_format():
+    items = [{"url": "a", "id": "1", "data": {"title": "Kettle", "url": "link", "reviews": [{"by": "Ann"}, {}]}}]
+    fields = ["url", "title", "data.url", "reviews.by", "absent"]
+    wanted = {"url": "a", "title": "Kettle", "data.url": "link", "reviews.by": ["Ann", None]}
+    assert json.loads(export(items, JsonLinesExporter, fields_to_export=fields)) == wanted
+    assert json.loads(export(items, JsonExporter, fields_to_export={"title": "Name"})) == [{"Name": "Kettle"}]
+    assert ElementTree.fromstring(export(items, XmlExporter, fields_to_export=fields)).findtext("*/title") == "Kettle"
+
+
+def test_xml_is_well_formed_whatever_the_names_and_values():
+    data = {"text": "a\x03<b>\ud800", "2nd": "x", "a b": [{"m²": "\x0b"}], "": "y", "価格": "5"}
+    (root,) = ElementTree.fromstring(export([{"data": data}], XmlExporter)).iterfind("item/data")
+    assert [child.tag for child in root] == ["text", "_2nd", "a_x0020_b", "_", "価格"]
+    assert root.findtext("text") == "a\ufffd<b>\ufffd"
