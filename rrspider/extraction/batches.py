@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Callable
+from collections import OrderedDict
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -16,7 +17,9 @@ from rrspider.state import PageRow
 
 BYTES_PER_CHARACTER = 3  # the source, and its texts and scripts once more in the tree
 BYTES_PER_TAG = 200
-BACKLOG = 0.25  # of `hold_bytes`: when more waits for the learner, more pages would only wait too
+MAX_WAIT = 300  # further pages of its site, after which a batch is learnt from however small it is
+ALL_SITES = 3  # times `hold_bytes`: what the open batches of all sites may take together
+MAX_TICK = 1.0  # seconds: a longer gap between two polls means that this process was not running
 
 
 def weight_of(html: str | bytes) -> int:
@@ -60,63 +63,122 @@ class Batch:
     weight: int = 0
 
 
+@dataclass(slots=True)
+class _SiteBatches:
+    open: dict[Batch, int] = field(default_factory=dict)  # each with the value of `placed` when it began, oldest first
+    weight: int = 0  # of the open batches
+    placed: int = 0  # pages
+    learning: int = 0  # batches
+
+
 class Hold:
-    """Keeps count of all batches, and says which must stop waiting."""
+    """Keeps count of all batches, and says which must stop waiting.
 
-    def __init__(self, options: Options, clock: Callable[[], float] = time.monotonic) -> None:
+    The bounds are in pages and bytes of one site, so they do not depend on the speed of the machine or on other sites.
+    """
+
+    def __init__(self, options: Options) -> None:
         self.pages = 0
+        self.learning_weight = 0
         self._options = options
-        self._open: dict[Batch, float] = {}  # since when, the oldest first
+        self._sites: dict[str, _SiteBatches] = {}  # those that have a batch
         self._open_weight = 0
-        self._learning_weight = 0
-        self._clock = clock
-        self._last_tick = clock()
-        self._now = 0.0
-
-    @property
-    def congested(self) -> bool:
-        return self._learning_weight > BACKLOG * self._options.hold_bytes
 
     def put(self, batch: Batch, page: Page) -> None:
         self.pages += 1
         batch.weight += page.weight
         if batch.learning:
             batch.late.append(page)
-            self._learning_weight += page.weight
+            self.learning_weight += page.weight
         else:
             batch.pages.append(page)
-            self._open.setdefault(batch, self._tick())
+            site = self._sites.setdefault(batch.site, _SiteBatches())
+            site.open.setdefault(batch, site.placed)
+            site.weight += page.weight
             self._open_weight += page.weight
+
+    def count_page(self, site: str) -> None:
+        """Note that another page of the site has been placed, which makes its open batches older."""
+        if site in self._sites:
+            self._sites[site].placed += 1
+
+    def sites(self) -> list[str]:
+        """Return the sites that have a batch."""
+        return list(self._sites)
+
+    def is_learning(self, site: str) -> bool:
+        return site in self._sites and self._sites[site].learning > 0
 
     def is_full(self, batch: Batch) -> bool:
         return not batch.learning and len(batch.pages) >= self._options.samples
 
-    def next_due(self, *, everything: bool = False) -> Batch | None:
-        now = self._tick()
-        if not self._open:
+    def overdue(self, name: str) -> Batch | None:
+        """Return a batch of the site that has waited for too many pages, or whose memory is needed."""
+        site = self._sites.get(name)
+        if site is None or not site.open:
             return None
-        if everything or self._open_weight > self._options.hold_bytes:
-            return max(self._open, key=lambda batch: len(batch.pages))
-        oldest, since = next(iter(self._open.items()))
-        return oldest if now - since >= self._options.hold_seconds else None
+        if site.weight > self._options.hold_bytes:
+            return self.largest(name)
+        oldest, since = next(iter(site.open.items()))
+        return oldest if site.placed - since >= MAX_WAIT else None
+
+    def largest(self, site: str) -> Batch | None:
+        """Return the site's open batch with the most pages."""
+        return _largest(self._sites[site].open) if site in self._sites else None
+
+    def excess(self) -> Batch | None:
+        """Return the batch to learn from now, if all sites together hold too much."""
+        if self._open_weight <= ALL_SITES * self._options.hold_bytes:
+            return None
+        return _largest(batch for site in self._sites.values() if not site.learning for batch in site.open)
 
     def seal(self, batch: Batch) -> None:
-        """Learning starts."""
-        del self._open[batch]
+        """Note that learning from the batch has begun."""
+        site = self._sites[batch.site]
+        del site.open[batch]
         batch.learning = True
+        site.learning += 1
+        site.weight -= batch.weight
         self._open_weight -= batch.weight
-        self._learning_weight += batch.weight
+        self.learning_weight += batch.weight
 
     def drop(self, batch: Batch) -> None:
         if not batch.learning:
             self.seal(batch)
-        self._learning_weight -= batch.weight
+        self.learning_weight -= batch.weight
         self.pages -= len(batch.pages) + len(batch.late)
+        site = self._sites[batch.site]
+        site.learning -= 1
+        if not site.learning and not site.open:
+            del self._sites[batch.site]
 
-    def _tick(self) -> float:
-        """The time stands still while the crawl is paused for our sake: no samples can come then."""
+
+def _largest(batches: Iterable[Batch]) -> Batch | None:
+    return max(batches, key=lambda batch: len(batch.pages), default=None)
+
+
+class IdleTimer:
+    """Finds the sites that have sent no page for some seconds. More samples are not to be expected from them."""
+
+    def __init__(self, seconds: float, clock: Callable[[], float] = time.monotonic) -> None:
+        self._seconds = seconds
+        self._clock = clock
+        self._last_tick = clock()
+        self._now = 0.0
+        self._last_page: OrderedDict[str, float] = OrderedDict()
+
+    def restart(self, site: str) -> None:
+        self._last_page[site] = self._now
+        self._last_page.move_to_end(site)
+
+    def tick(self, *, paused: bool) -> None:
+        """Advance the time. It stands still while the crawl is paused or starved of CPU: no pages can come then."""
         moment = self._clock()
-        if not self.congested:
-            self._now += moment - self._last_tick
+        if not paused:
+            self._now += min(moment - self._last_tick, MAX_TICK)
         self._last_tick = moment
-        return self._now
+
+    def expired(self) -> Iterator[str]:
+        """Yield each site that has become idle since the last call."""
+        while self._last_page and self._now - next(iter(self._last_page.values())) >= self._seconds:
+            yield self._last_page.popitem(last=False)[0]

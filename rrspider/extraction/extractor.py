@@ -1,12 +1,18 @@
-"""Pages in, extracted pages out: each exactly once, and as soon as a wrapper can read it."""
+"""Pages in, extracted pages out: each exactly once, and as soon as a wrapper can read it.
+
+A site's items depend only on its pages and the order in which they were requested. To that end its pages queue while
+one of its wrappers is being learnt, so it makes no difference how long learning takes.
+"""
 
 from __future__ import annotations
 
 import logging
+from collections.abc import Callable
 from concurrent.futures import Executor
 
 from rrspider.extraction import planning
-from rrspider.extraction.batches import Batch, Hold, Page
+from rrspider.extraction.arrivals import Arrivals
+from rrspider.extraction.batches import Batch, Hold, IdleTimer, Page
 from rrspider.extraction.emitter import Emitter
 from rrspider.extraction.items import Extracted
 from rrspider.extraction.learning import Learner, LearningTask
@@ -25,6 +31,7 @@ logger = logging.getLogger(__name__)
 
 MAX_OPEN_BATCHES = 32  # of a site: each is compared with every page
 GOOD_FIT = 0.7
+BACKLOG = 0.25  # of `hold_bytes`: when more waits for the learner, more pages would only wait too
 
 
 class Extractor:
@@ -34,18 +41,27 @@ class Extractor:
         self._state = state
         self._options = options or Options()
         self._sites = Sites(state)
+        self._arrivals = Arrivals()
         self._hold = Hold(self._options)
+        self._timer = IdleTimer(self._options.hold_seconds)
+        self._active: dict[str, None] = {}  # the sites that may have a page to place or a batch to release
+        self._idle: set[str] = set()  # those whose pages wait for no further ones
         self._learner = Learner(background)
         self._emitter = Emitter(state, self._sites, self._options)
 
     @property
     def held(self) -> int:
-        return self._hold.pages
+        return self._arrivals.pages + self._hold.pages
 
     @property
     def congested(self) -> bool:
         """Too much waits for the learner: the caller should add no pages for a while."""
-        return self._hold.congested
+        learning = self._hold.learning_weight
+        return learning > 0 and learning + self._arrivals.weight > BACKLOG * self._options.hold_bytes
+
+    def expect(self, site: str, url: str, is_coming: Callable[[], bool]) -> None:
+        """Announce a request, so that its page is taken before those of later ones. See `Arrivals.expect`."""
+        self._arrivals.expect(site, url, is_coming)
 
     def add(
         self, document: Document, ticket: object = None, *, site: str | None = None, stored: bool = True
@@ -57,7 +73,12 @@ class Extractor:
         key = key_of(document.url)
         row = self._state.pages.get(key) if stored else None
         past = self._emitter.history.recall(row) if row else None
-        self._place(Page(document, ticket, site or site_of(document.url), key, row, past))
+        site = site or site_of(document.url)
+        self._arrivals.put(Page(document, ticket, site, key, row, past))
+        self._timer.tick(paused=self.congested)
+        self._timer.restart(site)
+        self._idle.discard(site)
+        self._active[site] = None
         return self.poll()
 
     def accept(self, fixed: Fixed, ticket: object, row: PageRow | None) -> list[Extracted]:
@@ -73,22 +94,27 @@ class Extractor:
 
     def poll(self) -> list[Extracted]:
         """Return the pages whose wrapper has been learnt meanwhile, and end the holds that have lasted too long."""
-        while self._advance(everything=False):
+        self._timer.tick(paused=self.congested)
+        for site in self._timer.expired():
+            self.hurry(site)
+        while self._advance(wait=False):
             pass
         self._sites.trim()
         return self._emitter.take()
 
     def flush(self) -> list[Extracted]:
         """Learn from what is held and return it all. This blocks."""
-        while self._advance(everything=True):
+        for site in [*self._active, *self._hold.sites()]:
+            self.hurry(site)
+        while self._advance(wait=True):
             pass
         self._emitter.judge_losses()
         return self._emitter.take()
 
     def hurry(self, site: str) -> None:
         """End the holds of one site without blocking. Its pages come out of a later `poll`."""
-        while batch := next((one for one in self._sites[site].batches if not one.learning), None):
-            self._release(batch)
+        self._idle.add(site)
+        self._active[site] = None
 
     def forget(self, site: str) -> None:
         """Drop what is known of a site that has no page held, so that it is loaded from the state again."""
@@ -127,14 +153,36 @@ class Extractor:
     def close(self) -> None:
         self._learner.close()
 
-    def _advance(self, *, everything: bool) -> bool:
-        if finished := self._learner.finished(wait=False):
-            self._conclude(*finished)
-        elif batch := self._hold.next_due(everything=everything):
+    def _advance(self, *, wait: bool) -> bool:
+        """Do what can be done now, and return whether more may follow. With `wait`, wait for the learner."""
+        for site in list(self._active):
+            while self._step(site):
+                pass
+        if batch := self._hold.excess():
+            self._active[batch.site] = None
             self._release(batch)
-        elif finished := self._learner.finished(wait=everything):
+        elif finished := self._learner.finished(wait=wait):
+            self._active[finished[0].site] = None
             self._conclude(*finished)
+        return bool(batch or finished)
+
+    def _step(self, site: str) -> bool:
+        """Release one of the site's batches or place one of its pages. Return False if it has to wait."""
+        if self._hold.is_learning(site):
+            del self._active[site]
+            return False
+        idle = site in self._idle
+        if batch := self._hold.overdue(site):
+            self._release(batch)
+        elif page := self._arrivals.take(site, wait=not idle and self._arrivals.weight <= self._options.hold_bytes):
+            self._hold.count_page(site)
+            self._place(page)
+        elif idle and (batch := self._hold.largest(site)):
+            self._release(batch)
         else:
+            self._idle.discard(site)
+            if not self._arrivals.holds(site):
+                del self._active[site]
             return False
         return True
 

@@ -12,5 +12,5 @@ class Options:
     fields: tuple[str, ...] = ()  # the names that `data` must have; none: all that is found
     fixes: Path | None = None
     samples: int = 20  # a wrapper learnt on 2 pages is much worse than on 5, and more than 20 add little
-    hold_seconds: float = 10  # the longest that a page waits for more of its kind
-    hold_bytes: int = 128 * 2**20  # the memory that all held pages may take, trees included
+    hold_seconds: float = 10  # a page waits for more of its kind until its site has sent none for so long
+    hold_bytes: int = 128 * 2**20  # the memory that one site's held pages may take, trees included

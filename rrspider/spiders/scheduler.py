@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import time
 from collections import deque
+from functools import partial
 from typing import Self
 
 from scrapy import Request, Spider
@@ -12,7 +13,9 @@ from scrapy.crawler import Crawler
 from scrapy.utils.asyncio import CallLaterResult, call_later
 
 from rrspider._compat import wake_engine
+from rrspider.crawl.dispatcher import Fetch
 from rrspider.spiders.base import FrontierSpider
+from rrspider.state import Verdict
 
 LONGEST_NAP = 0.25  # seconds: learning may have caught up, or another worker sent URLs
 
@@ -59,10 +62,20 @@ class FrontierScheduler(BaseScheduler):
             return None
         with context.checkpoints.writing():
             if fetch := dispatcher.next():
-                return self._spider.request_for(fetch)
+                request = self._spider.request_for(fetch)
+                if not fetch.robots:
+                    context.extractor.expect(fetch.entry.lead.site, request.url, partial(self._is_coming, fetch))
+                return request
             wait = dispatcher.wait()
             self._wake_in(LONGEST_NAP if wait is None else min(wait, LONGEST_NAP))
         return None
+
+    def _is_coming(self, fetch: Fetch) -> bool:
+        """Return whether the request is under way, or its page is stored and on its way to the extractor."""
+        if not fetch.ended:
+            return True
+        row = self._spider.context.state.pages.get(fetch.entry.lead.key)
+        return row is not None and row.verdict == Verdict.PENDING
 
     def _wake_in(self, seconds: float) -> None:
         at = time.monotonic() + seconds
