@@ -172,7 +172,7 @@ def _text_of(path: Path) -> str:
         raise ArgumentError(f"cannot read the seed file {path}: {cause}") from None
     if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"{\\rtf")):
         raise ArgumentError(f"the seed file {path} is not plain text: save it as text or CSV")
-    return _INVISIBLE.sub("", decode(data))
+    return _INVISIBLE.sub("", decode(data).text)
 
 
 def _cells(line: str, delimiter: str, *, tidy: bool = True) -> list[str]:

@@ -84,6 +84,7 @@ class RefreshSpider(SiteSpider):
         ArchivedUrls(state.db).restore(self._since)
         self._visits = Visits(state.db, self._since)
         self.set_out(run, RefreshFrontier(state.db, options.policy), options, seeds)
+        self.follower.is_kept = lambda key: (row := state.pages.get(key)) is not None and row.verdict == Verdict.KEPT
         self._take_stock(after_crawl=before["spider"] == "site", finished=before["finished_at"] is not None)
         self.frontier.reclaim()
         self.crawler.signals.connect(self._save, before_commit)

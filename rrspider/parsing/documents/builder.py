@@ -9,31 +9,73 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 from rrspider.parsing.documents.document import Document, Script
 from rrspider.parsing.documents.regions import Regions
 from rrspider.parsing.documents.tree import Node
+from rrspider.parsing.urls.resolving import with_query_encoded
 
 MAX_DEPTH = 120  # deeper elements become siblings, so that every stage may recurse
 SHARED_DEPTH = 4  # headers, menus and footers lie this near to the body
 _LEFT_OUT = frozenset({"script", "style", "template"})
 _OPAQUE = frozenset({"svg", "iframe", "noembed", "noframes"})  # the element stays, without its content
 _VERBATIM = frozenset({"pre", "textarea", "xmp", "listing", "plaintext"})
+_METADATA = "title, base, meta[content]:not([itemprop]), link[rel]"
 _NO_ATTRIBUTES: dict[str, str] = {}
 
 
-def build(html: str, url: str, regions: Regions | None = None, kind: str = "html") -> Document:
-    """With `regions`, what the site's pages repeat is shared between them and not built again."""
+def build(html: str, url: str, regions: Regions | None = None, kind: str = "html", encoding: str = "utf-8") -> Document:
+    """Return the parsed page. With `regions`, what the site's pages repeat is shared between them and built once."""
     parsed = LexborHTMLParser(html.encode("utf-8", "replace"))
     root = parsed.root
     assert root is not None and parsed.head is not None  # the HTML algorithm always makes both
+    if encoding != "utf-8":
+        _encode_queries(parsed, encoding)
+    head = _element(parsed.head, "head", 0, False, None)
+    if parsed.body:
+        head.children += _stray_metadata(parsed.body, head)
     body = parsed.body or parsed.css_first("frameset")
     return Document(
         url=url,
         html=html,
-        head=_element(parsed.head, "head", 0, False, None),
+        head=head,
         body=_element(body, "body", 0, False, regions) if body else Node("body", _NO_ATTRIBUTES, []),
         scripts=[Script(_attributes(node), node.text()) for node in parsed.tags("script")],
         styles=[node.text() for node in parsed.tags("style")],
         lang=root.attributes.get("lang") or "",
         kind=kind,
+        encoding=encoding,
     )
+
+
+def _encode_queries(parsed: LexborHTMLParser, encoding: str) -> None:
+    """Write each link's query as a browser sends it from this page, so that later stages need not know the encoding."""
+    for name in ("href", "src"):
+        for node in parsed.css(f'[{name}*="?"]'):
+            if not (link := node.attrs[name] or "").isascii():
+                node.attrs[name] = with_query_encoded(link, encoding)
+
+
+def _stray_metadata(body: LexborNode, head: Node) -> list[Node]:
+    """Return copies of the body's metadata of kinds that the head lacks.
+
+    A tracking pixel or a `div` ends the head early (HTML, section 13.2.6.4.4), and what follows lands in the body.
+    It also stays there, since stored wrappers were learnt with it.
+    """
+    sources = (node for node in body.css(_METADATA) if node.tag != "title" or not _is_in_svg(node))
+    found = [_element(node, node.tag or "", 1, False, None) for node in sources]
+    known = {_metadata_kind(node) for node in head.elements()} if found else set()
+    return [node for node in found if _metadata_kind(node) not in known]
+
+
+def _metadata_kind(node: Node) -> tuple[str, str]:
+    names = (node.attrs.get(key, "") for key in ("name", "property", "http-equiv", "rel"))
+    return node.tag + "*" * ("href" in node.attrs), next(filter(None, names), "").lower()
+
+
+def _is_in_svg(node: LexborNode) -> bool:
+    above = node.parent
+    for _ in range(MAX_DEPTH):
+        if above is None or above.tag == "svg":
+            break
+        above = above.parent
+    return above is not None
 
 
 def _element(source: LexborNode, tag: str, depth: int, verbatim: bool, regions: Regions | None) -> Node:

@@ -27,6 +27,7 @@ class Document:
     styles: list[str]
     lang: str = ""
     kind: str = "html"  # or the format that it was converted from: "pdf", "docx", "text", ...
+    encoding: str = "utf-8"  # in which its links' queries are percent-encoded
     memo: dict[str, Any] = field(default_factory=dict, repr=False)  # what each stage worked out, under its own key
 
     @cached_property

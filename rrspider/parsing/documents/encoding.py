@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import codecs
 import re
+from typing import NamedTuple
 
 from w3lib.encoding import html_body_declared_encoding, html_to_unicode, http_content_type_encoding, read_bom
 
@@ -13,22 +14,31 @@ _WIDE_START = re.compile(rb"(?P<le>(?:[\t\n\r -~]\0){4})|(?P<be>(?:\0[\t\n\r -~]
 _UTF_32_MARKS = (codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)
 
 
-def decode(body: bytes, content_type: str | None = None) -> str:
+class Decoded(NamedTuple):
+    text: str
+    encoding: str  # Python's name for it
+
+
+def decode(body: bytes, content_type: str | None = None) -> Decoded:
     """Decode by byte order mark, header or meta tag, in that order, and else as UTF-8 or what it looks like.
 
-    >>> decode(b"cr\\xe8me"), decode("crème".encode()), decode("<p>crème".encode("utf-16-be"))
-    ('crème', 'crème', '<p>crème')
+    >>> decode(b"cr\\xe8me"), decode("<p>crème".encode("utf-16-be")).text
+    (Decoded(text='crème', encoding='cp1252'), '<p>crème')
     """
     if body.startswith(_UTF_32_MARKS):
-        return body.decode("utf-32", "replace")
+        return _as(body, "utf-32")
     if wide := _WIDE_START.match(body):
-        return body.decode(f"utf-16-{wide.lastgroup}", "replace")
+        return _as(body, f"utf-16-{wide.lastgroup}")
     encoding, text = html_to_unicode(content_type, body)
     if encoding.startswith("utf-16") and body.lstrip().startswith(b"<") and b"\0" not in body[:100]:
         return decode(body)  # the header claims UTF-16 for markup that is plain ASCII
     if encoding != "utf-8" and not _declared(body, content_type) and not _FOREIGN_WORD.search(body):
-        return body.decode("cp1252", "replace")  # too little to guess from: a lone £ would be taken for a Polish Ł
-    return text
+        return _as(body, "cp1252")  # too little to guess from: a lone £ would be taken for a Polish Ł
+    return Decoded(text, encoding)
+
+
+def _as(body: bytes, encoding: str) -> Decoded:
+    return Decoded(body.decode(encoding, "replace"), encoding)
 
 
 def _declared(body: bytes, content_type: str | None) -> bool:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from rrspider.parsing.documents.attributes import check_attributes
 from rrspider.parsing.documents.builder import build
 from rrspider.parsing.documents.document import Document
 from rrspider.parsing.documents.encoding import decode
@@ -20,30 +21,32 @@ class Reader:
 
     def read(self, body: bytes | str, url: str = "", content_type: str | None = None) -> Document:
         """Bytes are read as whatever they are, and a `str` as HTML. Raises `Unreadable`."""
-        kind, html = ("html", body) if isinstance(body, str) else self._as_html(body, content_type)
+        kind, html, encoding = ("html", body, "utf-8") if isinstance(body, str) else self._as_html(body, content_type)
         self._check_size(html)
+        check_attributes(html)
         check_markup(html, self._limits)
-        return build(html, url, self._regions if kind == "html" else None, kind)
+        return build(html, url, self._regions if kind == "html" else None, kind, encoding)
 
-    def _as_html(self, body: bytes, content_type: str | None) -> tuple[str, str]:
+    def _as_html(self, body: bytes, content_type: str | None) -> tuple[str, str, str]:
+        """Return the format, the HTML, and the encoding for the queries of its links."""
         if reason := refusal(body):
             raise Unreadable(reason)
         if is_office(body):
             from rrspider.parsing.documents.office import office_html
 
-            return office_html(body, self._limits.html_bytes)
+            return *office_html(body, self._limits.html_bytes), "utf-8"
         self._check_size(body)
-        text = decode(body, content_type)
+        text, encoding = decode(body, content_type)
         if not text or text.isspace():
             raise Unreadable("an empty body")
         kind = text_format(text, content_type)
         if kind == "html":
-            return kind, text
+            return kind, text, "utf-8" if encoding.startswith("utf") else encoding
         if kind in ("noise", "svg"):
             raise Unreadable("an image" if kind == "svg" else "neither a page nor a document")
         from rrspider.parsing.documents.plain import csv_html, text_html, xml_html
 
-        return kind, {"xml": xml_html, "csv": csv_html, "text": text_html}[kind](text)
+        return kind, {"xml": xml_html, "csv": csv_html, "text": text_html}[kind](text), "utf-8"
 
     def _check_size(self, html: bytes | str) -> None:
         if len(html) > self._limits.html_bytes:

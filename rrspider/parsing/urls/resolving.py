@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable
 from functools import lru_cache
-from urllib.parse import urljoin, urlsplit, urlunsplit
+from urllib.parse import quote, unquote, urljoin, urlsplit, urlunsplit
 
 from w3lib.url import safe_url_string
 
@@ -19,11 +19,15 @@ _PLAIN_PATH = re.compile(r"(?:/[\w~-][\w.~-]*)*/?", re.ASCII)
 _HOST = re.compile(r"[a-z0-9_][a-z0-9_.-]*|[0-9a-f:.]+")
 _DOT = re.compile(r"%2e", re.IGNORECASE)
 _NEEDS_WHOLE_BASE = re.compile(r"(?:https?:)?[/\\]{0,2}(?:[?;#]|$)|.*[\t\r\n]", re.IGNORECASE)  # it may have no path
+_EMPTY_SEGMENT = re.compile(r"(?<=/)(?=/)")
+_PATH = re.compile(r"(?:[a-zA-Z][a-zA-Z0-9+.-]*:)?(?://[^/?#]*)?([^?#]*)")
+_PLACEHOLDER = "\ufdd0"  # a noncharacter, for an empty segment
+_NOT_ASCII = re.compile(r"[^\0-\x7f]+")
 _ORIGIN = re.compile(r"https?://[^/?#]+")
 
 
 def resolve(base: str, href: str) -> str | None:
-    """The absolute HTTP(S) URL, without fragment and credentials; None for another scheme or a malformed link.
+    """Return the absolute HTTP(S) URL, without fragment and credentials; None for another scheme or a malformed link.
 
     >>> resolve("http://a.example/x/y", " ../café#top")
     'http://a.example/caf%C3%A9'
@@ -35,7 +39,7 @@ def resolve(base: str, href: str) -> str | None:
     href = _BREAKS.sub("", href.strip(_PADDING)).partition("#")[0]
     path, mark, query = href.partition("?")
     try:
-        parts = urlsplit(safe_url_string(urljoin(base, path.replace("\\", "/") + mark + query)))
+        parts = urlsplit(safe_url_string(_join(base, path.replace("\\", "/") + mark + query)))
         host, port = parts.hostname, parts.port
     except ValueError:
         return None
@@ -72,6 +76,48 @@ def resolver(base: str) -> Callable[[str], str | None]:
 
 
 _cached = lru_cache(CACHE_SIZE)(resolve)
+
+
+def with_query_encoded(href: str, encoding: str) -> str:
+    """Return the link with its query percent-encoded in the page's encoding (URL Standard, "query state").
+
+    >>> with_query_encoded("/é?q=é茶#é", "cp1252")
+    '/é?q=%E9%26%2333590%3B#é'
+    """
+    address, hash_mark, fragment = href.partition("#")
+    path, mark, query = address.partition("?")
+    query = _NOT_ASCII.sub(lambda found: quote(found[0], "", encoding, "xmlcharrefreplace"), query)
+    return path + mark + query + hash_mark + fragment
+
+
+def as_in_first_release(url: str, encoding: str) -> str:
+    """Return the URL that version 0.1 may have made of the same link: no empty segments, and the query in UTF-8.
+
+    >>> as_in_first_release("http://a.example/a//b?q=%E9%26", "cp1252")
+    'http://a.example/a/b?q=%C3%A9%26'
+    """
+    address, mark, query = url.partition("?")
+    if encoding != "utf-8":
+        query = re.sub("[^&=+]+", lambda found: _in_utf_8(found[0], encoding), query)
+    return re.sub("(?<!:)//+", "/", address) + mark + query
+
+
+def _in_utf_8(part: str, encoding: str) -> str:
+    text = unquote(part, encoding)
+    return part if text.isascii() else quote(text)
+
+
+def _join(base: str, href: str) -> str:
+    """`urljoin`, but it keeps empty path segments (RFC 3986, section 5.2.3)."""
+    if "//" not in base[8:] and "//" not in href[8 * href.startswith(("http://", "https://")) :]:
+        return urljoin(base, href)
+    return urljoin(_segments_filled(base), _segments_filled(href)).replace(_PLACEHOLDER, "")
+
+
+def _segments_filled(url: str) -> str:
+    found = _PATH.match(url)
+    assert found  # every part of the pattern may be empty
+    return url[: found.start(1)] + _EMPTY_SEGMENT.sub(_PLACEHOLDER, found[1]) + url[found.end(1) :]
 
 
 def _without_dots(path: str) -> str:

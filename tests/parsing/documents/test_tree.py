@@ -83,3 +83,33 @@ def test_shells_and_login_pages_are_told_from_short_pages():
     short = parse('<header><input type="password"></header><h1>Oak stool</h1><p>£20</p>')
     assert [is_shell(one) for one in (shell, login, short)] == [True, False, False]
     assert [is_login(one) for one in (shell, login, short)] == [False, True, False]
+
+
+@pytest.mark.parametrize("stray", ["<noscript><img src=pixel></noscript>", "<div></div>", "text"])
+def test_metadata_counts_after_the_head_was_closed_early(stray):
+    metadata = '<title>Kettle</title><base href="/b/"><meta name=robots content=nofollow><link rel=next href=2>'
+    body = "<svg><title>Icon</title></svg><meta name=author content=Reviewer>"
+    document = parse(f"<head><meta name=author content=Ann>{stray}{metadata}</head><body>{body}", URL)
+    assert (document.title, document.meta("robots"), document.meta("author")) == ("Kettle", ["nofollow"], ["Ann"])
+    assert [link.url for link in links_of(document)] == ["http://a.example/b/2"]
+    assert parse(f"<body>{body}").title == ""
+
+
+@pytest.mark.parametrize(
+    ("encoding", "query"), [("windows-1251", "%F7%26%23233%3B"), ("utf-8", "%D1%87%C3%A9"), ("utf-16", "%D1%87%C3%A9")]
+)
+def test_a_query_is_in_the_pages_encoding_and_a_path_in_utf_8(encoding, query):
+    body = '<a href="/ч?q=ч&eacute;&amp;r=%FF">x</a>'.encode(encoding)
+    (link,) = links_of(parse(body, URL, f"text/html; charset={encoding}"))
+    assert link.url == f"http://a.example/%D1%87?q={query}&r=%FF"
+
+
+def test_too_many_attributes_are_refused_however_they_are_written():
+    def tag(count, value=""):
+        return "<p " + " ".join(f"a{n}{value}" for n in range(count)) + ">"
+
+    for html in (tag(10_001), tag(40_000, '=">"'), tag(5000) * 5, "".join(f"<body a{n}>" for n in range(30_000))):
+        with pytest.raises(Unreadable, match="too many attributes"):
+            parse(html)
+    unread = f"<script>{tag(20_000)}</script><!--{tag(20_000)}--><i title='{tag(20_000)}'>"
+    assert parse(f"{unread}{tag(1000)}x").body.text() == "x"

@@ -28,6 +28,9 @@ BASE = "http://a.example/b/c/d;p?q"
         ("java\nscript:go()", None),
         ("http:#x", BASE),
         ("/\\ #", None),
+        ("x//y/../z?a//b", "http://a.example/b/c/x//z?a//b"),
+        ("/x//../y", "http://a.example/x/y"),
+        ("//g.example//x", "http://g.example//x"),
         ("http://[", None),
         ("http://a.example:99999/", None),
     ],
@@ -77,3 +80,11 @@ def test_scope(kind, inside):
 def test_which_addresses_are_public():
     private = ["10.0.0.1", "172.16.0.1", "100.64.0.1", "224.0.0.1", "::1", "fe80::1%eth0", "fd00::1", "64:ff9b::a00:1"]
     assert [address for address in [*private, "11.0.0.1", "2a00::1"] if is_public(address)] == ["11.0.0.1", "2a00::1"]
+
+
+@pytest.mark.parametrize(
+    ("href", "wanted"), [("g", "/b//c/g"), ("../g", "/b//g"), ("../../g", "/b/g"), ("?q", "/b//c/d?q")]
+)
+def test_an_empty_segment_of_the_base_is_kept(href, wanted):
+    base = "http://a.example/b//c/d"
+    assert resolve(base, href) == resolver(base)(href) == f"http://a.example{wanted}"
