@@ -5,7 +5,9 @@ from __future__ import annotations
 import re
 from urllib.parse import quote
 
+from scrapy.http import Headers
 from scrapy.settings import SETTINGS_PRIORITIES, BaseSettings, default_settings
+from scrapy.utils.python import to_unicode
 
 from rrspider import defaults
 from rrspider.crawl.dispatcher import Patience
@@ -32,6 +34,12 @@ def check(settings: BaseSettings) -> None:
             kind = "0 or 1" if isinstance(usual, bool) else "a number"
             raise ArgumentError(f"the setting {name} must be {kind}, not {settings[name]!r}") from None
     try:
+        _own_name(settings)
+    except (TypeError, ValueError):
+        raise ArgumentError(
+            'the setting DEFAULT_REQUEST_HEADERS must be JSON, such as {"Accept-Language": "de"}'
+        ) from None
+    try:
         re.compile(settings["RRSPIDER_TRAP_EXEMPT"] or "")
     except re.error as problem:
         raise ArgumentError(f"the setting RRSPIDER_TRAP_EXEMPT is not a regular expression: {problem}") from None
@@ -50,7 +58,7 @@ def politeness(settings: BaseSettings) -> PolitenessSettings:
 
 
 def patience(settings: BaseSettings) -> Patience:
-    agent = settings["ROBOTSTXT_USER_AGENT"] or settings["USER_AGENT"] or "rrspider"
+    agent = settings["ROBOTSTXT_USER_AGENT"] or _own_name(settings) or "rrspider"
     return Patience(
         retries=settings.getint("RETRY_TIMES") if settings.getbool("RETRY_ENABLED") else 0,
         max_pause=settings.getfloat("RRSPIDER_MAX_PAUSE"),
@@ -59,12 +67,20 @@ def patience(settings: BaseSettings) -> Patience:
 
 
 def user_agent(settings: BaseSettings) -> str:
+    """Return the User-Agent header."""
     contact = " ".join((settings["RRSPIDER_CONTACT"] or "").split())
-    return f"{settings['USER_AGENT']} (+{contact})" if contact else str(settings["USER_AGENT"])
+    return f"{_own_name(settings)} (+{contact})" if contact else _own_name(settings)
+
+
+def _own_name(settings: BaseSettings) -> str:
+    """As in Scrapy, a User-Agent in DEFAULT_REQUEST_HEADERS goes before USER_AGENT."""
+    return to_unicode(
+        Headers(settings.getdict("DEFAULT_REQUEST_HEADERS")).get("User-Agent") or settings["USER_AGENT"] or ""
+    )
 
 
 def location_of(header: bytes) -> str:
-    """A Location header as text. Bytes outside ASCII go back to the server as they came.
+    """Return a Location header as text. Bytes outside ASCII go back to the server as they came.
 
     >>> location_of(b"/caf\\xe9?a=%20")
     '/caf%E9?a=%20'

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from rrspider.crawl.failures import BLOCKED, DownloadFailure
 from rrspider.crawl.follower import Follower
-from rrspider.crawl.frontier.base import BARE, PROBE, SITEMAP, TURNED_AWAY, End, Entry, Frontier
+from rrspider.crawl.frontier.base import BARE, PROBE, SEED, SITEMAP, TURNED_AWAY, End, Entry, Frontier
 from rrspider.crawl.politeness.host_queue import HostQueue
 from rrspider.crawl.politeness.robots import MAX_REDIRECTS, Rules
 from rrspider.crawl.politeness.throttle import Pace, PolitenessSettings
@@ -114,6 +114,8 @@ class Dispatcher:
         else:
             pace.answered(latency, self._clock())
             pace.failures = 0
+            if self._patience.agent is None and fetch.entry.lead.flags & SEED:  # no robots.txt leads to the sitemap
+                self._follower.offer_sitemaps(fetch.entry, [])
         self._release(fetch)
         self._end(fetch.entry, end)
 

@@ -115,6 +115,7 @@ class WorkerSpider(SiteSpider):
         if not MIN_LEASE <= lease <= 86400:
             raise ArgumentError(f"RRSPIDER_REDIS_LEASE must be from {MIN_LEASE:g} to 86400 seconds, not {lease:g}")
         link = Link(str(settings["RRSPIDER_REDIS_URL"]), settings.getfloat("RRSPIDER_REDIS_PATIENCE"), is_told_to_stop)
+        link.warn_of_eviction()
         return Session(link, crawl_id(purpose), options.policy, lease)
 
     def _connect_cluster(self) -> None:

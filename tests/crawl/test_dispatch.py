@@ -1,5 +1,6 @@
 """Politeness on a simulated clock. Nothing is sent anywhere."""
 
+import time
 from itertools import pairwise
 
 import pytest
@@ -8,8 +9,8 @@ from rrspider.crawl.dispatcher import MAX_FAILURES, Dispatcher, Patience
 from rrspider.crawl.failures import DownloadFailure, of_status
 from rrspider.crawl.frontier.base import End, Lead, Policy
 from rrspider.crawl.frontier.sqlite import SqliteFrontier
-from rrspider.crawl.politeness.robots import LIFETIME
-from rrspider.crawl.politeness.throttle import PolitenessSettings
+from rrspider.crawl.politeness.robots import LIFETIME, Rules
+from rrspider.crawl.politeness.throttle import PolitenessSettings, retry_after
 from rrspider.state import State
 
 
@@ -82,6 +83,27 @@ def test_a_site_that_slows_is_asked_less_often(world):
 def test_the_users_delay_wins_also_for_one_host(world):
     crawl = world({"a.example": 3, "b.example": 3}, delay=0.2, by_host={"www.b.example": {"delay": 5}}).run()
     assert (crawl.gaps("a.example"), crawl.gaps("b.example")) == ([0.2, 0.2], [5.0, 5.0])
+
+
+@pytest.mark.parametrize("settings", [{"delay": 2}, {"concurrency": 1}, {"by_host": {"a.example": {"delay": 2}}}])
+def test_asking_for_politeness_never_gives_less(world, settings):
+    crawl = world({"a.example": 3}, **settings)
+    crawl.latency = lambda site: 10.0
+    assert crawl.run().gaps("a.example") == [15.0, 15.0]
+
+
+def test_a_retry_after_date_without_a_zone_is_in_utc(monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setenv("TZ", "JST-9")
+        time.tzset()
+        seconds = retry_after("Fri Jan  2 00:01:00 1970", 86_400)
+    time.tzset()
+    assert seconds == 60
+
+
+def test_a_group_for_a_part_of_our_name_is_not_ours():
+    rules = Rules.read(200, b"User-agent: spider\nDisallow: /", "rrspider/1.0", 0)
+    assert rules.refusal("http://a.example/") is None
 
 
 def test_errors_slow_a_site_and_successes_let_it_recover(world):

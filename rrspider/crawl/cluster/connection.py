@@ -7,7 +7,7 @@ import math
 import time
 from collections.abc import Callable
 from importlib.resources import files
-from typing import TypeVar
+from typing import Any, TypeVar
 from urllib.parse import urlsplit
 
 from rrspider.errors import ArgumentError, UserError
@@ -56,6 +56,16 @@ class Link:
 
     def table(self, key: str) -> dict[bytes, bytes]:
         return self._insist(lambda: self._client.hgetall(key))  # type: ignore[arg-type, return-value]
+
+    def warn_of_eviction(self) -> None:
+        """Log a warning if Redis may delete our keys to make room. They never expire, so `volatile-` spares them."""
+        try:
+            memory: Any = self._client.info("memory")
+        except (redis.RedisError, OSError):  # some hosted servers refuse INFO
+            return
+        if memory.get("maxmemory") and (policy := str(memory.get("maxmemory_policy"))).startswith("allkeys"):
+            advice = "so pages may be lost without a word: set maxmemory-policy to noeviction"
+            logger.warning("Redis at %s evicts keys when it is full (%s), %s", self.address, policy, advice)
 
     def delete(self, prefix: str) -> None:
         def sweep() -> None:

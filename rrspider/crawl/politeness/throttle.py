@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from datetime import UTC
 from email.utils import parsedate_to_datetime
 from typing import Any
 
@@ -24,7 +25,7 @@ class PolitenessSettings:
     total: int = 16  # requests at a time
     delay: float | None = None
     concurrency: int | None = None
-    loopback_concurrency: int = 8
+    unpaced_concurrency: int = 8  # for loopback, and with a delay of 0
     by_host: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)  # Scrapy's DOWNLOAD_SLOTS
 
     def pace(self, site: str) -> Pace:
@@ -32,11 +33,11 @@ class PolitenessSettings:
         own = self.by_host.get(site) or self.by_host.get(name) or self.by_host.get(f"www.{name}") or {}
         delay = own.get("delay", self.delay)
         concurrency = own.get("concurrency", self.concurrency)
-        adaptive = delay is None and concurrency is None and not loopback
-        if concurrency is None:
-            concurrency = 1 if adaptive else self.loopback_concurrency
         if delay is None:
             delay = 0.0 if loopback else DEFAULT_DELAY
+        if concurrency is None:
+            concurrency = self.unpaced_concurrency if loopback or not delay else 1
+        adaptive = not loopback and concurrency == 1 and delay >= DEFAULT_DELAY  # unless less care was asked for
         return Pace(delay, concurrency or self.total, adaptive, MAX_LOOPBACK_PENALTY if loopback else MAX_PENALTY)
 
 
@@ -78,7 +79,7 @@ class Pace:
 
 
 def retry_after(value: str | None, now: float) -> float | None:
-    """The seconds that a Retry-After header asks for (RFC 9110, section 10.2.3). `now` is the wall clock.
+    """Return the seconds that a Retry-After header asks for (RFC 9110, section 10.2.3). `now` is the wall clock.
 
     >>> retry_after("120", 0), retry_after("Thu, 01 Jan 1970 00:01:00 GMT", 15), retry_after("soon", 0)
     (120.0, 45.0, None)
@@ -89,7 +90,8 @@ def retry_after(value: str | None, now: float) -> float | None:
         seconds = float(value)
     except ValueError:
         try:
-            seconds = parsedate_to_datetime(value).timestamp() - now
+            moment = parsedate_to_datetime(value)
+            seconds = moment.replace(tzinfo=moment.tzinfo or UTC).timestamp() - now  # asctime is UTC (section 5.6.7)
         except (ValueError, OverflowError):
             return None
     return None if math.isnan(seconds) else max(seconds, 0.0)

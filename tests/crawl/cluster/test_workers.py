@@ -230,6 +230,19 @@ def test_a_redis_that_cannot_serve_is_an_error(redis, damage, words):
         redis.client.config_set("maxmemory", 0)
 
 
+def test_a_redis_that_may_evict_our_keys_is_warned_of(redis, caplog):
+    link = Link(redis.url)
+    try:
+        for policy, size in [("allkeys-lru", 0), ("volatile-lru", "1gb"), ("allkeys-lfu", "1gb")]:
+            redis.client.config_set("maxmemory-policy", policy, "maxmemory", size)
+            link.warn_of_eviction()
+    finally:
+        redis.client.config_set("maxmemory-policy", "noeviction", "maxmemory", 0)
+        link.close()
+    (warning,) = caplog.messages
+    assert "allkeys-lfu" in warning and "noeviction" in warning
+
+
 def test_a_wrong_password_is_not_shown(tmp_path):
     server = RedisServer(tmp_path, password="right", keeps_data=False)
     try:
