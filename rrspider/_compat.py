@@ -46,6 +46,22 @@ def on_new_connection(handler: HTTP11DownloadHandler, check: Callable[[Any, tupl
     handler._pool._newConnection = lambda key, endpoint: connect(key, endpoint).addCallback(check, key)  # type: ignore[method-assign]
 
 
+def on_new_tls_context(handler: HTTP11DownloadHandler, prepare: Callable[[Any], None]) -> None:
+    """Pass the OpenSSL context of each verified connection to `prepare`, unless the user has a context factory."""
+    from scrapy.core.downloader.contextfactory import _get_creator_context, _ScrapyClientContextFactory
+
+    factory: Any = handler._contextFactory
+    if type(factory) is _ScrapyClientContextFactory and factory._verify_certificates:
+        create = factory.creatorForNetloc
+
+        def prepared(hostname: bytes, port: int) -> Any:
+            creator = create(hostname, port)
+            prepare(_get_creator_context(creator))
+            return creator
+
+        vars(factory)["creatorForNetloc"] = prepared
+
+
 def refuse_connections(handler: HTTP11DownloadHandler, refusal: Callable[[], Exception | None]) -> None:
     """Fail each request for a connection, new or kept, for which `refusal` returns an exception."""
     get = handler._pool.getConnection

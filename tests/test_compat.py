@@ -9,7 +9,7 @@ import pytest
 from scrapy import Request, Spider
 from scrapy.commands import crawl
 from scrapy.core import engine, scraper
-from scrapy.core.downloader import Downloader
+from scrapy.core.downloader import Downloader, contextfactory
 from scrapy.core.downloader.handlers.http11 import HTTP11DownloadHandler
 from scrapy.crawler import Crawler, CrawlerProcessBase
 from scrapy.downloadermiddlewares import cookies
@@ -26,7 +26,8 @@ ATTRIBUTES = {
     engine.ExecutionEngine: "_slot downloader scraper spider running",
     scraper.Scraper: "slot itemproc",
     Downloader: "active",
-    HTTP11DownloadHandler: "_pool",
+    HTTP11DownloadHandler: "_pool _contextFactory",
+    contextfactory._ScrapyClientContextFactory: "_verify_certificates",
     FeedExporter: "slots crawler",
     FeedSlot: "file exporter storage uri uri_template format feed_options filter itemcount batch_id",
     FileFeedStorage: "path write_mode",
@@ -41,6 +42,7 @@ PARAMETERS = {
     scraper.Scraper._check_if_closing: "self",
 }
 HELPERS = [
+    "core.downloader.contextfactory._get_creator_context",
     "core.downloader.handlers.http11.TunnelError",
     "utils.conf.closest_scrapy_cfg",
     "utils.conf.feed_complete_default_values_from_settings",

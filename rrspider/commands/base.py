@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import argparse
 import sys
+from io import TextIOWrapper
 from pathlib import Path
 from typing import NoReturn
 
@@ -38,6 +39,8 @@ class OneLineCommand(ScrapyCommand):
             refuse(f"{cause}: {FORMATS}" if long_advice else cause)
 
     def run(self, args: list[str], opts: argparse.Namespace) -> None:
+        if isinstance(sys.stdout, TextIOWrapper):  # a pipe on Windows is in cp1252 or the like
+            sys.stdout.reconfigure(errors="backslashreplace")
         try:
             for word in args:  # Scrapy passes unknown options on as arguments
                 if word.startswith("--") and word != "--":

@@ -12,7 +12,7 @@ from rrspider.crawl.failures import DownloadFailure
 from rrspider.terminal import plain
 
 TOO_LARGE = "larger than DOWNLOAD_MAXSIZE"
-BAD_CERTIFICATE = "bad TLS certificate (DOWNLOAD_VERIFY_CERTIFICATES=0 accepts it)"
+BAD_CERTIFICATE = "bad TLS certificate (to trust a private issuer, name its certificate in SSL_CERT_FILE)"
 _CERTIFICATE_WORDS = ("certificate", "verificationerror", "mismatch")
 
 

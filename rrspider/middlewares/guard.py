@@ -16,8 +16,9 @@ from scrapy.exceptions import CannotResolveHostError, IgnoreRequest
 from scrapy.utils.defer import maybe_deferred_to_future
 from twisted.internet.error import DNSLookupError
 
-from rrspider._compat import on_new_connection, refuse_connections
+from rrspider._compat import on_new_connection, on_new_tls_context, refuse_connections
 from rrspider.context import Context
+from rrspider.middlewares.certificates import add_authorities
 from rrspider.parsing.urls import host_of
 from rrspider.parsing.urls.addresses import address_in, hostname_of, is_public
 from rrspider.parsing.urls.resolving import DEFAULT_PORTS
@@ -88,6 +89,7 @@ class GuardedDownloadHandler(HTTP11DownloadHandler):
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
         on_new_connection(self, self._checked)
+        on_new_tls_context(self, add_authorities)
         if (context := Context.existing(crawler)) and context.owner.shares:
             self._fence(context.owner.may_request)
 

@@ -82,11 +82,28 @@ def test_https_is_verified_and_a_bad_certificate_never_falls_back_to_http(serve,
     authority, context = trustme.CA(), ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
     authority.issue_cert("localhost").configure_cert(context)
     site = serve(shop(1), tls=context)
-    assert "DOWNLOAD_VERIFY_CERTIFICATES" in shell.crawl(f"localhost:{site.port}", status=1).stderr
+    assert "bad TLS certificate" in shell.crawl(f"localhost:{site.port}", status=1).stderr
     authority.cert_pem.write_to_path(shell.folder / "ca.pem")
     shell.env["SSL_CERT_FILE"] = str(shell.folder / "ca.pem")
-    assert "DOWNLOAD_VERIFY_CERTIFICATES" in shell.crawl(site.url(), status=1).stderr  # another name
+    assert "bad TLS certificate" in shell.crawl(site.url(), status=1).stderr  # another name
     assert not site.log
+    shell.crawl(f"localhost:{site.port}")
+    assert shell.urls() == [f"https://localhost:{site.port}{path}" for path in site.routes]
+
+
+def test_https_works_where_openssl_has_no_certificates_of_its_own(serve, shell):
+    """As on Windows and macOS. Our authority stands in for those of certifi."""
+    authority, context = trustme.CA(), ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    authority.issue_cert("localhost").configure_cert(context)
+    site = serve(shop(1), tls=context)
+    authority.cert_pem.write_to_path(shell.folder / "ca.pem")
+    (shell.folder / "sitecustomize.py").write_text(
+        "import certifi, ssl, OpenSSL.SSL\n"
+        "certifi.where = lambda: 'ca.pem'\n"
+        "OpenSSL.SSL.Context.set_default_verify_paths = ssl.SSLContext.set_default_verify_paths = lambda self: None\n"
+    )
+    shell.env = {name: value for name, value in shell.env.items() if not name.startswith("SSL_CERT_")}
+    shell.env["PYTHONPATH"] += f":{shell.folder}"
     shell.crawl(f"localhost:{site.port}")
     assert shell.urls() == [f"https://localhost:{site.port}{path}" for path in site.routes]
 

@@ -5,13 +5,22 @@ from __future__ import annotations
 import os
 import shutil
 import sys
+from collections.abc import Iterator
 from importlib.util import find_spec
+from pathlib import Path
 
 from scrapy.settings import Settings
 
 from rrspider.errors import ArgumentError
 
-PROGRAMS = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome")
+PROGRAMS = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome", "microsoft-edge")
+MAC_APPLICATIONS = ("Google Chrome", "Chromium", "Microsoft Edge")
+LINUX_INSTALLATIONS = ("/opt/google/chrome/chrome", "/opt/microsoft/msedge/msedge")
+PLAYWRIGHT_BUILDS = (  # below the folder that `playwright install chromium` fills
+    "chromium-*/chrome-linux*/chrome",
+    "chromium-*/chrome-mac*/*.app/Contents/MacOS/*",
+    "chromium_headless_shell-*/chrome-*/*headless?shell",
+)
 ASYNCIO_REACTOR = "twisted.internet.asyncioreactor.AsyncioSelectorReactor"
 RENDERER = "rrspider.middlewares.browser.renderer.Renderer"
 RENDERER_PLACE = (
@@ -66,9 +75,30 @@ def _check(settings: Settings) -> None:
 
 
 def _program(named: str | None) -> str:
-    path = next(filter(None, map(shutil.which, [named] if named else PROGRAMS)), None)
+    path = next(filter(None, map(shutil.which, [named] if named else _usual_programs())), None)
     if path is None and named:
         raise ArgumentError(f"the browser {named!r} (RRSPIDER_BROWSER) is not a program")
     if path is None:
-        raise ArgumentError("render needs Chromium: install it (apt install chromium), or name it in RRSPIDER_BROWSER")
+        advice = "run playwright install chromium or apt install chromium, or name it in RRSPIDER_BROWSER"
+        raise ArgumentError(f"render needs Chromium, Chrome or Edge: {advice}")
     return path
+
+
+def _usual_programs() -> Iterator[str]:
+    """Yield where a browser may be: on PATH, among Playwright's own (the newest first), or as an application."""
+    yield from PROGRAMS
+    for pattern in PLAYWRIGHT_BUILDS:
+        yield from sorted(
+            map(str, _playwright_folder().glob(pattern)), key=lambda path: (len(path), path), reverse=True
+        )
+    for folder in ("/Applications", os.path.expanduser("~/Applications")):
+        yield from (f"{folder}/{name}.app/Contents/MacOS/{name}" for name in MAC_APPLICATIONS)
+    yield from LINUX_INSTALLATIONS
+
+
+def _playwright_folder() -> Path:
+    named = os.environ.get("PLAYWRIGHT_BROWSERS_PATH")
+    if named == "0" and (package := find_spec("playwright")) and package.origin:
+        return Path(package.origin).parent / "driver" / "package" / ".local-browsers"
+    caches = "~/Library/Caches" if sys.platform == "darwin" else os.environ.get("XDG_CACHE_HOME") or "~/.cache"
+    return Path(named or os.path.expanduser(f"{caches}/ms-playwright"))
