@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Sequence
 from itertools import count
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from rrspider.parsing.documents import Document
 from rrspider.wrapper.alignment import Path
@@ -13,13 +13,17 @@ from rrspider.wrapper.attributes import attributes_with_data, steady_words
 from rrspider.wrapper.budget import Budget, Exhausted
 from rrspider.wrapper.expression import Content, Pattern
 from rrspider.wrapper.samples import Sample
-from rrspider.wrapper.signatures import PLAIN, TEST_HOOKS, Profile, marks_of, sign
+from rrspider.wrapper.signatures import PLAIN, TEST_HOOKS, Profile, id_of, marks_of, sign
 from rrspider.wrapper.slots import Draft, SlotLearner
+from rrspider.wrapper.squares import Squares
 from rrspider.wrapper.subtrees import free_text_in
 from rrspider.wrapper.template_words import Vocabulary
 from rrspider.wrapper.tokens import INLINE, SEPARATORS, TEXT, Token, first_texts
 
+T = TypeVar("T")
+
 MAX_INSTANCES = 240  # of one element: more teach nothing new
+RIGID_INSTANCES = 5  # are enough to describe a slot that its tag and classes already tell from its siblings
 MAX_ROW = 800  # of a longer row of siblings, the middle is left out
 MAX_SLOTS = 250
 MAX_OPEN_CONSTANT = 30  # strings: a smaller constant region may hold a value that all samples happen to share
@@ -94,6 +98,8 @@ class _Induction:
 
     def _add_slots(self, rows: list[list[Token]], instances: list[Instance]) -> list[tuple[Pattern, list[Instance]]]:
         self._budget.spend(50 * sum(map(len, rows)))
+        if self._are_rigid(rows, instances):
+            return self._add_rigid_slots(rows, instances)
         signed = [tuple(sample.sign(token) for token in row) for row, (_, sample) in zip(rows, instances, strict=True)]
         drafts, paths = self._slots.learn(signed, rows)
         members: list[list[Instance]] = [[] for _ in drafts]
@@ -109,6 +115,36 @@ class _Induction:
                 pluses = tuple(plus for plus in draft.pluses if plus in repeated)
                 fill = len(found) / (records[pluses[-1]] if pluses else len(rows))
                 below.append((Pattern(next(self._numbers), profile, pluses, min(int(fill * 100) / 100, 1.0)), found))
+        return below
+
+    def _are_rigid(self, rows: list[list[Token]], instances: list[Instance]) -> bool:
+        """Return whether all rows that have children have the same ones by their looks, and none that repeat.
+
+        Most elements of a page are so, and there is nothing to align in them.
+        """
+        filled = [(row, sample) for row, (_, sample) in zip(rows, instances, strict=True) if row]
+        looks = self._looks(filled[0][0])
+        if len(set(looks)) < len(looks) or any(self._looks(row) != looks for row, _ in filled[1:]):
+            return False
+        if len({look[0] for look in looks}) == len(looks):
+            return True
+        signed = [tuple([sample.sign(token) for token in row]) for row, sample in _spread(filled, RIGID_INSTANCES)]
+        return Squares(signed, set()).best(signed[0]) is None
+
+    def _looks(self, row: list[Token]) -> list[tuple[object, ...]]:
+        vocabulary = self._vocabulary
+        return [(one.tag, marks_of(one), id_of(one, vocabulary), one.label, one.strong, one.column) for one in row]
+
+    def _add_rigid_slots(
+        self, rows: list[list[Token]], instances: list[Instance]
+    ) -> list[tuple[Pattern, list[Instance]]]:
+        samples = [sample for row, (_, sample) in zip(rows, instances, strict=True) if row]
+        fill = int(len(samples) / len(rows) * 100) / 100
+        below = []
+        for tokens in zip(*filter(None, rows), strict=True):
+            signatures = Counter([sign(token, self._vocabulary) for token in _spread(tokens, RIGID_INSTANCES)])
+            pattern = Pattern(next(self._numbers), Profile.of(signatures), (), fill)
+            below.append((pattern, list(map(Instance, tokens, samples))))
         return below
 
 
@@ -195,9 +231,9 @@ def _is_irregular(below: list[tuple[Pattern, list[Instance]]], rows: list[list[T
     )
 
 
-def _spread(instances: list[Instance], limit: int) -> list[Instance]:
+def _spread(instances: Sequence[T], limit: int) -> list[T]:
     if len(instances) <= limit:
-        return instances
+        return list(instances)
     return [instances[index * len(instances) // limit] for index in range(limit)]
 
 

@@ -14,7 +14,7 @@ class Sample:
     def __init__(self, vocabulary: Vocabulary) -> None:
         self._vocabulary = vocabulary
         self._grids = Grids(vocabulary)
-        self._sizes: dict[int, int] = {}
+        self._sizes: dict[Node, int] = {}
 
     def children(self, token: Token, labelled: bool = True) -> list[Token]:
         if token.tag == "tr":
@@ -28,12 +28,14 @@ class Sample:
     def sign(self, token: Token) -> Signature:
         """The token's signature, with its size."""
         signature = sign(token, self._vocabulary)
-        return signature if token.text is not None else signature._replace(size=self._size(token.node).bit_length())
+        return signature if token.text is not None else Signature(*signature[:-1], self._size(token.node).bit_length())
 
     def _size(self, node: Node) -> int:
-        size = self._sizes.get(id(node))
+        """Return the number of strings in the element."""
+        size = self._sizes.get(node)
         if size is None:
-            size = sum(child != " " if isinstance(child, str) else self._size(child) for child in node.children)
-            if size > 8:
-                self._sizes[id(node)] = size
+            size = 0
+            for child in node.children:
+                size += child != " " if isinstance(child, str) else self._size(child)
+            self._sizes[node] = size
         return size

@@ -3,17 +3,19 @@
 from __future__ import annotations
 
 import re
-from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import lru_cache
-from typing import Any, NamedTuple
+from functools import cached_property, lru_cache
+from itertools import repeat
+from typing import Any, NamedTuple, TypeVar
 
 from rrspider.parsing.documents import Node
 from rrspider.parsing.values.kinds import rough_kind
 from rrspider.wrapper.label_detection import DIGITS, MAX_LABEL_LENGTH
 from rrspider.wrapper.template_words import Vocabulary
 from rrspider.wrapper.tokens import CONTROLS, UNWRAPPED, Token
+
+T = TypeVar("T")
 
 MAX_DESCENDANTS = 60  # the nearest ones tell elements apart, and signing stays linear in the page's size
 MIN_SHARE = 0.08  # rarer marks are left out of a profile
@@ -38,6 +40,7 @@ _POSITIONAL = re.compile(
     re.IGNORECASE,
 )
 _NOTHING: frozenset[str] = frozenset()
+_ZEROS = repeat(0.0)
 
 
 class Signature(NamedTuple):
@@ -99,38 +102,45 @@ def _string(token: Token, vocabulary: Vocabulary) -> tuple[frozenset[str], froze
 
 
 def _content(node: Node, vocabulary: Vocabulary) -> tuple[frozenset[str], frozenset[str]]:
+    """Return the shapes and the words of the element's nearest descendants."""
     shapes, words = set(), set()
+    usual, labels = vocabulary.words, vocabulary.labels
     queue = [(node, "")]
     for parent, above in queue:  # breadth first: the queue grows while it is read
         for child in parent.children[:MAX_DESCENDANTS]:
             if isinstance(child, str):
                 if child != " " and (text := " ".join(child.split())):
-                    shapes.add(f"{above}>")
-                    if text in vocabulary.words or text in vocabulary.labels:
+                    shapes.add(above + ">")
+                    if text in usual or text in labels:
                         words.add(text)
                     elif len(queue) <= 3:
                         words.add(rough_kind(text))
-            elif len(queue) < MAX_DESCENDANTS and child.tag not in CONTROLS:
-                if child.tag in UNWRAPPED:
+            elif len(queue) < MAX_DESCENDANTS and (tag := child.tag) not in CONTROLS:
+                if tag in UNWRAPPED:
                     queue.append((child, above))
                 else:
-                    shapes.add(f"{above}>{child.tag}.{_look(child)}")
-                    queue.append((child, child.tag))
-    if node.tag in _SIZED and "class" not in node.attrs and (look := _look(node)):
-        shapes.add(look)
+                    written = child.attrs.get("class")
+                    if written is None and tag in _SIZED:
+                        shapes.add(f"{above}>{tag}.{_measures(child)}")
+                    else:
+                        shapes.add(_shape(above, tag, written))
+                    queue.append((child, tag))
+    if node.tag in _SIZED and "class" not in node.attrs and (measures := _measures(node)):
+        shapes.add(measures)
     if node.tag == "a" and (href := node.attrs.get("href")):
         words.add(f"~{DIGITS.sub('', href.partition('?')[0].rstrip('/').rpartition('/')[0])[-30:]}")
     return frozenset(shapes), frozenset(words)
 
 
-def _look(node: Node) -> str:
-    """A class or, in a table that has none, the measures that old pages give each kind of row and cell."""
+@lru_cache(8192)
+def _shape(above: str, tag: str, classes: str | None) -> str:
+    return f"{above}>{tag}.{min(classes_of(classes or ''))}"
+
+
+def _measures(node: Node) -> str:
+    """Return the measures that old pages give each kind of table, row and cell in place of a class."""
     attrs = node.attrs
-    if not attrs:
-        return ""
-    if "class" in attrs or node.tag not in _SIZED:
-        return min(classes_of(attrs.get("class", "")))
-    return " ".join([f"{name[:5]}={attrs[name]}" for name in _MEASURES if name in attrs]).lower()
+    return " ".join([f"{name[:5]}={attrs[name]}" for name in _MEASURES if name in attrs]).lower() if attrs else ""
 
 
 def overlap(one: frozenset[str], other: frozenset[str]) -> float:
@@ -180,47 +190,47 @@ class Profile:
     @classmethod
     def of(cls, signatures: Mapping[Signature, int]) -> Profile:
         total = sum(signatures.values())
-        marks: Counter[str] = Counter()
-        content: Counter[str] = Counter()
-        ids: Counter[str] = Counter()
-        labels: Counter[tuple[str, bool]] = Counter()
-        columns: Counter[int] = Counter()
+        marks: dict[str, int] = {}
+        content: dict[str, int] = {}
+        ids: dict[str, int] = {}
+        labels: dict[tuple[str, bool], int] = {}
+        columns: dict[int, int] = {}
         size = 0
-        for signature, count in signatures.items():
-            for mark in signature.marks:
-                marks[mark] += count
-            for shape in signature.shapes | signature.words:
-                content[shape] += count
-            ids[signature.id] += count
-            labels[signature.label, signature.strong] += count
-            columns[signature.column] += count
-            size += len(signature.shapes) * count
-        label, strong = _prevailing(labels, total) or ("", False)
-        column = _prevailing(columns, total)
+        for signature, count in signatures.items():  # in plain dicts: this runs several times for every slot
+            tag, own_marks, shapes, words, name, label, strong, column, _ = signature
+            for mark in own_marks:
+                marks[mark] = marks.get(mark, 0) + count
+            for shape in shapes | words:
+                content[shape] = content.get(shape, 0) + count
+            ids[name] = ids.get(name, 0) + count
+            labels[label, strong] = labels.get((label, strong), 0) + count
+            columns[column] = columns.get(column, 0) + count
+            size += len(shapes) * count
+        label, strong = _prevailing(labels, total, ("", False))
         return cls(
-            next(iter(signatures)).tag,
+            tag,
             _shares(marks, total),
             _shares(content, total),
             round(size / total, 1),
-            _prevailing(ids, total) or "",
+            _prevailing(ids, total, ""),
             label,
             strong,
-            -1 if column is None else column,
-            sorted({name for name, _ in labels} - {label, ""})[:MAX_OTHER_LABELS],
+            _prevailing(columns, total, -1),
+            sorted({name for name, _ in labels} - {label, ""})[:MAX_OTHER_LABELS] if len(labels) > 1 else [],
         )
 
-    @property
+    @cached_property
     def look(self) -> tuple[str, frozenset[str]]:
         """Its tag, and the marks that most of its tokens had."""
         return self.tag, frozenset(mark for mark, share in self.marks.items() if share > 0.5)
 
     def marks_overlap(self, marks: frozenset[str]) -> float:
-        return 2 * sum([self.marks.get(mark, 0.0) for mark in sorted(marks)]) / (len(marks) + self._totals[0])
+        return 2 * sum(map(self.marks.get, sorted(marks), _ZEROS)) / (len(marks) + self._totals[0])
 
     def similarity(self, signature: Signature) -> float:
         """From 0 to 1, for a signature of the same tag. Labels are the aligner's to weigh."""
         content = signature.shapes | signature.words
-        shared = round(sum([self.content.get(shape, 0.0) for shape in content]), 2)
+        shared = round(sum(map(self.content.get, content, _ZEROS)), 2)
         both = len(content) + self._totals[1]
         weight = _content_weight(max(min(self.size, len(signature.shapes)), RICH / 2 * (self.tag == "tr")))  # stripes
         return weight * (2 * shared / both if both else 1.0) + (1 - weight) * self.marks_overlap(signature.marks)
@@ -239,10 +249,13 @@ class Profile:
         ]
 
 
-def _shares(counts: Counter[str], total: int) -> dict[str, float]:
-    return {name: round(count / total, 2) for name, count in sorted(counts.items()) if count >= MIN_SHARE * total}
+def _shares(counts: dict[str, int], total: int) -> dict[str, float]:
+    shares = {count: round(count / total, 2) for count in set(counts.values()) if count >= MIN_SHARE * total}
+    return {name: shares[counts[name]] for name in sorted(counts) if counts[name] in shares}
 
 
-def _prevailing(counts: Counter[Any], total: int) -> Any:
-    value, count = counts.most_common(1)[0]
-    return value if count >= 0.8 * total else None
+def _prevailing(counts: dict[T, int], total: int, otherwise: T) -> T:
+    for value, count in counts.items():
+        if count >= 0.8 * total:
+            return value
+    return otherwise
