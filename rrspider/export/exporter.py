@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import closing
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 from rrspider.errors import UserError
 from rrspider.export.assembly import Assembly, Data
@@ -12,8 +12,10 @@ from rrspider.export.table import Source, Table
 from rrspider.export.table_builder import Target
 from rrspider.extraction import Extracted, Options, StoredCrawl, items_of
 from rrspider.extraction.items import id_of
+from rrspider.extraction.offline.rereading import Rereader
+from rrspider.extraction.postprocessing import Fixed
 from rrspider.fields.asked import Choice, choose, project
-from rrspider.parsing.documents import Limits, Reader, Unreadable
+from rrspider.parsing.documents import Limits
 from rrspider.parsing.urls import key_of, resolve
 from rrspider.state import PageRow, State, Verdict
 
@@ -63,6 +65,7 @@ class Export:
     limits: Limits = field(default_factory=Limits)
     raw: bool = False
     tick: Callable[[], object] = lambda: None  # called for each page
+    workers: int = 1  # processes that read pages
     unreadable: int = 0  # pages that are over today's limits, and have a row without values
     lost: dict[str, list[str]] = field(default_factory=dict)  # fields, by template
     found: set[str] = field(default_factory=set)  # the asked fields that some page has
@@ -80,25 +83,22 @@ class Export:
             return tables
 
     def _gather(self, state: State, assembly: Assembly) -> None:
-        stored_crawl = StoredCrawl(state, self.options, Reader(self.limits))
-        whole = StoredCrawl(state, replace(self.options, fields=())) if self.options.fields else stored_crawl
+        rereader = Rereader(state, self.options, self.limits, self.workers)
+        stored_crawl = rereader.stored_crawl
         self.lost |= {each.name: lost for each in stored_crawl.templates() if (lost := stored_crawl.lost(each))}
         last_seen = _LastSeen(stored_crawl, self.options.fields)
-        for row in self.stock.pages(state, Verdict.KEPT):
-            assert row.template
+        for row, fixed in rereader.read(self.stock.pages(state, Verdict.KEPT)):
             self.tick()
-            try:
-                document = stored_crawl.document(row)
-            except Unreadable:
+            if not isinstance(fixed, Fixed):
                 self.unreadable += 1
                 assembly.add(_source(row, ""), {})
                 continue
-            page, extracted = _source(row, document.lang), stored_crawl.read(document, row.template, row.layout)
+            page, extracted = _source(row, fixed.language), stored_crawl.present(fixed)
             data = {**extracted.data, **last_seen.of(row, extracted.data)}
             if not self.options.fields:
                 assembly.add(page, data)
             elif records_say_more(extracted):
-                originals = whole.read(document, row.template, row.layout).records  # they still have their links
+                originals = fixed.records  # they still have their links
                 for position, (record, original) in enumerate(zip(extracted.records, originals, strict=True), 1):
                     row_id = f"{page.id}-{position}" if position > 1 else page.id  # a link to the page finds a row
                     self._add_asked(assembly, page, record, row_id, assembly.links(original, page))

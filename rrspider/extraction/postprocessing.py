@@ -41,6 +41,7 @@ class Fixed:
     records: list[Data]
     main_list: str | None
     own_fields: list[Field] | None = None  # those of a page that was read alone
+    language: str = ""
 
 
 class Postprocessor:
@@ -116,7 +117,7 @@ class Postprocessor:
     def _fix(self, document: Document, template: str, layout: int, reading: Reading, main_list: str | None) -> Fixed:
         data = self.fixes.apply(template, document, reading.data)
         records = self.fixes.apply_records(template, document, reading.records, main_list)
-        return Fixed(document.url, template, layout, reading, data, records, main_list)
+        return Fixed(document.url, template, layout, reading, data, records, main_list, language=document.lang)
 
     def _choose(self, template: Template, samples: Sequence[Fixed]) -> Choices:
         try:

@@ -8,7 +8,7 @@ from rrspider.extraction.data_paths import Data
 from rrspider.extraction.history import History
 from rrspider.extraction.items import Extracted
 from rrspider.extraction.options import Options
-from rrspider.extraction.postprocessing import Postprocessor
+from rrspider.extraction.postprocessing import Fixed, Postprocessor
 from rrspider.extraction.stored_page import StoredPage
 from rrspider.extraction.template import Template
 from rrspider.extraction.ungrouped import model_of
@@ -48,8 +48,11 @@ class StoredCrawl:
         return self.postprocessor.lost(self.template(template))
 
     def read(self, document: Document, template: Template | str, layout: int | None = None) -> Extracted:
-        known = self.template(template)
-        return self.postprocessor.present(known, self.postprocessor.read(document, known, layout))
+        return self.present(self.postprocessor.read(document, self.template(template), layout))
+
+    def present(self, fixed: Fixed) -> Extracted:
+        """Return the page under the names that were asked for, if any."""
+        return self.postprocessor.present(self.template(fixed.template), fixed)
 
     def locate(self, document: Document, template: Template | str, layout: int | None = None) -> dict[str, list[Node]]:
         """The elements that hold each field's values. A field that a fix supplies has none."""

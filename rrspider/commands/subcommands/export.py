@@ -71,13 +71,15 @@ class Command(OfflineCommand):
 
         from rrspider.export.exporter import Export
         from rrspider.export.formats import writer_of
+        from rrspider.extraction.offline.pool import cores
 
         write = writer_of(format_)
         options = defaults.extraction(self.config, fields=_names(opts.fields))
         total = sum(count for state in stock.states for *_, verdict, count in state.pages.counts() if verdict == "kept")
         with Progress(console=Console(stderr=True), transient=True, disable=not sys.stderr.isatty()) as progress:
             task = progress.add_task("Reading pages", total=total)
-            export = Export(stock, options, defaults.limits(self.config), opts.raw, lambda: progress.advance(task))
+            limits = defaults.limits(self.config)
+            export = Export(stock, options, limits, opts.raw, lambda: progress.advance(task), cores())
             tables = export.run(lambda tables: write(tables, target))
         _list(tables, target)
         if missing := [name for name in options.fields if name not in export.found]:

@@ -23,7 +23,6 @@ if TYPE_CHECKING:
 
 ARGUMENTS = ("items", "fields")
 WORTH_A_POOL = 3 * 2**20  # bytes of pages: fewer are read before other processes have started
-USUAL_PAGE = 30_000  # bytes
 MAX_LISTED = 20  # templates named on the terminal
 
 
@@ -110,12 +109,13 @@ class Command(OfflineCommand):
 
     def _reread(self, job: Job, outputs: Outputs) -> None:
         from rrspider.extraction.offline.jobs import reread
+        from rrspider.extraction.offline.pool import cores
         from rrspider.state import Verdict, open_states
 
         with ExitStack() as stack:
             states = [stack.enter_context(closing(state)) for state in open_states([self.state_folder])]
             total = sum(n for state in states for *_, verdict, n in state.pages.counts() if verdict == Verdict.KEPT)
-            job.workers = _workers(total * USUAL_PAGE)
+            job.workers = cores()
             stack.enter_context(outputs.opened())
             advance = stack.enter_context(_progress(total, outputs))
             for state in states:

@@ -13,11 +13,10 @@ from typing import Any, NamedTuple
 from rrspider.extraction.extractor import Extractor
 from rrspider.extraction.items import Extracted, items_of
 from rrspider.extraction.offline.pool import PageTask, Pool, Report
+from rrspider.extraction.offline.rereading import Rereader
 from rrspider.extraction.offline.sources import Saved
 from rrspider.extraction.options import Options
 from rrspider.extraction.postprocessing import Fixed
-from rrspider.extraction.stored import StoredCrawl
-from rrspider.extraction.stored_page import StoredPage
 from rrspider.parsing.documents import Limits, Reader, Unreadable
 from rrspider.parsing.urls import key_of
 from rrspider.state import PageRow, State, Verdict
@@ -61,23 +60,16 @@ class Job:
 
 
 def reread(state: State, job: Job, tick: Callable[[], object]) -> None:
-    """The kept pages, through the latest wrappers and fixes. The state is only read."""
-    stored_crawl = StoredCrawl(state, job.options, Reader(job.limits))
-    known = {template.name: template for template in stored_crawl.templates()}
+    """Write the items of the kept pages, as the latest wrappers and fixes give them. Nothing is learnt."""
+    rereader = Rereader(state, job.options, job.limits, job.workers)
+    stored_crawl = rereader.stored_crawl
     rows = (row for row in state.pages.rows() if row.verdict in (Verdict.KEPT, Verdict.PENDING))
-    tasks = (
-        (row, PageTask(StoredPage.of(row, state), known[row.template].site, row.template, row.layout))
-        if row.template in known
-        else (row, None)
-        for row in rows
-    )
-    with closing(Pool(state, job.options, job.limits, job.workers)) as pool:
-        for row, report in pool.reports(tasks):
-            tick()
-            if report is None or isinstance(report, Unreadable):
-                job.outcome.skip(str(report or "waiting for its crawl to be resumed"), row.url)
-            else:
-                job.emit(stored_crawl.postprocessor.present(known[report.template], report), row.fetched_at)
+    for row, report in rereader.read(rows):
+        tick()
+        if isinstance(report, Fixed):
+            job.emit(stored_crawl.present(report), row.fetched_at)
+        else:
+            job.outcome.skip(str(report or "waiting for its crawl to be resumed"), row.url)
 
 
 class Ticket(NamedTuple):

@@ -7,6 +7,7 @@ import multiprocessing
 import os
 import signal
 import sys
+import time
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import Future, ProcessPoolExecutor
@@ -101,19 +102,20 @@ def cores() -> int:
 
 
 class Pool:
-    """With one worker, it is this process."""
+    """With one worker, it is this process. So it is until it has spent `solo_seconds` on reading."""
 
-    def __init__(self, state: State, options: Options, limits: Limits, workers: int) -> None:
+    def __init__(self, state: State, options: Options, limits: Limits, workers: int, solo_seconds: float = 0) -> None:
         self.generation = 0  # to be raised when changed templates have been committed
         self.pool: ProcessPoolExecutor | None = None
         self._workers = workers
+        self._solo_seconds = solo_seconds
         self._worker = PoolWorker(state, options, limits)
         if workers > 1:
             context = multiprocessing.get_context("spawn")  # a fork would inherit the open database
             self.pool = ProcessPoolExecutor(workers, context, start_worker, (state.folder, options, limits))
 
     def reports(self, tasks: Iterable[tuple[Tag, PageTask | None]]) -> Iterator[tuple[Tag, Report]]:
-        """In the order given. Only a few pages for each worker are in memory. No errand gives no report: None."""
+        """Yield a report for each task, in order, and None for no task. Only a few pages a worker are in memory."""
         running: deque[tuple[list[tuple[Tag, PageTask | None]], Future[list[Report]]]] = deque()
         for chunk in _chunks(tasks):
             running.append((chunk, self._submit([task for _, task in chunk if task])))
@@ -127,10 +129,12 @@ class Pool:
             self.pool.shutdown(cancel_futures=True)
 
     def _submit(self, tasks: list[PageTask]) -> Future[list[Report]]:
-        if self.pool and tasks:
+        if self.pool and tasks and self._solo_seconds <= 0:
             return self.pool.submit(work, tasks, self.generation)
         future: Future[list[Report]] = Future()
+        start = time.monotonic()
         future.set_result(self._worker.run(tasks, self.generation))
+        self._solo_seconds -= time.monotonic() - start
         return future
 
 

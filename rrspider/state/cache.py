@@ -1,0 +1,71 @@
+"""A cache beside the state's database, for results that can be worked out again. Readers of the state may write it."""
+
+from __future__ import annotations
+
+import logging
+import sqlite3
+from contextlib import suppress
+from pathlib import Path
+
+logger = logging.getLogger(__name__)
+
+FILE = "cache.sqlite"
+BATCH = 500  # entries in a transaction, so that another command is never locked out for long
+LOCK_SECONDS = 1.0
+
+
+class PageCache:
+    """Keeps one value for each page, with a stamp of all that the value depends on.
+
+    It never raises: a cache that is damaged, locked or on a read-only disk only misses.
+    """
+
+    def __init__(self, folder: Path) -> None:
+        self._path = folder / FILE
+        self._unsaved: list[tuple[int, bytes, bytes]] = []
+        self._db: sqlite3.Connection | None = None
+        try:
+            self._db = sqlite3.connect(self._path, LOCK_SECONDS)
+            self._db.execute("CREATE TABLE IF NOT EXISTS entries (page INTEGER PRIMARY KEY, stamp BLOB, value BLOB)")
+        except sqlite3.Error as problem:
+            self._give_up(problem)
+
+    def get(self, page: int, stamp: bytes) -> bytes | None:
+        """Return the page's value, if it was stored with this stamp."""
+        if self._db is None:
+            return None
+        try:
+            found = self._db.execute("SELECT value FROM entries WHERE page = ? AND stamp = ?", (page, stamp)).fetchone()
+        except sqlite3.Error as problem:
+            self._give_up(problem)
+            return None
+        return found[0] if found else None
+
+    def put(self, page: int, stamp: bytes, value: bytes) -> None:
+        self._unsaved.append((page, stamp, value))
+        if len(self._unsaved) >= BATCH:
+            self._save()
+
+    def close(self) -> None:
+        self._save()
+        if self._db is not None:
+            self._db.close()
+
+    def _save(self) -> None:
+        entries, self._unsaved = self._unsaved, []
+        if self._db is not None and entries:
+            try:
+                with self._db:
+                    self._db.executemany("REPLACE INTO entries VALUES (?, ?, ?)", entries)
+            except sqlite3.Error as problem:
+                self._give_up(problem)
+
+    def _give_up(self, problem: sqlite3.Error) -> None:
+        """Do without the cache from here on. A damaged file is removed, so that the next command starts a new one."""
+        logger.debug("the cache %s is not used: %s", self._path, problem)
+        if self._db is not None:
+            self._db.close()
+            self._db = None
+        if problem.sqlite_errorcode in (sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_CORRUPT):
+            with suppress(OSError):
+                self._path.unlink()
