@@ -19,7 +19,7 @@ import scoring
 
 from rrspider.errors import ArgumentError
 from rrspider.extraction.fixes import Fixes
-from rrspider.extraction.fixes.rule_induction import LearningTask, Page, taught
+from rrspider.extraction.fixes.rule_induction import Examples, Page, taught
 from rrspider.parsing.documents import parse
 
 PAGES = 20
@@ -34,7 +34,7 @@ def field_score(site, documents, name):
     if name not in scoring.labels_of(rest):
         return None
     try:
-        fixes = Fixes({"": {"value": taught(LearningTask("value", pages, many))}})
+        fixes = Fixes({"": {"value": taught(Examples("value", pages, many))}})
     except ArgumentError:
         return 0.0
     items = {page: [{name: fixes.apply("", documents[page], {})["value"]}] for page in others}

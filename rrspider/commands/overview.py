@@ -60,6 +60,8 @@ def _matching(entries: Sequence[Entry], wanted: str) -> list[Entry]:
 def _in_short(entry: Entry) -> tuple[str, ...]:
     names = [field.name for field in entry.stored_crawl.fields(entry.template)]
     shown = ", ".join(names[:NAMED_FIELDS] + ["..."] * (len(names) > NAMED_FIELDS))
+    if entry.stored_crawl.postprocessor.fixes.drops(entry.template.name):
+        return entry.template.name, f"{entry.pages:,}", "0", "(dropped by a fix)"
     lost = ", ".join(entry.stored_crawl.lost(entry.template))
     return entry.template.name, f"{entry.pages:,}", str(len(names)), f"{shown}  LOST: {lost}" if lost else shown
 

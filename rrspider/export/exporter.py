@@ -11,6 +11,7 @@ from rrspider.export.assembly import Assembly, Data
 from rrspider.export.table import Source, Table
 from rrspider.export.table_builder import Target
 from rrspider.extraction import Extracted, Options, StoredCrawl, items_of
+from rrspider.extraction.fixes import Fixes
 from rrspider.extraction.items import id_of
 from rrspider.extraction.offline.rereading import Rereader
 from rrspider.extraction.postprocessing import Fixed
@@ -25,11 +26,16 @@ class StoredPages:
 
     def __init__(self, states: Sequence[State]) -> None:
         self.states = states
+        self._filters: list[Callable[[PageRow], bool]] = []
         for state in states:
             state.db.execute("BEGIN")  # one view throughout, so that keys hold while a crawl goes on
 
+    def restrict(self, wanted: Callable[[PageRow], bool]) -> None:
+        """From now on, pass over the pages that are not wanted."""
+        self._filters.append(wanted)
+
     def pages(self, state: State, *verdicts: Verdict) -> Iterator[PageRow]:
-        for row in state.pages.rows():
+        for row in filter(self._wanted, state.pages.rows()):
             if _verdict(row) in verdicts and (len(self.states) == 1 or self._latest(row.key) == (state, row)):
                 yield row
 
@@ -39,7 +45,10 @@ class StoredPages:
         row = next((row for state in self.states if (row := state.pages.find(key))), None)
         if row and len(self.states) > 1:
             _, row = self._latest(row.key)
-        return row if row and _verdict(row) == Verdict.KEPT else None
+        return row if row and _verdict(row) == Verdict.KEPT and self._wanted(row) else None
+
+    def _wanted(self, row: PageRow) -> bool:
+        return all(wanted(row) for wanted in self._filters)
 
     def _latest(self, key: str) -> tuple[State, PageRow]:
         copies = [(state, row) for state in self.states if (row := state.pages.get(key))]
@@ -72,6 +81,8 @@ class Export:
 
     def run(self, write: Callable[[Sequence[Table]], None]) -> list[Table]:
         """The tables that were written. Their rows can be read only inside `write`."""
+        fixes = Fixes.load(self.options.fixes)
+        self.stock.restrict(lambda row: not fixes.drops(row.template or ""))
         with closing(Assembly(self._target)) as assembly:
             for state in self.stock.states:
                 self._gather(state, assembly)

@@ -23,9 +23,12 @@ class Extracted:
     records: list[Data]
     fit: float
     identities: list[str] = field(default_factory=list)  # of the records; filled only under `Options.records`
+    dropped: bool = False  # a fix leaves its whole template out, so it gives no item
 
 
 def items_of(extracted: Extracted, fetched_at: float, *, records: bool) -> list[dict[str, Any]]:
+    if extracted.dropped:
+        return []
     when = datetime.fromtimestamp(fetched_at, UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
     if records and extracted.records:
         parts = list(zip(extracted.identities, extracted.records, strict=True))

@@ -76,6 +76,7 @@ class Postprocessor:
             data = project(data, choices.page, fixed.url)
             records = [project(record, choices.records) for record in records]
         extracted = Extracted(ticket, fixed.url, template.name, fixed.layout, data, records, fixed.reading.fit)
+        extracted.dropped = self.fixes.drops(template.name)
         if records and self._options.records:
             extracted.identities = identities(raw, template.key or choose_key([raw]), template.site, fixed.url)
         return extracted
@@ -98,6 +99,8 @@ class Postprocessor:
 
     def lost(self, template: Template) -> list[str]:
         """As the user knows them. A field that a fix drops, or supplies in another way, is not lost."""
+        if self.fixes.drops(template.name):
+            return []
         rules = self.fixes.rules(template.name)
         paths = [path for path in template.lost if path not in rules or not rules[path].supplies]
         paths += [path for path, query in template.dead.items() if path in rules and str(rules[path].query) == query]

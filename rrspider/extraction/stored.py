@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from copy import copy
 
 from rrspider.extraction.data_paths import Data
+from rrspider.extraction.fixes import Fixes
 from rrspider.extraction.history import History
 from rrspider.extraction.items import Extracted
 from rrspider.extraction.options import Options
@@ -33,6 +35,14 @@ class StoredCrawl:
             for name, stored in state.templates.load(site).items()
         }
         self.postprocessor.peers.extend(template.choices for template in self.templates() if template.choices.page)
+
+    def under(self, fixes: Fixes, asked: Sequence[str] = ()) -> StoredCrawl:
+        """Return a view of the same templates with other fixes and asked fields."""
+        view = copy(self)
+        view.postprocessor = Postprocessor(self._state, Options(fields=tuple(asked)), self._reader)
+        view.postprocessor.fixes = fixes
+        view.postprocessor.peers.extend(self.postprocessor.peers)
+        return view
 
     def templates(self) -> list[Template]:
         return list(self._templates.values())

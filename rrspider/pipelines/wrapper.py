@@ -6,6 +6,7 @@ from collections.abc import Callable
 from typing import Any, Self
 
 from scrapy.crawler import Crawler
+from scrapy.exceptions import DropItem
 from scrapy.http import Response
 from scrapy.utils.asyncio import create_looping_call
 from scrapy.utils.defer import maybe_deferred_to_future
@@ -68,7 +69,9 @@ class WrapperPipeline:
         outcome: Deferred[list[Any]] = Deferred()
         self._waiting += 1
         self._pass_on(self._add(item, content, None, outcome.callback))
-        return await maybe_deferred_to_future(outcome)
+        if items := await maybe_deferred_to_future(outcome):
+            return items
+        raise DropItem("a fix drops the page's template", log_level="DEBUG")
 
     def _add(
         self, item: Any, content: Content, response: Response | None, waiter: Callable[[list[Any]], None] | None = None

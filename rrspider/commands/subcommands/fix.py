@@ -1,4 +1,4 @@
-"""`rrspider fix`: correct a field."""
+"""`rrspider fix`: correct a field, or drop a template."""
 
 from __future__ import annotations
 
@@ -12,13 +12,16 @@ from rrspider.terminal import plain
 
 class Command(OfflineCommand):
     def syntax(self) -> str:
-        return "TEMPLATE FIELD [--example URL VALUE | --css SELECTOR | --xpath PATH] [--rename NEW] | --drop"
+        return "TEMPLATE [FIELD] [--example URL VALUE | --css SELECTOR | --xpath PATH | --keep] [--rename NEW] | --drop"
 
     def short_desc(self) -> str:
-        return "Teach a field by example or selector, rename it or drop it"
+        return "Teach a field by example or selector, rename it, take it in or drop it; or drop a whole template"
 
     def long_desc(self) -> str:
-        return f"{self.short_desc()}. The fix is kept in rrspider.toml (RRSPIDER_FIXES), and nothing is fetched."
+        return (
+            f"{self.short_desc()}. A * in TEMPLATE matches any text, and FIELD may be LIST.FIELD."
+            " The fix is kept in rrspider.toml (RRSPIDER_FIXES), and nothing is fetched."
+        )
 
     def add_options(self, parser: argparse.ArgumentParser) -> None:
         super().add_options(parser)
@@ -33,19 +36,22 @@ class Command(OfflineCommand):
         parser.add_argument("--css", metavar="SELECTOR", help="take the value from this CSS selector")
         parser.add_argument("--xpath", metavar="PATH", help="take the value from this XPath")
         parser.add_argument("--rename", metavar="NEW", help="give the field another name")
-        parser.add_argument("--drop", action="store_true", help="leave the field out")
+        parser.add_argument("--drop", action="store_true", help="leave out the field, or the whole template")
+        parser.add_argument("--keep", action="store_true", help="take in what was left out or dropped")
 
     def act(self, args: list[str], opts: argparse.Namespace) -> None:
         from rrspider.defaults import limits
-        from rrspider.extraction.fixes.fixing import Request, fix
+        from rrspider.extraction.fixes.fixing import fix
+        from rrspider.extraction.fixes.proposals import Request
         from rrspider.parsing.documents import Reader
         from rrspider.state import open_states
 
-        if len(args) != 2:
+        if len(args) not in (1, 2):
             raise ArgumentError("name a template and a field, as `rrspider show` lists them: fix TEMPLATE FIELD ...")
         if not self.config["RRSPIDER_FIXES"]:
             raise ArgumentError("RRSPIDER_FIXES is empty: name a file for the fixes")
-        request = Request(args[0], args[1], opts.example, opts.css, opts.xpath, opts.rename, opts.drop)
+        field = args[1] if args[1:] else None
+        request = Request(args[0], field, opts.example, opts.css, opts.xpath, opts.rename, opts.drop, opts.keep)
         states = open_states([self.state_folder])
         try:
             lines = fix(request, states, Path(self.config["RRSPIDER_FIXES"]), Reader(limits(self.config)))

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Iterator, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from heapq import nsmallest
 from pathlib import Path
@@ -12,6 +13,7 @@ from typing import Any
 from rrspider.export.report.sites import SiteView, findings_of, freshness_by_site
 from rrspider.export.report.templates import view_of
 from rrspider.extraction import Options, StoredCrawl
+from rrspider.extraction.fixes import Fixes
 from rrspider.parsing.documents import Limits, Reader
 from rrspider.state import State, Verdict
 from rrspider.state.site_stats import SiteRecord
@@ -31,40 +33,79 @@ class Survey:
     def asked(self) -> list[str]:
         return list(dict.fromkeys(name for site in self.sites for name in site.asked))
 
+    def sort(self) -> None:
+        """Put the worst sites first."""
+        self.sites.sort(key=lambda site: (site.grade, sum(site.asked.values()), -len(site.findings), site.name))
+
 
 def survey(states: Sequence[State], fixes: Path | None = None, limits: Limits | None = None) -> Survey:
-    found = Survey(time.time())
+    """Return all that the report says of these state folders."""
     for state in states:
         state.db.execute("BEGIN")  # one view throughout, while a crawl goes on
-        found.sites += _sites(state, fixes, Reader(limits), found.made_at)
-    runs = [run for state in states if (run := state.notes.get("latest"))]
-    found.latest = max(runs, key=lambda run: run["started_at"], default={})
-    found.sites.sort(key=lambda site: (site.grade, sum(site.asked.values()), -len(site.findings), site.name))
+    crawls = [StoredCrawl(state, Options(fixes=fixes), Reader(limits)) for state in states]
+    return survey_of([Surveyor(*pair) for pair in zip(states, crawls, strict=True)])
+
+
+def survey_of(surveyors: Sequence[Surveyor]) -> Survey:
+    """Return the whole survey, with stored pages to show and with each site's freshness."""
+    found = Survey(time.time(), latest_run([surveyor.state for surveyor in surveyors]))
+    for surveyor in surveyors:
+        freshness = freshness_by_site(surveyor.state, found.made_at)
+        for name in surveyor.sites:
+            found.sites.append(site := surveyor.site(name, snapshots=True))
+            site.freshness = freshness.get(name, site.freshness)
+    found.sort()
     return found
 
 
-def _sites(state: State, fixes: Path | None, reader: Reader, now: float) -> Iterator[SiteView]:
-    asked = tuple(state.notes.get("crawl", {}).get("options", {}).get("fields") or ())
-    stored_crawl = StoredCrawl(state, Options(fixes=fixes), reader)
-    asking = StoredCrawl(state, Options(fields=asked, fixes=fixes), reader) if asked else None
-    sites = {record.site: SiteView(record) for record in state.site_stats}
-    templates = {template.name: template for template in stored_crawl.templates()}
-    size = max(SNAPSHOT_SIZES[0], min(SNAPSHOT_SIZES[1], ALL_SNAPSHOTS // (len(templates) or 1)))
-    for name, template, verdict, count in state.pages.counts():
-        site = sites.setdefault(name, SiteView(SiteRecord(name)))
-        site.junk += count * (verdict == Verdict.JUNK)
-        site.gone += count * (verdict == Verdict.GONE)
-        if verdict == Verdict.KEPT and template in templates:
-            site.kept += count
-            rows = state.pages.rows(Verdict.KEPT, template=template, site=name)
-            site.templates.append(view_of(stored_crawl, asking, templates[template], rows, count, size))
-    freshness = freshness_by_site(state, now)
-    for site in sites.values():
+def latest_run(states: Sequence[State]) -> dict[str, Any]:
+    runs = [run for state in states if (run := state.notes.get("latest"))]
+    return max(runs, key=lambda run: run["started_at"], default={})
+
+
+class Surveyor:
+    """Surveys the sites of one state folder, one at a time."""
+
+    def __init__(self, state: State, stored_crawl: StoredCrawl) -> None:
+        self.state = state
+        self.stored_crawl = stored_crawl
+        self.asked: tuple[str, ...] = tuple(state.notes.get("crawl", {}).get("options", {}).get("fields") or ())
+        self.asking = stored_crawl.under(stored_crawl.postprocessor.fixes, self.asked)
+        self.pages: dict[str, Counter[str]] = defaultdict(Counter)  # the kept ones, by site and template
+        self._verdicts: dict[str, Counter[str]] = defaultdict(Counter)
+        self._records = {record.site: record for record in state.site_stats}
+        known = {template.name for template in stored_crawl.templates()}
+        for site, template, verdict, count in state.pages.counts():
+            self._verdicts[site][verdict] += count
+            if verdict == Verdict.KEPT and template in known:
+                self.pages[site][template] += count
+        self._snapshot_size = max(SNAPSHOT_SIZES[0], min(SNAPSHOT_SIZES[1], ALL_SNAPSHOTS // (len(known) or 1)))
+        self.sites = [name for name in dict.fromkeys([*self._records, *self._verdicts]) if self._matters(name)]
+
+    def use(self, fixes: Fixes, asked: Sequence[str]) -> None:
+        """From now on, survey with these fixes and asked fields."""
+        self.asked = tuple(asked)
+        self.asking = self.stored_crawl.under(fixes, asked)
+        self.stored_crawl = self.stored_crawl.under(fixes)
+
+    def site(self, name: str, *, snapshots: bool) -> SiteView:
+        """Return the site with its findings. This reads a sample of each template's pages."""
+        verdicts, stored_crawl = self._verdicts[name], self.stored_crawl
+        site = SiteView(self._records.get(name) or SiteRecord(name), kept=self.pages[name].total())
+        site.junk, site.gone = verdicts[Verdict.JUNK], verdicts[Verdict.GONE]
+        asking, size = self.asking if self.asked else None, self._snapshot_size if snapshots else 0
+        for template, count in self.pages[name].items():
+            if stored_crawl.postprocessor.fixes.drops(template):
+                continue
+            rows = self.state.pages.rows(Verdict.KEPT, template=template, site=name)
+            site.templates.append(view_of(stored_crawl, asking, stored_crawl.template(template), rows, count, size))
         site.templates.sort(key=lambda view: (not view.lost, view.loose, -view.pages))
-        site.freshness = freshness.get(site.name, site.freshness)
-        if site.junk:  # a false alarm is likeliest among the lowest scores
-            junk = state.pages.rows(Verdict.JUNK, site=site.name)
+        if site.junk and snapshots:  # a false alarm is likeliest among the lowest scores
+            junk = self.state.pages.rows(Verdict.JUNK, site=name)
             site.dropped = nsmallest(DROPPED, junk, key=lambda row: row.junk_score or 0)
-        if site.record.seed or site.record.skipped or site.kept or site.junk:
-            site.findings = findings_of(site)
-            yield site
+        site.findings = findings_of(site)
+        return site
+
+    def _matters(self, name: str) -> bool:
+        record = self._records.get(name) or SiteRecord(name)
+        return bool(record.seed or record.skipped or self.pages[name] or self._verdicts[name][Verdict.JUNK])

@@ -96,7 +96,7 @@ def view_of(
     if not template.loose:
         view.wrapper = str(template.model)
         view.poor_fits = [row.url for row, fixed in sample if fixed.reading.fit < POOR_FIT]
-    if sample:
+    if sample and snapshot_size:
         row, shown = max(sample, key=lambda pair: (pair[1].layout, sum(map(bool, pair[1].data.values()))))
         document = stored_crawl.document(row)
         hues = {one.path: one.hue for one in view.fields if not one.type.startswith("table")}

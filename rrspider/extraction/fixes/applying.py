@@ -1,16 +1,16 @@
-"""Fixes at work on a template's fields and on a page's data."""
+"""Applies fixes to a template's fields and to a page's data."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from rrspider.extraction.data_paths import Data, paths_of
-from rrspider.extraction.fixes.file import read_rules
-from rrspider.extraction.fixes.record_matching import placed
-from rrspider.extraction.fixes.rule import Rule, nearest
+from rrspider.extraction.fixes.file import Change, read_rules
+from rrspider.extraction.fixes.record_matching import Holders, placed
+from rrspider.extraction.fixes.rule import WHOLE, Rule, matches, nearest
 from rrspider.extraction.fixes.selectors import Hit, select
 from rrspider.parsing.documents import Document
 from rrspider.wrapper import Field
@@ -20,19 +20,48 @@ _NO_RULE = Rule()
 
 
 class Fixes:
-    """Rules are kept under the wrapper's names, which never change, so they hold for every later wrapper."""
+    """The rules of a fixes file. They are kept under the wrapper's names, so they hold for every later wrapper."""
 
     def __init__(self, rules: Mapping[str, Mapping[str, Rule]] = {}, source: Path | None = None) -> None:
         self._rules = rules
         self._source = source
+        self._patterns = sorted((name for name in rules if "*" in name), key=len)  # the more specific, the later
+        self._merged: dict[str, dict[str, Rule]] = {}
 
     @classmethod
     def load(cls, path: Path | None) -> Fixes:
-        """There are none if the file is missing. Raises `ArgumentError`."""
+        """Read the file. There are no fixes if it is missing. Raises `ArgumentError`."""
         return cls(read_rules(path), path) if path else cls()
 
+    def changed(self, changes: Iterable[Change]) -> Fixes:
+        """Return the fixes as they would be after these changes."""
+        rules = {template: dict(entries) for template, entries in self._rules.items()}
+        for change in changes:
+            entries = rules.setdefault(change.template, {})
+            entries[change.path] = change.rule
+            if not change.rule.entry:
+                del entries[change.path]
+        return Fixes(rules, self._source)
+
+    def written(self, key: str) -> Mapping[str, Rule]:
+        """Return the entries that stand under this very name or pattern."""
+        return self._rules.get(key, {})
+
+    def inherited(self, key: str) -> dict[str, Rule]:
+        """Return the entries that reach this name or pattern from other patterns."""
+        patterns = [pattern for pattern in self._patterns if pattern != key and matches(pattern, key)]
+        return {path: rule for pattern in patterns for path, rule in self._rules[pattern].items()}
+
     def rules(self, template: str) -> Mapping[str, Rule]:
-        return self._rules.get(template, {})
+        """Return the rules for the template's fields, by path. Its own entry beats one with a wildcard."""
+        if template not in self._merged:
+            self._merged[template] = {**self.inherited(template), **self.written(template)}
+            self._merged[template].pop(WHOLE, None)
+        return self._merged[template]
+
+    def drops(self, template: str) -> bool:
+        """Return whether the whole template is left out."""
+        return (self.written(template).get(WHOLE) or self.inherited(template).get(WHOLE, _NO_RULE)).drop
 
     def apply(self, template: str, document: Document, data: Data) -> Data:
         rules = self.rules(template)
@@ -41,18 +70,18 @@ class Fixes:
     def apply_records(
         self, template: str, document: Document, records: list[Data], main_list: str | None
     ) -> list[Data]:
-        """The records of the list that has this path in the wrapper."""
+        """Return the fixed records of the list that has this path in the wrapper."""
         rules = self.rules(template)
         if not rules or not records or not main_list:
             return records
         return _fixed(records, rules, f"{main_list}.", document) if self.path(template, main_list) else []
 
     def fields(self, template: str, fields: Sequence[Field]) -> list[Field]:
-        """The fields as the user sees them."""
+        """Return the fields as the user sees them."""
         return _fixed_fields(fields, self.rules(template), "")
 
     def path(self, template: str, path: str) -> str | None:
-        """What the user calls a path of the wrapper; None if it is dropped."""
+        """Return what the user calls a path of the wrapper; None if it is dropped."""
         steps = path.split(".")
         rules = [self.rules(template).get(".".join(steps[: n + 1]), _NO_RULE) for n in range(len(steps))]
         if any(rule.drop for rule in rules):
@@ -60,19 +89,19 @@ class Fixes:
         return ".".join(rule.rename or step for rule, step in zip(rules, steps, strict=True))
 
     def strays(self, templates: Mapping[str, Sequence[Field]]) -> list[str]:
-        """A warning for each entry that does nothing. The file may also serve sites that were not crawled."""
+        """Return a warning for each entry that does nothing. The file may also serve sites that were not crawled."""
         sites = {name.rpartition("/")[0] for name in templates}
         found: list[str] = []
         for template, rules in self._rules.items():
             if template in templates:
                 found += _unknown_fields(template, rules, [path for path, _ in paths_of(templates[template])])
-            elif template.rpartition("/")[0] in sites:
+            elif template.rpartition("/")[0] in sites and template not in self._patterns:
                 found.append(f"there is no template {template}{nearest(template, templates)}")
         return [f"{self._source}: {problem}" for problem in found]
 
 
-def hits_by_holder(rule: Rule, hits: list[Hit], holders: list[Data] | None, document: Document) -> list[list[Hit]]:
-    """What a selector's hits give to each of these records; without records, to the page."""
+def hits_by_holder(rule: Rule, hits: list[Hit], holders: Holders | None, document: Document) -> list[list[Hit]]:
+    """Return what a selector's hits give to each of these records; without records, to the page."""
     kept = [hit._replace(text=text) for hit in hits if (text := rule.cut(hit.text))]
     return [kept] if holders is None else placed(kept, holders, document)
 
@@ -82,10 +111,11 @@ def _here(rules: Mapping[str, Rule], prefix: str) -> dict[str, Rule]:
     return {name: rule for name, rule in names.items() if "." not in name}
 
 
-def _fixed(holders: list[Data], rules: Mapping[str, Rule], prefix: str, document: Document) -> list[Data]:
-    """Copies of a page's data, or of all its records under one path, with the rules applied."""
+def _fixed(holders: Holders, rules: Mapping[str, Rule], prefix: str, document: Document) -> list[Data]:
+    """Return copies of a page's data, or of all its records under one path, with the rules applied."""
     here = _here(rules, prefix)
-    copies = [dict(holder) for holder in holders]
+    originals = [{} if isinstance(holder, Hit) else holder for holder in holders]
+    copies = [dict(original) for original in originals]
     for name in {
         path.removeprefix(prefix).rpartition(".")[0].split(".")[0] for path in rules if path.startswith(prefix)
     }:
@@ -94,9 +124,13 @@ def _fixed(holders: list[Data], rules: Mapping[str, Rule], prefix: str, document
         if rule.selects and not rule.drop:
             groups = hits_by_holder(rule, select(document, rule.query), holders if prefix else None, document)
             for copy, hits in zip(copies, groups, strict=True):
-                copy[name] = [hit.text for hit in hits] if rule.many else hits[0].text if hits else None
+                if rule.records:
+                    records = _fixed(hits, rules, f"{prefix}{name}.", document)
+                    copy[name] = [record for record in records if any(record.values())]
+                else:
+                    copy[name] = [hit.text for hit in hits] if rule.many else hits[0].text if hits else None
         elif rule.copy or rule.pattern:
-            for copy, holder in zip(copies, holders, strict=True):
+            for copy, holder in zip(copies, originals, strict=True):
                 if rule.copy or name in holder:
                     copy[name] = _cut(rule, holder.get(rule.copy or name))
     return [{new: copy[old] for old, new in _names(list(copy), here).items()} for copy in copies]
@@ -117,7 +151,7 @@ def _cut(rule: Rule, value: Any) -> Any:
 
 
 def _names(names: list[str], rules: Mapping[str, Rule]) -> dict[str, str]:
-    """The new name of each field that stays. Should a later wrapper find a name that a fix gave, the fix keeps it."""
+    """Return the new name of each field that stays. A name that a fix gave is not taken by a later wrapper."""
     given = {rule.rename for name, rule in rules.items() if rule.rename and not rule.drop and name in names}
     kept = {name: rules.get(name, _NO_RULE).rename for name in names if not rules.get(name, _NO_RULE).drop}
     return {name: new or (f"{name}_found" if name in given else name) for name, new in kept.items()}
@@ -134,7 +168,8 @@ def _fixed_fields(fields: Sequence[Field], rules: Mapping[str, Rule], prefix: st
         if rule.copy in found:
             fixed[name] = found[rule.copy]
         elif rule.supplies:
-            fixed[name] = Field(name=name, origin=ORIGIN, is_list=rule.many)
+            children = _fixed_fields([], rules, f"{prefix}{name}.") if rule.records else []
+            fixed[name] = Field(name=name, origin=ORIGIN, is_list=rule.many or rule.records, children=children)
     return [
         replace(fixed[old], name=new, origin=ORIGIN if old in here else fixed[old].origin)
         for old, new in _names(list(fixed), here).items()
@@ -142,6 +177,7 @@ def _fixed_fields(fields: Sequence[Field], rules: Mapping[str, Rule], prefix: st
 
 
 def _unknown_fields(template: str, rules: Mapping[str, Rule], known: list[str]) -> Iterator[str]:
+    known = [*known, WHOLE, *(path for path, rule in rules.items() if rule.records)]
     for path, rule in rules.items():
         parent, dot, _ = path.rpartition(".")
         needed = f"{parent}{dot}{rule.copy}" if rule.copy else parent if rule.selects else path

@@ -1,4 +1,4 @@
-"""From a change that a user asks for, in the names that they see, to an entry in the wrapper's names."""
+"""Turns a change that a user asks for, in the names that they see, into entries in the wrapper's names."""
 
 from __future__ import annotations
 
@@ -18,37 +18,57 @@ class Entry:
     path: str  # in the wrapper's names
     rule: Rule
     field: Field | None  # as the user has it now; None if it is new
+    new_list: Entry | None = None  # the list of records that it is in, if that has yet to be taught
 
 
 class Editor:
-    """The methods raise `ArgumentError`."""
+    """Edits the fields of one template. The methods raise `ArgumentError`."""
 
     def __init__(self, fixes: Fixes, template: str, fields: Sequence[Field], main_list: str | None) -> None:
         self._template = template
         self._rules = fixes.rules(template)
+        self._inherited = fixes.inherited(template)
         self._found = dict(paths_of(fields))
         self._seen = dict(paths_of(fixes.fields(template, fields)))
         paths = [*self._found, *(path for path, rule in self._rules.items() if rule.supplies)]
         self._paths = {shown: path for path in paths if (shown := fixes.path(template, path))}
         self._main_list = fixes.path(template, main_list) if main_list else None
+        self.absent = {  # the paths of the fields that can be taken in, by the names that they would have
+            f"{above}.{own}".lstrip("."): path
+            for path in self._found
+            for parent, _, own in [path.rpartition(".")]
+            if not fixes.path(template, path) and (above := parent and fixes.path(template, parent)) is not None
+        }
+
+    @property
+    def names(self) -> list[str]:
+        """The fields' paths as the user sees them."""
+        return list(self._paths)
+
+    def find(self, name: str) -> Entry | None:
+        """Return the field's entry. The main list's fields are also known by their bare names."""
+        for shown in (name, f"{self._main_list}.{name}"):
+            if path := self._paths.get(shown):
+                return Entry(path, self._rules.get(path, Rule()), self._seen.get(shown))
+        return None
 
     def existing(self, name: str) -> Entry:
-        if entry := self._lookup(name):
+        if entry := self.find(name):
             return entry
         raise ArgumentError(f"{self._template} has no field {name}{nearest(name, self._paths)}")
 
     def to_supply(self, name: str, in_records: bool) -> Entry:
-        """The field, which may be new. With `in_records`, a bare name is that of a field of the main list."""
+        """Return the field, which may be new. With `in_records`, a bare name is that of a field of the main list."""
         if in_records and self._main_list and "." not in name:
             name = f"{self._main_list}.{name}"
-        entry = self._lookup(name) if name in self._paths else self._new(name)
-        assert entry is not None
+        entry = self.existing(name) if name in self._paths else self._new(name)
         if entry.field and entry.field.children:
             example = f"{name}.{entry.field.children[0].name}"
             raise ArgumentError(f"{name} is a list of records: name a field in it, such as {example}")
         return entry
 
     def renamed(self, entry: Entry, new: str) -> Rule:
+        """Return the entry's rule with this name."""
         check_name(new)
         parent, _, own = entry.path.rpartition(".")
         for shown, path in self._paths.items():
@@ -56,25 +76,39 @@ class Editor:
                 raise ArgumentError(f"{self._template} already has a field {shown}: rename or drop that one first")
         return replace(entry.rule, rename="" if new == own else new)
 
-    def dropped(self, entry: Entry) -> Rule:
-        """A field that only a fix made leaves no entry behind."""
-        return Rule(drop=True) if entry.path in self._found else Rule()
+    def dropped(self, entry: Entry) -> dict[str, Rule]:
+        """Return the rules that leave the field out. What only a fix made leaves no entry behind."""
+        parent = entry.path.rpartition(".")[0]
+        siblings = [path for path in self._paths.values() if path.startswith(f"{parent}.")]
+        if self._rules.get(parent, Rule()).records and siblings == [entry.path]:
+            return self.dropped(Entry(parent, self._rules[parent], None))
+        rules = {path: Rule() for path in self._rules if entry.rule.records and path.startswith(f"{entry.path}.")}
+        return {entry.path: Rule(drop=entry.path in self._found or entry.path in self._inherited), **rules}
 
-    def _lookup(self, name: str) -> Entry | None:
-        """With `-a items=records`, the main list's fields are known by their bare names."""
-        for shown in (name, f"{self._main_list}.{name}"):
-            if path := self._paths.get(shown):
-                return Entry(path, self._rules.get(path, Rule()), self._seen.get(shown))
-        return None
+    def find_absent(self, name: str) -> str | None:
+        """Return the path of the field of this name that is left out or dropped."""
+        return self.absent.get(name) or self.absent.get(f"{self._main_list}.{name}")
+
+    def kept(self, name: str) -> Entry:
+        """Return the entry that takes in a field which is left out or dropped."""
+        path = self.find_absent(name)
+        if path is None and self.find(name):
+            raise ArgumentError(f"{self._template} has the field {name} already")
+        if path is None:
+            raise ArgumentError(f"{self._template} has left out no field {name}{nearest(name, self.absent)}")
+        return Entry(path, replace(self._rules.get(path, Rule()), drop=False), None)
 
     def _new(self, name: str) -> Entry:
         parent, dot, own = name.rpartition(".")
         check_name(own)
-        if dot:
+        new_list = self._new(parent) if dot and "." not in parent and not self.find(parent) else None
+        if new_list:
+            parent = new_list.path
+        elif dot:
             holder = self.existing(parent)
             if not holder.field or not holder.field.children:
-                raise ArgumentError(f"{parent} is not a list of records, so it has no fields")
+                raise ArgumentError(f"{parent} is not a list of records: give the list another name")
             parent = holder.path
         spellings = (own if number == 1 else f"{own}_{number}" for number in count(1))
         key = next(key for key in spellings if f"{parent}{dot}{key}" not in self._paths.values())
-        return Entry(f"{parent}{dot}{key}", Rule(rename="" if key == own else own), None)
+        return Entry(f"{parent}{dot}{key}", Rule(rename="" if key == own else own), None, new_list)

@@ -4,22 +4,36 @@ from __future__ import annotations
 
 import os
 import tomllib
-from collections.abc import Iterator, Mapping, MutableMapping
+from collections.abc import Iterable, Iterator, Mapping, MutableMapping
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from rrspider.errors import ArgumentError, UserError
-from rrspider.extraction.fixes.rule import Rule, check_name, nearest
+from rrspider.extraction.fixes.rule import WHOLE, Rule, check_name, nearest
 
-VERSION = 1
+VERSION = 2  # a file stays at 1 until it gets a wildcard, `keep` or `records`, which version 1 would misread
 _EXAMPLE = "# example: "  # such a comment is ours, and goes with the rule that it explains
-_NEW_FILE = f"# Corrections to what rrspider finds. `rrspider fix` writes them, and so may you.\nversion = {VERSION}\n"
+_NEW_FILE = "# Corrections to what rrspider finds. `rrspider fix` writes them, and so may you.\nversion = 1\n"
+
+
+class Change(NamedTuple):
+    """A new value for one entry. A rule that does nothing removes the entry."""
+
+    template: str  # may have wildcards
+    path: str
+    rule: Rule
+    comment: str | None = None  # the examples that it was taught by; None leaves the comment as it is
 
 
 def read_rules(path: Path) -> dict[str, dict[str, Rule]]:
-    """By template and by the field's path in the wrapper. Raises `ArgumentError`."""
+    """Return the rules by template and by the field's path in the wrapper. Raises `ArgumentError`."""
+    return parse_rules(read_text(path), path)
+
+
+def parse_rules(text: str, path: Path) -> dict[str, dict[str, Rule]]:
+    """Like `read_rules`, for the text that the file has or would have."""
     try:
-        content = tomllib.loads(_text(path))
+        content = tomllib.loads(text)
     except tomllib.TOMLDecodeError as problem:
         raise ArgumentError(f"{path} is not valid TOML: {problem}") from None
     version = content.pop("version", VERSION)
@@ -30,17 +44,35 @@ def read_rules(path: Path) -> dict[str, dict[str, Rule]]:
     for template, table in content.items():
         if not isinstance(table, dict):
             raise ArgumentError(f"{path}: unknown key {template!r}{nearest(template, ['version'])}")
-        if "/" not in template:
+        if "/" not in template and "*" not in template:
             raise ArgumentError(f'{path}: [{template}] is no template: write one in quotes, as ["a.example/product"]')
     return {template: dict(_rules(table, f"{path}: {template}", "")) for template, table in content.items()}
 
 
-def write_rule(path: Path, template: str, field: str, rule: Rule, comment: str | None = None) -> None:
-    """Set a field's entry, or remove it if the rule does nothing. All else stays as it was written."""
+def write_changes(path: Path, changes: Iterable[Change]) -> None:
+    """Make all these changes in the file, or none. Raises `UserError`."""
+    write_text(path, edited(read_text(path), changes))
+
+
+def edited(text: str, changes: Iterable[Change]) -> str:
+    """Return the file's text with these changes. All else stays as it was written."""
     import tomlkit
 
-    content = tomlkit.parse(_text(path) or _NEW_FILE)
-    table = content.setdefault(template, tomlkit.table())
+    content = tomlkit.parse(text or _NEW_FILE)
+    for change in changes:
+        _set(content.setdefault(change.template, tomlkit.table()), change.path, change.rule, change.comment)
+        if change.rule.entry and _needs_version_2(change):
+            content["version"] = 2
+    return tomlkit.dumps(content)
+
+
+def _needs_version_2(change: Change) -> bool:
+    return "*" in change.template or change.path == WHOLE or change.rule.keep or change.rule.records
+
+
+def _set(table: MutableMapping[str, Any], field: str, rule: Rule, comment: str | None) -> None:
+    import tomlkit
+
     holder, key = _place(table, field)
     if key in holder:
         entry = holder[key]
@@ -56,11 +88,10 @@ def write_rule(path: Path, template: str, field: str, rule: Rule, comment: str |
     trivia = getattr(holder.get(key), "trivia", None)
     if trivia and comment is not None and (not trivia.comment or trivia.comment.startswith(_EXAMPLE)):
         trivia.comment_ws, trivia.comment = ("  ", _EXAMPLE + comment) if comment else ("", "")
-    _replace(path, tomlkit.dumps(content))
 
 
 def _updated(entry: Any, values: Mapping[str, Any]) -> Any:
-    """An inline table is made anew: tomlkit leaves stray commas in one that has lost a key."""
+    """Return the entry with these values. An inline table is made anew, as tomlkit leaves stray commas in it."""
     import tomlkit
 
     if isinstance(entry, tomlkit.items.InlineTable):
@@ -75,7 +106,7 @@ def _updated(entry: Any, values: Mapping[str, Any]) -> Any:
 
 
 def _place(table: MutableMapping[str, Any], field: str) -> tuple[MutableMapping[str, Any], str]:
-    """Where the entry is, if its path was written without quotes and so made tables in tables."""
+    """Return the entry's table and key. A path that was written without quotes has made tables in tables."""
     *parents, name = field.split(".")
     holder = table
     for parent in parents:
@@ -88,9 +119,11 @@ def _rules(table: dict[str, Any], where: str, prefix: str) -> Iterator[tuple[str
         try:
             if not isinstance(entry, dict):
                 raise ArgumentError(f'expected an entry such as {name} = {{css = ".now"}}')
-            for step in name.split("."):
+            for step in () if prefix + name == WHOLE else name.split("."):
                 check_name(step)
             rule = Rule.checked({key: value for key, value in entry.items() if not isinstance(value, dict)})
+            if name == WHOLE and rule.entry.keys() - {"drop", "keep"}:
+                raise ArgumentError("a whole template can only have drop or keep")
         except ArgumentError as problem:
             raise ArgumentError(f"{where}, field {prefix}{name}: {problem}") from None
         if rule.entry:
@@ -99,7 +132,8 @@ def _rules(table: dict[str, Any], where: str, prefix: str) -> Iterator[tuple[str
         yield from _rules(children, where, f"{prefix}{name}.")
 
 
-def _text(path: Path) -> str:
+def read_text(path: Path) -> str:
+    """Return the file's text, which is empty if it is missing. Raises `ArgumentError`."""
     try:
         return path.read_bytes().decode("utf-8-sig")
     except FileNotFoundError:
@@ -110,7 +144,8 @@ def _text(path: Path) -> str:
         raise ArgumentError(f"cannot read {path}: it is not UTF-8") from None
 
 
-def _replace(path: Path, text: str) -> None:
+def write_text(path: Path, text: str) -> None:
+    """Replace the file at one moment. Raises `UserError`."""
     target = path.resolve()
     draft = target.with_name(f".{target.name}.{os.getpid()}")
     try:

@@ -32,9 +32,17 @@ class Location(NamedTuple):
     def whole(self) -> bool:
         return self.span == (0, len(self.text))
 
+    @property
+    def visible(self) -> bool:
+        return not self.attribute and not self.element.xpath("ancestor::head")
+
+    def spells(self, example: str) -> bool:
+        """Return whether the page has the example in the very case in which it was given."""
+        return _plain_quotes(self.text[slice(*self.span)]).split() == _plain_quotes(example).split()
+
 
 def finder(example: str, whole_words: bool = True) -> re.Pattern[str]:
-    """People copy what they see: case may be a matter of style. An ending "..." stands for the rest of the text."""
+    """Return a pattern that finds the example in any case and spacing. An ending "..." stands for the rest."""
     start = _ELLIPSIS.sub("", _plain_quotes(example))
     body = r"\s*".join(map(re.escape, start.split()))
     if not whole_words:
@@ -45,7 +53,7 @@ def finder(example: str, whole_words: bool = True) -> re.Pattern[str]:
 
 
 def is_example(text: str, example: str, base: str) -> bool:
-    """A link may be given as the page's source has it."""
+    """Return whether the text is the example. A link may be given as the page's source has it."""
     return bool(finder(example).fullmatch(_plain_quotes(text))) or ("://" in text and text == resolve(base, example))
 
 
@@ -54,9 +62,9 @@ def _plain_quotes(text: str) -> str:
     return text.translate(_QUOTES)
 
 
-def locations_of(document: Document, example: str) -> list[Location]:
-    """Whole texts come before parts of texts, and what is visible before attributes."""
-    pattern, root = finder(example), root_of(document)
+def locations_of(document: Document, example: str, within: Element | None = None) -> list[Location]:
+    """Return where the example stands: whole texts before parts of texts, and what is visible before attributes."""
+    pattern, root = finder(example), root_of(document) if within is None else within
     found = [*_in_texts(root, example), *_in_attributes(root, pattern, document.base)]
     near = [
         location for location in found if len(location.text) - location.span[1] + location.span[0] <= MAX_SURROUNDINGS
@@ -65,7 +73,7 @@ def locations_of(document: Document, example: str) -> list[Location]:
 
 
 def widened(location: Location) -> Iterator[Location]:
-    """The spot, and the elements around it that hold nothing else. A list's other items may have more in them."""
+    """Yield the location, and the elements around it that hold nothing else. A list's other items may hold more."""
     yield location
     if location.whole and not location.attribute and location.after is None:
         for element in takewhile(lambda one: text_of(one) == location.text, location.element.iterancestors()):
@@ -73,7 +81,7 @@ def widened(location: Location) -> Iterator[Location]:
 
 
 def nearest_text(document: Document, example: str) -> str:
-    """The line of the page, or the run of words in one, that is most like the example."""
+    """Return the line of the page, or the run of words in one, that is most like the example."""
     lines = set(text_of(root_of(document)).splitlines())
     length = len(example.split())
     words = [line.split() for line in lines]
@@ -95,7 +103,7 @@ def _unlikeliness(location: Location) -> tuple[bool, bool, bool]:
 
 
 def _in_texts(root: Element, example: str) -> Iterator[Location]:
-    """The smallest elements that hold it. In the text of a larger one it may run into its label."""
+    """Yield the smallest elements that hold the example. In the text of a larger one it may run into its label."""
     pattern, letters = finder(example), finder(example, whole_words=False)
     stack = [(root, text_of(root))]
     while stack:

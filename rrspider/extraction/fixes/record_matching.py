@@ -1,10 +1,13 @@
-"""Which record each match of a selector belongs to. A record is found on the page by the values that only it has."""
+"""Finds the record that each match of a selector belongs to.
+
+A record of the wrapper is found on the page by the values that only it has. One of a taught list is an element.
+"""
 
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
-from itertools import pairwise
+from collections.abc import Container, Iterator, Sequence
+from itertools import pairwise, takewhile
 from statistics import median_low
 from typing import Any
 
@@ -13,11 +16,38 @@ from rrspider.parsing.documents import Document
 
 _HOLDING_ATTRIBUTES = ("href", "src", "data-src", "title", "alt")
 
+Holders = Sequence[dict[str, Any]] | Sequence[Hit]  # the records of a wrapper's list, or of a taught one
 Anchors = dict[Element, Counter[int]]  # for an element: how many values of each record lie in it
 
 
-def placed(hits: Sequence[Hit], records: Sequence[dict[str, Any]], document: Document) -> list[list[Hit]]:
-    """The hits of each record. One that lies in no record is left out."""
+def placed(hits: Sequence[Hit], holders: Holders, document: Document) -> list[list[Hit]]:
+    """Return the hits of each record. One that lies in no record is left out."""
+    records = [holder for holder in holders if isinstance(holder, dict)]
+    if records:
+        return _by_values(hits, records, document)
+    return _by_elements(hits, [holder.element for holder in holders if isinstance(holder, Hit)])
+
+
+def _by_elements(hits: Sequence[Hit], records: Sequence[Element]) -> list[list[Hit]]:
+    """A record is its element and the siblings up to the next record, as a `dt` has its `dd`."""
+    starts = set(records)
+    owners = {part: number for number, record in enumerate(records) for part in run_of(record, starts)}
+    found: list[list[Hit]] = [[] for _ in records]
+    for hit in hits:
+        chain = () if hit.element is None else (hit.element, *hit.element.iterancestors())
+        if (number := next((owners[one] for one in chain if one in owners), None)) is not None:
+            found[number].append(hit)
+    return found
+
+
+def run_of(record: Element | None, records: Container[Element]) -> list[Element]:
+    """Return the record's element and the siblings that belong to it."""
+    if record is None:
+        return []
+    return [record, *takewhile(lambda one: one not in records, record.itersiblings("*"))]
+
+
+def _by_values(hits: Sequence[Hit], records: Sequence[dict[str, Any]], document: Document) -> list[list[Hit]]:
     elements = [hit.element for hit in hits if hit.element is not None]
     anchors = _anchors(elements[0].getroottree().getroot(), records, document) if elements else {}
     runs: dict[Element, _Runs] = {}

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, cached_property
 from statistics import mean
 from typing import NamedTuple
 
@@ -14,11 +14,12 @@ import parsel
 from rrspider.errors import ArgumentError
 from rrspider.extraction.data_paths import Data
 from rrspider.extraction.fixes.applying import hits_by_holder
-from rrspider.extraction.fixes.locations import is_example, locations_of, nearest_text, widened
+from rrspider.extraction.fixes.locations import Location, is_example, locations_of, nearest_text, widened
 from rrspider.extraction.fixes.patterns import patterns_for
+from rrspider.extraction.fixes.record_matching import Holders
 from rrspider.extraction.fixes.rule import Rule
 from rrspider.extraction.fixes.selector_candidates import Place, routes_to
-from rrspider.extraction.fixes.selectors import Hit, Query, select
+from rrspider.extraction.fixes.selectors import Element, Hit, Query, select
 from rrspider.parsing.boilerplate import BOILERPLATE_TAGS
 from rrspider.parsing.documents import Document
 
@@ -34,6 +35,7 @@ STRAY = -3.0  # under another label or in another part of the page: a wrong valu
 CONSTANT = -0.4
 LONELY = -0.2  # it finds the example and nothing else
 NAMED = 0.3  # the field's name is in the selector
+OUTSHOWN = -1.0  # it takes an attribute, a part or another case, where the page shows just the example
 HIDDEN = -0.1  # an attribute, or the page's head
 FURNITURE = -0.2
 
@@ -42,6 +44,11 @@ class Page(NamedTuple):
     document: Document
     data: Data  # as the wrapper read it
     examples: tuple[str, ...] = ()  # one that is empty says that the page has no such value
+    clicked: Mapping[str, Element] = {}  # where an example stands, if the user has pointed at it
+
+    def locations(self, example: str) -> list[Location]:
+        """Return where the example may stand."""
+        return locations_of(self.document, example, self.clicked.get(example))
 
 
 @dataclass(frozen=True)
@@ -51,38 +58,51 @@ class Examples:
     path: str  # in the wrapper's names
     pages: Sequence[Page]
     many: bool = False
+    records: Rule | None = None  # of the taught list that the field is in
 
-    def holders(self, page: Page) -> list[Data]:
-        """The page's data, or the records that the field is in."""
+    def holders(self, page: Page) -> Holders:
+        """Return the page's data, or the records that the field is in."""
+        if self.records:
+            return select(page.document, self.records.query)
         holders = [page.data]
         for step in self.path.split(".")[:-1]:
             holders = [record for holder in holders for record in holder.get(step) or () if isinstance(record, dict)]
         return holders
 
     def gives_lists(self, rule: Rule) -> bool:
-        """Whether the selector mostly has several different matches where it has any."""
+        """Return whether the selector mostly has several different matches where it has any."""
         trial = _Trial(self)
         groups = [hits for page in self.pages for hits in trial.groups(rule, page) if hits]
         return sum(len({hit.text for hit in hits}) > 1 for hits in groups) * 2 > len(groups)
 
+    def check_present(self) -> None:
+        """Raise `ArgumentError` for an example that is not on its page."""
+        for page in self.pages:
+            for example in filter(None, page.examples):
+                if not page.locations(example):
+                    near = nearest_text(page.document, example)
+                    hint = f"; the nearest text is {near!r}" if near else ""
+                    raise ArgumentError(f"{example!r} is not on {page.document.url}{hint}")
+
 
 def taught(taught: Examples) -> Rule:
-    """Raises `ArgumentError`. A field of the wrapper that does just as well is taken: it also outlasts a redesign."""
+    """Return the best rule that gives the examples. Raises `ArgumentError`.
+
+    A field of the wrapper that does just as well is taken: it also outlasts a redesign.
+    """
     trial = _Trial(taught)
     copies = [rule for rule in _copies(taught) if trial.fits(rule)]
+    if not copies:
+        taught.check_present()
     shown = [page for page in taught.pages if any(page.examples)]
-    for page in shown:
-        for example in filter(None, page.examples):
-            if not copies and not locations_of(page.document, example):
-                near = nearest_text(page.document, example)
-                hint = f"; the nearest text is {near!r}" if near else ""
-                raise ArgumentError(f"{example!r} is not on {page.document.url}{hint}")
     best = trial.best(shown[0]) or _united([_Trial(_only(taught, page)).best(page) for page in shown], trial)
     agreeing = [rule for rule in copies if not best or trial.texts(rule) == trial.texts(best)]
     if Rule(copy=taught.path.rpartition(".")[2]) in agreeing:
         return Rule()
     if rule := next(iter(agreeing), best):
         return rule
+    if "." in taught.path and not all(map(taught.holders, shown)):
+        raise ArgumentError("the example's page has no record of this list: take another page, or name a new list")
     raise ArgumentError("no one rule gives these examples: try other examples, or --css or --xpath")
 
 
@@ -90,6 +110,7 @@ class _Trial:
     def __init__(self, taught: Examples) -> None:
         self._taught = taught
         self._hits: dict[tuple[Query, Document], list[Hit]] = {}
+        self._holders = {page.document: taught.holders(page) for page in taught.pages}.__getitem__
         self._place = cache(Place.of)
         self._is_label = cache(self._recurs)
         self._examples = [example for page in taught.pages for example in page.examples if example]
@@ -106,7 +127,7 @@ class _Trial:
         for page in self._taught.pages:
             for example in page.examples:
                 hits = self._given(rule, page)
-                if not any(is_example(hit.text, example, page.document.base) for hit in hits) if example else hits:
+                if not any(_gives(hit, example, page) for hit in hits) if example else hits:
                     return False
         return True
 
@@ -115,10 +136,13 @@ class _Trial:
 
     def _candidates(self, page: Page) -> Iterator[tuple[Rule, float]]:
         words = set(re.findall(r"[^\W_]{3,}", self._taught.path.rpartition(".")[2].lower()))
-        locations = locations_of(page.document, next(filter(None, page.examples)))
+        example = next(filter(None, page.examples))
+        locations = page.locations(example)
+        is_shown = any(_shows(one, example) and not _in_boilerplate(one) for one in locations)
         for location in [wider for one in locations for wider in widened(one)] if self._taught.many else locations:
             tags = set(Place.of(location.element).tags)
             place = HIDDEN * (bool(location.attribute) or "head" in tags) + FURNITURE * bool(tags & BOILERPLATE_TAGS)
+            place += OUTSHOWN * (is_shown and not _shows(location, example))
             patterns = patterns_for(location)
             for query, worth in routes_to(location):
                 for pattern, gain in patterns.items():
@@ -127,9 +151,9 @@ class _Trial:
                     yield rule, worth + gain + place + NAMED * named
 
     def groups(self, rule: Rule, page: Page) -> list[list[Hit]]:
-        holders = self._taught.holders(page)
+        holders = self._holders(page.document)
         if rule.copy:
-            values = [holder.get(rule.copy) or [] for holder in holders]
+            values = [holder.get(rule.copy) or [] for holder in holders if isinstance(holder, dict)]
             return [[Hit(text, None) for text in ([one] if isinstance(one, str) else one)] for one in values]
         if (key := (rule.query, page.document)) not in self._hits:
             self._hits[key] = select(page.document, rule.query)
@@ -154,8 +178,14 @@ class _Trial:
         return mean(self._merit(hits, places) for hits in groups) + CONSTANT * constant + LONELY * lonely
 
     def _recurs(self, label: str) -> bool:
-        """A heading over the value may be the page's own title."""
+        """Return whether the text is a label of the template. A heading may be the page's own title."""
+        if "." in self._taught.path:  # "Ann says:" is a record's own text
+            return sum(text.count(label) for text in self._page_texts) != 1
         return label.endswith(":") or sum(label in page.document.html for page in self._taught.pages) != 1
+
+    @cached_property
+    def _page_texts(self) -> list[str]:
+        return [page.document.body.text() for page in self._taught.pages]
 
     def _merit(self, hits: list[Hit], places: set[Place]) -> float:
         if not hits:
@@ -171,6 +201,27 @@ class _Trial:
         return LIKELY if any(_alike(hit.text, example) for example in self._examples) else UNLIKELY
 
 
+def _gives(hit: Hit, example: str, page: Page) -> bool:
+    """Return whether the hit is the example, and stands where the user has pointed."""
+    if not is_example(hit.text, example, page.document.base):
+        return False
+    clicked = page.clicked.get(example)
+    if clicked is None or hit.element is None or hit.element is clicked:
+        return True
+    return clicked in hit.element.iterancestors() or hit.element in clicked.iterancestors()
+
+
+def _shows(location: Location, example: str) -> bool:
+    return location.visible and location.whole and location.spells(example)
+
+
+def _in_boilerplate(location: Location) -> bool:
+    """Return whether it is in a menu or a footer. A breadcrumb is about the page, although it stands in a `nav`."""
+    above = list(location.element.iterancestors())
+    is_trail = any("crumb" in f"{one.get('class')} {one.get('aria-label')}".lower() for one in above)
+    return not is_trail and not BOILERPLATE_TAGS.isdisjoint(one.tag for one in above)
+
+
 def _alike(text: str, example: str) -> bool:
     if example.endswith(("...", "…")):
         return True
@@ -183,11 +234,12 @@ def _is_numeric(text: str) -> bool:
 
 
 def _copies(taught: Examples) -> Iterator[Rule]:
-    """The wrapper's fields of the same shape."""
+    """Yield a copy of each of the wrapper's fields of the same shape."""
     fields = {
         name: value
         for page in taught.pages
         for holder in taught.holders(page)
+        if isinstance(holder, dict)
         for name, value in holder.items()
         if value
     }
@@ -202,7 +254,7 @@ def _only(taught: Examples, shown: Page) -> Examples:
 
 
 def _united(rules: list[Rule | None], trial: _Trial) -> Rule | None:
-    """One of two places, such as a sale price or a plain one."""
+    """Return one rule for a value that has two places, such as a sale price or a plain one."""
     found = [rule for rule in rules if rule]
     if not found or len({rule.pattern for rule in found}) > 1:
         return None

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Iterator
 from functools import lru_cache
 from typing import Any, NamedTuple, TypeAlias
@@ -12,7 +13,7 @@ from lxml import etree
 from selectolax.lexbor import LexborHTMLParser
 
 from rrspider.errors import ArgumentError
-from rrspider.parsing.documents import Document
+from rrspider.parsing.documents import Document, Node
 from rrspider.parsing.documents.tree import INLINE_TAGS
 from rrspider.parsing.urls import resolve
 
@@ -53,8 +54,31 @@ def root_of(document: Document) -> Element:
     return document.memo["fixes.tree"]
 
 
+def element_of(document: Document, node: Node) -> Element | None:
+    """Return the element of the selectors' tree that is this node of the page's own, if the two parsers agree."""
+    nodes, elements = _counterparts(document, node.tag, node.attrs.get("class", ""))
+    return elements[nodes.index(node)] if len(nodes) == len(elements) and node in nodes else None
+
+
+def node_of(document: Document, element: Element) -> Node | None:
+    """Return the node of the page's own tree that is this element, if the two parsers agree."""
+    nodes, elements = _counterparts(document, element.tag, element.get("class", ""))
+    return nodes[elements.index(element)] if len(nodes) == len(elements) and element in elements else None
+
+
+def _counterparts(document: Document, tag: str, classes: str) -> tuple[list[Node], list[Element]]:
+    """Return all with this tag and class, in each of the two trees."""
+    if "fixes.kinds" not in document.memo:
+        kinds = document.memo["fixes.kinds"] = defaultdict(lambda: ([], []))
+        for node in document.body.elements():
+            kinds[node.tag, node.attrs.get("class", "")][0].append(node)
+        for element in root_of(document).xpath("//body//*[not(ancestor::template or ancestor::svg)]"):
+            kinds[element.tag, element.get("class", "")][1].append(element)
+    return document.memo["fixes.kinds"][tag, classes]  # type: ignore[no-any-return]
+
+
 def select(document: Document, query: Query) -> list[Hit]:
-    """What has text among the matches. A path copied from a browser has `tbody` in it even if the source has none."""
+    """Return what has text among the matches. A path copied from a browser has a `tbody` that the source may lack."""
     hits = _hits(root_of(document), query, document.base)
     if not hits and "tbody" in query.css + query.xpath:
         hits = _hits(_tree(LexborHTMLParser(document.html).html or ""), query, document.base)
@@ -62,7 +86,7 @@ def select(document: Document, query: Query) -> list[Hit]:
 
 
 def text_of(element: Element) -> str:
-    """The visible text, with a line for each block."""
+    """Return the visible text, with a line for each block."""
     lines = (tidy(line) for line in "".join(_pieces(element)).split("\0"))
     return "\n".join(filter(None, lines))
 

@@ -5,7 +5,7 @@ import pytest
 from rrspider.errors import ArgumentError
 from rrspider.extraction.fixes import Fixes
 from rrspider.extraction.fixes.editing import Editor
-from rrspider.extraction.fixes.file import read_rules, write_rule
+from rrspider.extraction.fixes.file import Change, read_rules, write_changes
 from rrspider.extraction.fixes.rule import Rule
 from rrspider.parsing.documents import parse
 from rrspider.wrapper import Field
@@ -17,6 +17,10 @@ DATA = {"title": "Jug", "text_2": "Ref 12", "reviews": [{"who": "Ann", "junk": "
 
 def applied(rules, html="", data=DATA):
     return Fixes({T: rules}).apply(T, parse(html, "http://a.example/p/1"), data)
+
+
+def write_rule(file, *change):
+    write_changes(file, [Change(*change)])
 
 
 def test_fields_and_data_change_alike_and_the_input_stays():
@@ -103,7 +107,7 @@ def test_an_entry_may_be_a_table_of_its_own(tmp_path):
     "text, message",
     [
         ("[oops", "is not valid TOML"),
-        ("version = 2", "from a newer rrspider"),
+        ("version = 3", "from a newer rrspider"),
         ("verison = 1", r"nearest: version"),
         ("[product]", "write one in quotes"),
         (f'["{T}"]\nprice = ".a"', "field price: expected an entry"),

@@ -115,6 +115,17 @@ def test_a_column_of_the_wrapper_that_agrees_is_taken():
     assert teach(bodies, "Jug", datas=[{"text": "Jug"}, {"text": "Lid"}]) == Rule(css="main h1")
 
 
+def test_the_visible_text_beats_a_part_of_its_link():
+    trails = [["Men", "Shoes"], ["Women"], ["Kids", "Toys", "Kites"], ["Home", "Pots"]]
+    bodies = [
+        f'<a class="up" href="/c/{trail[0].lower()}/">Back</a><nav class="breadcrumb"><a href="/">Start</a>'
+        + "".join(f'<a href="/c/{step.lower()}/">{step}</a>' for step in trail)
+        + "</nav>"
+        for trail in trails
+    ]
+    assert given(teach(bodies, "Men"), bodies) == ["Men", "Women", "Kids", "Home"]
+
+
 def test_an_example_that_is_not_there_shows_the_nearest_text():
     with pytest.raises(ArgumentError, match=r"'£51.7' is not on http://a.example/0; the nearest text is '£51.70'"):
         teach(["<h1>Kettle</h1><p>Now only £51.70 for you</p>"], "£51.7")
