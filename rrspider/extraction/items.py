@@ -8,6 +8,7 @@ from datetime import UTC, datetime
 from typing import Any
 
 from rrspider.extraction.data_paths import Data
+from rrspider.extraction.templates import Role
 from rrspider.parsing.urls import key_of
 
 
@@ -23,6 +24,7 @@ class Extracted:
     records: list[Data]
     fit: float
     identities: list[str] = field(default_factory=list)  # of the records; filled only under `Options.records`
+    role: Role | None = None  # of its template
     dropped: bool = False  # a fix leaves its whole template out, so it gives no item
 
 

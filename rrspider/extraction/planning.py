@@ -2,21 +2,21 @@
 
 from __future__ import annotations
 
-import re
 from collections import Counter
 from copy import deepcopy
 from itertools import islice
+from math import ceil
 
 from rrspider.extraction.batches import Batch, Page, weight_of
+from rrspider.extraction.data_paths import paths_of
 from rrspider.extraction.learning import LearningTask
 from rrspider.extraction.lost_fields import ENOUGH, FEW, most_of
 from rrspider.extraction.registry import Site
 from rrspider.extraction.router import FIRM, is_crossing, is_settling, may_relearn
 from rrspider.extraction.stored_page import StoredPage
 from rrspider.extraction.template import Layout, Template
-from rrspider.extraction.templates import AKIN, ALIKE, Profile, name_for
+from rrspider.extraction.templates import AKIN, ALIKE, Profile, name_for, role_of
 from rrspider.extraction.ungrouped import read_safely
-from rrspider.parsing.documents import Document
 from rrspider.state import State, Verdict
 from rrspider.wrapper import Model
 
@@ -26,8 +26,7 @@ MAX_SAMPLES = 1.5  # times `Options.samples`, old and new together
 MAX_SAMPLE_BYTES = 192 * 2**20  # of trees, old and new together: a few huge tables must not fill the memory
 CHRONIC = 1 / 3  # a grown wrapper that is unsure of more of its pages reads prose, and will never be sure
 CHRONIC_COST = 5  # in learning tasks
-
-_PAGE_LINK = re.compile(r"(?:https?://|\.{0,2}/)[^\s#]*|[^\s#]+\.(?:html?|php)(?:\?\S*)?")
+ROLE_SAMPLES = 5  # pages that are read to tell a template's role
 
 
 def better_home(batch: Batch, site: Site) -> Template | Batch | None:
@@ -168,18 +167,14 @@ def adopt(
 
 
 def _new_template(model: Model, pages: list[Page], site: Site, run: int) -> Template:
-    documents = [page.document for page in pages]
-    names = [field.name for field in model.fields]
-    word = name_for(documents, is_list=_is_index(model, documents[0]), fields=names, taken=site.taken_names())
-    template = site.templates[f"{site.name}/{word}"] = Template(f"{site.name}/{word}", run)
+    documents = sorted((page.document for page in pages), key=lambda document: document.url)
+    voters = documents[:: ceil(len(documents) / ROLE_SAMPLES)]
+    role = role_of(voters, [read_safely(document, model) for document in voters])
+    paths = [path for path, _ in paths_of(model.fields)]
+    word = name_for(documents, role, fields=paths, main_list=model.main_list, taken=site.taken_names())
+    template = Template(f"{site.name}/{word}", run, role=role, utility=pages[0].sketch.utility)
+    site.templates[template.name] = template
     return template
-
-
-def _is_index(model: Model, document: Document) -> bool:
-    """Its main list leads to other pages, as the sections of an article or the lines of a table do not."""
-    records = read_safely(document, model).records
-    links = [[v for v in one.values() if isinstance(v, str) and _PAGE_LINK.fullmatch(v)] for one in records]
-    return sum(map(bool, links)) * 2 > len(records)
 
 
 def _interleaved(new: list[str], old: list[str]) -> list[str]:

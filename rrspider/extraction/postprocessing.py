@@ -76,7 +76,7 @@ class Postprocessor:
             data = project(data, choices.page, fixed.url)
             records = [project(record, choices.records) for record in records]
         extracted = Extracted(ticket, fixed.url, template.name, fixed.layout, data, records, fixed.reading.fit)
-        extracted.dropped = self.fixes.drops(template.name)
+        extracted.role, extracted.dropped = template.role, self.fixes.drops(template.name)
         if records and self._options.records:
             extracted.identities = identities(raw, template.key or choose_key([raw]), template.site, fixed.url)
         return extracted

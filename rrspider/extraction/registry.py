@@ -38,8 +38,8 @@ class Site:
         return self.templates[name]
 
     def nearest(self, sketch: Sketch, least: float = ALIKE, *, but: Batch | None = None) -> Template | Batch | None:
-        """The template or batch that a page belongs with."""
-        groups = [pair for pair in self._groups() if pair[1] is not but]
+        """Return the template or batch that a page belongs with."""
+        groups = [pair for pair in self._groups() if pair[1] is not but and _admits(pair[1], sketch)]
         place = closest([profile for profile, _ in groups], sketch, least)
         return None if place is None else groups[place][1]
 
@@ -54,6 +54,13 @@ class Site:
         for batch in self.batches:
             if batch.profile.pages:
                 yield batch.profile, batch
+
+
+def _admits(group: Template | Batch, sketch: Sketch) -> bool:
+    """A form that repeats a product's page looks like a product. Utility pages are grouped among themselves."""
+    if isinstance(group, Batch):
+        return _admits(group.template, sketch) if group.template else group.pages[0].sketch.utility == sketch.utility
+    return group.role is None or group.utility == sketch.utility
 
 
 class Sites:

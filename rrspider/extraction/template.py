@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from rrspider.errors import UserError
 from rrspider.extraction.record_keys import Key
-from rrspider.extraction.templates import Profile
+from rrspider.extraction.templates import Profile, Role
 from rrspider.fields.asked import Choice
 from rrspider.wrapper import Field, Model
 
@@ -52,6 +52,8 @@ class Template:
     key: Key | None = None  # what identifies a record of its main list
     choices: Choices = field(default_factory=lambda: Choices({}, {}))
     dead: dict[str, str] = field(default_factory=dict)  # the selectors of fixes that no longer find anything, by path
+    role: Role | None = None  # None for `other` and `document`, and in a state folder of version 0.1
+    utility: str | None = None  # the kind of its pages, if they are utility pages
 
     @property
     def site(self) -> str:
@@ -93,6 +95,8 @@ class Template:
             "key": self.key and {"names": self.key.names, "local": self.key.local},
             "choices": self.choices._asdict(),
             "dead": self.dead,
+            "role": self.role,
+            "utility": self.utility,
         }
 
     @classmethod
@@ -105,9 +109,9 @@ class Template:
         ]
         key = Key(tuple(stored["key"]["names"]), stored["key"]["local"]) if stored["key"] else None
         fields = [Field.from_json(one) for one in stored["fields"]]
-        return cls(
-            name, stored["run"], layouts, fields, stored["lost"], key, Choices(**stored["choices"]), stored["dead"]
-        )
+        choices, role = Choices(**stored["choices"]), Role(stored["role"]) if stored.get("role") else None
+        lost, dead = stored["lost"], stored["dead"]
+        return cls(name, stored["run"], layouts, fields, lost, key, choices, dead, role, stored.get("utility"))
 
 
 def united(known: Sequence[Field], found: Sequence[Field]) -> list[Field]:

@@ -9,11 +9,13 @@ from collections.abc import Container, Iterable, Iterator, Sequence
 from itertools import count
 from urllib.parse import unquote
 
+from rrspider.extraction.templates.roles import Role, utility_of
 from rrspider.extraction.templates.sketch import segments_of
 from rrspider.parsing.documents import Document
 from rrspider.parsing.embedded.jsonld import json_ld
 from rrspider.parsing.embedded.microdata import marked_up
 from rrspider.parsing.embedded.subject import Headline, is_page, subjects, types_of, with_subjects
+from rrspider.parsing.urls.modifiers import action_in
 
 SHARED = 0.7  # of the pages must have a word for it to name them all
 LONGEST = 30
@@ -26,44 +28,91 @@ _EMPTY_WORDS = frozenset(
     "single container fluid wrapper layout theme cgi bin php the and for with how".split()
 )
 _LIST_WORDS = frozenset({"list", "listing", "category", "collection", "search", "archive", "tag", "range", "result"})
+_FILLER_FOLDERS = frozenset("catalog catalogue shop store item items wiki node html docs".split())  # noqa: SIM905
+_FILLER_LISTS = frozenset("item record row list entry link card result element".split())  # noqa: SIM905
 
 
 def name_for(
-    documents: Sequence[Document], *, is_list: bool, fields: Sequence[str] = (), taken: Container[str] = ()
+    documents: Sequence[Document],
+    role: Role,
+    *,
+    fields: Sequence[str] = (),
+    main_list: str | None = None,
+    taken: Container[str] = (),
 ) -> str:
-    """A name that is not `taken`, in lower case, safe in a file name and on a command line."""
-    words = [word for word in _candidates(documents, is_list, fields) if 2 < len(word) <= LONGEST]
-    words = [word for word in words if word not in _EMPTY_WORDS]
-    if is_list and len(documents) > 1:
-        words = [word if word in _LIST_WORDS else f"{word}_list" for word in words]
-    words = [*words, "list" if is_list else "page"]
+    """Return a name that is not `taken`, in lower case, safe in a file name and on a command line.
+
+    `fields` are the paths of the template's fields, and `main_list` is one of them.
+    """
+    if role is Role.UTILITY:
+        words = _utility_names(documents)
+    else:
+        is_list = role is Role.LIST
+        found = _list_names(documents, fields, main_list) if is_list else _thing_names(documents, fields)
+        words = [word for word in found if 2 < len(word) <= LONGEST and word not in _EMPTY_WORDS]
+        if is_list and len(documents) > 1:
+            words = [word if word in _LIST_WORDS else f"{word}_list" for word in words]
+        words = [*["home"] * _is_home(documents), *words, "list" if is_list else "page"]
     numbered = (f"{words[0]}_{number}" for number in count(2))
     return next((word for word in words if word not in taken), None) or next(n for n in numbered if n not in taken)
 
 
-def _candidates(documents: Sequence[Document], is_list: bool, fields: Sequence[str]) -> Iterator[str]:
-    """The most telling first."""
-    saved = documents[0].url.startswith("file:")  # its folders are the user's, not the site's
-    paths = [[unquote(one) for one in segments_of(document.url)][-1 if saved else 0 :] for document in documents]
-    if len(documents) == 1 and not paths[0] and "?" not in documents[0].url:
-        yield "home"
-    if not is_list:
-        yield from _shared(map(_subject_types, documents[:LOOKED_AT]))
-    priced = ["product"] if any("price" in name.split("_") for name in fields) and not is_list else []
+def _utility_names(documents: Sequence[Document]) -> list[str]:
+    kind = min(filter(None, map(utility_of, documents)), default="form")
+    words = [word for word in _shared([action_in(document.url) or ""] for document in documents) if word]
+    if kind != "form":
+        return [*words, kind]
+    folders = [word for word in _shared(map(_folders, _paths(documents))) if word not in _FILLER_FOLDERS]
+    return [f"{_singular(word)}_form" for word in [*folders[:1], *words] if len(word) <= LONGEST] or [kind]
+
+
+def _thing_names(documents: Sequence[Document], fields: Sequence[str]) -> Iterator[str]:
+    """Yield the most telling first."""
+    yield from _shared(map(_subject_types, documents[:LOOKED_AT]))
+    yield from _site_words(documents, ["product"] * _has_price(fields, ""))
+
+
+def _list_names(documents: Sequence[Document], fields: Sequence[str], main_list: str | None) -> Iterator[str]:
+    listed = (main_list or "").rpartition(".")[2]
+    things = ["product"] * _has_price(fields, f"{main_list}.")
+    if _singular(listed) != listed and _singular(listed) not in _FILLER_LISTS and len(documents) > 1:
+        things.append(_singular(listed))
+    return _site_words(documents, things)
+
+
+def _site_words(documents: Sequence[Document], things: list[str]) -> Iterator[str]:
+    """Yield the words of the pages' addresses and markup, and `things` after their folders."""
+    paths = _paths(documents)
+    folders = _shared(map(_folders, paths))
     if len(documents) == 1:
-        yield from priced
-        yield from map(_singular, _folders(paths[0]))
+        yield from things
+        yield from map(_singular, folders)
         yield from ["_".join(_words(paths[0][-1])[:2])] if paths[0] else []
         return
-    yield from map(_singular, _shared(map(_folders, paths)))
-    yield from priced
+    yield from (_singular(word) for word in folders if word not in _FILLER_FOLDERS)
+    yield from things
+    yield from map(_singular, folders)
     yield from _shared(words[-1:] + words[:1] for words in (_words("".join(path[-1:])) for path in paths))
     yield from _shared(_body_words(document) for document in documents)
     yield from _shared([word for kind in one.meta("og:type") for word in _words(kind)[:1]] for one in documents)
 
 
+def _paths(documents: Sequence[Document]) -> list[list[str]]:
+    saved = documents[0].url.startswith("file:")  # its folders are the user's, not the site's
+    return [[unquote(one) for one in segments_of(document.url)][-1 if saved else 0 :] for document in documents]
+
+
+def _is_home(documents: Sequence[Document]) -> bool:
+    return len(documents) == 1 and not _paths(documents)[0] and "?" not in documents[0].url
+
+
+def _has_price(fields: Sequence[str], prefix: str) -> bool:
+    names = (path.removeprefix(prefix) for path in fields if path.startswith(prefix))
+    return any("price" in name.split("_") for name in names if "." not in name)
+
+
 def _shared(lists: Iterable[list[str]]) -> list[str]:
-    """The words that most of the lists have, in the order of their first appearance."""
+    """Return the words that most of the lists have, in the order of their first appearance."""
     kept = list(lists)
     counts = Counter(word for words in kept for word in dict.fromkeys(words))
     return [word for word, pages in counts.items() if pages >= SHARED * len(kept) and word != "website"]
@@ -79,7 +128,7 @@ def _subject_types(document: Document) -> list[str]:
 
 
 def _folders(path: list[str]) -> list[str]:
-    """The nearest first. A long name is a slug, and says what one page is about."""
+    """Return the folders' names, the nearest first. A long name is a slug, and says what one page is about."""
     names = (_words(folder) for folder in reversed(path[:-1]) if not _LANGUAGE.fullmatch(folder))
     return ["_".join(words) for words in names if 0 < len(words) <= 2]
 

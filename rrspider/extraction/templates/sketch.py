@@ -9,6 +9,7 @@ from functools import lru_cache
 from typing import NamedTuple
 from zlib import crc32
 
+from rrspider.extraction.templates.roles import utility_of
 from rrspider.parsing.boilerplate import BOILERPLATE_TAGS
 from rrspider.parsing.documents import Document, Node
 from rrspider.parsing.documents.tree import INLINE_TAGS
@@ -86,6 +87,7 @@ class Sketch:
     body: frozenset[str] = frozenset()  # the classes and id of `body`, and the OpenGraph type
     title: frozenset[str] = frozenset()  # its words
     address: Address = field(default_factory=Address)
+    utility: str | None = None  # its kind, if it is a utility page
 
     def marks(self) -> tuple[Collection[str], ...]:
         """In the order of `ASPECTS`."""
@@ -106,6 +108,7 @@ def sketch_of(document: Document) -> Sketch:
         body=frozenset(_without_topic(name) for name in names if not _DIGITS.search(name)),
         title=frozenset(_WORD.findall(document.title[:200])),
         address=address_of(document.url),
+        utility=utility_of(document),
     )
     _walk(document.body, "body", "body", sketch)
     return sketch
