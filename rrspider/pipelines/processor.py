@@ -22,8 +22,9 @@ from scrapy.utils.misc import load_object
 from twisted.internet.defer import DeferredList
 from twisted.python.failure import Failure
 
-from rrspider._compat import CloseBlocker, wake_engine
+from rrspider._compat import CloseBlocker, send_signal, wake_engine
 from rrspider.context import Context
+from rrspider.context.signals import before_pipelines_close
 from rrspider.errors import ArgumentError
 from rrspider.items import Page
 from rrspider.pipelines.buffer import Ready
@@ -73,11 +74,14 @@ class PageProcessor:
         return await self._later.process_item_async(item)
 
     async def close_spider_async(self) -> None:
-        self._ours._flush()
-        while self._busy:
-            await sleep(NAP_SECONDS)
-            self._ours._flush()
+        await self._drain()
+        send_signal(self._crawler, before_pipelines_close)
+        await self._drain()
         await self._all.close_spider_async()
+
+    def run(self, work: Work) -> None:
+        """Start work that sends items. The crawl does not end before it."""
+        deferred_from_coro(self._counted(work))
 
     def wants(self, output: Any) -> bool:
         return isinstance(output, Page) or self._hold.adapter.content(output) is not None
@@ -119,6 +123,12 @@ class PageProcessor:
         while self._context.addon_mode is not None and self._hold.tickets and self._context.extractor.congested:
             await sleep(POLL_SECONDS)
 
+    async def _drain(self) -> None:
+        self._ours._flush()
+        while self._busy:
+            await sleep(NAP_SECONDS)
+            self._ours._flush()
+
     def _idle(self) -> None:
         self._ours._flush()
         if self._busy:
@@ -126,7 +136,7 @@ class PageProcessor:
 
     def _deliver(self, pages: list[Ready]) -> None:
         if pages:
-            deferred_from_coro(self._counted(self._send_pages(pages)))
+            self.run(self._send_pages(pages))
         else:
             self._review()
 

@@ -12,29 +12,33 @@ from typing import Any
 from scrapy import Request, signals
 from scrapy.exceptions import DontCloseSpider
 from scrapy.http import Response
-from scrapy.utils.defer import deferred_from_coro
 
 from rrspider._compat import wake_engine
 from rrspider.context import crawl_settings
 from rrspider.context.owner import Item
 from rrspider.context.responses import KEPT_HEADERS, NOT_A_PAGE, REDIRECTS, Junk, header
-from rrspider.context.signals import before_commit, before_last_commit
+from rrspider.context.signals import before_commit, before_last_commit, before_pipelines_close
 from rrspider.crawl.dispatcher import Fetch
 from rrspider.crawl.duplicates import Copies
 from rrspider.crawl.failures import GONE, LOGIN, DownloadFailure
 from rrspider.crawl.frontier.archive import ArchivedUrls
 from rrspider.crawl.frontier.base import End
-from rrspider.crawl.options import CrawlOptions
-from rrspider.crawl.refresh.changes import Changes
+from rrspider.crawl.options import ARGUMENTS as CRAWL_ARGUMENTS
+from rrspider.crawl.options import CrawlOptions, advice, check_names
+from rrspider.crawl.refresh.absences import Absences, Instead
+from rrspider.crawl.refresh.conclusion import Conclusion
 from rrspider.crawl.refresh.conditional_requests import ConditionalRequests
-from rrspider.crawl.refresh.diff import Comparison
+from rrspider.crawl.refresh.new_urls import NewUrls
 from rrspider.crawl.refresh.notices import Notice
 from rrspider.crawl.refresh.probe_requests import ProbeRequests
-from rrspider.crawl.refresh.removal_check import Absences, Answer, Instead, RemovalCheck
+from rrspider.crawl.refresh.removal_check import Answer, RemovalCheck
 from rrspider.crawl.refresh.revisits import RefreshFrontier, RevisitGuide
+from rrspider.crawl.refresh.stand_ins import StandIns
+from rrspider.crawl.refresh.tracker import Tracker
 from rrspider.crawl.refresh.visits import Visits
 from rrspider.crawl.refresh.volatile_fields import VolatileFields
-from rrspider.crawl.runs import Crawl, Run, crawl_number, last_crawl
+from rrspider.crawl.runs import Run, crawl_number, last_crawl
+from rrspider.crawl.seeds import Seed
 from rrspider.errors import ArgumentError
 from rrspider.extraction import Extracted
 from rrspider.junk import Kind
@@ -42,7 +46,7 @@ from rrspider.parsing.documents import Document, Unreadable
 from rrspider.parsing.documents.empty_pages import is_login, is_shell
 from rrspider.parsing.urls import key_of, resolve, site_of
 from rrspider.parsing.urls.redirects import keeps_name
-from rrspider.pipelines.processor import processor_of
+from rrspider.spiders.change_feed import ChangeFeed
 from rrspider.spiders.extensions.feeds import check_feeds
 from rrspider.spiders.site import SiteSpider, blocked_by, has_moved_for_good
 from rrspider.state import PageRow, Verdict
@@ -50,7 +54,8 @@ from rrspider.state.folder import no_crawl_in
 from rrspider.state.pages import digest_of
 from rrspider.state.site_stats import SiteRecord
 
-ARGUMENTS = ("max_pages", "max_pages_per_host")
+ARGUMENTS = ("changes", "max_pages", "max_pages_per_host")
+CHANGES = ("all", "things")
 DISPLACED = "another page in its place"
 
 
@@ -61,46 +66,68 @@ class RefreshSpider(SiteSpider):
     frontier: RefreshFrontier
 
     def prepare(self, arguments: dict[str, Any]) -> None:
-        given = CrawlOptions.parse({name: value for name, value in arguments.items() if name != "seeds"})
+        self._things = _wants_things(arguments.pop("changes", None))
+        check_names(arguments, {*ARGUMENTS, *CRAWL_ARGUMENTS})
         if unknown := [name for name in arguments if name not in ARGUMENTS]:
-            raise ArgumentError(f"refresh keeps the crawl's {unknown[0]}: it takes only {' and '.join(ARGUMENTS)}")
+            raise ArgumentError(f"refresh keeps the crawl's {unknown[0]}: it takes only {', '.join(ARGUMENTS)}")
+        given = CrawlOptions.parse(arguments)
         check_feeds(self.settings)
         folder = self.settings["RRSPIDER_STATE"]
         if (crawl := last_crawl(folder)) is None:
             raise no_crawl_in(folder)
-        seeds, options = crawl.all_seeds, crawl.options
-        self._crawl = Crawl(seeds, options)
-        each = given.max_pages_per_host or options.max_pages_per_host
-        options = replace(options, strategy="best", max_pages=given.max_pages, max_pages_per_host=each)
+        self._crawl = crawl
+        each = given.max_pages_per_host or crawl.options.max_pages_per_host
+        options = replace(crawl.options, strategy="best", max_pages=given.max_pages, max_pages_per_host=each)
         self.open_context()
-        state = self.context.state
-        before = state.notes.get("latest")
-        if "round" in before["purpose"]:
-            raise ArgumentError(
-                f"{folder} has one worker's part of a shared crawl, which cannot be refreshed: crawl again"
-            )
-        run = Run.begin(state, self.name, options.to_json())
-        self._since = crawl_number(state)
-        ArchivedUrls(state.db).restore(self._since)
-        self._visits = Visits(state.db, self._since)
-        self.set_out(run, RefreshFrontier(state.db, options.policy), options, seeds)
-        self.follower.is_kept = lambda key: (row := state.pages.get(key)) is not None and row.verdict == Verdict.KEPT
-        self._take_stock(after_crawl=before["spider"] == "site", finished=before["finished_at"] is not None)
-        self.frontier.reclaim()
+        self.begin(crawl.all_seeds, options, options.to_json())
         self.crawler.signals.connect(self._save, before_commit)
+        self.crawler.signals.connect(self._stopped_early, before_pipelines_close)
         self.crawler.signals.connect(self._note_outlook, before_last_commit)
         self.connect_signals()
         self.crawler.signals.connect(self._idle, signals.spider_idle)
 
+    def begin(self, seeds: list[Seed], options: CrawlOptions, purpose: dict[str, Any]) -> None:
+        state = self.context.state
+        before = state.notes.get("latest")
+        if "round" in before["purpose"]:
+            raise ArgumentError(f"{state.folder} has one worker's part of a shared crawl: set RRSPIDER_REDIS_URL")
+        self.open_run(seeds, options, purpose, RefreshFrontier(state.db, options.policy))
+        if not self.run.resumed:
+            self.revisit_guide.plan(keep_queued=before["spider"] != "site" or before["finished_at"] is None)
+            self.revisit_guide.note_outlook("before")
+        self.frontier.reclaim()
+
+    def open_run(
+        self, seeds: list[Seed], options: CrawlOptions, purpose: dict[str, Any], frontier: RefreshFrontier
+    ) -> None:
+        state = self.context.state
+        after_crawl = state.notes.get("latest")["spider"] == "site"
+        run = Run.begin(state, self.name, purpose)
+        self.since = crawl_number(state)
+        ArchivedUrls(state.db).restore(self.since)
+        self._visits = Visits(state.db, self.since)
+        self.set_out(run, frontier, options, seeds)
+        self.follower.is_kept = lambda key: (row := state.pages.get(key)) is not None and row.verdict == Verdict.KEPT
+        self._assemble()
+        if not run.resumed:
+            self.absences.close_all()
+        if after_crawl:
+            self.tracker.index(self.since)
+            for site in {site_of(seed.url) for seed in self._crawl.seeds}:
+                self.conclusion.start_afresh(site)
+
     def guide(self) -> RevisitGuide:
-        self._guide = RevisitGuide(self.context.state, self._visits, self.frontier)
-        return self._guide
+        self.revisit_guide = RevisitGuide(self.context.state, self._visits, self.frontier)
+        return self.revisit_guide
 
     def is_owed(self, row: PageRow) -> bool:
-        return row.run >= self._since
+        return row.run >= self.since
 
     def request_for(self, fetch: Fetch) -> Request:
         request = super().request_for(fetch)
+        request.meta["dont_cache"] = True
+        if NOT_A_PAGE not in request.meta and not fetch.is_probe and not self._stored(fetch):
+            self._new_urls.note(fetch.entry.lead.key, fetch.entry.lead.site)
         if NOT_A_PAGE not in request.meta and not fetch.is_probe and (row := self._known(fetch)):
             request.method, conditions = self._conditional_requests.question(row, first_try=not fetch.entry.tries)
             request.headers.update(conditions)
@@ -143,7 +170,7 @@ class RefreshSpider(SiteSpider):
                 document = self.context.responses.document(response)
                 if target := self.meta_refresh(document):
                     if row is not None:
-                        self._absences.note(row.id, Instead.REDIRECT, target)
+                        self.absences.note(row, Instead.REDIRECT, target)
                     self.moved(fetch, target)
                     return ()
                 if reason := self._in_place_of_page(fetch, document):
@@ -155,7 +182,7 @@ class RefreshSpider(SiteSpider):
                 if not fetch.is_probe and self._wants_second_look(row, document):
                     self.dispatcher.again(fetch)
                     return ()
-                self._changes.earlier.keep(row)
+                self.tracker.earlier.keep(row)
         pages = super().page_arrived(fetch, response)
         if row is not None and pages:
             self.frontier.recall_copies(row.key, self.run.number, gone=False)
@@ -163,79 +190,78 @@ class RefreshSpider(SiteSpider):
 
     def page_failed(self, fetch: Fetch, why: DownloadFailure) -> Iterable[Any]:
         if why.status in GONE and (row := self._known(fetch)):
-            self._gone(row)
+            self.absences.note(row, Instead.MISSING)
         return ()
 
     def drop(self, fetch: Fetch, response: Response, junk: Junk) -> None:
-        """A challenge or an error page says nothing about the page that it stands in for, so the old copy stays."""
+        """Keep the old copy: a challenge or an error page says nothing about the page that it stands in for."""
         row = self._known(fetch)
         if row is None and self._known(fetch, Verdict.GONE) is None:
             super().drop(fetch, response, junk)
             return
         if row and junk.kind != Kind.BLOCKED:
-            self._absences.note(row.id, Instead.JUNK)
+            self.absences.note(row, Instead.JUNK)
         self.skip_junk(fetch, junk)
 
     def outgoing(self, extracted: Extracted, page: int, items: list[Item]) -> list[Item]:
-        changes = self._changes.of_page(extracted, super().outgoing(extracted, page, items))
-        for change in changes:
-            self._tally(change)
-        return changes
+        self.tracker.page_read(extracted, super().outgoing(extracted, page, items))
+        self._has_news = True
+        return []
+
+    def postscript(self) -> list[str]:
+        return [*self.feed.remarks(), *super().postscript()]
 
     def fetched_nothing(self, records: list[SiteRecord]) -> bool:
         return not any(record.pages or record.changes for record in records)
 
     @cached_property
     def copies(self) -> Copies:
-        return Copies(self.context.state.pages, self.context.responses.stored_document, since=self._since)
+        return Copies(self.context.state.pages, self.context.responses.stored_document, since=self.since)
 
     def _save(self) -> None:
-        self.context.state.notes.set("restless", self._volatile_fields.fields)
-        self._changes.earlier.drop_compared()
+        self._volatile_fields.save()
         self._conditional_requests.save()
 
     def _note_outlook(self) -> None:
-        self._guide.note_outlook("after")
+        self.revisit_guide.note_outlook("after")
 
-    def _take_stock(self, *, after_crawl: bool, finished: bool) -> None:
-        context, run, notes = self.context, self.run, self.context.state.notes
+    def _assemble(self) -> None:
+        context, state, run = self.context, self.context.state, self.run
         # Under a budget no page is downloaded twice, so what the last refresh without one learnt must serve.
-        keep = run.resumed or self.options.max_pages is not None
-        self._volatile_fields = VolatileFields(notes.get("restless", {}) if keep else {})
+        self._volatile_fields = VolatileFields(state.notes, keep=run.resumed or self.options.max_pages is not None)
         self._first_looks: dict[str, tuple[set[str], list[Item]]] = {}
-        self._conditional_requests = ConditionalRequests(notes, run.number)
-        self._sending, self._sent = False, False
-        self._changes = Changes(
-            context.state,
+        self._conditional_requests = ConditionalRequests(state.notes, run.number)
+        self.tracker = Tracker(
+            state,
             self._visits,
             context.responses.reader,
             lambda: context.extractor,
-            self._volatile_fields.fields,
-            records=self.options.items == "records",
-            run=run.number,
-            started_at=notes.get("latest")["started_at"],
+            self._volatile_fields,
+            records=context.options.records,
+            started_at=state.notes.get("latest")["started_at"],
         )
-        self._absences = Absences(context.state.db, self._since, run.number)
-        self._heard_sites: set[str] = set()
+        self.absences = Absences(state.db, self.since, run.number)
+        self.checked_sites: set[str] = set()
+        self._stand_ins = StandIns(state.pages, context.responses.stored_document, lambda: context.extractor)
         self._probes = ProbeRequests(self.frontier)
-        self._removal_check = RemovalCheck(
-            context.state,
-            self._absences,
-            context.responses.stored_document,
-            self._changes.is_displaced,
-            in_scope=lambda url: self.follower.scope.has(site_of(url)) and not self.follower.scope.denies(url),
-            bury=self._gone,
+        self._removal_check = RemovalCheck(state, self.absences, self._stand_ins, self._in_scope, remove=self._gone)
+        self._new_urls = NewUrls(state, self.absences, self.tracker.page_rejected)
+        self.feed = ChangeFeed(self.crawler, context, things=self._things)
+        self.conclusion = Conclusion(
+            state, context.options, self.frontier, self._visits, self._volatile_fields, self._new_urls, self.feed.outbox
         )
-        if after_crawl:
-            self._absences.clear()
-            self._changes.index(self._since)
-        if not run.resumed:
-            self._guide.plan(keep_queued=not (after_crawl and finished))
-            self._guide.note_outlook("before")
+        self._has_news = True  # whether there may be changes that were not sent
+
+    def _in_scope(self, url: str) -> bool:
+        return self.follower.scope.has(site_of(url)) and not self.follower.scope.denies(url)
+
+    def _stored(self, fetch: Fetch) -> PageRow | None:
+        row = self.context.state.pages.get(fetch.entry.lead.key)
+        return row if row and row.run >= self.since else None
 
     def _known(self, fetch: Fetch, verdict: Verdict = Verdict.KEPT) -> PageRow | None:
-        row = self.context.state.pages.get(fetch.entry.lead.key)
-        return row if row and row.verdict == verdict and row.run >= self._since else None
+        row = self._stored(fetch)
+        return row if row and row.verdict == verdict else None
 
     def _heard(self, fetch: Fetch, response: Response) -> bool:
         """Hand a probe's answer to the removal check. Returns whether it is a page to be compared after all."""
@@ -249,34 +275,37 @@ class RefreshSpider(SiteSpider):
                 answer.location = self.meta_refresh(document)
                 answer.document = None if answer.location else document
         self._probes.answer(fetch.entry, answer)
-        if not answer.stands:
+        if not answer.accepted:
             self.dispatcher.done(fetch, End.SKIPPED, response.meta.get("download_latency", 0.0), blocked_by(junk))
-        return answer.stands
+        return answer.accepted
 
     def _redirected(self, row: PageRow, response: Response) -> None:
-        """A page that moves for good and takes its name along has left. Any other target may be a login."""
+        """Note a redirect. A page that moves for good and keeps its name has left; any other target may be a login."""
         target = resolve(response.url, header(response, "Location") or "") or ""
         for_good = has_moved_for_good(row, response)
         if for_good and keeps_name(row.url, target):
-            self._gone(row)
+            if self._in_scope(target):
+                self._gone(row)
+            else:
+                self.absences.note(row, Instead.MISSING)
         elif target and key_of(target) != row.key:
-            self._absences.note(row.id, Instead.MOVE if for_good else Instead.REDIRECT, target)
+            self.absences.note(row, Instead.MOVE if for_good else Instead.REDIRECT, target)
 
     def _gone(self, row: PageRow) -> None:
-        self._absences.forget(row.id)
-        self._changes.page_gone(row)
+        self.absences.forget(row.id)
+        self.tracker.page_gone(row)
         self.frontier.recall_copies(row.key, self.run.number, gone=True)
 
     def _unchanged(self, fetch: Fetch, row: PageRow, response: Response) -> None:
         record = self.context.state.site_stats[row.site]
-        self._absences.forget(row.id)
+        self.absences.forget(row.id)
         record.pages += 1
         record.templates[str(row.template)] += 1
         self._visits.add(row.id, row.fetched_at, time.time(), changed=False)
         self.dispatcher.done(fetch, End.FETCHED, response.meta.get("download_latency", 0.0))
 
     def _in_place_of_page(self, fetch: Fetch, document: Document) -> str | None:
-        """What the document is, if it is not the page that was asked for."""
+        """Return what the document is, if it is not the page that was asked for."""
         row = self._known(fetch) or self._known(fetch, Verdict.GONE)
         if row is None:
             stands_in = fetch.entry.lead.hops and (is_login(document) or Notice.of(document).is_headed_missing)
@@ -290,64 +319,66 @@ class RefreshSpider(SiteSpider):
                 and not symptom(self.context.responses.stored_document(row))
             ):
                 if symptom is is_shell and row.verdict == Verdict.KEPT:  # a short "not found" looks like one
-                    self._absences.note(row.id, Instead.JUNK)
+                    self.absences.note(row, Instead.JUNK)
                 return reason
-        if self._changes.is_displaced(row, document):
-            self._absences.note(row.id, Instead.PAGE)
+        if instead := self._stand_ins.kind_of(row, document):
+            self.absences.note(row, instead, Notice.of(document).digest)
             return DISPLACED
-        self._absences.forget(row.id)
+        self.absences.forget(row.id)
         return None
 
     def _wants_second_look(self, row: PageRow, document: Document) -> bool:
-        """Whether to download the page again at once, to see if what has changed changes on every load."""
+        """Return whether to download the page again at once, to see if what has changed changes on every load."""
         template, first = str(row.template), self._first_looks.pop(row.key, None)
         if first is None and (self.options.max_pages is not None or not self._volatile_fields.is_open(template)):
             return False
         items = self.context.items(self.context.extractor.read(document, template, row.layout), 0)
         if first is not None:
-            if found := self._volatile_fields.learn(template, *first, items):
-                remark = f"Not compared, since they differ on every load of {template}: {', '.join(found)}."
-                self.context.state.site_stats[row.site].remark(remark)
+            self._volatile_fields.learn(template, *first, items)
             return False
         stored = self.context.state.pages.items(row.id)
-        if doubts := self._volatile_fields.doubts(template, stored, items, Comparison(row.fetched_at, time.time())):
-            self._first_looks[row.key] = doubts, items
-        return bool(doubts)
-
-    def _tally(self, change: Item) -> None:
-        self.context.state.site_stats[site_of(change["url"])].tell(change)
-        self.crawler.stats.inc_value(f"rrspider/changes/{change['change']}")
+        if suspects := self._volatile_fields.suspects(template, stored, items, (row.fetched_at, time.time())):
+            self._first_looks[row.key] = suspects, items
+        return bool(suspects)
 
     def _idle(self) -> None:
-        """What is gone is told last, when every record that moved has turned up."""
-        if self._sent or self.context.checkpoints.failure is not None:
+        """Check the absent pages, and then tell the changes: by now every record that moved has turned up."""
+        if self.context.checkpoints.failure is not None or self.feed.is_sending:
             return
-        if not self._sending and not self.context.extractor.held and not self._open_inquests():
-            self._sending = True
-            deferred_from_coro(self._send_gone())
+        with self.context.checkpoints.writing():
+            if not self.context.extractor.held and not self._start_removal_checks():
+                if not self._has_news:
+                    return
+                self.tell(complete=True)
         raise DontCloseSpider
 
-    def _open_inquests(self) -> bool:
-        with self.context.checkpoints.writing():
-            sites = [site for site in self._absences.open_sites() if site not in self._heard_sites]
-            self._heard_sites.update(sites)
-            for site in sites:
-                self._probes.start(self._removal_check.hearing(site))
-                wake_engine(self.crawler)
-            return bool(sites)
-        return True
-
-    async def _send_gone(self) -> None:
-        try:
-            with self.context.checkpoints.writing():
-                for item in self._changes.gone(self.frontier.owes):
-                    await processor_of(self.crawler).send(item)
-                    if self.close_reason is not None:
-                        return
-                    self._tally(item)
-                for site, count in self._changes.whereabouts.missing().items():
-                    remark = f"Records that left their page but may be on a list that was not reached: {count:,}."
-                    self.context.state.site_stats[site].remark(remark)
-        finally:
-            self._sent = True
+    def _start_removal_checks(self) -> bool:
+        sites = [site for site in self.absences.open_sites() if site not in self.checked_sites]
+        self.checked_sites.update(sites)
+        for site in sites:
+            self._has_news = True
+            self._probes.start(self._removal_check.check(site))
             wake_engine(self.crawler)
+        return bool(sites)
+
+    def tell(self, *, complete: bool) -> None:
+        """Compare the items that may have changed with their baselines, and send the changes."""
+        self._has_news = False
+        self.context.extractor.save()
+        for site in self.conclusion.open_sites():
+            self.conclusion.conclude(site, complete=complete)
+        self.feed.send()
+
+    def _stopped_early(self) -> None:
+        """Tell what is certain so far, unless that needs the other changes, or a pipeline that may have to download."""
+        can_tell = not self._things and not self.settings.getdict("ITEM_PIPELINES")
+        if self._has_news and can_tell and self.context.checkpoints.failure is None:
+            with self.context.checkpoints.writing():
+                self.tell(complete=False)
+
+
+def _wants_things(given: object) -> bool:
+    text = str(given or "all").strip()
+    if text.lower() not in CHANGES:
+        raise ArgumentError(f"unknown changes {text!r}: {advice(text, CHANGES)}")
+    return text.lower() == "things"

@@ -16,6 +16,7 @@ from rrspider.state.compression import pack, pack_json, unpack, unpack_json
 
 BATCH = 500
 MAX_MOVES = 20
+PAGE_TABLES = ("bodies", "items", "readings", "visits", "earlier", "sightings", "absences")  # with a column `page`
 _COLUMNS = "id, key, url, site, fetched_at, headers, digest, verdict, junk_score, template, layout, run"
 
 
@@ -101,6 +102,11 @@ class Pages:
     def judge(self, page: int, verdict: Verdict, junk_score: float | None = None) -> None:
         self._db.execute("UPDATE pages SET verdict = ?, junk_score = ? WHERE id = ?", (verdict, junk_score, page))
 
+    def delete(self, page: int) -> None:
+        self._db.execute("DELETE FROM pages WHERE id = ?", (page,))
+        for table in PAGE_TABLES:
+            self._db.execute(f"DELETE FROM {table} WHERE page = ?", (page,))
+
     def get(self, key: str) -> PageRow | None:
         row = self._db.execute(f"SELECT {_COLUMNS} FROM pages WHERE key = ?", (key,)).fetchone()
         return PageRow(*row) if row else None
@@ -118,6 +124,12 @@ class Pages:
                 break
             (key,) = move
         return None
+
+    def sources_of(self, key: str) -> list[str]:
+        """Return the keys that lead to this one, through any number of redirects."""
+        step = "SELECT moves.key FROM moves JOIN chain ON target = chain.key"
+        query = f"WITH RECURSIVE chain (key) AS (SELECT ?1 UNION {step}) SELECT key FROM chain WHERE key != ?1"
+        return [source for (source,) in self._db.execute(query, (key,))]
 
     def same_as(self, body: bytes, site: str) -> list[PageRow]:
         """The site's pages that have these very bytes."""

@@ -90,6 +90,23 @@ STEPS = (
     );
     CREATE TABLE told (id TEXT PRIMARY KEY, page INTEGER NOT NULL, run INTEGER NOT NULL, digest BLOB NOT NULL);
     """,
+    """
+    CREATE TABLE baselines (
+        id TEXT PRIMARY KEY,
+        site TEXT NOT NULL,
+        zstd BLOB,  -- the item as the user has it; null if it is new
+        layout INTEGER,
+        page TEXT,
+        since REAL,
+        open INTEGER NOT NULL
+    );
+    CREATE INDEX baselines_by_site ON baselines (site, id);
+    INSERT INTO baselines SELECT id, site, zstd, NULL, NULL, since, 1 FROM departures;
+    DROP TABLE departures;
+    DROP TABLE told;
+    CREATE TABLE outbox (id INTEGER PRIMARY KEY, zstd BLOB NOT NULL, sent_to TEXT);
+    CREATE TABLE new_urls (key TEXT PRIMARY KEY, site TEXT NOT NULL, tries INTEGER NOT NULL, open INTEGER NOT NULL);
+    """,
 )
 FORMAT = len(STEPS)
 

@@ -1,127 +1,142 @@
-"""What has changed between two readings of a page or a record, leaving out what changes by itself."""
+"""Compares two readings of a page or a record."""
 
 from __future__ import annotations
 
-import re
-import time
-from collections.abc import Collection, Iterator, Mapping, Sequence
-from dataclasses import dataclass
-from typing import Any
+from collections import Counter
+from collections.abc import Collection, Hashable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
 
-from rrspider.crawl.refresh.policy import DAY
-from rrspider.parsing.urls import key_of
+from rrspider.crawl.refresh.noise import differ_by_clock, without_noise
 
 Diff = dict[str, list[Any]]  # by field: the old value and the new
 
-_TOKEN = re.compile(r"(?<![\w-])(?=[\w+-]*\d)(?:[0-9a-fA-F-]{24,}|(?=[\w+]*[A-Z])(?=[\w+]*[a-z])[A-Za-z0-9+_]{24,})=*")
-_AGO = re.compile(
-    r"\b(?:(?:about )?(?:\d+ ?|an? )(?:sec|min|h|d|w|mo|y)[a-z]* ago|just now|yesterday)\b", re.IGNORECASE
-)
-_TIMING = re.compile(r"\b(?:generated|rendered|loaded|served) in [\d.,]+ ?m?s", re.IGNORECASE)
-_CACHE_BUSTER = re.compile(r"(?<=[?&])(?:_|t|ts|cb|v|ver|rand|expires|signature|sig|token)=[\d.]{6,}", re.IGNORECASE)
-_TO_THE_SECOND = re.compile(r"\d:\d\d:(?!00)\d\d")
-_YEAR = re.compile(r"(?<!\d)(?:19|20)\d\d(?!\d)")
-_MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
-_MOMENT = re.compile(
-    r"\b(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?"
-    rf"(?:\d{{1,4}}[./-]\d\d?[./-]\d{{1,4}}|\d\d?\w{{0,2}} {_MONTH},? \d{{4}}|{_MONTH} \d\d?\w{{0,2}},? \d{{4}})"
-    r"|\d\d?:\d\d(?::\d\d(?:\.\d+)?)?(?: ?[ap]m)?",
-    re.IGNORECASE,
-)
-_ADVERT = re.compile(r"(?:ads?|adverts?|advertisement|adsbygoogle|sponsor|sponsored)(?:_(?:banner|slot|box|url|\d+))*")
-_LETTERS = re.compile(r"[^\W\d_]")
+NOISE = "as they change by themselves"
+SWAPPED = "as their values have swapped places on some pages, in the export too"
 
-RUN = 5  # words: a long value counts piece by piece, so that an edit leaves most of it
-MAX_VALUES = 50
-MAX_WORDS = 200  # of each
+
+class Rows(NamedTuple):
+    """How a list has changed. Its order does not count."""
+
+    added: list[Any]
+    removed: list[Any]
+    changed: list[tuple[Any, Any]]  # the old record and the new
 
 
 @dataclass(frozen=True)
 class Comparison:
-    before: float  # when the two copies were fetched, in seconds since the epoch
-    after: float
-    volatile_fields: Collection[str] = ()  # fields that differ each time that the page is loaded
-    redesigned: bool = False
+    """Fields are named by their paths, such as `price` or `reviews.author`."""
 
-    def diff(self, old: Mapping[str, Any], new: Mapping[str, Any]) -> Diff:
-        """
-        >>> Comparison(0, 0).diff({"price": "£5", "seen": "2 days ago"}, {"price": "£4", "seen": "9 days ago"})
+    before: float = 0  # when the two copies were fetched, in seconds since the epoch
+    after: float = 0
+    volatile: Mapping[str, int] = field(default_factory=dict)  # how many of a field's values differ on every load
+    unlabelled: Collection[str] = ()  # the fields that only their place on the page tells apart
+    skipped: dict[str, str] = field(default_factory=dict)  # filled with why a field differs and is no change
+
+    def diff(self, old: Mapping[str, Any], new: Mapping[str, Any], prefix: str = "") -> Diff:
+        """Return the old and the new value of each field that has changed.
+
+        >>> Comparison().diff({"price": "£5", "seen": "2 days ago"}, {"price": "£4", "seen": "9 days ago"})
         {'price': ['£5', '£4']}
         """
-        names = (name for name in {**new, **old} if name not in self.volatile_fields and not _ADVERT.fullmatch(name))
-        found = {name: [old.get(name), new.get(name)] for name in names if not self._same(old.get(name), new.get(name))}
-        if self.redesigned and any(old.get(name) and new.get(name) for name in new):
-            had, has = set(_texts(old)), set(_texts(new))
-            return {
-                name: [was, now]
-                for name, (was, now) in found.items()
-                if was and now and (set(_texts(was)) - has or set(_texts(now)) - had)
-            }
+        pairs = {name: [old.get(name), new.get(name)] for name in {**new, **old}}
+        found = {name: pair for name, pair in pairs.items() if not self._same(pair[0], pair[1], prefix + name)}
+        movable = {name: pair for name, pair in found.items() if all(pair) and prefix + name in self.unlabelled}
+        for name, pair in movable.items():
+            if pair[::-1] in movable.values():
+                self.skipped[prefix + name] = SWAPPED
+                del found[name]
         return found
 
-    def _same(self, old: Any, new: Any) -> bool:
+    def rows(self, old: Sequence[Any], new: Sequence[Any], path: str) -> Rows:
+        """Return the records or texts that were added to a list, removed from it, or changed.
+
+        >>> Comparison().rows([{"size": "S", "left": "4"}, {"size": "M"}], [{"size": "S", "left": "3"}], "sizes")
+        Rows(added=[], removed=[{'size': 'M'}], changed=[({'size': 'S', 'left': '4'}, {'size': 'S', 'left': '3'})])
+        """
+        removed, added = _without_common(dict(enumerate(old)), dict(enumerate(new)))
+        changed = []
+        for name in _identifying_fields(old, new):
+            places = {value: place for place, value in _unique_values(old, name).items() if place in removed}
+            for place, value in _unique_values(new, name).items():
+                if place in added and value in places and _is_same_record(removed[places[value]], new[place], name):
+                    changed.append((removed.pop(places[value]), added.pop(place)))
+        for (was, one), (now, other) in list(zip(removed.items(), added.items(), strict=False)):
+            if self._same_element(one, other, path):
+                del removed[was], added[now]
+        changed = [(one, other) for one, other in changed if not self._same_element(one, other, path)]
+        return Rows(list(added.values()), list(removed.values()), changed)
+
+    def _same(self, old: Any, new: Any, path: str) -> bool:
         if old == new or not (old or new):
             return True
+        rotating = self.volatile.get(path, 0)
+        if isinstance(old or [], list) and isinstance(new or [], list):
+            added, removed, changed = self.rows(old or [], new or [], path)
+            if not (added or removed or changed):
+                return True
+            length = max(len(old or []), len(new or []))
+            same = not changed and (rotating >= length or len(added) == len(removed) <= rotating)
+        else:
+            same = rotating > 0 or self._same_element(old, new, path)
+        if same:
+            self.skipped[path] = NOISE
+        return same
+
+    def _same_element(self, old: Any, new: Any, path: str) -> bool:
         if isinstance(old, str) and isinstance(new, str):
-            return _steady(old) == _steady(new) or self._is_clock(old, new)
-        if isinstance(old, list) and isinstance(new, list):
-            return len(old) == len(new) and all(map(self._same, old, new))
-        return isinstance(old, dict) and isinstance(new, dict) and not self.diff(old, new)
-
-    def _is_clock(self, old: str, new: str) -> bool:
-        """The texts differ only in a moment that a machine stamped: it has seconds, or is the day of the download."""
-        if _MOMENT.sub("", _steady(old)) != _MOMENT.sub("", _steady(new)):
-            return False
-        stamped = all(map(_YEAR.search, (old, new))) and any(map(_TO_THE_SECOND.search, (old, new)))
-        return stamped or (_names_day(old, self.before) and _names_day(new, self.after))
+            return without_noise(old) == without_noise(new) or differ_by_clock(old, new, self.before, self.after)
+        return isinstance(old, dict) and isinstance(new, dict) and not self.diff(old, new, f"{path}.")
 
 
-def is_figure(value: Any) -> bool:
-    """A price or a count. It is data even if it moves by the second.
+def is_link(value: object) -> bool:
+    return isinstance(value, str) and value.startswith(("http://", "https://")) and " " not in value
+
+
+def is_figure(value: object) -> bool:
+    """Return whether the value is a price or a count.
 
     >>> is_figure("12.50 EUR"), is_figure("Save 20% on kettles"), is_figure(["1"])
     (True, False, False)
     """
-    return isinstance(value, str) and any(map(str.isdigit, value)) and len(_LETTERS.findall(value)) <= 3
+    return isinstance(value, str) and any(map(str.isdigit, value)) and sum(map(str.isalpha, value)) <= 3
 
 
-def _steady(text: str) -> str:
-    if text.startswith(("http://", "https://")) and " " not in text:
-        address, mark, query = key_of(text).partition("?")
-        return address + _TOKEN.sub("", _CACHE_BUSTER.sub("", mark + query))
-    return _TIMING.sub("", _AGO.sub("", _TOKEN.sub("", text)))
+def _without_common(old: dict[int, Any], new: dict[int, Any]) -> tuple[dict[int, Any], dict[int, Any]]:
+    places: dict[Hashable, list[int]] = {}
+    for place, element in reversed(old.items()):
+        places.setdefault(_frozen(element), []).append(place)
+    for place, element in list(new.items()):
+        if equal := places.get(_frozen(element)):
+            del old[equal.pop()], new[place]
+    return old, new
 
 
-def _names_day(text: str, moment: float) -> bool:
-    """In any time zone and any order of day, month and year."""
-    found = " ".join(_MOMENT.findall(text)).lower()
-    numbers = [int(number) for number in re.findall(r"(?<![:\d])\d+(?![:\d])", found)]
-    for day in map(time.gmtime, (max(moment - DAY / 2, 0), moment + DAY / 2)):
-        named = time.strftime("%b", day).lower() in found
-        if sorted(numbers) == sorted([day.tm_year, day.tm_mday] + [day.tm_mon] * (not named)):
-            return True
-    return False
+def _frozen(value: Any) -> Hashable:
+    if isinstance(value, dict):
+        return frozenset((name, _frozen(part)) for name, part in value.items() if part)
+    return tuple(map(_frozen, value)) if isinstance(value, list) else value
 
 
-def _texts(value: Any) -> Iterator[str]:
-    if isinstance(value, str):
-        yield value
-    elif value:
-        for part in value.values() if isinstance(value, Mapping) else value:
-            yield from _texts(part)
+def _identifying_fields(*lists: Sequence[Any]) -> list[str]:
+    """Return the records' text fields: links first, and figures last."""
+    records = (record for one in lists for record in one if isinstance(record, dict))
+    examples = {name: value for record in records for name, value in record.items() if isinstance(value, str)}
+    return sorted(examples, key=lambda name: (not is_link(examples[name]), is_figure(examples[name])))
 
 
-def have_vanished(values: Sequence[str], text: str) -> bool:
-    """Whether most of the values are not in the text, by their number and by their length.
+def _unique_values(records: Sequence[Any], name: str) -> dict[int, str]:
+    """Return, by its place in the list, each value of the field that only one record has."""
+    values = {place: record.get(name) for place, record in enumerate(records) if isinstance(record, dict)}
+    texts = {place: without_noise(value) for place, value in values.items() if isinstance(value, str)}
+    counts = Counter(texts.values())
+    return {place: text for place, text in texts.items() if text and counts[text] == 1}
 
-    >>> values = ["Copper kettle", "£51.70", "It is made by hand, and holds two litres."]
-    >>> have_vanished(values, "Copper kettle is no longer sold"), have_vanished(values, "Copper kettle £51.70")
-    (True, False)
-    """
-    left = found = whole = 0
-    for value in values[:MAX_VALUES]:
-        words = value.split()[:MAX_WORDS]
-        pieces = [" ".join(words[start : start + RUN]) for start in range(0, len(words), RUN)]
-        length, kept = sum(map(len, pieces)), sum(len(piece) for piece in pieces if piece in text)
-        left, found, whole = left + (2 * kept > length), found + kept, whole + length
-    return 2 * left < min(len(values), MAX_VALUES) and 2 * found < whole
+
+def _is_same_record(old: Mapping[str, Any], new: Mapping[str, Any], shared: str) -> bool:
+    """Return whether two records with one value in common are one: it is a link, or half of their values agree."""
+    if is_link(new[shared]):
+        return True
+    names = [name for name in new if new[name] and old.get(name)]
+    agreeing = 2 * sum(old[name] == new[name] for name in names)
+    return agreeing > len(names) or (agreeing == len(names) and not is_figure(new[shared]))

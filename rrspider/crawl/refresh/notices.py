@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import hashlib
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -27,6 +28,7 @@ _PASSING = re.compile(
     r"maintenance|temporar(?:il)?y|try again|back (?:soon|shortly)|overload|too many|went wrong|error (?:has )?occurred"
     r"|(?:server|database) error|\b(?:log|sign)[ _-]?(?:in|on)\b|(?:members|subscribers) only|captcha|access denied"
     r"|wartung|vorübergehend|später erneut|anmelden|temporaire|réessayer|connectez|mantenimiento|más tarde"
+    r"|waiting room|in (?:line|the queue)\b|wait time|before you continue|\bconsent\b|we use cookies|warteschlange"
     r"|inici\w+ sesi|manuten|onderhoud|tijdelijk",
     re.IGNORECASE,
 )
@@ -67,6 +69,11 @@ class Notice:
     @property
     def is_missing(self) -> bool:
         return not self.is_passing and any(map(_MISSING.search, self._wording))
+
+    @property
+    def digest(self) -> str:
+        """The same for two copies of one notice, whatever numbers or parts of its URL each shows."""
+        return hashlib.sha256(" ".join(sorted(self.words)).encode()).hexdigest()[:16]
 
     def is_like(self, other: Notice) -> bool:
         return len(self.words & other.words) >= ALIKE * max(len(self.words | other.words), 1)

@@ -1,106 +1,33 @@
-"""Decides whether a page that answers with something else is gone, or its site only unavailable for now.
+"""Decides whether an absent page is gone or changed, or its site only in trouble.
 
-A removed page and a site in trouble can give the very same answer. What tells them apart is asked for at the end of a
-refresh, template by template: a *witness* (a page like it that is still there), a URL that cannot exist, each absent
-page once more, and the witness again.
+There is one rule. A loss counts at once if it is one of a few and the site is otherwise well, and else when the next
+refresh finds the same. That the site is well is shown, template by template, by a *control* page that is still there.
 """
 
 from __future__ import annotations
 
-import sqlite3
 from collections import Counter
 from collections.abc import Callable, Generator
 from dataclasses import dataclass, field
-from enum import IntEnum
-from typing import NamedTuple
 
 from rrspider.crawl.failures import GONE
+from rrspider.crawl.refresh.absences import Absence, Absences, Instead
 from rrspider.crawl.refresh.notices import Notice, names_a_wall
+from rrspider.crawl.refresh.stand_ins import StandIns
 from rrspider.junk import Kind
 from rrspider.parsing.documents import Document, Unreadable, links_of
 from rrspider.parsing.documents.empty_pages import is_shell
 from rrspider.parsing.urls import key_of
 from rrspider.parsing.urls.redirects import impossible_beside, is_above, promises_return
-from rrspider.state import State
-from rrspider.state.pages import PageRow, Pages, Verdict
+from rrspider.state import PageRow, State, Verdict
 from rrspider.terminal import counted
 
-SMALL_TEMPLATE = 3  # with fewer pages, any of the site's may stand witness
-
+FEW = 5  # items that may go at once, even if they are most of their template or site
+SMALL_TEMPLATE = 3  # with fewer pages, it is no sign of trouble that all of them are absent
 MAX_HOPS = 5
 MAX_LANDINGS = 20  # that are remembered: absent pages lead to a few places
 MIN_LISTED = 3  # links to a template's pages that make a page a list of them
-FEW = 5  # pages that may go at once, even if they are most of their template
 UNANSWERED, OUT_OF_SCOPE = 0, -1  # in place of a status
-
-
-class Instead(IntEnum):
-    JUNK = 1  # or an empty shell
-    REDIRECT = 2
-    MOVE = 3  # a redirect for good
-    PAGE = 4  # which has little of what this one had
-
-
-class Absence(NamedTuple):
-    row: PageRow
-    instead: Instead
-    target: str | None  # of a redirect
-    lasting: bool  # an earlier refresh found it absent too
-
-
-class Absences:
-    def __init__(self, db: sqlite3.Connection, since: int, run: int) -> None:
-        """Only the pages of run `since` and later are known."""
-        self._db = db
-        self._since = since
-        self._run = run
-
-    def note(self, page: int, instead: Instead, target: str | None = None) -> None:
-        self._db.execute(
-            "INSERT INTO absences VALUES (:page, :instead, :target, :run, 1)"
-            " ON CONFLICT DO UPDATE SET instead = :instead, target = :target, open = 1",
-            {"page": page, "instead": instead, "target": target, "run": self._run},
-        )
-
-    def forget(self, page: int) -> None:
-        self._db.execute("DELETE FROM absences WHERE page = ?", (page,))
-
-    def clear(self) -> None:
-        self._db.execute("DELETE FROM absences")
-
-    def close(self, page: int) -> bool:
-        """It has been asked about. Returns whether it is still absent."""
-        return self._db.execute("UPDATE absences SET open = 0 WHERE page = ?", (page,)).rowcount > 0
-
-    def open_sites(self) -> list[str]:
-        query = "SELECT DISTINCT site FROM absences JOIN pages ON id = page WHERE open"
-        return [site for (site,) in self._db.execute(query)]
-
-    def open_on(self, site: str) -> dict[str, list[Absence]]:
-        """By template."""
-        query = "SELECT key, instead, target, first_run FROM absences JOIN pages ON id = page WHERE open AND site = ?"
-        found: dict[str, list[Absence]] = {}
-        for key, instead, target, first_run in self._db.execute(query, (site,)).fetchall():
-            row = Pages(self._db).get(key)
-            assert row is not None
-            found.setdefault(str(row.template), []).append(
-                Absence(row, Instead(instead), target, first_run < self._run)
-            )
-        return found
-
-    def size_of(self, template: str) -> int:
-        query = "SELECT COUNT(*) FROM pages WHERE template = ? AND verdict = ? AND run >= ?"
-        return int(self._db.execute(query, (template, Verdict.KEPT, self._since)).fetchone()[0])
-
-    def witness(self, site: str, template: str) -> PageRow | None:
-        """Of the template's pages that are not absent, the one that was seen last."""
-        row = self._db.execute(
-            "SELECT key FROM pages WHERE site = ? AND (template = ? OR ?) AND verdict = ? AND run >= ?"
-            " AND id NOT IN (SELECT page FROM absences)"
-            " ORDER BY MAX(fetched_at, IFNULL((SELECT MAX(at) FROM visits WHERE page = id), 0)) DESC LIMIT 1",
-            (site, template, self.size_of(template) < SMALL_TEMPLATE, Verdict.KEPT, self._since),
-        ).fetchone()
-        return Pages(self._db).get(row[0]) if row else None
 
 
 @dataclass
@@ -110,76 +37,99 @@ class Answer:
     location: str | None = None  # absolute
     document: Document | None = None
     junk: str | None = None  # its kind
-    stands: bool = False  # set by the removal check: it is the page after all, and is to be compared as usual
+    accepted: bool = False  # set by the removal check: it is the page after all, and is to be compared as usual
 
 
 Asking = Generator[str, Answer, Answer]
-Hearing = Generator[str, Answer, None]
+Check = Generator[str, Answer, None]
 
 
 @dataclass
 class RemovalCheck:
     state: State
     absences: Absences
-    copy_of: Callable[[PageRow], Document]
-    is_displaced: Callable[[PageRow, Document], bool]
+    stand_ins: StandIns
     in_scope: Callable[[str], bool]
-    bury: Callable[[PageRow], None]
+    remove: Callable[[PageRow], None]
     _landings: dict[str, Answer] = field(default_factory=dict)
 
-    def hearing(self, site: str) -> Hearing:
-        """Yields each URL that is to be fetched, and is sent its answer."""
+    def check(self, site: str) -> Check:
+        """Check the site's absent pages. It yields each URL that is to be fetched, and is sent its answer."""
+        by_template = self.absences.open_on(site)
+        everything = [absence for absences in by_template.values() for absence in absences]
+        site_wide = self._is_mass_loss(everything, self.absences.pages_of(site))
+        targets = Counter(_place(absence.target) for absence in everything if absence.target)
         kept = 0
-        for template, absences in self.absences.open_on(site).items():
+        for template, absences in by_template.items():
+            mass_loss = site_wide or self._is_mass_loss(absences, self.absences.pages_of(site, template))
             try:
-                gone = yield from self._hear(site, template, absences)
+                gone = yield from self._find_gone(absences, self.absences.control(site, template), targets, mass_loss)
             except Unreadable:  # a stored copy, under limits that were lowered since
                 gone = set()
-            for absence in absences:
-                if absence.row.id in gone:
-                    self.absences.forget(absence.row.id)
-                    if absence.row.verdict == Verdict.KEPT:
-                        self.bury(absence.row)
-                elif self.absences.close(absence.row.id):
-                    kept += absence.row.verdict == Verdict.KEPT
+            for row, *_ in absences:
+                if row.id in gone and row.verdict == Verdict.KEPT:
+                    self.remove(row)
+                elif self.absences.close(row.id):
+                    kept += row.verdict == Verdict.KEPT
         if kept:
-            remark = f"Kept as before: {counted(kept, 'page')} that gave another answer, with no proof of being gone."
-            self.state.site_stats[site].remark(remark)
+            why = "that gave another answer, with no proof of being gone. The next refresh asks again."
+            self.state.site_stats[site].remark(f"Kept as before: {counted(kept, 'page')} {why}")
 
-    def _hear(self, site: str, template: str, absences: list[Absence]) -> Generator[str, Answer, set[int]]:
-        witness = self.absences.witness(site, template)
-        sound = witness is not None and self._is_itself(witness, (yield from self._follow(witness.url)))
-        leaving = sum(absence.row.verdict == Verdict.KEPT for absence in absences)
-        exodus = leaving > max(FEW, self.absences.size_of(template) / 2)
-        targets = Counter(_place(absence.target) for absence in absences if absence.target)
+    def _is_mass_loss(self, absences: list[Absence], pages: int) -> bool:
+        """Return whether these are most of so many pages, and more than a few things."""
+        lost = [absence for absence in absences if absence.row.verdict == Verdict.KEPT]
+        if 2 * len(lost) <= pages:
+            return False
+        if len(lost) > FEW or len(lost) == pages >= SMALL_TEMPLATE:
+            return True
+        emptied = any(absence.instead == Instead.EMPTIED for absence in lost)
+        return emptied or sum(len(self.state.pages.items(absence.row.id)) for absence in lost) > FEW
+
+    def _find_gone(
+        self, absences: list[Absence], control: PageRow | None, targets: Counter[str], mass_loss: bool
+    ) -> Generator[str, Answer, set[int]]:
+        """Return the ids of the pages of one template that are gone. Those that are only changed are accepted."""
+        well = yield from self._is_there(control)
         nowhere: Answer | None = None
-        moved, missing, steady = set(), set(), True
+        certain, likely, steady = set(), set(), True
         for row, instead, target, lasting in absences:
-            alone = instead == Instead.MOVE and targets[_place(target or "")] == 1
-            provable = sound and (lasting or not exodus)
-            if not (provable or alone or instead == Instead.PAGE):
+            counts = lasting or (well and not mass_loss)
+            alone = target is not None and targets[_place(target)] == 1  # a wall is the same for all pages
+            has_moved = instead == Instead.MOVE and alone
+            if instead == Instead.MISSING:
+                certain |= {row.id} if counts else set()
                 continue
-            nowhere = nowhere or (yield from self._follow(impossible_beside((witness or row).url)))
+            if not (counts or has_moved):
+                continue
+            if nowhere is None and control and instead != Instead.EMPTIED and self._is_like(control, row):
+                nowhere = yield from self._follow(impossible_beside(control.url))
             answer = yield from self._follow(row.url)
             stayed = key_of(answer.url) == row.key
             if stayed and self._is_itself(row, answer):
-                answer.stands, steady = True, False
+                answer.accepted, steady = True, False
             elif self._is_shut(row, answer):
                 continue
-            elif alone and not stayed:
-                moved.add(row.id)
+            elif has_moved and not stayed:
+                certain.add(row.id)
+            elif stayed and instead == Instead.EMPTIED and answer.document:
+                answer.accepted = self.stand_ins.kind_of(row, answer.document) == instead
             elif (instead == Instead.MOVE and not stayed) or self._is_missing(row, answer, nowhere):
-                missing |= {row.id} if provable else set()
+                likely |= {row.id} if counts and well else set()
             else:
-                answer.stands = stayed and instead == Instead.PAGE and not answer.junk
-            if answer.stands:
+                answer.accepted = stayed and instead == Instead.PAGE and lasting and alone and not answer.junk
+            if answer.accepted:
                 self.absences.forget(row.id)
-        if missing and steady and witness and self._is_itself(witness, (yield from self._follow(witness.url))):
-            return moved | missing
-        return moved
+        return certain | likely if likely and steady and (yield from self._is_there(control)) else certain
+
+    def _is_like(self, control: PageRow, row: PageRow) -> bool:
+        """Return whether a wall in front of the page would be in front of the control page too."""
+        return control.template == row.template or self.absences.pages_of(row.site, row.template) < SMALL_TEMPLATE
+
+    def _is_there(self, row: PageRow | None) -> Generator[str, Answer, bool]:
+        return row is not None and self._is_itself(row, (yield from self._follow(row.url)))
 
     def _follow(self, url: str) -> Asking:
-        """The answer at the end of the redirects."""
+        """Return the answer at the end of the redirects."""
         asked = [key_of(url)]
         answer = yield url
         while (target := answer.location) and len(asked) <= MAX_HOPS:
@@ -196,31 +146,31 @@ class RemovalCheck:
 
     def _is_itself(self, row: PageRow, answer: Answer) -> bool:
         document = answer.document
-        return document is not None and not answer.junk and not self.is_displaced(row, document)
+        return document is not None and not answer.junk and not self.stand_ins.kind_of(row, document)
 
     def _is_shut(self, row: PageRow, answer: Answer) -> bool:
-        """Whether the answer is an error, a challenge, a login or a promise to be back."""
+        """Return whether the answer is an error, a challenge, a login or a promise to be back."""
         if answer.status in GONE:
             return False
         if answer.junk == Kind.BLOCKED or (answer.url != row.url and names_a_wall(answer.url)):
             return True
         if answer.document is None:
             return answer.status != OUT_OF_SCOPE or promises_return(answer.url, row.url)
-        notice = Notice.of(answer.document, self.copy_of(row))
+        notice = Notice.of(answer.document, self.stand_ins.copy_of(row))
         if notice.is_missing or self._is_known(row, answer):
             return notice.asks_password and not is_above(answer.url, row.url)
         empty = answer.junk not in (None, Kind.ERROR) or is_shell(answer.document)
         return notice.is_passing or empty or promises_return(answer.url, row.url)
 
     def _is_known(self, row: PageRow, answer: Answer) -> bool:
-        """Whether it is one of the site's other pages as we know it, whose words are then no notice."""
+        """Return whether it is one of the site's other pages as we know it, whose words are then no notice."""
         other = self.state.pages.get(key_of(answer.url))
         if other is None or other.id == row.id or other.verdict != Verdict.KEPT:
             return False
         return self._is_itself(other, answer) and not promises_return(answer.url, row.url)
 
-    def _is_missing(self, row: PageRow, answer: Answer, nowhere: Answer) -> bool:
-        """It says so, it is what a URL that cannot exist gets, or it is the home page or a list of such pages."""
+    def _is_missing(self, row: PageRow, answer: Answer, nowhere: Answer | None) -> bool:
+        """Return whether it says so, is what an impossible URL gets, or is the home page or a list of such pages."""
         document, redirected = answer.document, key_of(answer.url) != row.key
         if document is None:
             return answer.status in GONE
@@ -228,9 +178,9 @@ class RemovalCheck:
             return True
         if self._is_itself(row, answer):
             return False
-        usual = self.copy_of(row)
+        usual = self.stand_ins.copy_of(row)
         notice = Notice.of(document, usual)
-        if notice.is_missing or (nowhere.document is not None and notice.is_like(Notice.of(nowhere.document, usual))):
+        if notice.is_missing or (nowhere and nowhere.document and notice.is_like(Notice.of(nowhere.document, usual))):
             return True
         return redirected and not answer.junk and self._lists(document, usual, row)
 

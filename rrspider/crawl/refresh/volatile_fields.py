@@ -1,49 +1,80 @@
-"""Fields that differ each time that a page is loaded, such as a rotating advert. Loading it twice shows them."""
+"""Finds the fields that differ each time that a page is loaded, such as a rotating advert, by loading it twice."""
 
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 from rrspider.crawl.refresh.diff import Comparison, is_figure
+from rrspider.state.notes import Notes
 
+NOTE = "restless"
 TRIALS = 4  # times that a field must stand still: an advert out of a few may well come twice
 MAX_TRIALS = 20  # of a template, in one refresh
+ALL = 10**9  # of a field's values
 
 Item = dict[str, Any]
 
 
 class VolatileFields:
-    def __init__(self, known: dict[str, list[str]]) -> None:
-        self.fields = known  # by template
+    def __init__(self, notes: Notes, *, keep: bool) -> None:
+        """With `keep`, the findings of the last run hold."""
+        self._notes = notes
+        stored = notes.get(NOTE, {}) if keep else {}
+        self._found: dict[str, dict[str, int]] = {
+            template: paths if isinstance(paths, dict) else dict.fromkeys(paths, ALL)  # format 1 has a list
+            for template, paths in stored.items()
+        }
         self._still: Counter[tuple[str, str]] = Counter()
         self._trials: Counter[str] = Counter()
+
+    def of(self, template: str) -> dict[str, int]:
+        """Return, for each volatile field, how many of its values or records rotate."""
+        return self._found.get(template, {})
 
     def is_open(self, template: str) -> bool:
         return self._trials[template] < MAX_TRIALS
 
-    def doubts(self, template: str, old: Sequence[Item], new: Sequence[Item], comparison: Comparison) -> set[str]:
-        """The changed fields that a second download should confirm."""
-        known = self.fields.get(template, [])
-        changed = _changed(old, new, comparison)
-        return {name for name in changed if name not in known and self._still[template, name] < TRIALS}
+    def suspects(self, template: str, old: Sequence[Item], new: Sequence[Item], times: tuple[float, float]) -> set[str]:
+        """Return the changed fields that a second download should confirm."""
+        changed = _changed(old, new, Comparison(*times, self.of(template)))
+        return {path for path in changed if self._still[template, path] < TRIALS}
 
-    def learn(self, template: str, doubts: set[str], first: Sequence[Item], second: Sequence[Item]) -> list[str]:
-        """From two downloads of a page. Returns the fields that are newly known to be volatile."""
+    def learn(self, template: str, suspects: set[str], first: Sequence[Item], second: Sequence[Item]) -> None:
+        """Take in two downloads of one page."""
         self._trials[template] += 1
-        moved = set(_changed(first, second, Comparison(0, 0)))
-        self._still.update((template, name) for name in doubts - moved)
-        found = sorted(moved.difference(self.fields.get(template, [])))
-        if found:
-            self.fields.setdefault(template, []).extend(found)
-        return found
+        moved = _changed(first, second, Comparison())
+        self._still.update((template, path) for path in suspects - moved.keys())
+        if moved:
+            self._found[template] = dict(Counter(self.of(template)) | moved)
+
+    def save(self) -> None:
+        self._notes.set(NOTE, self._found)
 
 
-def _changed(old: Sequence[Item], new: Sequence[Item], comparison: Comparison) -> Iterator[str]:
+def _changed(old: Sequence[Item], new: Sequence[Item], comparison: Comparison) -> Counter[str]:
+    """Return how many values of each field differ. Prices and counts are data even if they move by the second."""
     before = {item["id"]: item["data"] for item in old}
+    found: Counter[str] = Counter()
     for item in new:
         if item["id"] in before:
-            for name, values in comparison.diff(before[item["id"]], item["data"]).items():
-                if not all(map(is_figure, filter(None, values))):
-                    yield name
+            found |= _differences(before[item["id"]], item["data"], comparison, "")
+    return found
+
+
+def _differences(old: Item, new: Item, comparison: Comparison, prefix: str) -> Counter[str]:
+    found: Counter[str] = Counter()
+    for name, (was, now) in comparison.diff(old, new, prefix).items():
+        path = prefix + name
+        if all(map(is_figure, filter(None, (was, now)))):
+            continue
+        if not (isinstance(was, list) and isinstance(now, list)):
+            found[path] = ALL
+            continue
+        added, removed, changed = comparison.rows(was, now, path)
+        if replaced := max(len(added), len(removed)):
+            found[path] = ALL if 2 * replaced >= len(now) else replaced
+        inner = Counter(one for pair in changed for one in _differences(pair[0], pair[1], comparison, f"{path}."))
+        found.update({one: ALL for one, records in inner.items() if 2 * records >= len(now)})
+    return found
