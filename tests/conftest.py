@@ -1,6 +1,7 @@
 import pytest
 
 from tests.harness.commands import Shell
+from tests.harness.forked import ForkedShell, Forker
 from tests.harness.redis import RedisServer
 from tests.harness.site import Site
 
@@ -36,3 +37,16 @@ def redis(shared_redis):
     """An empty Redis server."""
     shared_redis.client.flushall()
     return shared_redis
+
+
+@pytest.fixture(scope="session")
+def forker():
+    forker = Forker()
+    yield forker
+    forker.close()
+
+
+@pytest.fixture
+def quick_shell(tmp_path, forker):
+    """A shell whose commands start in a fraction of the time. It has no standard output."""
+    return ForkedShell(tmp_path, forker)

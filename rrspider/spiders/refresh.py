@@ -37,7 +37,7 @@ from rrspider.crawl.refresh.stand_ins import StandIns
 from rrspider.crawl.refresh.tracker import Tracker
 from rrspider.crawl.refresh.visits import Visits
 from rrspider.crawl.refresh.volatile_fields import VolatileFields
-from rrspider.crawl.runs import Run, crawl_number, last_crawl
+from rrspider.crawl.runs import Crawl, Run, crawl_number, last_crawl
 from rrspider.crawl.seeds import Seed
 from rrspider.errors import ArgumentError
 from rrspider.extraction import Extracted
@@ -75,7 +75,7 @@ class RefreshSpider(SiteSpider):
         folder = self.settings["RRSPIDER_STATE"]
         if (crawl := last_crawl(folder)) is None:
             raise no_crawl_in(folder)
-        self._crawl = crawl
+        self._crawl, self._last_seeds = Crawl(crawl.all_seeds, crawl.options), crawl.seeds
         each = given.max_pages_per_host or crawl.options.max_pages_per_host
         options = replace(crawl.options, strategy="best", max_pages=given.max_pages, max_pages_per_host=each)
         self.open_context()
@@ -113,7 +113,7 @@ class RefreshSpider(SiteSpider):
             self.absences.close_all()
         if after_crawl:
             self.tracker.index(self.since)
-            for site in {site_of(seed.url) for seed in self._crawl.seeds}:
+            for site in {site_of(seed.url) for seed in self._last_seeds}:
                 self.conclusion.start_afresh(site)
 
     def guide(self) -> RevisitGuide:

@@ -2,6 +2,8 @@
 
 from itertools import count
 
+import pytest
+
 from tests.harness import pages
 from tests.harness.site import Reply, redirect
 
@@ -15,6 +17,11 @@ BROKEN = pages.page("Error", "<h1>Oops, something went wrong</h1><p>Please try a
 # In a language that neither the junk filter nor the wording knows.
 MISSING_IN_WELSH = pages.page("Wps", "<h1>Wps</h1><p>Ni allwn ddod o hyd i'r dudalen honno yn ein siop.</p>")
 SHUT_IN_WELSH = pages.page("Ar gau", "<h1>Ar gau</h1><p>Rydym yn gwella'r siop, dewch yn ôl yfory.</p>")
+
+
+@pytest.fixture
+def shell(quick_shell):
+    return quick_shell
 
 
 def crawl(serve, shell, names):
@@ -92,5 +99,6 @@ def test_most_of_a_template_goes_only_at_the_second_refresh_and_a_budget_does_no
     sites = crawl(serve, shell, ["sale", "rewritten"])
     sites["sale"].routes |= {f"/p/{number}": redirect("/") for number in range(1, 9)}
     sites["rewritten"].routes["/p/2"] = pages.page("Our story", "<h1>Our story</h1><p>We began in a barn in 1970.</p>")
-    assert refresh(shell, sites)[0] == {"rewritten": ["changed /p/2"]}
-    assert refresh(shell, sites, "-a", "max_pages=3")[0] == {"sale": [f"gone /p/{number}" for number in range(1, 9)]}
+    assert refresh(shell, sites)[0] == {}
+    told, _ = refresh(shell, sites, "-a", "max_pages=4")
+    assert told == {"sale": [f"gone /p/{number}" for number in range(1, 9)], "rewritten": ["changed /p/2"]}

@@ -13,6 +13,11 @@ RUNS = count()
 NO_RETRIES = ("-s", "RETRY_TIMES=0")
 
 
+@pytest.fixture
+def shell(quick_shell):
+    return quick_shell
+
+
 def refresh(shell, site, *words, out=None):
     """Returns the changes by path, and the summary. The site's log holds this refresh alone."""
     site.log.clear()
@@ -264,6 +269,7 @@ def test_a_refresh_fetches_what_an_outage_or_a_block_kept_from_the_crawl(serve, 
     assert "given up" in summary
     routes |= whole
     assert told(refresh(shell, site)[0]) == sorted(("new", f"/p/{number}") for number in range(2, 16))
+    refresh(shell, site)  # a new link that gave a 404 gets a second try
     refresh(shell, site)
     assert "/missing" not in site.paths()
 

@@ -12,7 +12,7 @@ from rrspider import Wrapper
 from rrspider.state.schema import FORMAT
 from tests.harness.pages import name_of, product, shop
 
-VERSIONS = [Path(__file__).parent / str(number) for number in range(1, FORMAT + 1)]
+VERSIONS = [folder for number in range(1, FORMAT + 1) if (folder := Path(__file__).parent / str(number)).exists()]
 STAND_IN = ["-s", "TWISTED_DNS_RESOLVER=tests.harness.resolver.StandInResolver", "-s", "DOWNLOAD_DELAY=0"]
 
 

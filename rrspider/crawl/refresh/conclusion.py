@@ -52,7 +52,8 @@ class Conclusion:
             site, self.state, fields_of, self.volatile_fields, math.inf if seen_at is None else seen_at
         )
         for change in changes.changes(complete=complete):
-            self.outbox.add(change)
+            if not self._fixes.drops(change["template"]):
+                self.outbox.add(change)
         for remark in changes.remarks():
             record.remark(remark)
 

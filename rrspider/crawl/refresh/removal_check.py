@@ -89,7 +89,8 @@ class RemovalCheck:
         self, absences: list[Absence], control: PageRow | None, targets: Counter[str], mass_loss: bool
     ) -> Generator[str, Answer, set[int]]:
         """Return the ids of the pages of one template that are gone. Those that are only changed are accepted."""
-        well = yield from self._is_there(control)
+        must_wait = mass_loss and not any(absence.lasting for absence in absences)
+        well = not must_wait and (yield from self._is_there(control))
         nowhere: Answer | None = None
         certain, likely, steady = set(), set(), True
         for row, instead, target, lasting in absences:

@@ -2,6 +2,7 @@ from datetime import UTC, datetime
 
 import pytest
 
+from rrspider.crawl.refresh.changes import changed
 from rrspider.crawl.refresh.conditional_requests import ValidatorSupport, unchanged
 from rrspider.crawl.refresh.diff import Comparison
 
@@ -48,15 +49,35 @@ def test_a_value_that_changed_is_given_with_the_old_one(old, new):
     assert WEEK.diff({"field": old, "same": "x"}, {"field": new, "same": "x"}) == {"field": [old, new]}
 
 
-def test_an_advert_is_no_change_but_a_classified_ads_price_is():
-    old, new = (dict.fromkeys(("advert", "ad_2", "ad_price"), value) for value in "12")
-    assert list(WEEK.diff(old, new)) == ["ad_price"]
+def cards(*numbers, **prices):
+    return [{"url": f"http://a.test/{n}", "name": f"No. {n}", "price": prices.get(f"of_{n}", "£5")} for n in numbers]
 
 
-def test_a_redesign_that_shows_other_fields_changes_only_the_values_that_differ():
-    old = {"title": "Kettle", "price": "£5", "weight": "1 kg", "brand": None}
-    new = {"title": "Kettle", "price": "£4", "weight": None, "brand": "Mill"}
-    assert Comparison(0, 0, redesigned=True).diff(old, new) == {"price": ["£5", "£4"]}
+def test_a_list_is_compared_by_its_records_in_any_order():
+    assert WEEK.diff({"cards": cards(1, 2, 3), "tags": ["a", "b"]}, {"cards": cards(3, 1, 2), "tags": ["b", "a"]}) == {}
+    old, new = {"cards": cards(1, 2, 3)}, {"cards": cards(4, 3, 1, of_3="£4")}
+    rows = changed({"data": new}, WEEK.diff(old, new), WEEK)["rows"]
+    assert rows == {"cards": {"added": cards(4), "removed": cards(2), "changed": cards(3, of_3="£4")}}
+
+
+def test_records_without_a_link_are_one_if_most_of_their_values_agree():
+    ann, bob = ({"by": by, "on": on, "text": "Good"} for by, on in (("Ann", "1 May"), ("Bob", "2 May")))
+    edited, another = ann | {"text": "Very good"}, bob | {"on": "9 May", "text": "Broken"}
+    assert WEEK.rows([ann, bob], [another, edited], "reviews") == ([another], [bob], [(ann, edited)])
+
+
+def test_a_rotating_record_hides_no_other_change_of_its_list():
+    comparison = Comparison(volatile={"cards": 1})
+    assert not comparison.diff({"cards": cards(8, 1, 2)}, {"cards": cards(9, 1, 2)})
+    assert list(comparison.skipped) == ["cards"]
+    for new in (cards(9, 1, 2, of_2="£4"), cards(9, 1), cards(9, 1, 3), cards(9, 1, 2, 3)):
+        assert comparison.diff({"cards": cards(8, 1, 2)}, {"cards": new})
+
+
+def test_two_values_that_swap_places_are_a_change_only_if_they_are_labelled():
+    old, new = {"a": "Oak", "b": "Red", "price": "£5"}, {"a": "Red", "b": "Oak", "price": "£4"}
+    assert list(Comparison(unlabelled={"a", "b"}).diff(old, new)) == ["price"]
+    assert list(Comparison().diff(old, new)) == ["a", "b", "price"]
 
 
 def test_validators_agree_only_if_there_are_some():
