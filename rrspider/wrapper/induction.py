@@ -7,10 +7,11 @@ from collections.abc import Sequence
 from itertools import count
 from typing import NamedTuple, TypeVar
 
-from rrspider.parsing.documents import Document
+from rrspider.parsing.documents import Document, Node
 from rrspider.wrapper.alignment import Path
 from rrspider.wrapper.attributes import attributes_with_data, steady_words
 from rrspider.wrapper.budget import Budget, Exhausted
+from rrspider.wrapper.constant_regions import are_identical, is_boilerplate, may_hold_data
 from rrspider.wrapper.expression import Content, Pattern
 from rrspider.wrapper.samples import Sample
 from rrspider.wrapper.signatures import PLAIN, TEST_HOOKS, Profile, id_of, marks_of, sign
@@ -18,7 +19,7 @@ from rrspider.wrapper.slots import Draft, SlotLearner
 from rrspider.wrapper.squares import Squares
 from rrspider.wrapper.subtrees import free_text_in
 from rrspider.wrapper.template_words import Vocabulary
-from rrspider.wrapper.tokens import INLINE, SEPARATORS, TEXT, Token, first_texts
+from rrspider.wrapper.tokens import INLINE, SEPARATORS, TEXT, Token, paragraphs
 
 T = TypeVar("T")
 
@@ -26,7 +27,6 @@ MAX_INSTANCES = 240  # of one element: more teach nothing new
 RIGID_INSTANCES = 5  # are enough to describe a slot that its tag and classes already tell from its siblings
 MAX_ROW = 800  # of a longer row of siblings, the middle is left out
 MAX_SLOTS = 250
-MAX_OPEN_CONSTANT = 30  # strings: a smaller constant region may hold a value that all samples happen to share
 
 
 class Instance(NamedTuple):
@@ -42,6 +42,7 @@ def infer(
     level = [(root, [Instance(Token("body", document.body), Sample(vocabulary)) for document in documents])]
     while level:  # breadth first: if the budget runs out, it is the details that become Δ
         level = [below for pattern, instances in level for below in induction.generalise(pattern, instances)]
+    _ignore_menus(root)
     return root
 
 
@@ -66,8 +67,14 @@ class _Induction:
         pattern.names = steady_words(nodes, (*TEST_HOOKS, "class", "id", "role"))
         pattern.names += ("hidden",) * all(node.is_hidden for node in nodes)
         pattern.itemprop = "".join(steady_words(nodes, ("itemprop",))[:1])
-        if pattern.number and _is_boilerplate(instances):
-            return []
+        several = instances[0].sample is not instances[-1].sample
+        if pattern.number and several and any(isinstance(child, Node) for child in nodes[0].children):
+            if is_boilerplate(nodes):
+                return []
+            if are_identical(nodes):
+                if not may_hold_data(tokens[0], self._vocabulary):
+                    return _add_constant(pattern, tokens[0])
+                instances = _spread(instances, RIGID_INSTANCES)
         rows = [_shortened(sample.children(token)) for token, sample in instances]
         if all(len(row) <= 1 and all(token.tag == TEXT for token in row) for row in rows):
             _add_pcdata(pattern, tokens)
@@ -189,15 +196,19 @@ def _add_subtree(pattern: Pattern) -> list[tuple[Pattern, list[Instance]]]:
     return []
 
 
-def _is_boilerplate(instances: list[Instance]) -> bool:
-    """A large region that is the same on all samples, and on several."""
-    if len({id(sample) for _, sample in instances}) < 2:
-        return False
-    first = instances[0].token.node
-    if len(first_texts(first, MAX_OPEN_CONSTANT + 1)) <= MAX_OPEN_CONSTANT:
-        return False
-    text = first.text()
-    return all(token.node is first or token.node.text() == text for token, _ in instances[1:])
+def _add_constant(pattern: Pattern, token: Token) -> list[tuple[Pattern, list[Instance]]]:
+    """Leave a constant region unaligned. Its text is watched as a whole, since a value may yet turn up in it."""
+    if text := paragraphs([Token(token.node.tag, token.node)]):
+        pattern.content, pattern.constant = Content.WATCHED, text
+    return []
+
+
+def _ignore_menus(root: Pattern) -> None:
+    """Let the constant regions of menus and footers change freely."""
+    for menu in (pattern for pattern in root.walk() if pattern.profile.tag in ("nav", "footer")):
+        for pattern in menu.walk():
+            if pattern.content is Content.WATCHED:
+                pattern.content, pattern.constant = Content.IGNORED, ""
 
 
 def _is_irregular(below: list[tuple[Pattern, list[Instance]]], rows: list[list[Token]]) -> bool:
