@@ -39,7 +39,8 @@ def infer(
 ) -> Pattern:
     induction = _Induction(vocabulary, subtrees, budget or Budget())
     root = Pattern(0, Profile("body", {}, {}))
-    level = [(root, [Instance(Token("body", document.body), Sample(vocabulary)) for document in documents])]
+    bodies = [Instance(Token("body", one.body), Sample.to_learn_from(one, vocabulary)) for one in documents]
+    level = [(root, bodies)]
     while level:  # breadth first: if the budget runs out, it is the details that become Δ
         level = [below for pattern, instances in level for below in induction.generalise(pattern, instances)]
     _ignore_menus(root)
@@ -75,7 +76,7 @@ class _Induction:
                 if not may_hold_data(tokens[0], self._vocabulary):
                     return _add_constant(pattern, tokens[0])
                 instances = _spread(instances, RIGID_INSTANCES)
-        rows = [_shortened(sample.children(token)) for token, sample in instances]
+        rows = [_shortened(sample.kept_children(token)) for token, sample in instances]
         if all(len(row) <= 1 and all(token.tag == TEXT for token in row) for row in rows):
             _add_pcdata(pattern, tokens)
             return []

@@ -41,7 +41,7 @@ class Match:
         self.untidy: list[Pattern] = []  # those whose children had a mismatch
         self.nodes: dict[str, list[Node]] | None = {} if locate else None
         self._vocabulary = vocabulary
-        self._sample = Sample(vocabulary)
+        self._sample = Sample.to_read(document, vocabulary)
         self._resolve = resolver(document.base) if document.base else None
         self._max_records = max_records
         self._read_element(wrapper, document.body, self.row)

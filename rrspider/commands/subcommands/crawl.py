@@ -36,6 +36,7 @@ class Command(OneLineCommand, crawl.Command):
     def process_options(self, args: list[str], opts: argparse.Namespace) -> None:
         super().process_options(args, opts)
         self._check_logging()
+        gc.disable()  # until the spiders have been imported, which leaves little garbage
 
     def act(self, args: list[str], opts: argparse.Namespace) -> None:
         self._crawl(self._spider_name(args), opts.spargs)
@@ -69,6 +70,7 @@ class Command(OneLineCommand, crawl.Command):
             logging.getLogger(package).setLevel(crawler.settings["LOG_LEVEL"])
         gc.freeze()
         gc.set_threshold(*GC_THRESHOLD)
+        gc.enable()
         process.start()
         for error in filter(None, errors):
             raise error

@@ -15,7 +15,13 @@ DEFAULT_PORTS = {"http": 80, "https": 443}
 
 _PADDING = "".join(map(chr, range(0x21)))
 _BREAKS = re.compile(r"[\t\r\n]")
-_PLAIN_PATH = re.compile(r"(?:/[\w~-][\w.~-]*)*/?", re.ASCII)
+# A link that needs no escaping and has no dot segments, port, credentials or numeric host is its own normal form.
+_PLAIN_LINK = re.compile(
+    r"(?P<origin>(?P<scheme>https?:)?//(?![^/]*--)(?:[a-z0-9][a-z0-9-]{0,61}\.){1,3}[a-z]{2,24})?"
+    r"(?=/)(?:/(?!%2)(?:[\w~=,+@-]|%[0-9A-F]{2})(?:[\w.~=,+@-]|%[0-9A-F]{2})*+)*+/?"
+    r"(?:\?(?:[\w.~=&,+:/-]|%[0-9A-F]{2})++)?",
+    re.ASCII,
+)
 _HOST = re.compile(r"[a-z0-9_][a-z0-9_.-]*|[0-9a-f:.]+")
 _DOT = re.compile(r"%2e", re.IGNORECASE)
 _NEEDS_WHOLE_BASE = re.compile(r"(?:https?:)?[/\\]{0,2}(?:[?;#]|$)|.*[\t\r\n]", re.IGNORECASE)  # it may have no path
@@ -57,13 +63,13 @@ def resolver(base: str) -> Callable[[str], str | None]:
     root = _cached(f"{found[0]}/", "/") if found else None
     if root is None:
         return lambda href: resolve(base, href)
-    origin = root[:-1]
+    origin, scheme = root[:-1], root.partition("//")[0]
     folder = base.partition("?")[0].partition("#")[0][len(found[0]) :].rpartition("/")[0]  # type: ignore[index]
     directory = f"{origin}{folder}/"
 
     def resolve_here(href: str) -> str | None:
-        if href[:1] == "/" and _PLAIN_PATH.fullmatch(href):
-            return origin + href
+        if plain := _PLAIN_LINK.fullmatch(href):
+            return href if plain["scheme"] else scheme + href if plain["origin"] else origin + href
         address, mark, _ = href.strip(_PADDING).partition("#")
         href = address + mark  # white space before a fragment belongs to the path
         if len(href) > MAX_CACHED_LENGTH:

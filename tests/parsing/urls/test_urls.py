@@ -67,6 +67,15 @@ def test_any_link_resolves_to_a_fixed_point_with_or_without_the_cache():
             assert key_of(url).startswith("http")
 
 
+def test_plain_links_take_a_short_cut_to_the_same_address():
+    rng = Random(2)
+    starts = ["/", "//", "http://", "https://b.example", "https://b.example/", "//1.2.3/", "http://B.example:80/"]
+    pieces = [*"//..?=&,+@:~_-", "a", "Z", "7", "%2E", "%2F", "%41", "%C3%A9", "%c3", "%"]
+    for _ in range(3000):
+        href = rng.choice(starts) + "".join(rng.choices(pieces, k=rng.randint(0, 7)))
+        assert resolver(BASE)(href) == resolve(BASE, href), href
+
+
 @pytest.mark.parametrize(
     ("kind", "inside"),
     [("host", []), ("domain", ["blog.shop.co.uk"]), ("any", ["blog.shop.co.uk", "other.co.uk", "shop.co.uk:81"])],
