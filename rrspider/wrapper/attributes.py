@@ -7,9 +7,10 @@ from collections import Counter
 from collections.abc import Sequence
 
 from rrspider.parsing.documents import Node
+from rrspider.parsing.visible import OLD_PRICE
 
 URLS = frozenset({"href", "src"})
-_PLAIN = ("title", "alt", "datetime", "content", "aria-label")
+_PLAIN = ("title", "alt", "datetime", "content", "aria-label", OLD_PRICE)
 _LAZY_SOURCES = ("data-src", "data-lazy-src", "data-original", "src")
 _RATED = re.compile(r"rat(?:ing|ed)|star|score", re.IGNORECASE)
 _GRADE = re.compile(

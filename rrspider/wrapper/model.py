@@ -14,6 +14,7 @@ from rrspider.fields.design import design
 from rrspider.fields.plan import Plan, assemble
 from rrspider.fields.records import count_values, records_in
 from rrspider.parsing.documents import Document, Node
+from rrspider.parsing.visible import source_of, visible_page
 from rrspider.wrapper.expression import Pattern, notation
 from rrspider.wrapper.field_candidates import EMBEDDED, stated_values, survey
 from rrspider.wrapper.induction import infer
@@ -21,7 +22,7 @@ from rrspider.wrapper.matching import Match
 from rrspider.wrapper.relaxing import relax
 from rrspider.wrapper.template_words import Vocabulary, vocabulary_of
 
-FORMAT = 1
+FORMAT = 2
 USUAL_FILL = 0.85  # a page without a field that so many samples had fits less well
 MAX_WATCHED = 80  # characters: a longer constant is boilerplate, and not a value that the samples happen to share
 KEPT = 0.8  # of a field's values must survive relearning, or the former wrapper goes on reading that field
@@ -44,6 +45,7 @@ class Model:
     subtrees: bool = True
     reserved: list[Field] = field(default_factory=list)
     former: Model | None = None  # reads the fields that relearning could not keep
+    visible: bool = True  # it reads the body as `parsing.visible` rewrites it; format 1 reads it as written
 
     @classmethod
     def learn(
@@ -53,6 +55,7 @@ class Model:
         subtrees: bool = True,
         earlier: Sequence[Data | None] = (),
         reserved: Sequence[Field] = (),
+        visible: bool = True,
     ) -> Model:
         """`earlier[i]` is what the URL of `documents[i]` gave before. Only a column with those values gets a name
         that is `reserved`."""
@@ -65,20 +68,21 @@ class Model:
         )
         order = list({documents[index].html: index for index in order}.values())  # a copy teaches nothing
         documents = [documents[index] for index in order]
+        documents = [visible_page(document) for document in documents] if visible else documents
         vocabulary = vocabulary_of(documents)
         wrapper = infer(documents, vocabulary, subtrees)
         candidates = survey(wrapper, vocabulary, documents)
         constants, watched = _constants(candidates)
         plans, main_list = design(candidates, [given[index] for index in order], reserved)
         relax(wrapper, {key for plan in plans for key in plan.keys()}, constants, watched)  # noqa: SIM118
-        return cls(wrapper, vocabulary, plans, main_list, subtrees, list(reserved))
+        return cls(wrapper, vocabulary, plans, main_list, subtrees, list(reserved), visible=visible)
 
     def relearn(self, documents: Sequence[Document]) -> Model:
         """Generalise on these samples. Every field keeps its name and shape, and new ones come after them."""
         before = [self.read(document).data for document in documents]
         names = {one.name for one in self.fields}
         reserved = self.fields + [one for one in self.reserved if one.name not in names]
-        model = Model.learn(documents, subtrees=self.subtrees, earlier=before, reserved=reserved)
+        model = Model.learn(documents, subtrees=self.subtrees, earlier=before, reserved=reserved, visible=self.visible)
         for old in self.fields:
             _keep_children(old, next((plan for plan in model.plans if plan.field.name == old.name), None))
         after = [model.read(document).data for document in documents]
@@ -101,7 +105,7 @@ class Model:
         return [plan.field for plan in self.plans] + (self.former.fields if self.former else [])
 
     def read(self, document: Document) -> Reading:
-        match = Match(self.wrapper, self.vocabulary, document)
+        match = Match(self.wrapper, self.vocabulary, self._page(document))
         data = assemble(self.plans, match.row | stated_values(document, self._reads_embedded))
         usual = [bool(data[name]) for name in self._usual]
         explained = match.matched / (match.matched + match.mismatched)
@@ -110,6 +114,9 @@ class Model:
             data |= self.former.read(document).data
         records = records_in(data, self.main_list) if self.main_list else []
         return Reading(data, records, round(fit, 3), match.surprised)
+
+    def _page(self, document: Document) -> Document:
+        return visible_page(document) if self.visible else document
 
     @cached_property
     def _reads_embedded(self) -> bool:
@@ -123,13 +130,13 @@ class Model:
 
     def locate(self, document: Document) -> dict[str, list[Node]]:
         """For each field's dotted path, the elements that hold its values."""
-        nodes = Match(self.wrapper, self.vocabulary, document, locate=True).nodes or {}
+        nodes = Match(self.wrapper, self.vocabulary, self._page(document), locate=True).nodes or {}
         found = self.former.locate(document) if self.former else {}
         waiting = [("", plan) for plan in self.plans]
         for above, plan in waiting:
             path = above + plan.field.name
             waiting += [(f"{path}.", child) for child in plan.children]
-            if held := [node for source in plan.sources for node in nodes.get(source.key, ())]:
+            if held := [source_of(node) for source in plan.sources for node in nodes.get(source.key, ())]:
                 found[path] = held
         return found
 
@@ -146,6 +153,7 @@ class Model:
             "subtrees": self.subtrees,
             "reserved": [one.to_json() for one in self.reserved],
             "former": self.former.to_json() if self.former else None,
+            "visible": self.visible,
         }
 
     @classmethod
@@ -163,6 +171,7 @@ class Model:
                 stored["subtrees"],
                 [Field.from_json(one) for one in stored["reserved"]],
                 cls.from_json(stored["former"]) if stored["former"] else None,
+                stored.get("visible", False),
             )
         except (AttributeError, IndexError, KeyError, TypeError, ValueError) as error:
             raise UserError("this is not a stored wrapper, or it is damaged") from error

@@ -8,7 +8,7 @@ from rrspider.wrapper.label_detection import could_be_label
 from rrspider.wrapper.template_words import Vocabulary
 from rrspider.wrapper.tokens import Token, first_texts
 
-MAX_SPAN = 50
+MAX_SPANS = {"colspan": 50, "rowspan": 65_534}  # HTML's own limit for rows
 HEADER_ROWS = 3  # a title row and two rows of headers at most
 HEADER = "#header"  # the tag of a header row, which is never a record
 _CELLS = ("td", "th")
@@ -93,7 +93,7 @@ def _cells(row: Node) -> list[Node]:
 
 def _span(cell: Node, name: str) -> int:
     written = cell.attrs.get(name)
-    return min(max(int(written), 1), MAX_SPAN) if written and written.isdecimal() and len(written) < 9 else 1
+    return min(max(int(written), 1), MAX_SPANS[name]) if written and written.isdecimal() and len(written) < 9 else 1
 
 
 def _place(row: Node, above: dict[int, tuple[Node, int]]) -> Row:

@@ -40,6 +40,7 @@ def build(html: str, url: str, regions: Regions | None = None, kind: str = "html
         styles=[node.text() for node in parsed.tags("style")],
         lang=root.attributes.get("lang") or "",
         kind=kind,
+        root_attrs=_attributes(root),
         encoding=encoding,
     )
 

@@ -27,6 +27,7 @@ class Document:
     styles: list[str]
     lang: str = ""
     kind: str = "html"  # or the format that it was converted from: "pdf", "docx", "text", ...
+    root_attrs: dict[str, str] = field(default_factory=dict)  # of the <html> element
     encoding: str = "utf-8"  # in which its links' queries are percent-encoded
     memo: dict[str, Any] = field(default_factory=dict, repr=False)  # what each stage worked out, under its own key
 
@@ -52,6 +53,7 @@ class Document:
         found: dict[str, list[str]] = {}
         for node in self.head.elements():
             attrs = node.attrs
-            if node.tag == "meta" and (name := attrs.get("name") or attrs.get("property") or attrs.get("http-equiv")):
-                found.setdefault(name.lower(), []).append(attrs.get("content", ""))
+            if node.tag == "meta":
+                for name in {attrs[key].lower() for key in ("name", "property", "http-equiv") if attrs.get(key)}:
+                    found.setdefault(name, []).append(attrs.get("content", ""))
         return found

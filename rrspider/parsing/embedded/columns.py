@@ -6,6 +6,7 @@ import re
 from collections.abc import Callable, Iterator
 from typing import Any, TypeAlias
 
+from rrspider.parsing.embedded.offers import prices_of
 from rrspider.parsing.embedded.subject import is_party, types_of
 from rrspider.parsing.embedded.values import Data, Entity, absolute, each, first, folded, lines_of, scalar, snake
 
@@ -38,7 +39,7 @@ _LISTS = frozenset({"actors", "performers", "genre", "opening_hours", "amenities
 _INLINED = frozenset({"offers", "rating", "nutrition", "geo", "price_specification", "vehicle_engine"})
 _RECORDS = {
     "reviews": ("author", "title", "rating", "date_published", "text", "description"),
-    "variants": ("title", "sku", "gtin", "color", "size", "price", "availability"),
+    "variants": ("title", "sku", "gtin", "color", "size", "price", "old_price", "availability"),
 }
 _ADDRESS_PARTS = ("streetAddress", "addressLocality", "addressRegion", "postalCode", "addressCountry")
 _BRANCH_KEYS = ("itemListElement", "steps")
@@ -80,6 +81,8 @@ def _pairs(entity: Entity, base: str, depth: int) -> Pairs:
         name, values = _name_for(key), each(value)
         if name in ("", "name", "title") or not values or (depth and name in _RECORDS):
             continue
+        if name in ("offers", "price_specification") and (depth == 0 or name == "offers"):
+            yield from prices_of(values).items()
         if name in _INLINED and isinstance(values[0], dict):
             yield from _inlined(name, values[0], base, depth)
         elif name in _RECORDS:
@@ -98,7 +101,7 @@ def _inlined(name: str, inner: Entity, base: str, depth: int) -> Pairs:
         yield "engine", first(inner, "name")
     if depth < MAX_NESTING:
         for key, value in _pairs(inner, base, depth + 1):
-            if key not in ("description", "image", "author"):
+            if key not in ("description", "image", "author", "price", "price_type"):
                 yield key.removesuffix("_content"), value
 
 

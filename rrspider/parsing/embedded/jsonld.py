@@ -9,6 +9,7 @@ from rrspider.parsing.embedded.lenient import values_in
 from rrspider.parsing.embedded.values import Entity, each
 
 MAX_PROPERTIES = 100  # of an entity that references are joined with
+MAX_JOINED_LIST = 8
 MAX_DEPTH = 8  # nothing deeper becomes a field
 
 
@@ -47,10 +48,14 @@ def _plain(value: Any, nodes: list[Entity], depth: int) -> Any:
 
 
 def _join_references(nodes: list[Entity]) -> None:
-    """Lists are not copied: references to lists of references would multiply."""
+    """Fill in each reference. Long lists are not copied: references to lists of references would multiply."""
     fullest = {node["@id"]: node for node in sorted(nodes, key=len)}
     for node in nodes:
         known = fullest[node["@id"]]
         if known is not node and len(known) <= MAX_PROPERTIES and node.get("@type") in (None, known.get("@type")):
-            single = {key: value for key, value in known.items() if not isinstance(value, list) or key == "@type"}
+            single = {
+                key: value
+                for key, value in known.items()
+                if not isinstance(value, list) or len(value) <= MAX_JOINED_LIST
+            }
             node.update(single | node)

@@ -17,7 +17,7 @@ MAX_FIELDS = 60
 WELL_DESCRIBED = 5  # with fewer fields from schema.org, an application's state is worth reading
 
 _LEADING = (  # noqa: SIM905
-    "title name price currency brand company author sku gtin isbn availability salary location address phone "
+    "title name price old_price currency brand company author sku gtin isbn availability salary location address phone "
     "start_date date_posted date_published description ingredients instructions text image rating category"
 ).split()
 _TRAILING = ["publisher", "keywords", "date_modified", "breadcrumbs", "meta_description"]

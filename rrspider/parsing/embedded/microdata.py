@@ -6,7 +6,9 @@ from typing import Any, NamedTuple
 
 from rrspider.parsing.documents import Document, Node
 from rrspider.parsing.embedded.jsonld import short
+from rrspider.parsing.embedded.subject import is_page
 from rrspider.parsing.embedded.values import Entity
+from rrspider.parsing.visible import source_of
 
 
 class Syntax(NamedTuple):
@@ -36,7 +38,8 @@ def marked_up(document: Document) -> list[Entity]:
     found: list[Entity] = []
     for syntax, sign in ((MICRODATA, "itemscope"), (RDFA, ' typeof="')):
         if sign in document.html:
-            _visit(document.body, None, found, syntax)
+            body = source_of(document.body)  # hidden elements count here
+            _visit(Node("html", document.root_attrs, [document.head, body]), None, found, syntax)
     return found
 
 
@@ -54,7 +57,7 @@ def _visit(node: Node, owner: Entity | None, found: list[Entity], syntax: Syntax
                 found.append(entity)
             owner = entity
     for child in node.children:
-        if isinstance(child, Node) and not (owner is None and child.tag in _ASIDES):
+        if isinstance(child, Node) and not (child.tag in _ASIDES and (owner is None or is_page(owner))):
             _visit(child, owner, found, syntax)
 
 

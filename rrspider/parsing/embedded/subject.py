@@ -19,6 +19,7 @@ _FURNITURE = re.compile(
     r"WebSite|Blog|Breadcrumb(List)?|SiteNavigationElement|WP\w+|\w+Action|ListItem|Brand|Comment|Person[A-Z]\w+"
     r"|ImageObject|PostalAddress|GeoCoordinates|\w*Rating|\w*Offer|ContactPoint|ItemList|OfferCatalog|\w+Policy|"
 )
+_OFFERS = re.compile(r"\w*Offer")
 _PAGES = re.compile(r"\w*Page")
 _WRAPPINGS = re.compile(r"\w*Article|BlogPosting|CreativeWork")  # plug-ins put these around a recipe or a product
 _PARTIES = re.compile(
@@ -81,10 +82,17 @@ def is_page(entity: Entity) -> bool:
 
 
 def with_subjects(entities: list[Entity]) -> list[Entity]:
-    """The entities, and those that a page or a review says that it is about."""
+    """Return the entities, and those that a page, a review or an offer says that it is about."""
     keys = ("mainEntity", "itemReviewed")
     inner = [one for entity in entities for key in keys for one in each(entity.get(key)) if isinstance(one, dict)]
-    return entities + inner
+    offered = [
+        thing | {"offers": thing.get("offers") or {key: one for key, one in offer.items() if key != "itemOffered"}}
+        for offer in entities + inner
+        if _is(offer, _OFFERS)
+        for thing in each(offer.get("itemOffered"))[:1]
+        if isinstance(thing, dict)
+    ]
+    return entities + inner + offered
 
 
 def subjects(entities: list[Entity], headline: Headline) -> list[Entity]:
