@@ -115,6 +115,7 @@ class Follower:
             return TOO_LONG
         lead = _lead(url, source.flags & ~(BARE | PRIVATE) | (PRIVATE if private else 0), source.hops + 1)
         self.scope.include(source.site)
+        self.traps.variants.redirected(source.key, lead.key)
         if source.flags & SEED and lead.site != source.site:
             self.scope.include(lead.site)
             self._leads.clear()
@@ -144,7 +145,7 @@ class Follower:
         for href, lastmod in pages:
             if (url := resolve(base, href)) and (lead := self._admit(url, flags, entry.lead.site)):
                 leads.append(lead._replace(lastmod=lastmod))
-        self.traps.vouch_for([lead.key for lead in leads])
+        self.traps.trust([lead.key for lead in leads])
         self._frontier.add(leads, entry, self._sparing_seeds(self.guide.listed(leads)))
 
     def _add_sitemaps(self, base: str, hrefs: list[str], flags: int) -> None:

@@ -37,7 +37,7 @@ class Memory:
         self._marks = array("I", [0]) * slots
 
     def add(self, scope: str, texts: Iterable[str]) -> list[str]:
-        """Returns those that this scope has not had."""
+        """Remember the texts, and return those that this scope has not had."""
         marks, slots, salt, new = self._marks, len(self._marks), hash(scope), []
         for text in texts:
             mixed = hash(text) ^ salt
@@ -47,8 +47,13 @@ class Memory:
                 new.append(text)
         return new
 
+    def has(self, scope: str, text: str) -> bool:
+        mixed = hash(text) ^ hash(scope)
+        slot = mixed % len(self._marks)
+        return mixed >> 32 & 0xFFFFFFFF in (self._marks[slot], self._marks[slot ^ 1])
+
     def tells_news(self, scope: str, url: str, texts: list[str]) -> bool:
-        """Remember a page's texts. A date, a time or an echo of the URL makes none of them new."""
+        """Remember a page's texts, and return whether enough is new. Dates, times and words of the URL are not."""
         new = self.add(scope, texts)
         if not new:
             return False

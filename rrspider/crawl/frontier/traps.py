@@ -1,8 +1,9 @@
-"""Endless URL spaces, learnt from what they yield.
+"""Recognises endless URL spaces by what they yield.
 
-A page is *barren* when it has no text that is new to its family of URLs, and no new link to a family that still yields.
-A URL is cut only when two things hold: none but barren pages have linked to it, and the last `patience` pages of its
-family were all barren. So the size of a family never counts against it, nor does its depth.
+A page is *redundant* when it has no text that is new to its family of URLs, and no new link to a family that still
+yields. A URL is cut when none but redundant pages have linked to it, and the last `patience` pages of its family were
+all redundant. So the size of a family never counts against it, nor does its depth. `Variants` ends the filters, sort
+orders and forms of a family that still yields.
 """
 
 from __future__ import annotations
@@ -13,7 +14,9 @@ from typing import Any
 
 from rrspider.crawl.frontier.novelty import SLOTS, Memory, texts_of
 from rrspider.crawl.frontier.session_tokens import Tokens
+from rrspider.crawl.frontier.variants import Variants
 from rrspider.parsing.documents import Document
+from rrspider.parsing.urls import site_of
 from rrspider.parsing.urls.shapes import family_of
 
 TRAP = "a trap: "
@@ -29,50 +32,68 @@ _NUMBER = re.compile(r"(?<![%\d])\d+")
 class Traps:
     """All URLs are keys."""
 
-    def __init__(self, patience: int = PATIENCE, exempt: str = "", saved: dict[str, Any] | None = None) -> None:
+    def __init__(
+        self,
+        patience: int = PATIENCE,
+        exempt: str = "",
+        saved: dict[str, Any] | None = None,
+        dropped: Collection[str] = (),
+    ) -> None:
+        """`saved` are the session tokens and `dropped` the variants that an earlier process has learnt."""
         self.tokens = Tokens(saved)
+        self.variants = Variants(dropped)
         self._patience = patience
         self._exempt = re.compile(exempt) if exempt else None
         self._memory = Memory()
         self._series = Memory(SLOTS // 4)  # apart, since a trap would flood the other with it
-        self._streaks: dict[str, int] = {}  # by family: its barren pages since the last that was not
+        self._streaks: dict[str, int] = {}  # by family: its redundant pages since the last that was not
         self._silent: set[str] = set()  # the families whose last page had no new text
         self._suspects: set[int] = set()
         self._older_suspects: set[int] = set()
 
     def learn(self, key: str, document: Document, links: Collection[str]) -> bool:
-        """Learn from a fetched page and its links. True if it is a copy of an earlier one under a session token."""
+        """Learn from a fetched page and its links. Return whether it is a copy under another session token."""
         if not self._applies(key):
             return False
         texts, family = texts_of(document), family_of(key)
         fresh = self._memory.add("", links)
         news = self._tells_news(family, key, texts)
+        next_pages = []
         if news or self._leads_on(fresh):
             self._streaks.pop(family, None)
-            self.vouch_for(links)
+            self._clear(links)
         else:
-            self._count_barren(family)
+            self._count_redundant(family)
             self._suspect(fresh)
-            self.vouch_for(self._next_pages(key, texts, links))
+            self._clear(next_pages := self._next_pages(key, texts, links))
+        self.variants.learn(key, document, links, fresh, news=news, is_next_page=bool(next_pages))
         return self.tokens.is_copy(key, hash((document.title, "".join(texts))), links, news=news)
 
-    def vouch_for(self, keys: Collection[str]) -> None:
-        """Something other than a barren page links to these."""
-        if self._suspects or self._older_suspects:
-            self._suspects.difference_update(map(hash, keys))
-            self._older_suspects.difference_update(map(hash, keys))
+    def recall(self, key: str) -> None:
+        """Note a page that an earlier process has stored, so that a link to it is not taken for new."""
+        self._memory.add("", [key])
+        self.variants.note([key])
+        if self.tokens.meaningless and site_of(key) in self.tokens.meaningless:
+            self.tokens.note(key)
+
+    def trust(self, keys: Collection[str]) -> None:
+        """Never cut these for their yield: a sitemap lists them."""
+        self._clear(keys)
+        self.variants.exempt(keys)
 
     def tidied(self, url: str) -> str:
-        """The link without its session token."""
+        """Return the link without its session token."""
         return self.tokens.without(url) if self.tokens.meaningless and self._applies(url) else url
 
     def cut(self, key: str) -> str | None:
-        """Why a queued URL should not be fetched."""
+        """Return why a queued URL should not be fetched."""
         if not self._applies(key):
             return None
         if place := self.tokens.repeats(key):
             where = f"step {place[1:]} of the path" if place.startswith("/") else f"{place[:MAX_SHOWN]}="
             return f"{TRAP}a session token in {where}"
+        if modifier := self.variants.cut(key):
+            return f"{TRAP}nothing new with {modifier}"
         suspect = hash(key) in self._suspects or hash(key) in self._older_suspects
         if suspect and self._is_spent(family := family_of(key)):
             return f"{TRAP}nothing new in /{family.partition('/')[2][:MAX_SHOWN]}"
@@ -80,6 +101,11 @@ class Traps:
 
     def _applies(self, url: str) -> bool:
         return self._patience > 0 and not (self._exempt and self._exempt.search(url))
+
+    def _clear(self, keys: Collection[str]) -> None:
+        if self._suspects or self._older_suspects:
+            self._suspects.difference_update(map(hash, keys))
+            self._older_suspects.difference_update(map(hash, keys))
 
     def _is_spent(self, family: str) -> bool:
         return self._streaks.get(family, 0) >= self._patience
@@ -106,7 +132,7 @@ class Traps:
         }
         return [link for link in links if not going_on.isdisjoint(_series_of(link))] if going_on else []
 
-    def _count_barren(self, family: str) -> None:
+    def _count_redundant(self, family: str) -> None:
         self._streaks[family] = self._streaks.pop(family, 0) + 1
         if len(self._streaks) > MAX_FAMILIES:
             del self._streaks[next(iter(self._streaks))]

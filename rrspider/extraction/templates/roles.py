@@ -7,6 +7,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from enum import StrEnum
 from itertools import pairwise
+from typing import NamedTuple
 
 from rrspider.extraction.data_paths import Data, texts_of
 from rrspider.parsing.boilerplate import BOILERPLATE_TAGS
@@ -20,6 +21,7 @@ from rrspider.wrapper import Reading
 MIN_INPUTS = 3  # fewer are a search box, a newsletter's or "add to basket"
 MAX_FORM_TEXT = 300  # characters beside a form that is all that its page is for
 MIN_RECORDS = 3
+MENU_ENTRY = 25  # characters: a row of links that are shorter, and have nothing beside them, is a menu
 MOST = 0.5
 DISTINCT = 0.8  # of a list's links: a record's own link is not shared with its neighbours
 OWN_TEXT = 0.25  # of a page's values: with more outside its main list, it shows a thing of its own
@@ -60,8 +62,8 @@ def utility_of(document: Document) -> str | None:
 
 def is_listing(document: Document) -> bool:
     """Return whether most of the page's text is in like elements that each have a link of their own."""
-    total, listed = _listed_text(document.body)[:2]
-    return listed > MOST * total
+    text = _measure(document.body)
+    return text.in_records > MOST * text.total
 
 
 def role_of(documents: Sequence[Document], readings: Sequence[Reading]) -> Role:
@@ -135,19 +137,29 @@ def _text_length(node: Node, skip: str) -> int:
     return own + sum(_text_length(child, skip) for child in _content(node) if child.tag not in (skip, "a", "header"))
 
 
-def _listed_text(node: Node) -> tuple[int, int, str | None]:
-    """Return the node's characters, those of them that are in records, and its first link."""
+class _Text(NamedTuple):
+    """The characters of an element outside its menus."""
+
+    total: int
+    in_links: int
+    in_records: int
+    first_link: str | None
+
+
+def _measure(node: Node) -> _Text:
     total = sum(len(child.strip()) for child in node.children if isinstance(child, str))
-    first = node.attrs.get("href") if node.tag == "a" else None
-    siblings: dict[str, list[tuple[int, int, str | None]]] = defaultdict(list)
+    in_links, in_records, first = 0, 0, node.attrs.get("href") if node.tag == "a" else None
+    siblings: dict[str, list[_Text]] = defaultdict(list)
     for child in _content(node):
-        siblings[child.tag].append(found := _listed_text(child))
-        total, first = total + found[0], first or found[2]
-    listed = 0
+        siblings[child.tag].append(text := _measure(child))
+        first = first or text.first_link
     for tag, group in siblings.items():
-        links = {link for *_, link in group if link and not link.startswith("#")}
-        lengths = sorted(length for length, *_ in group)
-        even = tag != "p" and lengths[-1] <= 4 * lengths[len(lengths) // 2]  # unlike a page's header, body and footer
-        are_records = even and len(links) >= max(MIN_RECORDS, DISTINCT * len(group))
-        listed += sum(lengths) if are_records else sum(inner for _, inner, _ in group)
-    return total, listed, first
+        links = {text.first_link for text in group if text.first_link and not text.first_link.startswith("#")}
+        lengths, linked = sorted(text.total for text in group), sum(text.in_links for text in group)
+        median = lengths[len(lengths) // 2]
+        is_even = tag != "p" and lengths[-1] <= 4 * median  # unlike a page's header, body and footer
+        are_alike = is_even and len(links) >= max(MIN_RECORDS, DISTINCT * len(group))
+        if not (are_alike and linked == sum(lengths) and median <= MENU_ENTRY):
+            total, in_links = total + sum(lengths), in_links + linked
+            in_records += sum(lengths) if are_alike else sum(text.in_records for text in group)
+    return _Text(total, total if node.tag == "a" else in_links, in_records, first)

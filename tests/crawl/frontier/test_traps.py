@@ -250,7 +250,7 @@ def test_facets_with_sort_orders_and_pages_end(in_path):
 
     kept, requests, _ = crawl(site)
     assert products(kept) == [*range(40), *tags]
-    assert requests < 1000  # of more than 7,776
+    assert requests < (1000 if in_path else 300)  # of more than 7,776; 102 are needed
 
 
 def test_long_pagination_is_never_cut_even_when_another_list_has_shown_it_all():
