@@ -103,14 +103,14 @@ def is_downloading(crawler: Crawler) -> bool:
 
 
 def resume_closing(crawler: Crawler) -> None:
-    """A close that began while an item from `start()` was in the pipelines never hears that it has left them."""
+    """Let a close go on that began while an item from `start()` was in the pipelines: it would wait for ever."""
     scraper = crawler.engine.scraper
     if scraper.slot is not None and scraper.slot.closing is not None and not scraper.slot.closing.called:
         scraper._check_if_closing()
 
 
 class CloseBlocker:
-    """While it is set, a closing engine keeps its downloader open, as it does for a response that is being scraped."""
+    """Keeps a closing engine's downloader open while it is set, as a response that is being scraped does."""
 
     def __init__(self, crawler: Crawler) -> None:
         self._crawler = crawler

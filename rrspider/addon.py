@@ -36,7 +36,7 @@ class Addon:
 
 
 def _add(settings: Settings, name: str, component: type, place: int) -> bool:
-    """Returns whether the component is on. In the _BASE setting it goes before a project's own of the same number."""
+    """Add a component before a project's own of the same number, unless it is listed. Returns whether it is on."""
     listed = settings.getdict(f"{name}_BASE") | settings.getdict(name)
     places = [listed[key] for key in listed if _is_a(key, component)]
     if not places:

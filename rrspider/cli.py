@@ -56,7 +56,7 @@ def _execute(words: list[str]) -> None:
 
 
 def _project_settings() -> dict[str, object]:
-    """Inside another Scrapy project its RRSPIDER_ settings hold, so that our commands find its state."""
+    """Return the RRSPIDER_ settings of the Scrapy project that we run in, so that our commands find its state."""
     from scrapy.utils.conf import closest_scrapy_cfg
     from scrapy.utils.project import get_project_settings
 

@@ -53,7 +53,7 @@ def ours() -> dict[str, object]:
 
 
 def completed(settings: Settings) -> Settings:
-    """The settings, and below them the environment's and our defaults. Frozen settings that lack some are copied."""
+    """Return the settings with the environment's and our defaults below them. Frozen ones may be copied."""
     missing = {name: os.environ.get(name, value) for name, value in ours().items() if name not in settings}
     if missing and settings.frozen:
         settings = settings.copy()

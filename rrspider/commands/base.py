@@ -51,7 +51,7 @@ class OneLineCommand(ScrapyCommand):
 
 
 def refuse(message: str) -> NoReturn:
-    """In place of argparse's usage text under the name of whatever script started us."""
+    """Exit with a one-line error, in place of argparse's usage text."""
     sys.exit(_report(ArgumentError(message)))
 
 

@@ -25,7 +25,7 @@ class Outputs:
     """JSON Lines is appended to. Any other file takes its place only once it is whole."""
 
     def __init__(self, settings: Settings, append: list[str], overwrite: list[str]) -> None:
-        """Raises `ArgumentError`."""
+        """Check the outputs. Raises `ArgumentError`."""
         self._settings = settings
         self._exporters: list[BaseItemExporter] = []
         if append and overwrite:

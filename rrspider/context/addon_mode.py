@@ -43,7 +43,7 @@ MAX_HOLD_SECONDS = 60.0
 
 class AddonMode(CrawlOwner):
     def __init__(self, crawler: Crawler, settings: Settings) -> None:
-        """Raises `ArgumentError` for a wrong RRSPIDER_ setting. The project's other settings are its own business."""
+        """Check the RRSPIDER_ settings, and no others. Raises `ArgumentError`."""
         log_refusals_in_one_line()
         crawl_settings.check(
             BaseSettings({name: settings[name] for name in settings if str(name).startswith("RRSPIDER_")})
@@ -73,7 +73,7 @@ class AddonMode(CrawlOwner):
 
     @cached_property
     def run(self) -> Run:
-        """It begins with the first page, so a spider that gives us none leaves the last run's account as it is."""
+        """The run, begun at the first page: a spider that gives us none leaves the last run's account as it is."""
         assert self._crawler.spider is not None
         state = self._context.state
         run = Run.begin(state, self._crawler.spider.name, {"job": str(self._settings["JOBDIR"] or time.time())})
@@ -88,7 +88,7 @@ class AddonMode(CrawlOwner):
         return items
 
     def conclude(self) -> None:
-        """After the last page."""
+        """After the last page, read what an earlier run left and report lost fields."""
         if self._context.checkpoints.failure is None:
             with self._context.checkpoints.writing():
                 self._read_orphans()
@@ -131,7 +131,7 @@ class AddonMode(CrawlOwner):
 
 
 def hold_seconds(options: Options, settings: BaseSettings) -> float:
-    """A slow crawl needs longer to bring a wrapper's samples, and the names that it gets are kept for good.
+    """Return how long to hold pages. A slow crawl needs longer to bring the samples that decide the names.
 
     >>> [hold_seconds(Options(), BaseSettings({"DOWNLOAD_DELAY": delay})) for delay in (0, 1, 9)]
     [10, 30.0, 60.0]

@@ -24,7 +24,7 @@ CHECKPOINT_SECONDS = 0.5  # the most work that a crash makes us do again
 
 class Checkpointer:
     def __init__(self, crawler: Crawler, state: State, save: Callable[[], None], *, log_failure: bool) -> None:
-        """`save` writes to the state what is only in memory. Our own command prints a failure, so it needs no log."""
+        """Commit while the spider is open. `save` first writes to the state what is only in memory."""
         self.failure: UserError | None = None
         self.provisional = False  # while it is set nothing is committed, and closing undoes the run
         self.synced = False  # whether a commit waits for the disk

@@ -11,7 +11,7 @@ RUNNERS = ("asyncio", "twisted")  # the loggers
 
 
 def log_refusals_in_one_line() -> None:
-    """The error is still raised, so a script can catch it and `scrapy crawl` ends with status 1."""
+    """Shorten the log of our errors. They are still raised, so `scrapy crawl` ends with status 1."""
     for name in RUNNERS:
         logging.getLogger(name).addFilter(_shorten)
 

@@ -23,7 +23,7 @@ Read = Callable[[PageRow], Document]
 
 class Copies:
     def __init__(self, pages: Pages, read: Read, since: int) -> None:
-        """Only pages of run `since` or later count as kept."""
+        """Compare with the kept pages of run `since` or later."""
         self._pages = pages
         self._read = read
         self._since = since
@@ -31,7 +31,7 @@ class Copies:
         self._false_claims: Counter[str] = Counter()
 
     def is_copy(self, key: str, body: bytes, document: Document) -> bool:
-        """A copy is noted like a redirect, so a link to it finds the original."""
+        """Whether the page is a copy. One is noted like a redirect, so a link to it finds the original."""
         original = self._original(key, body, document)
         if original is not None:
             self._pages.moved(key, original.key)

@@ -48,6 +48,6 @@ def _outage(reason: str) -> DownloadFailure:
 
 
 def _causes(error: BaseException) -> str:
-    """What lies under a failed download, in lower case: Twisted wraps it in a list of failures."""
+    """Return what lies under a failed download, in lower case: Twisted wraps it in a list of failures."""
     reasons = getattr(error.__cause__, "reasons", ())
     return " ".join(repr(reason.value) for reason in reasons).lower() or str(error).lower()

@@ -51,7 +51,7 @@ class AddressGuard:
         await self.check(request.url, vouched=request.meta.get(VOUCHED, False), proxied=bool(request.meta.get("proxy")))
 
     async def check(self, url: str, *, vouched: bool, proxied: bool) -> None:
-        """Raises `PrivateAddress`."""
+        """Raise `PrivateAddress` if the URL leads to a private address and may not."""
         host = host_of(url)
         if not self._enabled or host in self._private or (host in self._public and not proxied):
             return
@@ -94,7 +94,7 @@ class GuardedDownloadHandler(HTTP11DownloadHandler):
             self._fence(context.owner.may_request)
 
     def _fence(self, may_request: Callable[[], bool]) -> None:
-        """A worker that has lost its hosts sends nothing, however far a request had come when it stalled."""
+        """Block every request of a worker that has lost its hosts, however far it had come."""
 
         def connected(protocol: Any, key: tuple[Any, ...]) -> Any:
             if may_request():
@@ -117,7 +117,7 @@ class GuardedDownloadHandler(HTTP11DownloadHandler):
 
 
 def _direct_host(key: tuple[Any, ...]) -> str | None:
-    """The host of a pool's key, which is scheme, name, port and bind address; None if it leads to a proxy."""
+    """Return the host of a pool's key, which is scheme, name, port and bind address; None if it leads to a proxy."""
     scheme = key[0].decode()
     if scheme not in DEFAULT_PORTS or len(key) > 4:
         return None

@@ -75,7 +75,7 @@ class SpamMiddleware:
             self._kept[site_of(response.url)] += 1
 
     async def process_spider_output(self, response: Response, result: AsyncIterator[Any]) -> AsyncIterator[Any]:
-        """A junk page's links go last, unless it is a start page, and junk behind junk leads nowhere."""
+        """Drop a junk page's items. Its links go last unless it is a start page; junk behind junk leads nowhere."""
         passes = self._ours or self._context.responses.junk(response) is None
         async for output in result:
             if passes or (isinstance(output, Request) and not response.meta.get("depth")):
@@ -84,7 +84,7 @@ class SpamMiddleware:
                 yield output.replace(priority=output.priority + LAST, meta=output.meta | {FROM_JUNK: True})
 
     def _is_page(self, response: Response) -> bool:
-        """Another spider's JSON, feeds and files are its own business."""
+        """Whether to judge the response. Another spider's JSON, feeds and files are its own business."""
         readable = self._ours or isinstance(response, HtmlResponse)
         return readable and 200 <= response.status < 300 and not response.meta.get(NOT_A_PAGE)
 

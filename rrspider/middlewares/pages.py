@@ -39,7 +39,7 @@ class PageMiddleware:
                     return
 
     async def process_spider_output(self, response: Response, result: AsyncIterator[Any]) -> AsyncIterator[Any]:
-        """The links go first, so that the crawl does not wait for the pipelines."""
+        """Pass the requests on, and then hand the pages to the processor, so that the crawl does not wait for it."""
         pages: list[Any] = []
         try:
             async for output in result:

@@ -37,7 +37,7 @@ class Intake:
         self._namesakes: Counter[str] = Counter()
 
     def stored(self, content: Content, response: Response | None) -> Stored:
-        """Raises `Unreadable`."""
+        """Parse and store a page. Raises `Unreadable`."""
         context, url = self._context, address_of(content.url)
         if response is not None and (document := self._shared_parse(content, url, response)):
             return Stored(document, context.responses.store(response), time.time())
@@ -53,7 +53,7 @@ class Intake:
         return Stored(document, page, now)
 
     def _shared_parse(self, content: Content, url: str, response: Response) -> Document | None:
-        """The parse that the junk filter had, if the item holds just what a GET of its URL gave."""
+        """Return the parse that the junk filter had, if the item holds just what a GET of its URL gave."""
         if url != response.url or (response.request is not None and response.request.method != "GET"):
             return None
         if content.html != (response.body if isinstance(content.html, bytes) else content_of(response)):
@@ -77,7 +77,7 @@ class Intake:
 
 
 def address_of(url: str) -> str:
-    """The URL as the state folder spells it. What has no host is filed under localhost.
+    """Return the URL as the state folder spells it. What has no host is filed under localhost.
 
     >>> address_of("HTTP://A.example:80/x#top"), address_of("file:///saved/1.html")
     ('http://a.example/x', 'file://localhost/saved/1.html')
@@ -112,7 +112,7 @@ class Hold:
         self._intake = Intake(context)
 
     def add(self, ticket: Ticket, content: Content) -> list[Ready]:
-        """What is ready now, be it this page or held ones."""
+        """Take a page in, and return what is ready now: this page or held ones."""
         stored = ticket.item._stored if isinstance(ticket.item, Page) else None
         if stored is None and not self.adapter.can_take_data(ticket.item):
             return [self._untouched(ticket)]
@@ -134,7 +134,7 @@ class Hold:
         return self._step(self._context.extractor.poll) if self.tickets else []
 
     def flush(self) -> list[Ready]:
-        """Learn now. Afterwards nothing is held."""
+        """Learn from all held pages now, and return them."""
         return self._step(self._context.extractor.flush) + self._leftovers()
 
     def settle(self, ready: Ready) -> None:
@@ -147,7 +147,7 @@ class Hold:
             self.let_go(ready.ticket.item)
 
     def let_go(self, item: Any) -> None:
-        """This page gives no data after all."""
+        """Note that this page gives no data after all."""
         if isinstance(item, Page) and item._stored is not None:
             send_signal(self._crawler, page_done, page=item._stored.id)
 
@@ -183,7 +183,7 @@ class Hold:
         del self.tickets[ticket]
 
     def _leftovers(self) -> list[Ready]:
-        """After a fault or a full disk. Our own crawl resumes such pages; another project's get their HTML back."""
+        """Release the pages left by a fault or a full disk. Ours resume later; another project's keep their HTML."""
         tickets, self.tickets = self.tickets, {}
         return [self._untouched(one) for one in tickets if self._context.addon_mode is not None or one.waiter]
 
@@ -200,7 +200,7 @@ class Hold:
 
 
 def _copied(value: Any) -> Any:
-    """A later pipeline may change its data in place, and the state must keep what the page said."""
+    """Copy a value, since a later pipeline may change its data in place."""
     if isinstance(value, dict):
         return {name: _copied(part) for name, part in value.items()}
     return [_copied(part) for part in value] if isinstance(value, list) else value

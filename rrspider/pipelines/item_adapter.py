@@ -49,7 +49,7 @@ class Adapter:
         self._told: set[tuple[type, str]] = set()
 
     def content(self, item: Any) -> Content | None:
-        """The page that the item carries, if any."""
+        """Return the page that the item carries, if any."""
         if not ItemAdapter.is_item(item):
             return None
         names, fields = Names() if isinstance(item, Page) else self._names, ItemAdapter(item)
@@ -61,7 +61,7 @@ class Adapter:
         return self._is_free(item, "data", logging.ERROR, "such items pass on as they are")
 
     def filled(self, item: Any, ours: list[dict[str, Any]], html: str) -> list[Any]:
-        """An item for each of `ours`. A `Page` gives dicts. Any other item gives itself, or copies for records."""
+        """Return an item for each of `ours`. A `Page` gives dicts; any other item itself, or copies for records."""
         if isinstance(item, Page):
             return self._from_page(item, ours, html)
         roles = ["template"] * self._is_free(item, "template", logging.WARNING, "such items get only the data")
@@ -116,7 +116,7 @@ class Adapter:
 
 
 def _single(value: Any) -> Any:
-    """An item loader wraps each value in a list."""
+    """Unwrap a value, which an item loader puts in a list."""
     return value[0] if isinstance(value, list) and len(value) == 1 else value
 
 

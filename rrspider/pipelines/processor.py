@@ -65,7 +65,7 @@ class PageProcessor:
         await self._all.open_spider_async()
 
     async def process_item_async(self, item: Any) -> Any:
-        """Scrapy's way in, which must return one item. A page takes it if it passed no spider middleware."""
+        """Process an item that Scrapy hands in, and return one. A page comes here if it passed no spider middleware."""
         item = _as_page(await self._earlier.process_item_async(item), item)
         if (content := self._hold.adapter.content(item)) is not None:
             response = item._response if isinstance(item, Page) else None
@@ -91,7 +91,7 @@ class PageProcessor:
         await self._counted(self._take(page, response))
 
     async def take_from_start(self, page: Any) -> None:
-        """In a task of its own, since a Ctrl-C cancels the one that reads `start()`."""
+        """Process a page in a task of its own, since a Ctrl-C cancels the one that reads `start()`."""
         done: list[None] = []
         deferred_from_coro(self._counted(self._take(page, None))).addBoth(done.append)
         await sleep(0)  # the engine's turn: it sends requests, and hears of signals
@@ -141,7 +141,7 @@ class PageProcessor:
             self._review()
 
     def _counted(self, work: Work) -> Work:
-        """The work counts from now, although its task may start later."""
+        """Count the work from now, although its task may start later."""
 
         async def run() -> None:
             try:
@@ -172,7 +172,7 @@ class PageProcessor:
                 await self._send_page(ready)
 
     async def _send_page(self, ready: Ready) -> None:
-        """As in Scrapy, up to CONCURRENT_ITEMS of a response's items are in the pipelines at once."""
+        """Send a page's items through the later pipelines, up to CONCURRENT_ITEMS at once."""
         items, response = iter(ready.outgoing), ready.ticket.response
         if self._later.middlewares and len(ready.outgoing) > 1:
             lanes = min(len(ready.outgoing), max(self._crawler.settings.getint("CONCURRENT_ITEMS"), 1))
@@ -186,7 +186,7 @@ class PageProcessor:
             await self.send(item, response)
 
     async def _through(self, half: ItemPipelineManager, item: Any, response: Response | None) -> Any:
-        """The item as this half leaves it. If it is dropped or fails, that is told as Scrapy tells it."""
+        """Pass an item through one half of the pipelines. A drop or a failure is told as Scrapy tells it."""
         spider, formatter = self._crawler.spider, self._crawler.logformatter
         assert spider is not None
         about = {"item": item, "response": response, "spider": spider}
@@ -223,7 +223,7 @@ def check_processor(settings: BaseSettings, *, allow_default: bool = False) -> N
 
 
 def _as_page(passed: Any, original: Any) -> Any:
-    """A `Page` that an earlier pipeline has copied into a plain dict is still one."""
+    """Turn a `Page` that an earlier pipeline has copied into a plain dict back into one."""
     return original._with(passed) if isinstance(original, Page) and type(passed) is dict else passed
 
 

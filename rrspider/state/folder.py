@@ -25,7 +25,7 @@ class State:
     """An open state folder. All that is written between two calls of `commit` lasts together or not at all."""
 
     def __init__(self, folder: Path, *, write: bool) -> None:
-        """A writer makes the folder if need be and is the only one. Readers may look on. Raises `UserError`."""
+        """Open the folder, or raise `UserError`. The one writer makes it if need be. Readers may look on."""
         self.folder = folder
         self._lock: sqlite3.Connection | None = None
         if not write and not (folder / DATABASE).is_file():
@@ -53,7 +53,7 @@ class State:
         self.db.commit()
 
     def close(self) -> None:
-        """What was not committed is dropped."""
+        """Close the folder, dropping what was not committed."""
         self.db.close()
         self._unlock()
 
@@ -71,7 +71,7 @@ class State:
 
 
 def open_states(folders: Iterable[Path], *, write: bool = False) -> list[State]:
-    """The state in each folder, and that of each spider of another project in it."""
+    """Return the state in each folder, and that of each spider of another project in it."""
     found: list[Path] = []
     for folder in folders:
         databases = [*folder.glob(DATABASE), *sorted(folder.glob(f"{SPIDERS}/*/{DATABASE}"))]
@@ -86,7 +86,7 @@ def no_crawl_in(folder: str | Path) -> UserError:
 
 
 def _lock(folder: Path) -> sqlite3.Connection:
-    """SQLite's own lock works on every system, and ends with the process however that dies."""
+    """Lock the folder. SQLite's own lock works on every system, and ends with the process however that dies."""
     lock = sqlite3.connect(folder / "lock", timeout=0, isolation_level=None, check_same_thread=False)
     try:
         lock.execute("PRAGMA journal_mode = OFF")

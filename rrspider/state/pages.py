@@ -88,7 +88,7 @@ class Pages:
         return int(page)
 
     def settle(self, page: int, template: str, layout: int, items: list[dict[str, Any]]) -> None:
-        """The page has given these items."""
+        """Record the items that a page has given."""
         self._db.execute(
             "UPDATE pages SET verdict = ?, template = ?, layout = ? WHERE id = ?",
             (Verdict.KEPT, template, layout, page),
@@ -96,7 +96,7 @@ class Pages:
         self._db.execute("REPLACE INTO items VALUES (?, ?)", (page, pack_json(items)))
 
     def revalidate(self, page: int, headers: Mapping[str, str]) -> None:
-        """The same bytes came with these headers."""
+        """Record that the same bytes came with these headers."""
         self._db.execute("UPDATE pages SET headers = ? WHERE id = ?", (json.dumps(dict(headers)), page))
 
     def judge(self, page: int, verdict: Verdict, junk_score: float | None = None) -> None:
@@ -115,7 +115,7 @@ class Pages:
         self._db.execute("REPLACE INTO moves VALUES (?, ?)", (key, target))
 
     def find(self, key: str) -> PageRow | None:
-        """The page with this key, or the one that it redirected to."""
+        """Return the page with this key, or the one that it redirected to."""
         for _ in range(MAX_MOVES):
             if row := self.get(key):
                 return row
@@ -132,7 +132,7 @@ class Pages:
         return [source for (source,) in self._db.execute(query, (key,))]
 
     def same_as(self, body: bytes, site: str) -> list[PageRow]:
-        """The site's pages that have these very bytes."""
+        """Return the site's pages that have these very bytes."""
         query = f"SELECT {_COLUMNS} FROM pages WHERE digest = ? AND site = ? LIMIT 10"
         return [PageRow(*row) for row in self._db.execute(query, (digest_of(body), site))]
 
@@ -146,7 +146,7 @@ class Pages:
     def rows(
         self, verdict: Verdict | None = None, *, template: str | None = None, site: str | None = None
     ) -> Iterator[PageRow]:
-        """The pages in the order of their first arrival, a batch at a time: they may be changed meanwhile."""
+        """Yield the pages in the order of their first arrival, a batch at a time: they may be changed meanwhile."""
         wanted = {"verdict": verdict, "template": template, "site": site}
         filters = {name: value for name, value in wanted.items() if value is not None}
         where = "".join(f" AND {name} = ?" for name in filters)
@@ -156,7 +156,7 @@ class Pages:
             last = batch[-1][0]
 
     def kept_before(self, run: int) -> dict[str, int]:
-        """By site, the kept pages of earlier runs that are not archived for a refresh. Saved pages belong to no run."""
+        """Count, by site, the kept pages of earlier runs that are not archived. Saved pages belong to no run."""
         query = (
             "SELECT site, COUNT(*) FROM pages WHERE verdict = ? AND run > 0 AND run < ?"
             " AND key NOT IN (SELECT key FROM shelved WHERE current) GROUP BY 1 ORDER BY 2 DESC"
@@ -164,5 +164,5 @@ class Pages:
         return dict(self._db.execute(query, (Verdict.KEPT, run)))
 
     def counts(self) -> list[tuple[str, str | None, str, int]]:
-        """Site, template, verdict and the number of such pages."""
+        """Count the pages by site, template and verdict."""
         return self._db.execute("SELECT site, template, verdict, COUNT(*) FROM pages GROUP BY 1, 2, 3").fetchall()

@@ -37,7 +37,7 @@ class SiteRecord:
         return self.rows.total()
 
     def gave(self, template: str, items: list[dict[str, Any]]) -> None:
-        """A page of this template has given these items."""
+        """Count the items that a page of this template has given."""
         self.templates[template] += 1
         self.rows[template] += len(items)
         filled = self.filled.setdefault(template, {})
@@ -66,7 +66,7 @@ class SiteStats:
         self._open: dict[str, SiteRecord] = {}
 
     def __getitem__(self, site: str) -> SiteRecord:
-        """The site's record, to be changed at once: it is written and let go at the next commit."""
+        """Return the site's record, to be changed at once: it is written and let go at the next commit."""
         if site not in self._open:
             row = self._db.execute("SELECT json FROM ledger WHERE site = ?", (site,)).fetchone()
             self._open[site] = _record(json.loads(row[0])) if row else SiteRecord(site)

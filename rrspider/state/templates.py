@@ -16,7 +16,7 @@ class TemplateStore:
         return [site for (site,) in self._db.execute("SELECT DISTINCT site FROM templates ORDER BY site")]
 
     def load(self, site: str) -> dict[str, Any]:
-        """The site's templates by name, the oldest first."""
+        """Return the site's templates by name, the oldest first."""
         rows = self._db.execute("SELECT name, json FROM templates WHERE site = ? ORDER BY rowid", (site,))
         return {name: unpack_json(packed) for name, packed in rows}
 

@@ -40,7 +40,7 @@ class Amount:
 
 
 def read_amount(text: str, *, priced: bool = False) -> Amount | None:
-    """The one number in a text. `priced` says that the column is named like a price.
+    """Return the one number in a text. `priced` says that the column is named like a price.
 
     >>> amount = read_amount("-1.299,00 €")
     >>> amount.number.second, amount.currency
@@ -68,7 +68,7 @@ def read_amount(text: str, *, priced: bool = False) -> Amount | None:
 
 
 def _currency(before: str, after: str, priced: bool) -> str:
-    """The currency that these name, if they do nothing else: "£", "USD $", "$" and "CAD"."""
+    """Return the currency that these name, if they do nothing else: "£", "USD $", "$" and "CAD"."""
     signs = [currency_of(word, priced=priced) for word in f"{before} {after}".replace("US $", "US$").split()]
     return max(signs, key=len) if signs and all(signs) and len(signs) <= 2 else ""
 
@@ -81,7 +81,7 @@ def _currency_among_words(before: str, after: str) -> str:
 
 
 def _is_unit(after: str, *, spaced: bool) -> bool:
-    """A known unit, a rating's scale, or one word, which the column has yet to confirm by repeating it."""
+    """Whether it is a known unit, a rating's scale, or one word, which the column has yet to confirm."""
     if after.lower() in UNITS:
         return spaced or after not in ("M", "G", "S", "T", "L", "H")  # 5M is a magnitude or a size, 5G a name
     return bool(_SCALE.fullmatch(after)) or (spaced and after.removesuffix(".").isalpha())

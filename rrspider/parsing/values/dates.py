@@ -23,7 +23,7 @@ _YEAR_LAST = re.compile(r"(\d\d?)([-/.]) ?(\d\d?)\2 ?(\d{4})")
 
 
 def read_date(text: str, language: str = "") -> Readings[date] | None:
-    """The date, or the time if there is one, read with the day first and with the month first.
+    """Return the date, or the time if there is one, read with the day first and with the month first.
 
     >>> read_date("3/4/2024")
     Readings(first=datetime.date(2024, 4, 3), second=datetime.date(2024, 3, 4))
@@ -87,7 +87,7 @@ def _day(year: str, month: str, day: str) -> date | None:
 
 @lru_cache(maxsize=4096)
 def _month(words: tuple[str, ...], language: str) -> int | None:
-    """Languages may disagree: "listopad" is October in Croatian and November in Polish."""
+    """Return the month that the words name. "listopad" is October in Croatian and November in Polish."""
     if own := _month_in(words, language) or _month_in(words, "en"):
         return own
     months = {month for other in common_languages() if (month := _month_in(words, other))}
@@ -95,7 +95,7 @@ def _month(words: tuple[str, ...], language: str) -> int | None:
 
 
 def _month_in(words: tuple[str, ...], language: str) -> int | None:
-    """The one month among the words, if the rest are weekdays and fillers."""
+    """Return the one month among the words, if the rest are weekdays and fillers."""
     months, _, others = date_words(language)
     named = [word for word in words if word not in others] or [*{word for word in words if word in months}]
     return months.get(named[0]) if len(named) == 1 else None

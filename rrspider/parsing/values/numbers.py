@@ -17,7 +17,7 @@ _POINT_REGIONS = frozenset({"ch", "li", "mx", "us", "pe", "do", "gt", "hn", "ni"
 
 
 def _pattern(decimal: str, group: str) -> re.Pattern[str]:
-    """Groups are of three, or Indian: 12,34,567."""
+    """Return the pattern of a number with these separators. Groups are of three, or Indian: 12,34,567."""
     grouped = rf"(?!0)\d{{1,3}}(?P<by>[{group} '])(?:(?:\d{{3}}(?P=by))*|(?:\d\d(?P=by))+)\d{{3}}"
     return re.compile(rf"(?P<whole>{grouped}|\d*)(?:[{decimal}٫](?P<part>\d+))?")
 
@@ -26,7 +26,7 @@ _POINT, _COMMA = _pattern(".", ",٬"), _pattern(",", ".")
 
 
 def read_number(text: str, *, negative: bool = False) -> Readings[Decimal] | None:
-    """The digits and separators, read with a decimal point and with a decimal comma.
+    """Read digits and separators, both with a decimal point and with a decimal comma.
 
     >>> read_number("1,234")
     Readings(first=Decimal('1234'), second=Decimal('1.234'))
@@ -40,7 +40,7 @@ def read_number(text: str, *, negative: bool = False) -> Readings[Decimal] | Non
 
 
 def way_of_language(language: str) -> Way | None:
-    """How a page with this `lang` is likely to write numbers.
+    """Return how a page with this `lang` is likely to write numbers.
 
     >>> [way_of_language(tag) for tag in ("de", "de-CH", "en-GB", "")]
     [<Way.SECOND: 2>, <Way.FIRST: 1>, <Way.FIRST: 1>, None]

@@ -14,7 +14,7 @@ AGREEMENT = 0.95
 
 
 class Way(Enum):
-    """For numbers the first way has a decimal point and the second a comma. For dates: day first, month first."""
+    """A convention. Numbers: a decimal point, or a comma. Dates: day first, or month first."""
 
     FIRST = 1
     SECOND = 2
@@ -38,14 +38,17 @@ class Readings(Generic[T]):
         return self.shows is None and self.first != self.second
 
     def by(self, way: Way | None) -> T | None:
-        """The value in a column that is written this way. None if that leaves it open, or it is written otherwise."""
+        """Return the value in a column that is written this way.
+
+        None if that leaves it open, or it is written otherwise.
+        """
         if way in (Way.FIRST, Way.SECOND):
             return self.first if way is Way.FIRST else self.second
         return None if self.ambiguous else self.second if self.first is None else self.first
 
 
 def settle(votes: Iterable[tuple[Way | None, int]]) -> Way | None:
-    """The way that the values show, each with its count. None if none shows any."""
+    """Return the way that the values show, each with its count. None if none shows any."""
     shown = [(way, count) for way, count in votes if way]
     if not shown:
         return None
