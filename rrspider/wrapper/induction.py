@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from itertools import count
 from typing import NamedTuple, TypeVar
@@ -14,7 +14,7 @@ from rrspider.wrapper.budget import Budget, Exhausted
 from rrspider.wrapper.constant_regions import are_identical, is_boilerplate, may_hold_data
 from rrspider.wrapper.expression import Content, Pattern
 from rrspider.wrapper.samples import Sample
-from rrspider.wrapper.signatures import PLAIN, TEST_HOOKS, Profile, id_of, marks_of, sign
+from rrspider.wrapper.signatures import PLAIN, TEST_HOOKS, Profile, Signature, id_of, marks_of, sign
 from rrspider.wrapper.slots import Draft, SlotLearner
 from rrspider.wrapper.squares import Squares
 from rrspider.wrapper.subtrees import free_text_in
@@ -27,6 +27,8 @@ MAX_INSTANCES = 240  # of one element: more teach nothing new
 RIGID_INSTANCES = 5  # are enough to describe a slot that its tag and classes already tell from its siblings
 MAX_ROW = 800  # of a longer row of siblings, the middle is left out
 MAX_SLOTS = 250
+
+Looks = tuple[tuple[object, ...], ...]  # of a row: the tag, classes, id, label and column of each token
 
 
 class Instance(NamedTuple):
@@ -106,42 +108,31 @@ class _Induction:
 
     def _add_slots(self, rows: list[list[Token]], instances: list[Instance]) -> list[tuple[Pattern, list[Instance]]]:
         self._budget.spend(50 * sum(map(len, rows)))
-        if self._are_rigid(rows, instances):
+        looks = [self._looks(row) for row in rows]
+        if _are_rigid(looks, rows, instances):
             return self._add_rigid_slots(rows, instances)
-        signed = [tuple(sample.sign(token) for token in row) for row, (_, sample) in zip(rows, instances, strict=True)]
+        signed = _signed(looks, rows, instances)
         drafts, paths = self._slots.learn(signed, rows)
         members: list[list[Instance]] = [[] for _ in drafts]
-        for row, path, (_, sample) in zip(rows, paths, instances, strict=True):
-            for token, step in zip(row, path, strict=True):
+        signatures: list[list[Signature]] = [[] for _ in drafts]
+        for row, row_signatures, path, (_, sample) in zip(rows, signed, paths, instances, strict=True):
+            for token, signature, step in zip(row, row_signatures, path, strict=True):
                 if step:
                     members[step.slot].append(Instance(token, sample))
+                    signatures[step.slot].append(signature)
         records, repeated = _count_records(drafts, paths)
         below = []
-        for draft, found in zip(drafts, members, strict=True):
+        for draft, found, seen in zip(drafts, members, signatures, strict=True):
             if found:
-                profile = Profile.of(Counter(sign(token, self._vocabulary) for token, _ in found))
+                profile = Profile.of(Counter(seen))
                 pluses = tuple(plus for plus in draft.pluses if plus in repeated)
                 fill = len(found) / (records[pluses[-1]] if pluses else len(rows))
                 below.append((Pattern(next(self._numbers), profile, pluses, min(int(fill * 100) / 100, 1.0)), found))
         return below
 
-    def _are_rigid(self, rows: list[list[Token]], instances: list[Instance]) -> bool:
-        """Return whether all rows that have children have the same ones by their looks, and none that repeat.
-
-        Most elements of a page are so, and there is nothing to align in them.
-        """
-        filled = [(row, sample) for row, (_, sample) in zip(rows, instances, strict=True) if row]
-        looks = self._looks(filled[0][0])
-        if len(set(looks)) < len(looks) or any(self._looks(row) != looks for row, _ in filled[1:]):
-            return False
-        if len({look[0] for look in looks}) == len(looks):
-            return True
-        signed = [tuple([sample.sign(token) for token in row]) for row, sample in _spread(filled, RIGID_INSTANCES)]
-        return Squares(signed, set()).best(signed[0]) is None
-
-    def _looks(self, row: list[Token]) -> list[tuple[object, ...]]:
-        vocabulary = self._vocabulary
-        return [(one.tag, marks_of(one), id_of(one, vocabulary), one.label, one.strong, one.column) for one in row]
+    def _looks(self, row: list[Token]) -> Looks:
+        words = self._vocabulary
+        return tuple([(one.tag, marks_of(one), id_of(one, words), one.label, one.strong, one.column) for one in row])
 
     def _add_rigid_slots(
         self, rows: list[list[Token]], instances: list[Instance]
@@ -154,6 +145,35 @@ class _Induction:
             pattern = Pattern(next(self._numbers), Profile.of(signatures), (), fill)
             below.append((pattern, list(map(Instance, tokens, samples))))
         return below
+
+
+def _are_rigid(looks: list[Looks], rows: list[list[Token]], instances: list[Instance]) -> bool:
+    """Return whether all rows that have children have the same ones by their looks, and none that repeat.
+
+    Most elements of a page are so, and there is nothing to align in them.
+    """
+    only, *others = set(filter(None, looks))
+    if others or len(set(only)) < len(only):
+        return False
+    if len({look[0] for look in only}) == len(only):
+        return True
+    filled = [(row, sample) for row, (_, sample) in zip(rows, instances, strict=True) if row]
+    signed = [tuple([sample.sign(token) for token in row]) for row, sample in _spread(filled, RIGID_INSTANCES)]
+    return Squares(signed, set()).best(signed[0]) is None
+
+
+def _signed(looks: list[Looks], rows: list[list[Token]], instances: list[Instance]) -> list[tuple[Signature, ...]]:
+    """Return each row's signatures. Where looks alone tell the children apart, a few rows stand for all like them."""
+    signed = []
+    alike: defaultdict[Looks, list[tuple[Signature, ...]]] = defaultdict(list)
+    for row_looks, row, (_, sample) in zip(looks, rows, instances, strict=True):
+        earlier = alike[row_looks]
+        if len(earlier) >= RIGID_INSTANCES and len(set(row_looks)) == len(row):
+            earlier.append(earlier[-RIGID_INSTANCES])
+        else:
+            earlier.append(tuple([sample.sign(token) for token in row]))
+        signed.append(earlier[-1])
+    return signed
 
 
 def _is_code(pattern: Pattern, rows: list[list[Token]]) -> bool:

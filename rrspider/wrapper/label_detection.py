@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import Counter, defaultdict
+from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -79,13 +80,23 @@ class Walk:
                 self.visit(child, place, (marked and index == 0) or _marks_label(child, after, children), leads, linked)
             elif child.tag not in CONTROLS:
                 column = index if child.tag == "td" else min(index, 1) if len(children) == 2 else ""
-                step = f"{child.tag}.{DIGITS.sub('', child.attrs.get('class', ''))}:{column}"
+                step = _step(child.tag, child.attrs.get("class", ""), column)
                 first = index == 0 and after is not None and _may_lead(child, after, children)
                 is_marked = (marked and index == 0) or _marks_label(child, after, children)
                 self.visit(child, (*place[-3:], step), is_marked, leads or first, linked or child.tag in _HEADINGS)
 
     def _see(self, text: str, place: tuple[str, ...], marked: bool, leads: bool, linked: bool) -> None:
         self.sightings.append(Occurrence(text, self.page, place, marked or text[-1] in ":：", leads, linked))
+
+
+@lru_cache(8192)
+def _step(tag: str, classes: str, column: int | str) -> str:
+    return f"{tag}.{DIGITS.sub('', classes)}:{column}"
+
+
+@lru_cache(8192)
+def _is_label_class(classes: str) -> bool:
+    return _LABEL_CLASS.search(classes) is not None
 
 
 def _may_lead(node: Node, after: Node | str, row: list[Node | str]) -> bool:
@@ -106,7 +117,7 @@ def _marks_label(node: Node, after: Node | str | None, row: list[Node | str]) ->
     if node.tag == "th":  # not a row's heading before several cells, and not a column's
         tags = [cell.tag for cell in row if isinstance(cell, Node)]
         return isinstance(after, Node) and after.tag == "td" and tags.count("td") <= tags.count("th")
-    return node.tag == "dt" or _LABEL_CLASS.search(node.attrs.get("class", "")) is not None
+    return node.tag == "dt" or _is_label_class(node.attrs.get("class", ""))
 
 
 class LabelDetector:
@@ -116,7 +127,8 @@ class LabelDetector:
         self.samples = samples
         self.sightings = sightings
         self.following = {id(one): after.text for one, after in pairwise(sightings)}
-        self.short = [one for one in sightings if could_be_label(one.text)]
+        short = set(filter(could_be_label, {one.text for one in sightings}))
+        self.short = [one for one in sightings if one.text in short]
         self.sizes = Counter(one.place for one in sightings)
         self.count = Counter(one.text for one in self.short)
         self.pages = Counter(text for text, _ in {(one.text, one.page) for one in self.short})
@@ -214,7 +226,9 @@ class LabelDetector:
     def weak_labels(self) -> set[str]:
         """The usual texts, but not a value that is merely frequent in a list's column."""
         found = set()
-        for group in _by_place([one for one in self.short if not any(step[:2] in ("a.", "h1") for step in one.place)]):
+        for group in _by_place(self.short):
+            if any(step[:2] in ("a.", "h1") for step in group[0].place):
+                continue
             pooled = self._are_drawn_from_a_pool(group)
             for text, count in Counter(one.text for one in group if one.text in self.usual).items():
                 once = self.count[text] <= 1.5 * self.pages[text] and (
@@ -228,7 +242,9 @@ class LabelDetector:
         """What stands before a colon in most strings of its place, or before a short value on most samples."""
         starts, sentences = [], Counter[str]()
         for one in self.sightings:
-            if not one.linked and (found := PREFIX.match(one.text)) and found[1].count(" ") < MAX_LABEL_WORDS - 2:
+            if one.linked or (":" not in one.text and "：" not in one.text):
+                continue
+            if (found := PREFIX.match(one.text)) and found[1].count(" ") < MAX_LABEL_WORDS - 2:
                 starts.append(one._replace(text=found[1].rstrip()))
                 sentences[found[1].rstrip()] += one.text.count(" ") > 10 or one.text[found.end()].islower()
         count = Counter(one.text for one in starts)

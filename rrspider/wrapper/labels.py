@@ -10,6 +10,7 @@ from rrspider.wrapper.tokens import INLINE, INPUT, LABEL, SEPARATORS, TEXT, Toke
 UNKNOWN = "?"  # it looks like a label, and no sample had it as one
 LOOKAHEAD = 6  # strings of an element that are searched for a second label
 _COLONS = ":："
+_MARKS = ":：|-–*•· "
 
 
 def label_tokens(tokens: list[Token], vocabulary: Vocabulary) -> list[Token]:
@@ -45,10 +46,14 @@ def _read_own_label(token: Token, vocabulary: Vocabulary) -> bool:
     """Label a token by its own first string. Returns whether it has any content."""
     if token.label:  # its column's header
         return True
-    texts = first_texts(token.node, LOOKAHEAD) if token.text is None else [token.text]
+    texts = first_texts(token.node, 2) if token.text is None else [token.text]
+    if len(texts) > 1 and (
+        token.tag in CAPTIONS or not all(text.strip(_MARKS) for text in texts) or _strength(texts[0], vocabulary)[1]
+    ):  # only then do the later strings matter
+        texts = first_texts(token.node, LOOKAHEAD)
     if len(texts) > 1 and token.tag in CAPTIONS and " ".join(texts) in vocabulary.labels:
         texts = [" ".join(texts)]
-    texts = [text for text in texts if text.strip(":：|-–*•· ")]
+    texts = [text for text in texts if text.strip(_MARKS)]
     if not texts:
         return token.tag in ("img", "td", "dd", INPUT) or _holds_input(token)
     label, strong, whole = _strength(texts[0], vocabulary)

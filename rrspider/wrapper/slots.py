@@ -23,16 +23,22 @@ class Draft:
 
     def __init__(self, signature: Signature) -> None:
         self.signatures = Counter({signature: 1})
+        self._total = 1
         self.pluses: tuple[int, ...] = ()
         self.fill = 1.0
         self._profile: Profile | None = None
         self._profiled = 0
 
+    def add(self, signature: Signature, count: int) -> None:
+        self.signatures[signature] += count
+        self._total += count
+        if self._total > 1.3 * self._profiled:  # a few more tokens change little
+            self._profile = None
+
     @property
     def profile(self) -> Profile:
-        total = self.signatures.total()
-        if self._profile is None or total > 1.3 * self._profiled:  # a few more tokens change little
-            self._profile, self._profiled = Profile.of(self.signatures), total
+        if self._profile is None:
+            self._profile, self._profiled = Profile.of(self.signatures), self._total
         return self._profile
 
     @property
@@ -83,7 +89,7 @@ class SlotLearner:
             done += count
             for signature, step in zip(row, path, strict=True):
                 if step:
-                    slots[step.slot].signatures[signature] += count
+                    slots[step.slot].add(signature, count)
             seen.update(dict.fromkeys((slots[step.slot] for step in path if step), count))
             for slot in slots:
                 if not slot.pluses:

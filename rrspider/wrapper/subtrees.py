@@ -6,6 +6,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import groupby
 from typing import Any
 
@@ -74,7 +75,12 @@ class FreeText:
 
 
 def kind_of(token: Token) -> str:
-    return f"<{token.tag} {' '.join(sorted(marks_of(token)))}>"
+    return _kind(token.tag, marks_of(token))
+
+
+@lru_cache(8192)
+def _kind(tag: str, marks: frozenset[str]) -> str:
+    return f"<{tag} {' '.join(sorted(marks))}>"
 
 
 def free_text_in(rows: Sequence[list[Token]]) -> FreeText | None:
@@ -83,6 +89,8 @@ def free_text_in(rows: Sequence[list[Token]]) -> FreeText | None:
 
 def _emphasis(rows: Sequence[list[Token]]) -> FreeText | None:
     """Inline tags that turn up in the middle of sentences, between words that are not the template's."""
+    if max(map(len, rows), default=0) < 3:
+        return None
     uses: Counter[str] = Counter()
     between: dict[str, list[tuple[str, str]]] = defaultdict(list)
     for row in rows:
@@ -166,11 +174,13 @@ def _is_paragraph(token: Token) -> bool:
         return len(token.text or "") >= PARAGRAPH
     if token.tag not in ("p", "blockquote", "div") or token.strong:
         return False
+    if token.tag == "div" and marks_of(token) != PLAIN:
+        return False
     children = tokens_of(token.node)
     if any(child.tag not in INLINE and child.tag not in SEPARATORS for child in children):
         return False
     own = sum(len(child.text or "") for child in children)
-    return own >= PARAGRAPH * 0.75 and (token.tag != "div" or marks_of(token) == PLAIN)
+    return own >= PARAGRAPH * 0.75
 
 
 def _is_mixed(rows: Sequence[list[Token]], flags: list[list[bool]]) -> bool:
