@@ -50,7 +50,7 @@ class ChangeFeed:
             with checkpoints.writing():
                 line_for: Callable[[Item], Item | None] = dict
                 if self._things:
-                    line_for = Things(self.outbox.__iter__, state).line_for
+                    line_for = Things(self.outbox, state).line_for
                 for number, change in self.outbox.unsent():
                     errors = self._errors
                     if line := line_for(change):

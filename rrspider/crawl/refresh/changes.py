@@ -8,19 +8,25 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from functools import cache, lru_cache
+from itertools import islice
 
 from rrspider.crawl.refresh.baselines import Baseline, Baselines, Item, RecordIndex
 from rrspider.crawl.refresh.diff import Comparison, Diff
+from rrspider.crawl.refresh.page_roles import PageRoles
 from rrspider.crawl.refresh.volatile_fields import ALL, VolatileFields
 from rrspider.extraction.data_paths import texts_of
 from rrspider.extraction.learning import STATED
 from rrspider.extraction.lost_fields import most_of
 from rrspider.extraction.planning import size_of
+from rrspider.extraction.templates import Role
+from rrspider.parsing.urls import key_of
+from rrspider.parsing.urls.modifiers import ancestors
 from rrspider.parsing.values.kinds import find_price
 from rrspider.state import PageRow, State, Verdict
 from rrspider.wrapper import Field
 
 CACHED_PAGES = 256
+FEW, MANY = 5, 4  # a list rotates if it has other records on more than a few pages, and on one in so many
 ONE_DESIGN = "as only one of their page's designs has them"
 
 _ADVERT = re.compile(r"(?:ads?|adverts?|advertisement|adsbygoogle|sponsor|sponsored)(?:_(?:banner|slot|box|url|\d+))*")
@@ -63,6 +69,7 @@ class SiteChanges:
     def changes(self, *, complete: bool) -> Iterator[Item]:
         """Yield the changes. Until the site is `complete`, what is new or gone stays open: it may yet be disproved."""
         self._added_fields = self._added_by_redesign()
+        self._find_teasers()
         gone_at = datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
         for pair in self._pairs():
             baseline, old, new = pair.baseline, pair.baseline.item, pair.item
@@ -135,6 +142,22 @@ class SiteChanges:
                 names = (name for name, value in new["data"].items() if value and not old["data"].get(name))
                 gained.update((new["template"], name) for name in names)
         return {one for one, pages in gained.items() if pages >= most_of(size_of(one[0], self.state))}
+
+    def _find_teasers(self) -> None:
+        """Find the lists of other things that have other records on many pages of things, or on every load."""
+        roles, turnover = PageRoles(self.state), Counter[tuple[str, str]]()
+        for pair in self._pairs():
+            if (old := pair.baseline.item) and (new := pair.item) and roles.of(new["url"]) != Role.LIST:
+                url = new["url"]
+                for name in (name for name, value in new["data"].items() if isinstance(value, list)):
+                    was, now = (roles.things_in(item["data"].get(name), url) for item in (old, new))
+                    replaced = {row.key for row in was} ^ {row.key for row in now}
+                    if any(key_of(url) not in ancestors(key) for key in replaced):
+                        turnover[new["template"], name] += 1
+        for (template, name), pages in turnover.items():
+            size = sum(1 for _ in islice(self.state.pages.rows(Verdict.KEPT, template=template), MANY * pages + 1))
+            if name in self.volatile_fields.of(template) or (pages > FEW and size <= MANY * pages):
+                self.volatile_fields.add_teasers(template, name)
 
     def _pairs(self) -> Iterator[_Pair]:
         for baseline in self._baselines.open_on(self.site):

@@ -10,6 +10,7 @@ from rrspider.crawl.refresh.diff import Comparison, is_figure
 from rrspider.state.notes import Notes
 
 NOTE = "restless"
+TEASERS = "teasers"  # a note, kept for good: the lists of other things that rotate from one run to the next
 TRIALS = 4  # times that a field must stand still: an advert out of a few may well come twice
 MAX_TRIALS = 20  # of a template, in one refresh
 ALL = 10**9  # of a field's values
@@ -26,12 +27,18 @@ class VolatileFields:
             template: paths if isinstance(paths, dict) else dict.fromkeys(paths, ALL)  # format 1 has a list
             for template, paths in stored.items()
         }
+        self._teasers: dict[str, list[str]] = notes.get(TEASERS, {})
         self._still: Counter[tuple[str, str]] = Counter()
         self._trials: Counter[str] = Counter()
 
     def of(self, template: str) -> dict[str, int]:
         """Return, for each volatile field, how many of its values or records rotate."""
-        return self._found.get(template, {})
+        return self._found.get(template, {}) | dict.fromkeys(self._teasers.get(template, ()), ALL)
+
+    def add_teasers(self, template: str, path: str) -> None:
+        """Note a list such as "recently viewed". Only the records that stay in it are compared."""
+        self._teasers[template] = sorted({*self._teasers.get(template, ()), path})
+        self._notes.set(TEASERS, self._teasers)
 
     def is_open(self, template: str) -> bool:
         return self._trials[template] < MAX_TRIALS
@@ -47,7 +54,7 @@ class VolatileFields:
         moved = _changed(first, second, Comparison())
         self._still.update((template, path) for path in suspects - moved.keys())
         if moved:
-            self._found[template] = dict(Counter(self.of(template)) | moved)
+            self._found[template] = dict(Counter(self._found.get(template, {})) | moved)
 
     def save(self) -> None:
         self._notes.set(NOTE, self._found)
