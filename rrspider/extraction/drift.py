@@ -1,4 +1,4 @@
-"""Telling a changed value from a changed design, by what a page gave before.
+"""Tells a changed value from a changed design, by what a page gave before.
 
 When a value changes, the old one leaves the page. When the design changes, it stays, and the wrapper misses it or
 files it under another name.
@@ -30,17 +30,17 @@ class Drift:
 
     @property
     def agrees(self) -> bool:
-        """Most fields have the values that they had."""
+        """Whether most fields have the values that they had."""
         return len(self._changed) < MOST * len(self._old)
 
     @property
     def survives(self) -> bool:
-        """The page still shows a good part of what it did, wherever that is now."""
+        """Whether the page still shows a good part of what it did, wherever that is now."""
         gone = sum(not self._on_page(self._old[path]) for path in self._changed)
         return len(self._old) - gone >= SURVIVING * len(self._old) > 0
 
     def displaced(self, *, strained: bool) -> list[str]:
-        """The fields whose values are still there, but not where the wrapper looks.
+        """Return the fields whose values are still there, but not where the wrapper looks.
 
         `strained`: the page did not fit its wrapper exactly. On one that does, values may change places for good
         reasons: a price becomes the former price, the latest post the second latest.
@@ -49,7 +49,7 @@ class Drift:
 
     @property
     def shifted(self) -> bool:
-        """A field has given up its value for another's. That is news on one page, and a redesign on most."""
+        """Whether a field has given up its value for another's. That is news on one page, and a redesign on most."""
         return any(self._taker(path) in self._changed for path in self._changed)
 
     def _is_displaced(self, path: str, strained: bool) -> bool:
@@ -64,7 +64,7 @@ class Drift:
         return strained and not read_elsewhere and self._on_page(old)
 
     def _taker(self, path: str) -> str | None:
-        """The field that has newly come to hold this one's values."""
+        """Return the field that has newly come to hold this one's values."""
         old = self._old[path]
         for other, values in self._new.items():
             if _mostly_in(old, values) and not _mostly_in(old, self._before.get(other, set())):
@@ -95,7 +95,7 @@ def _mostly_in(values: list[str], others: set[str]) -> bool:
 
 
 def _same_numbers(values: list[str], others: set[str]) -> bool:
-    """Both are the same words around some numbers, as two prices are."""
+    """Return whether both are the same words around some numbers, as two prices are."""
     wordings = {_NUMBER.sub("0", value) for value in others}
     return any("0" in (wording := _NUMBER.sub("0", value)) and wording in wordings for value in values)
 

@@ -96,7 +96,8 @@ class Emitter:
             template = self._sites.template(name)
             assert template
             size = size_of(name, self._state)
-            lost, dead = tally.lost(template, size), tally.dead(self._selectors(template), size)
+            lost = tally.lost(template, size, self.history.unchanged(name))
+            dead = tally.dead(self._selectors(template), size)
             if (lost, dead) != (template.lost, template.dead):
                 template.lost, template.dead = lost, dead
                 self._sites.changed(template)

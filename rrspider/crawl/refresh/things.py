@@ -32,9 +32,9 @@ class Things:
         self._moved = self._find_moves(changes)  # the gone item, by the key of the page that it has moved to
         self._left = {key_of(item["url"]) for item in self._moved.values()}
         self._edited_lists: set[str] = set()  # first pages: what moves along such a list was pushed by a thing
-        self._turned_over: set[tuple[str, str, str]] = set()  # a list's first page, "added" or "removed", and a thing
+        self._prices: dict[tuple[str, str, str], set[str]] = {}  # by list, "added" or "removed", and a record's thing
         self._note_things(filter(self._is_of_a_thing, changes))
-        self._note_things([one for one in changes if self._is_of_a_thing(one) and not self._is_echo(one)])
+        self._note_things(one for one in changes if self._is_of_a_thing(one) and not self._is_echo(one))
         for change in changes:
             self._note_lists(change)
 
@@ -65,14 +65,14 @@ class Things:
         return _is_page(change) and self._roles.of(change["url"]) == Role.THING
 
     def _note_things(self, changes: Iterable[Item]) -> None:
-        self._things: dict[str, set[int]] = {}  # by the key of a changed thing's page: the hashes of its new values
-        self._titles: dict[str, str] = {}  # the keys of those whose title has come or gone, by that title
+        things: dict[str, set[int]] = {}  # by the key of a changed thing's page: the hashes of its new values
+        by_title: dict[str, str] = {}  # the keys of those whose title has come or gone, by that title
         for change in changes:
             key, diff = key_of(change["url"]), change.get("diff")
-            self._things.setdefault(key, set()).update(map(hash, _new_texts(change)))
+            things.setdefault(key, set()).update(map(hash, _new_texts(change)))
             titles = [change["data"].get("title")] if diff is None else diff.get("title", [])
-            self._titles |= dict.fromkeys(texts_of(titles), key)
-        self._sites = set(map(site_of, self._things))
+            by_title |= dict.fromkeys(texts_of(titles), key)
+        self._things, self._titles, self._sites = things, by_title, set(map(site_of, things))
 
     def _note_lists(self, change: Item) -> None:
         url = change["url"]
@@ -80,7 +80,9 @@ class Things:
             if self._names_a_thing(list(rows.values()), change):
                 self._edited_lists.add(_list_of(url))
             for way in ("added", "removed"):
-                self._turned_over.update((_list_of(url), way, row.key) for row in self._roles.things_in(rows[way], url))
+                for record in rows[way]:
+                    for row in self._roles.things_in(record, url):
+                        self._prices[_list_of(url), way, row.key] = _prices(record)
 
     def _is_echo(self, change: Item) -> bool:
         url, is_list = change["url"], self._roles.of(change["url"]) == Role.LIST
@@ -106,8 +108,8 @@ class Things:
         pushed = whole in self._edited_lists or self._names_a_thing([rows["added"], rows["removed"]], change)
         for way, back in (("added", "removed"), ("removed", "added")):
             for record in rows[way]:
-                things = self._roles.things_in(record, url)
-                has_moved = any(pushed or (whole, back, row.key) in self._turned_over for row in things)
+                elsewhere = [self._prices.get((whole, back, row.key)) for row in self._roles.things_in(record, url)]
+                has_moved = any(pushed if prices is None else prices == _prices(record) for prices in elsewhere)
                 if not has_moved and not self._names_a_thing(record, change):
                     return False
         return True
@@ -132,7 +134,7 @@ class Things:
     def _has_own_price(self, record: Item, url: str) -> bool:
         """Return whether the record has a price, and the pages of its things have none."""
         pages = [item["data"] for row in self._roles.things_in(record, url) for item in self._pages.items(row.id)]
-        return bool(pages) and any(map(find_price, texts_of(record))) and not any(map(find_price, texts_of(pages)))
+        return bool(pages and _prices(record) and not _prices(pages))
 
 
 def _is_page(change: Item) -> bool:
@@ -142,6 +144,10 @@ def _is_page(change: Item) -> bool:
 
 def _is_records(value: object) -> bool:
     return isinstance(value, list) and bool(value) and isinstance(value[0], dict)
+
+
+def _prices(value: Any) -> set[str]:
+    return set(filter(None, map(find_price, texts_of(value))))
 
 
 def _list_of(url: str) -> str:
