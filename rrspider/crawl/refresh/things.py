@@ -89,7 +89,7 @@ class Things:
         if not _is_page(change):
             return self._names_a_thing(change["data"], change) and not self._has_own_price(change["data"], url)
         if change["change"] != "changed":
-            records = max(filter(_is_records, change["data"].values()), key=len, default=[])
+            records: list[Item] = max(filter(_is_records, change["data"].values()), key=len, default=[])
             return is_list and bool(records) and all(self._roles.things_in(record, url) for record in records)
         news = set(map(hash, _new_texts(change)))
         if news and any(news <= self._things.get(above, set()) for above in ancestors(key_of(url))):
