@@ -1,16 +1,20 @@
-"""Which rows belong in the table across sites: each thing once, and no page that merely has a title."""
+"""Chooses the rows of the table across sites: each thing once, and no page that merely has a title."""
 
 from __future__ import annotations
 
-from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import astuple
 
+from rrspider.export.spool import Spool
 from rrspider.export.table import Source
-from rrspider.export.table_builder import Spool
+from rrspider.export.things.matching import alike, digest
+from rrspider.extraction.templates import Role
 from rrspider.parsing.urls import site_of
 
 Values = Mapping[str, str]
+
+FEW_ROWS = 5  # a template with fewer is not a second kind of thing, but "About us" and "Imprint"
 
 
 class AllSites:
@@ -18,46 +22,78 @@ class AllSites:
 
     def __init__(self, spool: Spool) -> None:
         self._spool = spool
-        self._shelves: dict[str, int] = {}
+        self._queues: dict[str, int] = {}
         self._answered: dict[str, dict[str, set[str]]] = defaultdict(lambda: defaultdict(set))  # by site and template
+        self._counts: Counter[str] = Counter()
 
-    def offer(self, page: Source, row_id: str, values: Values, leads_to: Sequence[str]) -> None:
-        """`leads_to` has the ids of the pages that a record links to."""
+    def offer(self, page: Source, row_id: str, values: Values, leads_to: Sequence[str] | None) -> None:
+        """`leads_to` has the ids of the pages that a record links to, and is None for a page."""
         site, filled = site_of(page.url), {name for name, text in values.items() if text}
-        if not filled:
+        if not filled or page.role == Role.UTILITY:
             return
-        if site not in self._shelves:
-            self._shelves[site] = self._spool.new_template_store()
+        if site not in self._queues:
+            self._queues[site] = self._spool.new_queue()
         self._answered[site][page.template] |= filled
-        self._spool.put(self._shelves[site], (astuple(page), row_id, values, leads_to))
-        if not leads_to:
-            self._spool.remember(row_id, values)
+        self._counts[page.template] += 1
+        self._spool.put(self._queues[site], (astuple(page), row_id, values, leads_to))
+        if leads_to is None:
+            self._spool.remember(f"answers {row_id}", values)
 
-    def rows(self) -> Iterator[tuple[Source, str, Values]]:
-        for site, template_store in sorted(self._shelves.items()):
-            bystanders = _bystanders(self._answered[site])
-            for parts, row_id, values, leads_to in self._spool.rows(template_store):
-                page = Source(*parts)
-                if page.template not in bystanders and not any(self._repeats(values, other) for other in leads_to):
+    def rows(
+        self, parents: Mapping[str, str], has_row: Callable[[Source], bool]
+    ) -> Iterator[tuple[Source, str, Values]]:
+        """`parents` has the templates whose pages lie below another's. `has_row` is false of a repeated page."""
+        for site, queue in sorted(self._queues.items()):
+            answered = self._answered[site]
+            left_out = {name for name in answered if self._is_minor(name, answered)}
+            left_out |= {
+                name for name in answered if len(answered[name]) <= len(answered.get(parents.get(name, ""), ()))
+            }
+            has_things = self._complete_pages(queue, left_out)
+            for page, row_id, values, leads_to in self._offers(queue, left_out):
+                if leads_to is None:
+                    if has_row(page) and not (page.role == Role.LIST and has_things):
+                        yield page, row_id, self._spool.recall(f"answers {row_id}")
+                elif not self._page_of(values, leads_to) and self._is_first(page, values, leads_to):
                     yield page, row_id, values
 
-    def _repeats(self, record: Values, page_id: str) -> bool:
-        """Whether the linked page has most of the record's values, as a product's does and its brand's doesn't."""
-        page = self._spool.recall(page_id) or {}
-        same = [_alike(text, page.get(name, "")) for name, text in record.items() if text]
-        return 2 * sum(same) > len(same)
+    def _offers(self, queue: int, left_out: set[str]) -> Iterator[tuple[Source, str, Values, list[str] | None]]:
+        for parts, row_id, values, leads_to in self._spool.rows(queue):
+            if (page := Source(*parts)).template not in left_out:
+                yield page, row_id, values, leads_to
 
+    def _complete_pages(self, queue: int, left_out: set[str]) -> bool:
+        """Give each thing the fields that only its card has. Return whether the site has more than list pages."""
+        has_things = False
+        for page, _, values, leads_to in self._offers(queue, left_out):
+            has_things |= leads_to is not None or page.role != Role.LIST
+            if page.role == Role.LIST and (page_id := self._page_of(values, leads_to or ())):
+                known = self._spool.recall(f"answers {page_id}")
+                gaps = {name: text for name, text in values.items() if text and not known.get(name)}
+                self._spool.remember(f"answers {page_id}", known | gaps)
+        return has_things
 
-def _bystanders(answered: Mapping[str, set[str]]) -> set[str]:
-    """The templates with just one of the fields, on a site where another has that and more: home, about, contact."""
-    return {name for name, own in answered.items() if len(own) == 1 and any(own < other for other in answered.values())}
+    def _page_of(self, record: Values, page_ids: Sequence[str]) -> str | None:
+        """Return the linked page that agrees with most of the record, as a product's does and its brand's doesn't."""
+        for page_id in page_ids:
+            page = self._spool.recall(f"answers {page_id}") or {}
+            same = [alike(text, page[name]) for name, text in record.items() if text and page.get(name)]
+            if 2 * sum(same) > len(same):
+                return page_id
+        return None
 
+    def _is_first(self, page: Source, record: Values, leads_to: Sequence[str]) -> bool:
+        """Return whether no other page has shown this record. One value does not tell two records apart."""
+        if page.role is None or (sum(map(bool, record.values())) < 2 and not leads_to):
+            return True
+        name = f"shown {digest([site_of(page.url), record, sorted(set(leads_to))])}"
+        if (first := self._spool.recall(name)) is None:
+            self._spool.remember(name, page.id)
+        return first in (None, page.id)
 
-def _alike(one: str, other: str) -> bool:
-    """A list may shorten a title or embellish a price.
-
-    >>> _alike("A Light in the ...", "A light in the attic"), _alike("from £5.00", "£5.00"), _alike("£5", "")
-    (True, True, False)
-    """
-    shorter, longer = sorted(("".join(filter(str.isalnum, text.casefold())) for text in (one, other)), key=len)
-    return bool(shorter) and shorter in longer
+    def _is_minor(self, template: str, answered: Mapping[str, set[str]]) -> bool:
+        """Return whether a template has few of the fields that another has: home, about, contact."""
+        own = answered[template]
+        wider = [other for other in answered.values() if own < other]
+        is_small = self._counts[template] < FEW_ROWS
+        return any(len(own) == 1 or (is_small and 2 * len(own) <= len(other)) for other in wider)

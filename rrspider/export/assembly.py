@@ -3,12 +3,20 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 from rrspider.export.all_sites import AllSites
 from rrspider.export.flat_csv import flatten
-from rrspider.export.table import Column, Kind, Names, Source, Table, slug, table_name
-from rrspider.export.table_builder import Draft, Spool, Target
+from rrspider.export.spool import Spool
+from rrspider.export.table import Column, Kind, Names, Source, Table, short_name, slug, table_name
+from rrspider.export.table_builder import Draft, Target
+from rrspider.export.table_order import Path, in_order
+from rrspider.export.things.matching import digest
+from rrspider.export.things.pages import Pages
+from rrspider.export.things.plan import Plan, plan_for
+from rrspider.export.things.rows import Rows
+from rrspider.extraction.templates import Role
 from rrspider.parsing.urls import site_of
 
 ALL_SITES = "all_sites"
@@ -23,32 +31,58 @@ _SHARED_KEYS = (Column("id"), Column("site"), Column("template"), Column("url"),
 
 
 class Assembly:
-    """Add every page, then take the tables. They can be read until `close`."""
+    """Add every page, then take the tables. They can be read until `close`.
+
+    The pages of a template with a role wait until all are known, so that each thing can be one row. Any other page is
+    a row as it is: so a state folder of version 0.1 keeps its tables.
+    """
 
     def __init__(self, find: Callable[[str], Target | None]) -> None:
         """`find` gives the stored page at a URL."""
+        self.merged: Mapping[str, int] = {}  # by template: pages whose values are in the rows of others
         self._find = find
         self._spool = Spool()
-        self._drafts: dict[tuple[str, ...], Draft] = {}  # by template and the path of a list in it
+        self._drafts: dict[Path, Draft] = {}
         self._across = AllSites(self._spool)
+        self._pages = Pages(self._spool)
+        self._plan: Plan | None = None
+        self._roles: dict[str, str | None] = {}
 
-    def add(self, page: Source, data: Data, row_id: str | None = None, links: Mapping[str, Target] = {}) -> None:
-        """A row in the page's template's table, and one in a child table for each element of a list."""
-        self._add((page.template,), [row_id or page.id, page.url, page.fetched_at], data, page, links)
+    def add(self, page: Source, data: Data) -> None:
+        """Add a row to the table of the page's template, and one to a child table for each element of a list."""
+        self._roles[page.template] = page.role
+        if page.role:
+            self._pages.add(page, data)
+        else:
+            self._add((page.template,), [page.id, page.url, page.fetched_at], data, page, {})
 
-    def share(self, page: Source, data: Data, row_id: str | None = None, links: Mapping[str, Target] = {}) -> None:
-        """Offer a row to the table across sites. There a list is one cell: another site may have a text for it."""
-        self._across.offer(page, row_id or page.id, flatten(data), [target.id for target in links.values()])
+    def add_record(self, page: Source, record: Data, row_id: str, links: Mapping[str, Target]) -> None:
+        """Add a record of a page's main list as a row of the template's own table."""
+        self._roles[page.template] = page.role
+        if page.role == Role.LIST and links:
+            if self._spool.recall(name := f"row {digest([page.template, record, links])}"):
+                return
+            self._spool.remember(name, True)
+        self._add((page.template,), [row_id, page.url, page.fetched_at], record, page, links)
+
+    def share(
+        self, page: Source, data: Data, row_id: str | None = None, links: Mapping[str, Target] | None = None
+    ) -> None:
+        """Offer a page, or with `links` a record, to the table across sites. There a list is one cell."""
+        leads_to = None if links is None else [target.id for target in links.values()]
+        self._across.offer(page, row_id or page.id, flatten(data), leads_to)
 
     def links(self, record: Data, page: Source) -> dict[str, Target]:
-        """The other stored pages that a record's fields lead to."""
+        """Return the other stored pages that a record's fields lead to."""
         urls = {field: text for field, text in record.items() if isinstance(text, str) and text.startswith("http")}
-        return {field: target for field, url in urls.items() if (target := self._find(url)) and target.id != page.id}
+        return {field: target for field, url in urls.items() if (target := self._row_at(url)) and target.id != page.id}
 
     def tables(self, *, raw: bool = False) -> list[Table]:
-        names, named = Names(), dict[tuple[str, ...], str]()
+        """Return the finished tables, the most important first."""
+        plan = self._add_things()
+        names, named = Names(), dict[Path, str]()
         tables = []
-        if (shared := self._shared()).count:
+        if (shared := self._shared(plan)).count:
             tables.append(shared.finish(names.claim(ALL_SITES), "all templates", {}, parent=None, raw=raw))
         for path in sorted(self._drafts):
             wanted = f"{named[path[:-1]]}__{slug(path[-1])}" if path[1:] else table_name(path[0])
@@ -56,23 +90,58 @@ class Assembly:
             if path[1:]:
                 self._drafts[path[:-1]].forget_if_empty(path[-1])
         of_template = {path[0]: name for path, name in named.items() if not path[1:]}
-        for path, name in named.items():
-            title = f"{path[0]}: {'.'.join(path[1:])}" if path[1:] else path[0]
-            tables.append(self._drafts[path].finish(name, title, of_template, parent=named.get(path[:-1]), raw=raw))
+        of_template |= {template: of_template[home] for template, home in plan.joined.items()}
+        several_sites = len({path[0].rpartition("/")[0] for path in named}) > 1
+        for path in in_order(self._drafts, self._roles, plan.parents):
+            template, *lists = path
+            title = ", ".join([template, *(other for other, home in plan.joined.items() if home == template)])
+            title += f": {'.'.join(lists)}" if lists else ""
+            parent = named.get(path[:-1]) or of_template.get(plan.parents.get(template, ""))
+            table = self._drafts[path].finish(named[path], title, of_template, parent=parent, raw=raw)
+            short = short_name(template, lists, with_site=several_sites) if self._roles[template] else ""
+            tables.append(replace(table, short_name=short))
         return tables
 
     def close(self) -> None:
         self._spool.close()
 
-    def _shared(self) -> Draft:
+    def _add_things(self) -> Plan:
+        plan = plan_for(self._pages, lambda url: (target := self._find(url)) and target.template)
+        self._plan, rows = plan, Rows(self._pages, plan, self._spool)
+        for path, page, data, parent_id, position in rows:
+            if path[1:]:
+                keys = [f"{parent_id}-{position}", parent_id, position, page.url]
+                self._add(path, keys, data, page, self.links(data, page))
+                continue
+            if path not in self._drafts and path[0] in plan.parents:
+                self._drafts[path] = Draft(self._spool, (*_PAGE_KEYS, Column("parent_id")))
+            keys = [page.id, page.url, page.fetched_at, parent_id]
+            self._add(path, keys[: len(self._drafts[path].keys) if path in self._drafts else -1], data, page, {})
+        self.merged = rows.merged
+        return plan
+
+    def _row_at(self, url: str) -> Target | None:
+        """Return the row that stands for the page at a URL."""
+        target = self._find(url)
+        if target is None or self._plan is None or not (page := self._pages.at(target.url or url)):
+            return target
+        if target.template in self._plan.absorbed:
+            return None
+        return target._replace(id=self._pages.original(page).source.id)
+
+    def _has_row(self, source: Source) -> bool:
+        page = self._pages.at(source.url)
+        return page is None or self._pages.original(page) == page
+
+    def _shared(self, plan: Plan) -> Draft:
         draft = Draft(self._spool, _SHARED_KEYS)
-        for page, row_id, values in self._across.rows():
+        for page, row_id, values in self._across.rows(plan.parents, self._has_row):
             keys = [row_id, site_of(page.url), page.template, page.url, page.fetched_at]
             draft.add(keys, values, {}, template=page.template, language=page.language)
         return draft
 
     def _add(
-        self, path: tuple[str, ...], keys: Sequence[str | int], data: Data, page: Source, links: Mapping[str, Target]
+        self, path: Path, keys: Sequence[str | int | None], data: Data, page: Source, links: Mapping[str, Target]
     ) -> None:
         if path not in self._drafts:
             self._drafts[path] = Draft(self._spool, _CHILD_KEYS if path[1:] else _PAGE_KEYS)

@@ -15,6 +15,7 @@ from rrspider.extraction.fixes import Fixes
 from rrspider.extraction.items import id_of
 from rrspider.extraction.offline.rereading import Rereader
 from rrspider.extraction.postprocessing import Fixed
+from rrspider.extraction.templates import Role
 from rrspider.fields.asked import Choice, choose, project
 from rrspider.parsing.documents import Limits
 from rrspider.parsing.urls import key_of, resolve
@@ -78,6 +79,7 @@ class Export:
     unreadable: int = 0  # pages that are over today's limits, and have a row without values
     lost: dict[str, list[str]] = field(default_factory=dict)  # fields, by template
     found: set[str] = field(default_factory=set)  # the asked fields that some page has
+    merged: Mapping[str, int] = field(default_factory=dict)  # by template: pages whose values are in others' rows
 
     def run(self, write: Callable[[Sequence[Table]], None]) -> list[Table]:
         """The tables that were written. Their rows can be read only inside `write`."""
@@ -87,6 +89,7 @@ class Export:
             for state in self.stock.states:
                 self._gather(state, assembly)
             tables = assembly.tables(raw=self.raw)
+            self.merged = assembly.merged
             if not tables:
                 asked = " or ".join(self.options.fields)
                 raise UserError(f"nothing to export: no stored page has {asked or 'given an item'}")
@@ -102,35 +105,39 @@ class Export:
             self.tick()
             if not isinstance(fixed, Fixed):
                 self.unreadable += 1
-                assembly.add(_source(row, ""), {})
+                assembly.add(_source(row, "", stored_crawl.template(row.template or "").role), {})
                 continue
-            page, extracted = _source(row, fixed.language), stored_crawl.present(fixed)
+            extracted = stored_crawl.present(fixed)
+            page = _source(row, fixed.language, extracted.role)
             data = {**extracted.data, **last_seen.of(row, extracted.data)}
             if not self.options.fields:
                 assembly.add(page, data)
-            elif records_say_more(extracted):
-                originals = fixed.records  # they still have their links
-                for position, (record, original) in enumerate(zip(extracted.records, originals, strict=True), 1):
-                    row_id = f"{page.id}-{position}" if position > 1 else page.id  # a link to the page finds a row
-                    self._add_asked(assembly, page, record, row_id, assembly.links(original, page))
-            else:
-                self._add_asked(assembly, page, data, page.id, {})
+            elif not (records_say_more(extracted) and self._add_records(assembly, page, extracted, fixed)):
+                self.found.update(name for name, value in data.items() if value)
+                assembly.add(page, data)
+                assembly.share(page, data)
 
-    def _add_asked(
-        self, assembly: Assembly, page: Source, data: Data, row_id: str, links: Mapping[str, Target]
-    ) -> None:
-        self.found.update(name for name, value in data.items() if value)
-        assembly.add(page, data, row_id, links)
-        assembly.share(page, data, row_id, links)
+    def _add_records(self, assembly: Assembly, page: Source, extracted: Extracted, fixed: Fixed) -> bool:
+        """Add a row for each record and return true, unless they are only other things that a thing recommends."""
+        links = [assembly.links(record, page) for record in fixed.records]  # the asked fields may have no link
+        peers = sum(any(target.template == page.template for target in one.values()) for one in links)
+        if page.role == Role.THING and 2 * peers > len(links):
+            return False
+        for position, (record, leads_to) in enumerate(zip(extracted.records, links, strict=True), 1):
+            row_id = f"{page.id}-{position}" if position > 1 else page.id  # a link to the page finds a row
+            self.found.update(name for name, value in record.items() if value)
+            assembly.add_record(page, record, row_id, leads_to)
+            assembly.share(page, record, row_id, leads_to)
+        return True
 
     def _target(self, url: str) -> Target | None:
         row = self.stock.kept(url)
-        return Target(id_of(key_of(row.url)), row.template) if row and row.template else None
+        return Target(id_of(key_of(row.url)), row.template, row.url) if row and row.template else None
 
 
-def _source(row: PageRow, language: str) -> Source:
+def _source(row: PageRow, language: str, role: Role | None = None) -> Source:
     (item,) = items_of(Extracted(None, row.url, row.template or "", 0, {}, [], 0), row.fetched_at, records=False)
-    return Source(item["id"], row.url, item["fetched_at"], item["template"], language)
+    return Source(item["id"], row.url, item["fetched_at"], item["template"], language, role)
 
 
 def records_say_more(extracted: Extracted) -> bool:

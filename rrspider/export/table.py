@@ -12,6 +12,7 @@ from enum import StrEnum
 
 Cell = str | int | Decimal | date | None
 
+SHORT_NAME = 31  # characters in the name of an Excel sheet
 MAX_BYTES = 60  # three levels of child tables still fit into a file name
 
 
@@ -33,6 +34,7 @@ class Source:
     fetched_at: str
     template: str
     language: str = ""
+    role: str | None = None  # of its template
 
 
 @dataclass(frozen=True)
@@ -52,6 +54,7 @@ class Table:
     columns: Sequence[Column]
     count: int
     rows: Callable[[], Iterator[Sequence[Cell]]]
+    short_name: str = ""  # for a format that has no room for the name
 
     def narrowed(self, limit: int) -> list[Table]:
         """This table, cut into several with the same keys if it has more columns than a format allows."""
@@ -98,6 +101,21 @@ def table_name(template: str) -> str:
     site, _, own = template.partition("/")
     name = slug(f"{site[: max(MAX_BYTES - len(own) - 1, MAX_BYTES // 2)]}_{own}", "table")
     return f"site_{name}" if name[0].isdigit() or name.lower().startswith("sqlite_") else name
+
+
+def short_name(template: str, lists: Sequence[str], *, with_site: bool) -> str:
+    """Return a table's name in at most `SHORT_NAME` characters, with its site's own word if that is needed.
+
+    >>> short_name("shop.teahouse.co.uk/product", ["reviews"], with_site=True)
+    'teahouse_product__reviews'
+    """
+    site, _, own = template.rpartition("/")
+    words = slug(re.sub(r"\.[a-z]+$", "", site)).split("_")
+    word = f"{max(words, key=len)[: SHORT_NAME // 3]}_" if with_site else ""
+    parts = [slug(part) for part in (own, *lists)]
+    while len(parts) > 1 and len(word + "__".join(parts)) > SHORT_NAME:
+        del parts[0]
+    return (word + "__".join(parts))[:SHORT_NAME].rstrip("_")
 
 
 class Names:

@@ -2,60 +2,19 @@
 
 from __future__ import annotations
 
-import json
-import sqlite3
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from datetime import datetime
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from rrspider.errors import UserError
 from rrspider.export.column_stats import Evidence
 from rrspider.export.column_types import Reading, Typing, habit_of
 from rrspider.export.escaping import writable
+from rrspider.export.spool import Spool
 from rrspider.export.table import Cell, Column, Kind, Names, Table, slug
 
 ENOUGH_TARGETS = 500  # different pages are counted this far, to tell a link to the record's page from one to its brand
-
-
-class Spool:
-    """The rows of any number of tables in one temporary database, which SQLite removes however the process ends."""
-
-    def __init__(self) -> None:
-        self._db = sqlite3.connect("")
-        self._db.execute("PRAGMA journal_mode = OFF")
-        self._db.execute("CREATE TABLE rows (shelf INTEGER NOT NULL, json TEXT NOT NULL)")
-        self._db.execute("CREATE INDEX rows_by_shelf ON rows (shelf)")
-        self._db.execute("CREATE TABLE notes (key TEXT PRIMARY KEY, json TEXT NOT NULL)")
-        self._shelves = 0
-
-    def new_template_store(self) -> int:
-        self._shelves += 1
-        return self._shelves
-
-    def put(self, template_store: int, row: object) -> None:
-        self._write("INSERT INTO rows VALUES (?, ?)", template_store, row)
-
-    def remember(self, key: str, value: object) -> None:
-        self._write("REPLACE INTO notes VALUES (?, ?)", key, value)
-
-    def recall(self, key: str) -> Any:
-        found = self._db.execute("SELECT json FROM notes WHERE key = ?", (key,)).fetchone()
-        return found and json.loads(found[0])
-
-    def rows(self, template_store: int) -> Iterator[Any]:
-        query = "SELECT json FROM rows WHERE shelf = ? ORDER BY rowid"
-        return (json.loads(text) for (text,) in self._db.execute(query, (template_store,)))
-
-    def close(self) -> None:
-        self._db.close()
-
-    def _write(self, statement: str, key: int | str, value: object) -> None:
-        try:
-            self._db.execute(statement, (key, json.dumps(value)))
-        except sqlite3.Error as problem:
-            raise UserError(f"cannot write temporary files ({problem}): name another folder in TMPDIR") from None
 
 
 class Target(NamedTuple):
@@ -63,28 +22,33 @@ class Target(NamedTuple):
 
     id: str
     template: str
+    url: str = ""  # after redirects
 
 
 class Draft:
+    """A table whose rows are still coming."""
+
     def __init__(self, spool: Spool, keys: Sequence[Column]) -> None:
         self.count = 0
+        self.cells = 0  # that are filled
+        self.linked = 0  # rows that lead to a stored page
         self._spool = spool
-        self._template_store = spool.new_template_store()
-        self._keys = keys
+        self._queue = spool.new_queue()
+        self.keys = keys
         self._evidence: dict[str, dict[str, Evidence]] = {}  # by field and template
         self._targets: dict[str, set[str]] = defaultdict(set)
         self._templates: dict[str, Counter[str]] = defaultdict(Counter)  # that each field links to
 
     def add(
         self,
-        keys: Sequence[str | int],
+        keys: Sequence[str | int | None],
         values: Mapping[str, str | None],
         links: Mapping[str, Target],
         *,
         template: str,
         language: str,
     ) -> None:
-        """`links` has the stored page that each field leads to."""
+        """Add a row. `links` has the stored page that each field leads to."""
         filled = {field: writable(text) for field, text in values.items() if text}
         for field in values:
             by_template = self._evidence.setdefault(field, {})
@@ -96,25 +60,27 @@ class Draft:
             self._templates[field][target.template] += 1
             if len(self._targets[field]) < ENOUGH_TARGETS:
                 self._targets[field].add(target.id)
-        self._spool.put(self._template_store, (keys, template, filled, links))
+        self._spool.put(self._queue, (keys, template, filled, {field: link[:2] for field, link in links.items()}))
         self.count += 1
+        self.cells += len(filled)
+        self.linked += bool(links)
 
     def forget_if_empty(self, field: str) -> None:
         if not self._evidence.get(field):
             self._evidence.pop(field, None)
 
     def finish(self, name: str, title: str, tables: Mapping[str, str], *, parent: str | None, raw: bool) -> Table:
-        """`tables` has the name of each template's table."""
+        """Return the typed table. `tables` has the name of each template's table."""
         typings = {field: Typing(each) if raw else Typing.of(each) for field, each in self._readings().items()}
         link = self._detail_link()
-        keys = [replace(key, refers_to=parent) if key.name == "parent_id" else key for key in self._keys]
+        keys = [replace(key, refers_to=parent) if key.name == "parent_id" else key for key in self.keys]
         if link is not None:
             first, *others = self._templates[link]
             keys += [Column("detail_id", refers_to=None if others else tables.get(first)), Column("detail_table")]
         times = [at for at, key in enumerate(keys) if key.kind is Kind.INSTANT]
 
         def rows() -> Iterator[list[Cell]]:
-            for row, template, values, links in self._spool.rows(self._template_store):
+            for row, template, values, links in self._spool.rows(self._queue):
                 for at in times:
                     row[at] = datetime.fromisoformat(row[at])
                 if link is not None:
@@ -137,7 +103,7 @@ class Draft:
         }
 
     def _detail_link(self) -> str | None:
-        """The field that leads to the most different pages."""
+        """Return the field that leads to the most different pages."""
         return max(self._targets, key=lambda f: (len(self._targets[f]), self._templates[f].total()), default=None)
 
 

@@ -34,7 +34,7 @@ class Key:
 
 
 def choose_key(pages: Sequence[Sequence[Data]]) -> Key:
-    """The first of these to tell the samples' records apart: a link, a code, a text, all the texts together."""
+    """Return the first of these to tell the samples' records apart: a link, a code, a text, all the texts together."""
     records = list({repr(record): record for page in pages for record in page}.values())
     names = sorted((name for name in records[0] if _lasts(name, records)), key=lambda name: _rank(name, records))
     for chosen in [*((name,) for name in names), tuple(names)]:
@@ -44,7 +44,7 @@ def choose_key(pages: Sequence[Sequence[Data]]) -> Key:
 
 
 def identities(records: Sequence[Data], key: Key, site: str, url: str) -> list[str]:
-    """One text for each record. Records of one page that the key can't tell apart are numbered."""
+    """Return one text for each record. Records of one page that the key can't tell apart are numbered."""
     scope = key_of(url) if key.local else site
     seen: Counter[str] = Counter()
     found = []
@@ -57,12 +57,13 @@ def identities(records: Sequence[Data], key: Key, site: str, url: str) -> list[s
 
 
 def _values(record: Data, names: Sequence[str]) -> tuple[str, ...]:
-    return tuple(_without_place(value) if isinstance(value := record.get(name), str) else "" for name in names)
+    return tuple(without_place(value) if isinstance(value := record.get(name), str) else "" for name in names)
 
 
-def _without_place(value: str) -> str:
-    """
-    >>> _without_place("3. Copper kettle"), _without_place("https://a.example/p?id=7&pos=3&page=2")
+def without_place(value: str) -> str:
+    """Return a title or a link without what says where in a list it stood.
+
+    >>> without_place("3. Copper kettle"), without_place("https://a.example/p?id=7&pos=3&page=2")
     ('Copper kettle', 'https://a.example/p?id=7')
     """
     return key_of(_PLACE.sub("", value)) if _URL.fullmatch(value) else _RANK.sub("", value)

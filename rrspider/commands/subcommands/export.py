@@ -82,6 +82,8 @@ class Command(OfflineCommand):
             export = Export(stock, options, limits, opts.raw, lambda: progress.advance(task), cores())
             tables = export.run(lambda tables: write(tables, target))
         _list(tables, target)
+        for template, count in list(export.merged.items())[:MAX_LISTED]:
+            print(plain(f"Merged into the rows that they repeat or belong to: {counted(count, 'page')} of {template}"))
         if missing := [name for name in options.fields if name not in export.found]:
             print(plain(f"warning: no page has {', '.join(missing)}: teach it with `rrspider fix`"), file=sys.stderr)
         for template, lost in export.lost.items():

@@ -14,12 +14,11 @@ from xlsxwriter import Workbook
 from xlsxwriter.exceptions import FileCreateError
 
 from rrspider.export.atomic import replaced_file
-from rrspider.export.table import Cell, Column, Kind, Names, Table, as_text
+from rrspider.export.table import SHORT_NAME, Cell, Column, Kind, Names, Table, as_text
 
 MAX_ROWS = 1_048_576
 MAX_COLUMNS = 16_384
 MAX_TEXT = 32_767  # UTF-16 units in a cell
-MAX_NAME = 31
 FIRST_YEAR = 1901  # Excel has no dates before 1900, and miscounts that year
 WIDTH_SAMPLE, MIN_WIDTH, MAX_WIDTH = 50, 8, 50
 
@@ -48,7 +47,8 @@ class _Book:
         rows = table.rows()
         for start in range(0, table.count or 1, MAX_ROWS - 1):
             count = min(table.count - start, MAX_ROWS - 1)
-            name = self._sheet(table.name, table.columns, islice(rows, count), count)
+            wanted = table.name if len(table.name) <= SHORT_NAME else table.short_name or table.name
+            name = self._sheet(wanted, table.columns, islice(rows, count), count)
             self._contents.append((name, table, count))
 
     def close(self) -> None:
@@ -62,7 +62,7 @@ class _Book:
             raise problem.args[0] from None
 
     def _sheet(self, wanted: str, columns: Sequence[Column], rows: Iterator[Sequence[Cell]], count: int) -> str:
-        name = self._names.claim("".join(letter if letter <= "\uffff" else "_" for letter in wanted), MAX_NAME)
+        name = self._names.claim("".join(letter if letter <= "\uffff" else "_" for letter in wanted), SHORT_NAME)
         sheet = self._book.add_worksheet(name)
         sample = list(islice(rows, WIDTH_SAMPLE))
         for at, column in enumerate(columns):

@@ -28,7 +28,7 @@ _EMPTY_WORDS = frozenset(
     "single container fluid wrapper layout theme cgi bin php the and for with how".split()
 )
 _LIST_WORDS = frozenset({"list", "listing", "category", "collection", "search", "archive", "tag", "range", "result"})
-_FILLER_FOLDERS = frozenset("catalog catalogue shop store item items wiki node html docs".split())  # noqa: SIM905
+_FILLER_FOLDERS = frozenset("catalog catalogue shop store wiki node html docs".split())  # noqa: SIM905
 _FILLER_LISTS = frozenset("item record row list entry link card result element".split())  # noqa: SIM905
 
 

@@ -1,0 +1,50 @@
+"""The order of an export's tables: a site's main thing first, and utility pages last."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Mapping
+
+from rrspider.export.table_builder import Draft
+from rrspider.extraction.template import LOOSE
+from rrspider.extraction.templates import Role
+
+Path = tuple[str, ...]  # a template, and the path of a list in it
+
+FEW_VALUES = 2  # a page with no more beside its list is only that list's frame
+
+
+def in_order(drafts: Mapping[Path, Draft], roles: Mapping[str, str | None], parents: Mapping[str, str]) -> list[Path]:
+    """Return the paths by site. Within a site the templates go by the values that only they have, the most first.
+
+    `parents` has the templates whose pages lie below another's: reviews follow their products, however many they are.
+    """
+    families: dict[str, list[Path]] = defaultdict(list)
+    for path in sorted(drafts):
+        families[path[0]].append(path)
+
+    def rank(template: str) -> tuple[bool, str, bool, bool, int]:
+        site, _, own = template.rpartition("/")
+        role, tables = roles.get(template), [drafts[path] for path in families[template]]
+        cells = sum(table.cells * (table.count - table.linked) // table.count for table in tables[role == Role.LIST :])
+        return role == Role.UTILITY, site, own in LOOSE, role == Role.LIST and not cells, -cells
+
+    def leader(template: str) -> str:
+        parent = drafts.get((parents.get(template, ""),))
+        return parents[template] if parent and parent.cells > FEW_VALUES * parent.count else template
+
+    ordered = sorted(families, key=lambda template: (rank(leader(template)), leader(template) != template))
+    return [path for template in ordered for path in _main_first(families[template], drafts)]
+
+
+def _main_first(paths: list[Path], drafts: Mapping[Path, Draft]) -> list[Path]:
+    """The things of a page that is only a list are its records."""
+    pages = drafts[paths[0]]
+    main = max((path for path in paths if len(path) == 2), key=lambda path: drafts[path].cells, default=None)
+    if (
+        main
+        and pages.cells <= FEW_VALUES * pages.count
+        and drafts[main].cells > 2 * max(pages.cells, drafts[main].count)
+    ):
+        return [main, *(path for path in paths if path != main)]
+    return paths

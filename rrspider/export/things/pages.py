@@ -1,0 +1,93 @@
+"""The pages of an export, and how they relate: one may repeat another, continue it, or lie below it."""
+
+from __future__ import annotations
+
+from collections.abc import Container, Iterator
+from dataclasses import astuple
+from typing import NamedTuple
+
+from rrspider.export.spool import Spool
+from rrspider.export.table import Source
+from rrspider.export.things.matching import Data, alike, digest, records_in, texts_in
+from rrspider.extraction.templates import Role
+from rrspider.parsing.urls import key_of
+from rrspider.parsing.urls.modifiers import ancestors, first_page
+from rrspider.parsing.urls.shapes import split_url
+
+MIN_VALUES = 2  # a title alone does not make two pages the same
+LONG_TEXT = 100  # characters: a further page with such a text of its own keeps its row
+
+
+class Page(NamedTuple):
+    source: Source
+    data: Data
+
+
+class Pages:
+    """Add all pages before asking about any."""
+
+    def __init__(self, spool: Spool) -> None:
+        self.roles: dict[str, str | None] = {}  # by template
+        self.counts: dict[str, int] = {}
+        self._spool = spool
+        self._queues: dict[str, int] = {}
+
+    def add(self, source: Source, data: Data) -> None:
+        template, key = source.template, key_of(source.url)
+        if template not in self._queues:
+            self._queues[template], self.roles[template] = self._spool.new_queue(), source.role
+        self.counts[template] = self.counts.get(template, 0) + 1
+        self._spool.put(self._queues[template], key)
+        self._spool.remember(f"page {key}", (astuple(source), data))
+        if source.role == Role.THING and len(texts_in(data)) >= MIN_VALUES:
+            name = _name_and_values(Page(source, data))
+            self._spool.remember(name, min(key, self._spool.recall(name) or key, key=lambda url: (len(url), url)))
+
+    def of(self, template: str, *, is_paged: bool | None = None) -> Iterator[Page]:
+        """Return the template's pages, or only those whose URLs have a page number, or lack one."""
+        keys = (key for key in self._spool.rows(self._queues[template]) if is_paged in (None, first_page(key) != key))
+        return filter(None, map(self.at, keys))
+
+    def at(self, url: str) -> Page | None:
+        found = self._spool.recall(f"page {key_of(url)}")
+        return Page(Source(*found[0]), found[1]) if found else None
+
+    def original(self, page: Page) -> Page:
+        """Return the page whose row stands for this one: itself, unless it repeats or continues another."""
+        if page.source.role != Role.THING:
+            return page
+        key, texts = key_of(page.source.url), texts_in(page.data)
+        if first_page(key) != key and (first := self._sibling(page, first_page(key))) and _continues(page, first):
+            return self.original(first)
+        if len(texts) >= MIN_VALUES:
+            for url in [*ancestors(key), self._spool.recall(_name_and_values(page))]:
+                if url != key and (other := self._sibling(page, url)) and texts_in(other.data) == texts:
+                    return self.original(other)
+        return page
+
+    def parent(self, page: Page, passed_over: Container[str]) -> Page | None:
+        """Return the nearest page above this one that shows a thing of another kind, apart from these templates."""
+        for other in filter(None, map(self.at, ancestors(key_of(page.source.url)))):
+            template = other.source.template
+            if other.source.role == Role.THING and template != page.source.template and template not in passed_over:
+                return self.original(other)
+        return None
+
+    def _sibling(self, page: Page, url: str) -> Page | None:
+        others = (self.at(one) for one in (url, f"{url}/", url.removesuffix("/")))
+        return next(
+            (one for one in others if one and one != page and one.source.template == page.source.template), None
+        )
+
+
+def _name_and_values(page: Page) -> str:
+    """Return what `/tea/kettle` and `/sale/kettle` share if they show the same thing."""
+    _, segments, pairs = split_url(key_of(page.source.url))
+    return f"same {digest([page.source.template, segments[-1:], pairs, texts_in(page.data)])}"
+
+
+def _continues(page: Page, first: Page) -> bool:
+    """Return whether a page only adds records to the first, as a thread's second page does."""
+    own, theirs = texts_in(page.data), texts_in(first.data)
+    different = [text for name, text in own.items() if not alike(text, theirs.get(name, ""))]
+    return bool(records_in(page.data)) and 2 * len(different) <= len(own) and sum(map(len, different)) < LONG_TEXT
