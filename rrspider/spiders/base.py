@@ -99,20 +99,21 @@ class FrontierSpider(Spider, CrawlOwner):
         return guide_for(self.options, self.context.state, resumed=self.run.resumed)
 
     def _traps(self) -> Traps:
-        """The session tokens that were learnt last from run to run, so that a page keeps its URL and its id."""
-        state, settings = self.context.state, self.settings
-        saved = state.notes.get("tokens")
-        traps = Traps(settings.getint("RRSPIDER_TRAP_PATIENCE"), settings["RRSPIDER_TRAP_EXEMPT"] or "", saved)
-        for site in traps.tokens.meaningless:
-            for row in state.pages.rows(site=site):
-                if row.run >= crawl_number(state):
-                    traps.tokens.note(row.key)
-        self._session_tokens = traps.tokens
-        self.crawler.signals.connect(self._save_session_tokens, before_commit)
+        """Session tokens last from crawl to crawl, so that a page keeps its id. Dropped variants last for one crawl."""
+        state, settings, since = self.context.state, self.settings, crawl_number(self.context.state)
+        goes_on = self.run.resumed or self.run.number != since
+        saved, dropped = state.notes.get("tokens"), state.notes.get("variants", []) if goes_on else []
+        patience, exempt = settings.getint("RRSPIDER_TRAP_PATIENCE"), settings["RRSPIDER_TRAP_EXEMPT"] or ""
+        traps = Traps(patience, exempt, saved, dropped)
+        for row in state.pages.rows() if goes_on else ():
+            if row.run >= since:
+                traps.recall(row.key)
+        self.crawler.signals.connect(self._save_traps, before_commit)
         return traps
 
-    def _save_session_tokens(self) -> None:
-        self.context.state.notes.set("tokens", self._session_tokens.meaningless)
+    def _save_traps(self) -> None:
+        self.context.state.notes.set("tokens", self.follower.traps.tokens.meaningless)
+        self.context.state.notes.set("variants", self.follower.traps.variants.dropped)
 
     def _save_guide(self) -> None:
         self.follower.guide.save(final=True)
