@@ -20,6 +20,9 @@ RRSPIDER_SEEDS: str | None = None
 RRSPIDER_CONTACT: str | None = None
 RRSPIDER_ALLOW_PRIVATE_ADDRESSES = False
 
+RRSPIDER_LOGIN_USER: str | None = None
+RRSPIDER_LOGIN_PASSWORD: str | None = None
+
 RRSPIDER_TRAP_PATIENCE = PATIENCE
 RRSPIDER_TRAP_EXEMPT: str | None = None
 
@@ -61,6 +64,11 @@ def completed(settings: Settings) -> Settings:
     if missing:
         settings.setdict(missing, "default")
     return settings
+
+
+def secret(settings: BaseSettings, name: str) -> str:
+    """Return the value of a setting or an environment variable; nothing if there is neither."""
+    return str(settings[name] or os.environ.get(name, ""))
 
 
 def limits(settings: BaseSettings) -> Limits:

@@ -2,9 +2,14 @@
 
 from __future__ import annotations
 
+from rrspider.parsing.controls.gates import Gate
 from rrspider.state.site_stats import SiteRecord
 
 MOST = 0.8  # of a site's pages: above this share a symptom is the site's and not a page's
+ADVICE = {
+    Gate.LOGIN: "use -a login=URL or -a cookies=FILE",
+    Gate.CONSENT: "if you agree, do so in your browser and use -a cookies=FILE",
+}
 
 
 def problem_of(record: SiteRecord) -> str | None:
@@ -14,7 +19,10 @@ def problem_of(record: SiteRecord) -> str | None:
     if record.pages and record.shells >= MOST * record.pages:
         return "an empty shell that needs JavaScript: try -a render=auto"
     if record.pages and record.logins >= MOST * record.pages:
-        return "needs a login"
+        return f"{Gate.LOGIN}: {ADVICE[Gate.LOGIN]}"
+    for gate, advice in ADVICE.items():
+        if record.skipped[gate] > record.templates.total():
+            return f"{gate}: {advice}"
     reasons = [reason for reason, _ in record.skipped.most_common() if not reason.startswith("sitemap")]
     if record.templates:
         blocked = sum(count for reason, count in record.skipped.items() if "blocked" in reason)

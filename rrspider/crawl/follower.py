@@ -8,6 +8,7 @@ from rrspider.crawl.failures import MEDIA
 from rrspider.crawl.frontier.base import BARE, DOUBTFUL, PRIVATE, PROBE, SEED, SITEMAP, End, Entry, Frontier, Lead
 from rrspider.crawl.frontier.strategies import Guide, Priorities
 from rrspider.crawl.frontier.traps import Traps
+from rrspider.crawl.logins.action_filter import ActionFilter
 from rrspider.crawl.options import CrawlOptions
 from rrspider.crawl.seeds import Seed
 from rrspider.parsing.documents import Document, links_of
@@ -42,6 +43,7 @@ class Follower:
         self._seed_keys = {key_of(seed.url) for seed in seeds}
         self.guide = guide
         self.traps = traps
+        self.actions = ActionFilter(site_stats, seeds)
         self.is_kept: Callable[[str], bool] | None = None  # in a refresh: whether the page with this key has its item
         self._max_url = max_url
         self._max_hops = max_hops
@@ -64,6 +66,8 @@ class Follower:
     def veto(self, entry: Entry) -> str | None:
         """Why an entry that was just taken is not worth fetching after all."""
         lead = entry.lead
+        if reason := self.actions.refusal(lead):
+            return reason
         if lead.flags & (SITEMAP | PROBE):
             return None
         self._rerank(self.guide.taken(lead.key))
@@ -90,7 +94,8 @@ class Follower:
         doubtful = junk and not source.flags & SEED
         flags = (PRIVATE if private else 0) | (DOUBTFUL if doubtful else 0)
         dead_end = nofollow or (junk and source.flags & DOUBTFUL)
-        links = [] if dead_end else [link for link in links_of(document) if not link.nofollow]
+        links = [] if dead_end else self.actions.harmless(links_of(document), document.url)
+        links = [link for link in links if not link.nofollow]
         if self.is_kept:  # a page that version 0.1 stored under a misresolved URL is not new
             spellings = ((link, as_in_first_release(link.url, document.encoding)) for link in links)
             links = [link for link, old in spellings if old == link.url or not self.is_kept(key_of(old))]

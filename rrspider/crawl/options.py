@@ -37,7 +37,7 @@ class CrawlOptions:
 
     @classmethod
     def parse(cls, arguments: Mapping[str, object]) -> CrawlOptions:
-        """From all the arguments but `seeds`, as text. Raises `ArgumentError`."""
+        """From all the arguments but those about the seeds, as text. Raises `ArgumentError`."""
         check_names(arguments, ARGUMENTS)
         values = {name: _value(name, text) for name, given in arguments.items() if (text := _text(given))}
         if "topic" in values and values.setdefault("strategy", "best") != "best":
@@ -58,7 +58,7 @@ class CrawlOptions:
         return Policy(self.strategy, self.max_depth, self.max_pages, self.max_pages_per_host)
 
 
-ARGUMENTS = ("seeds", *(one.name for one in fields(CrawlOptions)))
+ARGUMENTS = ("seeds", *(one.name for one in fields(CrawlOptions)), "cookies", "login")
 
 
 def check_names(given: Collection[str], known: Collection[str]) -> None:

@@ -7,11 +7,12 @@ import json
 import os
 import time
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from rrspider.crawl.frontier.archive import ArchivedUrls
+from rrspider.crawl.logins.login import Login
 from rrspider.crawl.options import CrawlOptions
 from rrspider.crawl.seeds import Seed
 from rrspider.parsing.urls import origin_of, site_of
@@ -62,7 +63,8 @@ class Crawl(NamedTuple):
 
 def remember_crawl(state: State, crawl: Crawl) -> None:
     seeds, joined = ([[seed.url, seed.bare] for seed in some] for some in (crawl.seeds, crawl.joined))
-    state.notes.set("crawl", {"seeds": seeds, "joined": joined, "options": crawl.options.to_json()})
+    logins = {seed.url: asdict(seed.login) for seed in crawl.all_seeds if seed.login}
+    state.notes.set("crawl", {"seeds": seeds, "joined": joined, "logins": logins, "options": crawl.options.to_json()})
     state.notes.set("crawl_number", state.notes.get("run"))
 
 
@@ -114,7 +116,11 @@ def crawl_in(state: State) -> Crawl | None:
         return None
     path = state.folder / CREDENTIALS
     secrets = json.loads(path.read_text("utf-8"))["seeds"] if path.is_file() else {}
-    seeds, joined = ([Seed(url, bare, secrets.get(url)) for url, bare in crawl[name]] for name in ("seeds", "joined"))
+    logins = {url: Login(**stored) for url, stored in crawl.get("logins", {}).items()}
+    seeds, joined = (
+        [Seed(url, bare, secrets.get(url), logins.get(url)) for url, bare in crawl[name]]
+        for name in ("seeds", "joined")
+    )
     return Crawl(seeds, CrawlOptions.from_json(crawl["options"]), joined)
 
 

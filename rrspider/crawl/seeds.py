@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import logging
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from urllib.parse import unquote
 
-from rrspider.crawl.seed_files import SeedFile
+from rrspider.crawl.logins.login import Login, login_in_row
+from rrspider.crawl.seed_files import Entry, SeedFile
 from rrspider.crawl.seed_text import CREDENTIALS, FILE_ENDINGS, SCHEME, is_address, quoted, split_addresses
 from rrspider.errors import ArgumentError
 from rrspider.parsing.urls import key_of, resolve
@@ -26,6 +27,7 @@ class Seed:
     url: str  # without credentials
     bare: bool = False  # it was given without a scheme
     credentials: str | None = field(default=None, repr=False, compare=False)  # "user:password"
+    login: Login | None = None
 
 
 def read_seeds(given: str) -> list[Seed]:
@@ -50,10 +52,18 @@ def _from_file(path: Path) -> list[Seed]:
     if path.suffix.lower() in SPREADSHEET_ENDINGS:
         raise ArgumentError(f"the seed file {path} is a spreadsheet: save it as CSV")
     file = SeedFile.read(path)
-    seeds = [_seed(entry.address, f"{path}, line {entry.line}:") for entry in file.entries]
+    seeds = [_seed_in(file, entry) for entry in file.entries]
     if account := file.account():
         logger.warning("%s", plain(account))
     return seeds
+
+
+def _seed_in(file: SeedFile, entry: Entry) -> Seed:
+    seed = _seed(entry.address, f"{file.path}, line {entry.line}:")
+    try:
+        return replace(seed, login=login_in_row(entry.cells, seed.url, str(file.path.parent)))
+    except ArgumentError as problem:
+        raise file.error(entry.line, str(problem)) from None
 
 
 def _is_file(text: str) -> bool:

@@ -1,4 +1,4 @@
-"""Scrapy's cookies, without its download of the public suffix list and at no cost until a site sets one."""
+"""The downloader middleware that sends and keeps cookies."""
 
 from __future__ import annotations
 
@@ -15,8 +15,12 @@ from rrspider.parsing.urls.scope import suffix_list
 if TYPE_CHECKING:
     from scrapy.downloadermiddlewares.cookies import CookiesMiddleware
 
+JAR = "rrspider_jar"  # a request's meta key: the cookie jar of its login
+
 
 class LazyCookies:
+    """Uses the jar of a request's login, which is never logged, or else Scrapy's, from the first cookie on."""
+
     def __init__(self, crawler: Crawler) -> None:
         self._crawler = crawler
         self._jar: CookiesMiddleware | None = None
@@ -28,11 +32,15 @@ class LazyCookies:
         return cls(crawler)
 
     def process_request(self, request: Request) -> None:
-        if self._jar is not None or request.cookies:
+        if JAR in request.meta:
+            request.meta[JAR].add_cookie_header(request)
+        elif self._jar is not None or request.cookies:
             self._scrapys().process_request(request)
 
     def process_response(self, request: Request, response: Response) -> Response:
-        if b"Set-Cookie" in response.headers:
+        if JAR in request.meta:
+            request.meta[JAR].extract_cookies(response, request)
+        elif b"Set-Cookie" in response.headers:
             self._scrapys().process_response(request, response)
         return response
 

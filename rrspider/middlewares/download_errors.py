@@ -16,7 +16,17 @@ BAD_CERTIFICATE = "bad TLS certificate (to trust a private issuer, name its cert
 _CERTIFICATE_WORDS = ("certificate", "verificationerror", "mismatch")
 
 
+class Failed(exceptions.IgnoreRequest):
+    """Raised by a middleware that knows the reason, and whether to try again."""
+
+    def __init__(self, failure: DownloadFailure) -> None:
+        super().__init__(failure.reason)
+        self.failure = failure
+
+
 def of_exception(error: BaseException) -> DownloadFailure:
+    if isinstance(error, Failed):
+        return error.failure
     if isinstance(error, exceptions.IgnoreRequest):
         return DownloadFailure(TOO_LARGE if "DOWNLOAD_MAXSIZE" in str(error) else plain(str(error))[:100] or "ignored")
     if isinstance(error, exceptions.DownloadCancelledError):

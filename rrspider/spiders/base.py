@@ -33,7 +33,9 @@ from rrspider.crawl.seeds import Seed
 from rrspider.middlewares.browser.launch import enable_rendering
 from rrspider.middlewares.download_errors import of_exception
 from rrspider.middlewares.guard import VOUCHED, AddressGuard
+from rrspider.middlewares.logins import enable_logins
 from rrspider.middlewares.media import WATCHED
+from rrspider.parsing.controls.gates import gate_at
 from rrspider.parsing.documents import Unreadable
 from rrspider.parsing.urls import key_of, origin_of, resolve
 from rrspider.spiders.sitemaps import read_sitemap
@@ -46,6 +48,7 @@ class FrontierSpider(Spider, CrawlOwner):
 
     context: Context
     options: CrawlOptions
+    seeds: list[Seed]
     run: Run
     frontier: Frontier
     follower: Follower
@@ -71,7 +74,9 @@ class FrontierSpider(Spider, CrawlOwner):
 
     def set_out(self, run: Run, frontier: Frontier, options: CrawlOptions, seeds: list[Seed]) -> None:
         settings, site_stats = self.settings, self.context.state.site_stats
-        self.run, self.frontier, self.options = run, frontier, options
+        self.run, self.frontier, self.options, self.seeds = run, frontier, options, seeds
+        if any(seed.login for seed in seeds):
+            enable_logins(self.crawler.settings)
         if options.render != "never":
             enable_rendering(self.crawler.settings)
         self.context.options = defaults.extraction(settings, records=options.items == "records", fields=options.fields)
@@ -89,6 +94,8 @@ class FrontierSpider(Spider, CrawlOwner):
             max_url=settings.getint("URLLENGTH_LIMIT"),
             max_hops=hops,
         )
+        headers = {name.lower() for name in settings.getdict("DEFAULT_REQUEST_HEADERS")}
+        self.follower.actions.everywhere = not headers.isdisjoint(("cookie", "authorization"))
         politeness, patience = crawl_settings.politeness(settings), crawl_settings.patience(settings)
         self.dispatcher = Dispatcher(frontier, self.follower, site_stats, politeness, patience)
         self._authorizations = authorizations(seeds)
@@ -138,7 +145,7 @@ class FrontierSpider(Spider, CrawlOwner):
     def moved(self, fetch: Fetch, location: str) -> None:
         refusal = self.follower.redirect(fetch.entry, location, private=self.is_private(fetch.url))
         if refusal:
-            self.skip(fetch, refusal)
+            self.skip(fetch, str(gate_at(resolve(fetch.url, location) or fetch.url) or refusal))
         else:
             self.context.state.pages.moved(fetch.entry.lead.key, key_of(resolve(fetch.url, location) or fetch.url))
             self.dispatcher.done(fetch, End.MOVED)

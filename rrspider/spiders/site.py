@@ -5,13 +5,14 @@ from __future__ import annotations
 import re
 import time
 from collections.abc import AsyncIterator, Iterable
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 from scrapy import signals
 from scrapy.http import Response
 from w3lib.html import get_meta_refresh
 
+from rrspider import defaults
 from rrspider.context.owner import Item
 from rrspider.context.responses import Junk, header
 from rrspider.context.signals import before_last_commit
@@ -20,6 +21,7 @@ from rrspider.crawl.duplicates import Copies
 from rrspider.crawl.failures import GONE
 from rrspider.crawl.frontier.base import SEED, End
 from rrspider.crawl.frontier.sqlite import GlobalBestFirstFrontier, SqliteFrontier
+from rrspider.crawl.logins.arguments import with_logins
 from rrspider.crawl.options import CrawlOptions
 from rrspider.crawl.runs import (
     Crawl,
@@ -36,6 +38,7 @@ from rrspider.crawl.summary import joined_with, left_over
 from rrspider.errors import ArgumentError
 from rrspider.extraction import Extracted
 from rrspider.items import Page, Stored
+from rrspider.parsing.controls.gates import Gate, gate_of
 from rrspider.parsing.documents import Document, Unreadable
 from rrspider.parsing.documents.empty_pages import is_login, is_shell
 from rrspider.parsing.urls import key_of, resolve, site_of
@@ -57,11 +60,15 @@ class SiteSpider(FrontierSpider):
 
     def prepare(self, arguments: dict[str, Any]) -> None:
         given = arguments.pop("seeds", None) or self.settings["RRSPIDER_SEEDS"]
+        login, cookies = (str(arguments.pop(name, None) or "").strip() for name in ("login", "cookies"))
         options = CrawlOptions.parse(arguments)
         seeds = read_seeds(",".join(given) if isinstance(given, list | tuple) else str(given)) if given else None
         check_feeds(self.settings)
-        seeds = seeds or self._earlier_seeds()
-        self.begin(seeds, options, {"seeds": sorted(seed.url for seed in seeds), **options.to_json()})
+        seeds = with_logins(seeds or self._earlier_seeds(), login, cookies, partial(defaults.secret, self.settings))
+        purpose = {"seeds": sorted(seed.url for seed in seeds), **options.to_json()}
+        if logged_in := sorted(seed.url for seed in seeds if seed.login):
+            purpose["logged_in"] = logged_in
+        self.begin(seeds, options, purpose)
         self.connect_signals()
 
     def begin(self, seeds: list[Seed], options: CrawlOptions, purpose: dict[str, Any]) -> None:
@@ -119,11 +126,14 @@ class SiteSpider(FrontierSpider):
             self.moved(fetch, target)
             return ()
         entry, junk = fetch.entry, self.context.responses.junk(response)
-        copy = junk is None and self.copies.is_copy(entry.lead.key, response.body, document)
+        gate = gate_of(document)
+        copy = junk is None and gate is None and self.copies.is_copy(entry.lead.key, response.body, document)
         self._count(document)
-        private, nofollow = self.is_private(fetch.url), _forbids_following(response, document)
+        private, nofollow = self.is_private(fetch.url), gate == Gate.CONSENT or _forbids_following(response, document)
         copy |= self.follower.follow(entry, document, private=private, junk=junk is not None, nofollow=nofollow)
-        if junk is not None:
+        if gate is not None:
+            self.skip(fetch, str(gate), End.FETCHED)
+        elif junk is not None:
             self.drop(fetch, response, junk)
         elif copy:
             self.skip(fetch, "a copy of another page", End.FETCHED)

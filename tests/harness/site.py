@@ -24,6 +24,7 @@ class Hit:
     path: str  # as it was sent: a whole URL if the site is used as a proxy
     headers: Message
     at: float
+    body: bytes = b""
 
 
 def redirect(location, status=302, **headers):
@@ -73,8 +74,8 @@ class _Handler(BaseHTTPRequestHandler):
     protocol_version = "HTTP/1.1"
     disable_nagle_algorithm = True
 
-    def do_GET(self):
-        site, hit = self.server.site, Hit(self.command, self.path, self.headers, time.monotonic())
+    def do_GET(self, sent=b""):
+        site, hit = self.server.site, Hit(self.command, self.path, self.headers, time.monotonic(), sent)
         site.log.append(hit)
         reply = site.routes.get(self.path, site.fallback)
         reply = reply(hit) if callable(reply) else reply
@@ -90,8 +91,7 @@ class _Handler(BaseHTTPRequestHandler):
     do_HEAD = do_CONNECT = do_GET
 
     def do_POST(self):
-        self.rfile.read(int(self.headers.get("Content-Length", 0)))
-        self.do_GET()
+        self.do_GET(self.rfile.read(int(self.headers.get("Content-Length", 0))))
 
     do_DELETE = do_POST
 

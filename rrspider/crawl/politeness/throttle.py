@@ -60,6 +60,10 @@ class Pace:
 
     def start(self, now: float) -> None:
         self.active += 1
+        self.count(now)
+
+    def count(self, now: float) -> None:
+        """Note that a request is sent now."""
         self.started = now
         self.due = now + max(self.delay, self.penalty)
 

@@ -15,8 +15,9 @@ from scrapy_playwright.handler import ScrapyPlaywrightDownloadHandler
 
 from rrspider.context import crawl_settings
 from rrspider.context.responses import FETCH, NOT_A_PAGE
-from rrspider.middlewares.browser.request_proxy import Answer, CrawlingSpider, RequestProxy
+from rrspider.middlewares.browser.request_proxy import Answer, RequestProxy
 from rrspider.middlewares.browser.tab import Visit
+from rrspider.middlewares.side_requests import CrawlingSpider
 from rrspider.parsing.documents import Document, Unreadable
 from rrspider.parsing.documents.empty_pages import is_login, is_shell
 from rrspider.parsing.urls import origin_of, site_of

@@ -2,24 +2,26 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple, Protocol
+import re
+from typing import NamedTuple
 
 from scrapy import Request
-from scrapy.crawler import Crawler
 from scrapy.http import Response
 
-from rrspider.context import Context, crawl_settings
+from rrspider.context import crawl_settings
 from rrspider.context.responses import REDIRECTS
-from rrspider.crawl.dispatcher import Dispatcher
-from rrspider.crawl.options import CrawlOptions
+from rrspider.crawl.logins.action_filter import ACTS, AGREES
+from rrspider.middlewares.cookies import JAR
 from rrspider.middlewares.download_errors import of_exception
 from rrspider.middlewares.guard import REFUSED, VOUCHED
+from rrspider.middlewares.logins import SESSION
+from rrspider.middlewares.side_requests import KEEP_METHOD, MAX_HOPS, CrawlingSpider
+from rrspider.parsing.controls.actions import url_agrees
 from rrspider.parsing.urls import origin_of, resolve, site_of
 
-MAX_HOPS = 10
 CACHE_BYTES = 64 * 2**20  # of scripts, which a site's pages share and the browser would ask for each time
-KEEP_METHOD = (307, 308)
 _NOT_SENT = frozenset({"accept-encoding", "connection", "content-length", "host", "proxy-authorization", "user-agent"})
+_MUTATION = re.compile(rb'"query"\s*:\s*"(?:\s|\\n)*mutation\b')  # GraphQL
 _SECRET = ("authorization", "cookie")
 _NOT_RETURNED = frozenset({"connection", "content-encoding", "content-length", "refresh", "transfer-encoding"})
 
@@ -33,6 +35,7 @@ class ProxiedRequest(NamedTuple):
     method: str
     headers: dict[str, str]  # by their names in lower case
     body: bytes = b""
+    is_script: bool = False
 
 
 class Answer(NamedTuple):
@@ -52,17 +55,6 @@ class Answer(NamedTuple):
         return cls(response.status, headers, response.body)
 
 
-class CrawlingSpider(Protocol):
-    """What the browser needs of our spiders."""
-
-    crawler: Crawler
-    context: Context
-    options: CrawlOptions
-    dispatcher: Dispatcher
-
-    def is_private(self, url: str) -> bool: ...
-
-
 class RequestProxy:
     def __init__(self, spider: CrawlingSpider) -> None:
         self._spider = spider
@@ -70,9 +62,9 @@ class RequestProxy:
         self._scripts: dict[tuple[str, str], Answer] = {}  # the least recently used first
         self._cached_bytes = 0
 
-    async def fetch(self, proxied: ProxiedRequest, page: Request, seconds: float, *, script: bool) -> Answer:
+    async def fetch(self, proxied: ProxiedRequest, page: Request, seconds: float) -> Answer:
         """Redirects are followed here: told of one, Chromium would follow it unseen. Raises `Refused`."""
-        key = (origin_of(page.url), proxied.url)
+        key, script = (origin_of(page.url), proxied.url), proxied.is_script
         if script and (known := self._scripts.pop(key, None)):
             self._scripts[key] = known
             return known
@@ -99,7 +91,7 @@ class RequestProxy:
         private = spider.is_private(page.url)
         if not private and self._is_private_seed(url):
             raise Refused(REFUSED)
-        if reason := spider.dispatcher.refusal(url):
+        if reason := self._refusal(url, proxied):
             raise Refused(reason)
         headers: dict[str, str | bytes] = {name: value for name, value in proxied.headers.items() if _is_sent(name)}
         headers["user-agent"] = self._user_agent
@@ -111,11 +103,25 @@ class RequestProxy:
             "download_timeout": seconds,
             "dont_merge_cookies": True,
         }
+        if session := page.meta.get(SESSION):
+            if session.covers(url):
+                meta[JAR] = page.meta[JAR]
+            else:
+                headers.pop("cookie", None)
         request = Request(url, method=proxied.method, headers=headers, body=proxied.body, meta=meta)
         try:
             return await spider.crawler.engine.download_async(request)
         except Exception as problem:
             raise Refused(of_exception(problem).reason) from None
+
+    def _refusal(self, url: str, proxied: ProxiedRequest) -> str | None:
+        actions = self._spider.follower.actions
+        if not proxied.is_script:
+            if actions.acts(url) or (actions.is_logged_in(url) and _MUTATION.search(proxied.body)):
+                return ACTS
+            if url_agrees(url):
+                return AGREES
+        return self._spider.dispatcher.refusal(url)
 
     def _is_private_seed(self, url: str) -> bool:
         """The guard lets any link lead to a private host that the user has named. A script could do more there."""
@@ -138,7 +144,7 @@ def _redirected(proxied: ProxiedRequest, status: int, location: str) -> ProxiedR
     """As the Fetch standard has it, but that cookies don't follow to another origin either.
 
     >>> _redirected(ProxiedRequest("http://a.example/", "POST", {"cookie": "a=1"}, b"q"), 302, "//b.example/")
-    ProxiedRequest(url='http://b.example/', method='GET', headers={}, body=b'')
+    ProxiedRequest(url='http://b.example/', method='GET', headers={}, body=b'', is_script=False)
     """
     url = resolve(proxied.url, location)
     if url is None:

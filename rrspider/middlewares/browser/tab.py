@@ -103,11 +103,10 @@ class Visit:
         try:
             if self._proxied_requests > MAX_PROXIED:
                 raise Refused(f"more than {MAX_PROXIED} for one page")
-            proxied = ProxiedRequest(asked.url, asked.method, await asked.all_headers(), asked.post_data_buffer or b"")
+            headers, body = await asked.all_headers(), asked.post_data_buffer or b""
+            proxied = ProxiedRequest(asked.url, asked.method, headers, body, asked.resource_type == "script")
             seconds = max(self._deadline - time.monotonic(), LOOK_SECONDS)
-            return await self._request_proxy.fetch(
-                proxied, self._request, seconds, script=asked.resource_type == "script"
-            )
+            return await self._request_proxy.fetch(proxied, self._request, seconds)
         except Refused as refusal:
             self.refusals.setdefault(str(refusal), asked.url)
             return None

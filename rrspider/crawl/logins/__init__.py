@@ -1,0 +1,1 @@
+"""How the user asks for a login, and what a crawl must not do while it has one."""

@@ -1,0 +1,16 @@
+"""Logs in, and keeps the login alive. Only a crawl with `login` or `cookies` loads the modules of this package."""
+
+from scrapy.settings import Settings
+
+from rrspider.errors import ArgumentError
+
+SESSION = "rrspider_session"  # a request's meta key
+MIDDLEWARE = "rrspider.middlewares.logins.middleware.LoginMiddleware"
+PLACE = 560  # it sees a response after the pagers and the browser
+
+
+def enable_logins(settings: Settings) -> None:
+    """Raises `ArgumentError`."""
+    if not settings.getbool("COOKIES_ENABLED"):
+        raise ArgumentError("login and cookies need COOKIES_ENABLED")
+    settings["DOWNLOADER_MIDDLEWARES_BASE"][MIDDLEWARE] = PLACE

@@ -1,0 +1,107 @@
+"""The cookies and the secrets of one login."""
+
+from __future__ import annotations
+
+import html
+import re
+import time
+from dataclasses import dataclass, field
+from http.cookiejar import Cookie, DefaultCookiePolicy
+from typing import Any
+from urllib.parse import quote, quote_plus
+
+from scrapy.http.cookies import CookieJar
+from twisted.internet.defer import DeferredLock
+
+from rrspider.crawl.logins.arguments import part_for
+from rrspider.crawl.logins.cookie_files import SavedCookie, read_cookie_file
+from rrspider.crawl.logins.login import Login
+from rrspider.errors import ArgumentError
+from rrspider.parsing.urls import site_of
+from rrspider.parsing.urls.addresses import address_in, is_loopback
+from rrspider.parsing.urls.scope import domain_of
+
+LOCAL = ".local"  # what http.cookiejar appends to a host without a dot
+MIN_PASSWORD = 8  # characters: a shorter one, or a plain word, may be the page's own text
+MIN_TOKEN = 16
+
+_SESSION_COOKIE = re.compile(r"sess|sid|auth|token|jwt|log(?:in|ged)|remember", re.IGNORECASE)
+_FORGERY_COOKIE = re.compile(r"csrf|xsrf|verification", re.IGNORECASE)  # forms must repeat it
+
+
+class LoginFailed(Exception):
+    """Its message is the reason."""
+
+
+@dataclass(eq=False, repr=False)
+class Session:
+    login: Login
+    sites: list[str]  # of its seeds
+    user: str
+    password: str
+    jar: CookieJar | None = None  # each login gets a new one, so a late answer to an older one spoils nothing
+    origins: list[Any] = field(default_factory=list)  # local storage, for the browser
+    failure: str | None = None  # why its sites were given up
+    lock: DeferredLock = field(default_factory=DeferredLock)
+
+    # What shows whether it still holds.
+    witness: str | None = None  # the URL of a page that it has opened
+    witness_has_logout: bool = False
+    false_alarms: int = 0
+    futile_logins: int = 0  # in a row, after which no page opened
+
+    def covers(self, url: str) -> bool:
+        return domain_of(site_of(url)) in map(domain_of, self.sites)
+
+    def new_jar(self) -> CookieJar:
+        """Return a jar with what the cookies file has for this login, read anew. Raises `LoginFailed`."""
+        jar = CookieJar(DefaultCookiePolicy(strict_ns_domain=DefaultCookiePolicy.DomainStrictNonDomain))
+        if self.login.cookies:
+            try:
+                saved, self.origins = part_for(read_cookie_file(self.login.cookies), self.sites[0])
+            except ArgumentError as problem:
+                raise LoginFailed(str(problem)) from None
+            current = [cookie for cookie in saved if (cookie.expires or float("inf")) > time.time()]
+            if not (current or self.origins or self.login.url):
+                raise LoginFailed("its cookies have expired" if saved else "the cookies file has none of its cookies")
+            for cookie in current:
+                jar.set_cookie(_for_jar(cookie))
+        return jar
+
+    def without_secrets(self, body: bytes) -> bytes:
+        """Return a page without the password and the session's keys, in case that it repeats them."""
+        secrets = {cookie.value or "" for cookie in self.jar or () if _is_key(cookie)}
+        if len(self.password) >= MIN_PASSWORD and not (self.password.isalpha() or self.password.isdigit()):
+            secrets |= {spell(self.password) for spell in (str, html.escape, quote, quote_plus)}
+        for secret in secrets:
+            body = body.replace(secret.encode("utf-8", "replace"), b"")
+        return body
+
+
+def _is_key(cookie: Cookie) -> bool:
+    is_named = _SESSION_COOKIE.search(cookie.name) and not _FORGERY_COOKIE.search(cookie.name)
+    value = cookie.value or ""
+    return bool(is_named) and len(value) >= MIN_TOKEN and any(map(str.isdigit, value)) and "@" not in value
+
+
+def _for_jar(saved: SavedCookie) -> Cookie:
+    shared = saved.subdomains and "." in saved.host and address_in(saved.host) is None
+    domain = f".{saved.host}" if shared else saved.host if "." in saved.host else saved.host + LOCAL
+    return Cookie(
+        version=0,
+        name=saved.name,
+        value=saved.value,
+        port=None,
+        port_specified=False,
+        domain=domain,
+        domain_specified=shared,
+        domain_initial_dot=shared,
+        path=saved.path,
+        path_specified=True,
+        secure=saved.secure and not is_loopback(saved.host),  # browsers trust loopback without TLS
+        expires=int(saved.expires) if saved.expires else None,
+        discard=False,
+        comment=None,
+        comment_url=None,
+        rest={"HttpOnly": ""} if saved.http_only else {},
+    )
