@@ -31,10 +31,20 @@ class Typed(NamedTuple):
 
 
 def habit_of(columns: Iterable[Evidence], language: str) -> Way | None:
-    """How a template writes numbers: as its prices and measures show, or else as its language does."""
+    """Return how a template writes numbers: as its prices and measures show, or else as its language does.
+
+    Without either, prices such as "12.990 €" are taken for thousands, and so are the measures beside them.
+    """
     groups = [group for column in columns for group in column.amounts.values()]
     votes = [(group.parsed.number.shows, group.count) for group in groups if group.parsed.currency or group.parsed.unit]
-    return settle(votes) or way_of_language(language)
+    prices = [group for group in groups if group.parsed.currency not in {"", *MILLS} and group.parsed.number.ambiguous]
+    likely = [(_grouped_way(group.parsed.number), group.count) for group in prices]
+    return settle(votes) or way_of_language(language) or settle(likely)
+
+
+def _grouped_way(number: Readings[Decimal]) -> Way:
+    """Return the way in which an ambiguous number's separator groups thousands."""
+    return Way.FIRST if number.first is not None and is_whole(number.first) else Way.SECOND
 
 
 class Reading:
@@ -77,7 +87,7 @@ class Reading:
 
     def _likely_way(self, number: Readings[Decimal], currency: str) -> Way | None:
         """In a price "1.299" is thousands. Where the site's habit says otherwise it may be fuel, and is left open."""
-        grouped = Way.FIRST if number.first is not None and is_whole(number.first) else Way.SECOND
+        grouped = _grouped_way(number)
         if currency in MILLS:
             return self._habit or Way.FIRST
         return grouped if self._habit in (None, grouped) else None

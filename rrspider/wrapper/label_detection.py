@@ -30,6 +30,7 @@ MAX_LONE_LABELS = 25  # more one-off labels in one place are a glossary, which i
 RARE = 0.04  # of the strings in one place: so few end in a colon by chance
 MAX_FACT = 60  # characters: what follows a label and is longer is prose
 MAX_ASIDE = 3  # labels that one page has in a place of their own; more are a list's entries
+MIN_SAMPLES_FOR_OPTIONS = 4
 _NUMBERED = re.compile(r" \d")  # as "Act 2" is, and "ISBN-13" is not
 
 
@@ -40,6 +41,7 @@ class Occurrence(NamedTuple):
     marked: bool  # the markup says that it is a label: <th>, <dt>, a class, or a colon in the next string
     leads: bool  # it is the first of the two parts of a row, or bold at the start of one
     linked: bool  # in a link or a main heading
+    listed: bool = False  # it is all of an element that stands in a row of elements just like it
 
 
 def could_be_label(text: str) -> bool:
@@ -56,7 +58,9 @@ class Walk:
         self.sightings: list[Occurrence] = []
         self.ids: set[str] = set()
 
-    def visit(self, node: Node, place: tuple[str, ...], marked: bool, leads: bool, linked: bool) -> None:
+    def visit(
+        self, node: Node, place: tuple[str, ...], marked: bool, leads: bool, linked: bool, listed: bool = False
+    ) -> None:
         if "id" in node.attrs:
             self.ids.add(DIGITS.sub("", node.attrs["id"]))
         children = [child for child in node.children[:MAX_CHILDREN] if not isinstance(child, str) or child.strip()]
@@ -70,12 +74,13 @@ class Walk:
             )
         if len(children) > 1 and not (marked and len(children) == 2):
             marked = leads = False
+        is_list = _is_list_of_words(children)
         for index, child in enumerate(children):
             if len(self.sightings) >= MAX_TEXTS:
                 return
             after = children[index + 1] if index + 1 < len(children) else None
             if isinstance(child, str):
-                self._see(" ".join(child.split()), place, marked and index == 0, leads, linked)
+                self._see(" ".join(child.split()), place, marked and index == 0, leads, linked, listed)
             elif child.tag in UNWRAPPED:
                 self.visit(child, place, (marked and index == 0) or _marks_label(child, after, children), leads, linked)
             elif child.tag not in CONTROLS:
@@ -83,10 +88,27 @@ class Walk:
                 step = _step(child.tag, child.attrs.get("class", ""), column)
                 first = index == 0 and after is not None and _may_lead(child, after, children)
                 is_marked = (marked and index == 0) or _marks_label(child, after, children)
-                self.visit(child, (*place[-3:], step), is_marked, leads or first, linked or child.tag in _HEADINGS)
+                self.visit(
+                    child, (*place[-3:], step), is_marked, leads or first, linked or child.tag in _HEADINGS, is_list
+                )
 
-    def _see(self, text: str, place: tuple[str, ...], marked: bool, leads: bool, linked: bool) -> None:
-        self.sightings.append(Occurrence(text, self.page, place, marked or text[-1] in ":：", leads, linked))
+    def _see(
+        self, text: str, place: tuple[str, ...], marked: bool, leads: bool, linked: bool, listed: bool = False
+    ) -> None:
+        self.sightings.append(Occurrence(text, self.page, place, marked or text[-1] in ":：", leads, linked, listed))
+
+
+def _is_list_of_words(children: list[Node | str]) -> bool:
+    """Return whether they are list items, or spans of one class, each with one string in it."""
+    if len(children) < 2 or isinstance(first := children[0], str) or first.tag not in ("li", "span"):
+        return False
+    name = first.attrs.get("class", "").partition(" ")[0]
+    return (bool(name) or first.tag == "li") and all(
+        isinstance(one, Node)
+        and (one.tag, one.attrs.get("class", "").partition(" ")[0], len(one.children)) == (first.tag, name, 1)
+        and isinstance(one.children[0], str)
+        for one in children
+    )
 
 
 @lru_cache(8192)
@@ -223,6 +245,19 @@ class LabelDetector:
             twice > 0.12 or (bold and prose > 0.7 and len(group) < 0.8 * len(texts) * self.samples)
         )
 
+    def _options(self) -> set[str]:
+        """Return the words of lists that hold some of a few words on each page, as sizes do.
+
+        A label among them would keep its position, and would come before words that are new.
+        """
+        found: set[str] = set()
+        listed = [one._replace(place=one.place[:-1]) for one in self.sightings if one.listed]
+        for group in _by_place(listed) if self.samples >= MIN_SAMPLES_FOR_OPTIONS else ():
+            firsts = {one.page: one.text for one in reversed(group)}
+            if len(set(firsts.values())) > 1 and sum(self.pages[one.text] > 1 for one in group) >= 0.9 * len(group):
+                found.update(one.text for one in group)
+        return found
+
     def weak_labels(self) -> set[str]:
         """The usual texts, but not a value that is merely frequent in a list's column."""
         found = set()
@@ -236,7 +271,7 @@ class LabelDetector:
                 )
                 if once or (count > 1 and count >= 0.8 * self.sizes[group[0].place]):
                     found.add(text)
-        return found
+        return found - self._options()
 
     def prefixes(self) -> frozenset[str]:
         """What stands before a colon in most strings of its place, or before a short value on most samples."""

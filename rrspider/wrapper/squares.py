@@ -44,6 +44,7 @@ class Squares:
 
     def __init__(self, rows: Sequence[Row], fixed: set[Signature]) -> None:
         self._fixed = fixed
+        self._rows = rows
         self._symbols: dict[Signature, int] = {}
         self._exemplars: list[list[Signature]] = []
         for signature, _ in Counter(signature for row in rows for signature in row).most_common():
@@ -76,7 +77,7 @@ class Squares:
                 found.append(square._replace(score=square.score + self._naturalness(square.cuts, row)))
         if not found:
             return None
-        cuts = max(found).cuts
+        cuts = _with_headings_first(max(found).cuts, row)
         return self._under_headings(cuts, row, symbols) or cuts
 
     def _with_strays_adopted(self, symbols: list[int]) -> list[int]:
@@ -155,17 +156,29 @@ class Squares:
             return False
         if firsts[0].tag in ("td", "th"):
             return all(len(first.shapes) >= RICH - 1 and not first.strong for first in firsts) and _are_alike(firsts)
-        if firsts[0].tag in _LIST_ITEMS and len(records) > 2:
+        if (firsts[0].tag in _LIST_ITEMS and len(records) > 2) or _are_links_of_one_kind(records):
             return True
         counts = [count[delimiter] for count in self._counts if delimiter in count]
         shapes = min(sum(len(one.shapes) for one in record) for record in records)
         if len(records) <= MAX_TUPLE and (
-            (shapes <= 2 and _is_always(counts)) or (max(counts) <= 6 and _is_layout(firsts))
+            (shapes <= 2 and _is_always(counts) and not self._change_places(delimiter))
+            or (max(counts) <= 6 and _is_layout(firsts))
         ):
             return False
         if len(records) == 2 and firsts[0].tag not in _LIST_ITEMS and max(counts) < 3:
             return (shapes >= RICH or min(counts) == 1 or firsts[0].marks != PLAIN) and _are_alike(firsts)
         return True
+
+    def _change_places(self, symbol: int) -> bool:
+        """Return whether the same word stands at several positions, as "M" does among sizes. A field keeps its own."""
+        places = {
+            (word, place)
+            for row in self._rows
+            for place, one in enumerate(one for one in row if self._symbols[one] == symbol)
+            for word in one.words
+            if word[0] != "~" and one.marks != PLAIN and not one.label
+        }
+        return any(count > 2 for count in Counter(word for word, _ in places).values())
 
     def _naturalness(self, cuts: list[int], row: Row) -> float:
         """Between cuts that are as good: a record starts after a rule or a break, or at a heading or a link."""
@@ -186,6 +199,13 @@ class Squares:
         if not again or len(again) > 0.7 * (len(cuts) - 2) or again[-1] >= cuts[-2]:
             return None
         return [start, *again, cuts[-1]]
+
+
+def _with_headings_first(cuts: list[int], row: Row) -> list[int]:
+    """Return the cuts moved so that a heading starts the record below it, and never ends the one above it."""
+    if cuts[0] and all(row[cut - 1].tag in HEADINGS and row[cut].tag not in HEADINGS for cut in cuts[:-1]):
+        return [cut - 1 for cut in cuts[:-1]] + [cuts[-1] - (row[cuts[-1] - 1].tag in HEADINGS)]
+    return cuts
 
 
 def _weight(signature: Signature) -> float:
@@ -251,6 +271,15 @@ def _are_labelled_values(records: list[Row]) -> bool:
     seen = Counter(label for record in records for label in {one.label for one in record} - {"", UNKNOWN})
     own = sum(any(seen[one.label] == 1 for one in record) for record in records)
     return own >= max(2, 0.5 * len(records)) or (own > 0 and len(records) <= 3)
+
+
+def _are_links_of_one_kind(records: list[Row]) -> bool:
+    """Return whether they are text links into one folder with only marks between them, as a page's categories are."""
+    links = [one for record in records for one in record if _has_content(one) and "mark" not in one.shapes]
+    if len(links) != len(records) or any(one.tag != "a" or not one.size for one in links):
+        return False
+    folders = {frozenset(word for word in one.words if word[:1] == "~" and "/" in word) for one in links}
+    return len({(one.marks, one.shapes) for one in links}) == len(folders) == 1 and all(folders)
 
 
 def _are_alike(firsts: list[Signature]) -> bool:

@@ -27,6 +27,8 @@ def is_tuple(lists: Sequence[Sequence[Record]]) -> bool:
     """
     if len(lists) < 2 or not 2 <= (length := int(median(map(len, lists)) + 0.5)) <= MAX_TUPLE:
         return False
+    if _lead_to_pages_of_one_kind(lists):
+        return False
     places: list[Counter[str]] = [Counter() for _ in range(length + 1)]
     sizes = [0] * (length + 1)
     for records in lists:
@@ -48,6 +50,20 @@ def is_tuple(lists: Sequence[Sequence[Record]]) -> bool:
         return False  # single words in any number are tags, though they keep to one order
     needed = 0.75 if not steady else 0.3 if length <= 3 and len(lists) > 4 else 0.5
     return stamped > 0 and stamped >= needed * len(filled)
+
+
+def _lead_to_pages_of_one_kind(lists: Sequence[Sequence[Record]]) -> bool:
+    """Return whether each record has a link of its own, and all lead into one folder: cards, whatever their words."""
+    links = [_first_link(record) for records in lists for record in records[:MAX_TUPLE]]
+    if not all(links) or len(set(links)) < STEADY * len(links) or len(links) < 3 * len(lists):
+        return False
+    folders = {link.partition("?")[0].rstrip("/").rpartition("/")[0] for link in links}
+    return len(folders) == 1
+
+
+def _first_link(record: Record) -> str:
+    links = (token.node.find("a") for token in record if token.text is None)
+    return next((link.attrs.get("href", "") for link in links if link), "")
 
 
 def _stamps(record: Record, words: bool) -> set[str]:

@@ -28,6 +28,10 @@ _MAGNITUDE = re.compile(
     r"(?:[kmb]|mn|bn|mio|mrd|mil|mill?i\w+|bill?i\w+|trill?i\w+|thousand|lakhs?|cr|crores?|тыс|млн)\b|[万萬億亿千만억]",
     re.I,
 )
+_REDUCTION = re.compile(
+    r"\b(?:sav(?:e|ings?)|off|discount|spar(?:en?|st)|ersparnis|rabatt|[ée]conomi[sez]+|ahorr[ao]s?|risparmi[ao]?)\b",
+    re.IGNORECASE,
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,11 +64,20 @@ def read_amount(text: str, *, priced: bool = False) -> Amount | None:
         return Amount(number, digits)
     if currency := _currency(before, after, priced):
         return Amount(number, digits, currency)
-    if priced and not negative and (currency := _currency_among_words(before, after)):
+    if priced and not negative and not is_reduction(text) and (currency := _currency_among_words(before, after)):
         return Amount(number, digits, currency, remark=True)
     if not before and _is_unit(after, spaced=found["after"].startswith(" ")):
         return Amount(number, digits, unit=after)
     return None
+
+
+def is_reduction(text: str) -> bool:
+    """Return whether a text speaks of a sum that is saved, and not of one to pay.
+
+    >>> is_reduction("Save $5.00"), is_reduction("£5 off"), is_reduction("from £5"), is_reduction("£5 (20% off)")
+    (True, True, False, False)
+    """
+    return "%" not in text and _REDUCTION.search(text) is not None
 
 
 def _currency(before: str, after: str, priced: bool) -> str:

@@ -12,6 +12,10 @@ from functools import lru_cache
 from rrspider.parsing.values.locales import common_languages, date_words
 from rrspider.parsing.values.readings import Readings
 
+BUDDHIST_ERA = 543  # years ahead of the common era
+LATEST_YEAR = 2400  # a later one is of another era
+
+_THAI = re.compile("[\\u0e00-\\u0e7f]")
 _YEAR = re.compile(r"(?<!\d)[12]\d{3}(?!\d)")
 _TIME = re.compile(
     r"(?:T|\b)(?P<hour>\d\d?):(?P<rest>\d\d(?::\d\d(?:\.\d+)?)?) ?(?:(?P<half>[ap])\.?m\b\.?)?"
@@ -29,9 +33,15 @@ def read_date(text: str, language: str = "") -> Readings[date] | None:
     Readings(first=datetime.date(2024, 4, 3), second=datetime.date(2024, 3, 4))
     >>> read_date("Sonntag, 3. März 2024 um 14:30 Uhr").first.isoformat()
     '2024-03-03T14:30:00'
+    >>> read_date("29/2/2567", "th").first, read_date("3/5/2563")
+    (datetime.date(2024, 2, 29), None)
     """
-    if not _YEAR.search(text):
+    if not (year := _YEAR.search(text)):
         return None
+    if int(year[0]) > LATEST_YEAR:
+        if _main(language) != "th" and not _THAI.search(text):
+            return None
+        text = f"{text[: year.start()]}{int(year[0]) - BUDDHIST_ERA}{text[year.end() :]}"
     clock = None
     if found := _TIME.search(text):
         if (clock := _clock(found)) is None:

@@ -20,6 +20,7 @@ _FILLED = frozenset({"on", "full", "filled", "fill", "active", "checked", "selec
 _EMPTY = frozenset({"off", "empty", "o", "outline", "far", "inactive", "blank", "grey", "gray", "border"})
 _POSITIONS = frozenset({"first", "last", "odd", "even", "one", "two", "three", "four", "five"})
 _GRADED = re.compile(r"\d ?(?:stars?|out of|/ ?(?:5|10)\b|von|sur|étoiles?|Sterne|estrellas)", re.IGNORECASE)
+_EXACT = re.compile(r"(?<![\d(])\d(?:[.,]\d\d?\b| (?:from|of|out of)\b|/)")  # the rating is written beside the stars
 _NAME = re.compile(r"[^\W\d_]+(?: [^\W\d_]+){0,2}")
 
 Look = frozenset[str]  # the words in an icon's classes and file name
@@ -78,7 +79,7 @@ class StarCounter:
         is_named = is_rating(node)
         if not all(not look.isdisjoint(("star", "rating")) for look in looks) and not (is_named and len(stars) >= 5):
             return None
-        if _is_drawn_by_style(node, stars):
+        if _is_drawn_by_style(node, stars) or _EXACT.search(node.text()):
             return None
         self.rows += 1
         key = node.attrs.get("class", ""), looks[0]

@@ -11,6 +11,7 @@ from decimal import Decimal
 from typing import NamedTuple
 
 from rrspider.parsing.documents import Node
+from rrspider.parsing.values.amounts import is_reduction
 from rrspider.parsing.values.kinds import essence, find_price
 from rrspider.parsing.visible.hidden import is_for_screen_readers
 from rrspider.parsing.visible.nodes import Child, Copy, class_words, content_of, replace_below, short_texts
@@ -33,7 +34,7 @@ _WAS = r"was|rrp|uvp|statt|vorher|avant|antes|prima|(?:regular|original|old|list
 _NOW = r"now(?: only)?|jetzt(?: nur)?|maintenant|ahora|(?:sale|current|special) price(?: is)?"
 _CAPTION = re.compile(rf"^\s*(?:(?:{_WAS}|{_NOW})\b:?\s*)+", re.IGNORECASE)
 _OTHER_SUM = re.compile(
-    r"\b(?:sav(?:e|ings?)|off|spar\w+|[ée]conomi\w+|ahorr\w+|shipping|delivery)\b|^[-−–+]|/ ?\d* ?(?:k?g|m?l|oz|lb)\b",
+    r"\b(?:shipping|delivery)\b|^[-−–+]|/ ?\d* ?(?:k?g|m?l|oz|lb)\b",
     re.IGNORECASE,
 )
 _DIGITS = re.compile(r"(\d+(?:[.,' ]\d{3})*)(?:[.,](\d\d?))?(?!\d)")
@@ -119,7 +120,7 @@ def _may_be_current(texts: list[_Text], index: int, old: Node, was: str) -> bool
     if not find_price(price) and not (find_price(was) == "" and (_is_on_sale(one) or "price" in _words(one))):
         return False
     label = texts[index - 1].text if index and not _price_in(texts[index - 1].text) else ""
-    if _OTHER_SUM.search(one.text) or ("%" not in label and _OTHER_SUM.search(label)):
+    if any(is_reduction(text) or _OTHER_SUM.search(text) for text in (one.text, label)):
         return False
     if not _OTHER_SUM_WORDS.isdisjoint(_words(one)):
         return False

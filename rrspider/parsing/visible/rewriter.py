@@ -10,7 +10,8 @@ from rrspider.parsing.visible import hidden, old_prices
 from rrspider.parsing.visible.icons import RATING_CLASS, StarCounter, is_rating, is_star, label_as_text
 from rrspider.parsing.visible.joining import MAX_VALUE, is_fragment, is_part_of_word, join_values
 from rrspider.parsing.visible.nodes import Child, Copy, short_texts
-from rrspider.parsing.visible.tables import transposed
+from rrspider.parsing.visible.records import MIN_RECORDS, with_records_alike
+from rrspider.parsing.visible.tables import with_a_record_per_row
 
 MAX_PADDED_FRAGMENT = 80  # characters, with the white space around it
 _MEMO = "visible"
@@ -96,6 +97,8 @@ class _Rewriter:
                     changed[index] = [new]
         if changed:
             node = Copy(node, [one for at, child in enumerate(node.children) for one in changed.get(at, (child,))])
+        if len(node.children) > MIN_RECORDS:
+            node = with_records_alike(node)
         if self._fragments > fragments and len(node.children) > 1:
             node = join_values(node)
             if short_texts(node, MAX_VALUE) is None:
@@ -123,7 +126,7 @@ class _Rewriter:
         if tag == "mark" and len(parent.children) > 1:
             return node.children
         if tag == "table":
-            return [transposed(node)]
+            return [with_a_record_per_row(node)]
         if old_prices.is_old_price(node):
             self._old_prices[old:] = [node]
         return [node]

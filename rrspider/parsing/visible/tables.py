@@ -1,4 +1,4 @@
-"""Transposes a table that has its headers down the side, so that each thing that it compares is a row."""
+"""Makes each row of a table a whole record: headers down the side go to the top, and group headings into a column."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 from rrspider.parsing.documents import Node
 from rrspider.parsing.values.kinds import kind_of
-from rrspider.parsing.visible.nodes import Copy
+from rrspider.parsing.visible.nodes import Child, Copy, replace_below
 
 MAX_ROWS = 100
 MAX_COLUMNS = 50
@@ -18,12 +18,42 @@ CLEARLY = 0.15  # so much more alike must the cells of a row be than those of a 
 _QUANTITY = re.compile(r"\d[\d.,]* ?(\D{1,8})")
 
 
-def transposed(table: Node) -> Node:
-    """Return the table with rows and columns swapped if its rows are properties. Else return it as it is."""
+def with_a_record_per_row(table: Node) -> Node:
+    """Return the table transposed, or with a column for its group headings, or else as it is."""
     rows = _rows(table)
+    swapped = _transposed(table, rows)
+    return swapped if swapped is not table else _with_group_column(table, rows)
+
+
+def _with_group_column(table: Node, rows: list[Node]) -> Node:
+    if len(rows) < 4 or len(headers := _cells(rows[0])) < 2 or any(cell.tag != "th" for cell in headers):
+        return table
+    if not _heads_group(rows[1]) or sum(map(_heads_group, rows)) > len(rows) / 2:
+        return table
+    changed: dict[Node, list[Child]] = {rows[0]: [Copy(rows[0], [*headers, Copy(rows[0], ["Group"], {}, "th")])]}
+    for row in rows[1:]:
+        cells = _cells(row)
+        if _heads_group(row):
+            heading, changed[row] = cells[0], []
+        elif len(cells) == len(headers):
+            changed[row] = [Copy(row, [*cells, Copy(heading, [heading.text()], {}, "td")])]
+    return replace_below(table, changed)
+
+
+def _heads_group(row: Node) -> bool:
+    cells = _cells(row)
+    return len(cells) == 1 and "colspan" in cells[0].attrs and 0 < len(cells[0].text()) <= MAX_HEADER
+
+
+def _cells(row: Node) -> list[Node]:
+    return [cell for cell in row.children if isinstance(cell, Node) and cell.tag in ("td", "th")]
+
+
+def _transposed(table: Node, rows: list[Node]) -> Node:
+    """Return the table with rows and columns swapped, if its rows are properties."""
     if not 2 <= len(rows) <= MAX_ROWS:
         return table
-    grid = [[cell for cell in row.children if isinstance(cell, Node) and cell.tag in ("td", "th")] for row in rows]
+    grid = list(map(_cells, rows))
     grid = [cells for cells in grid if len(cells) > 1]  # one cell alone is a section's heading
     if len(grid) < 2 or not 3 <= len(grid[0]) <= MAX_COLUMNS or any(len(cells) != len(grid[0]) for cells in grid):
         return table
