@@ -42,6 +42,15 @@ def test_numbers_in_any_locale(values, numbers):
     assert typed(values) == {"x": numbers}
 
 
+def test_without_a_language_prices_in_thousands_decide_the_measures_beside_them():
+    assert typed(["45.500 km"], beside=["8.900 €"])["x"] == [45500]
+
+
+def test_a_saving_is_not_a_price():
+    found = typed(["$7.00", "$9.00", "$8.00", "Save $2.00"], "price")
+    assert (found["price"][-1], found["price_text"][-1]) == (None, "Save $2.00")
+
+
 def test_an_open_separator_follows_the_templates_prices_then_its_language():
     assert typed(["1.234"], language="de") == {"x": [1234]}
     assert typed(["1.234"], language="en") == {"x": [D("1.234")]}

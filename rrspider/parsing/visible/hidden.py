@@ -10,8 +10,8 @@ from rrspider.parsing.visible.nodes import class_words, has_text, short_texts, w
 MAX_HIDDEN = 80  # characters: a longer hidden text is a tab or a folded section, which a click shows
 MAX_DIALOG = 20_000
 
-HIDING_CLASS = re.compile(r"(?:^|\s)(?:(?:is-|u-)?hidden|hide|d-none|sortkey)(?:\s|$)")
-SCREEN_READER_CLASS = re.compile(r"sr-only|sr-text|screen-?reader|visually-?hidden|offscreen", re.IGNORECASE)
+_HIDING_CLASS = re.compile(r"(?:^|\s)(?:(?:is-|u-)?hidden|hide|d-none|sortkey)(?:\s|$)")
+_SCREEN_READER_CLASS = re.compile(r"sr-only|sr-text|screen-?reader|visually-?hidden|offscreen", re.IGNORECASE)
 CONSENT_NAME = re.compile(r"cookie|consent|gdpr|onetrust", re.IGNORECASE)
 _HIDING_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.IGNORECASE)
 _SHOWN_ON_WIDE_SCREENS = re.compile(r":(?:block|inline|flex|grid|table)|\bd-\w\w-(?!none)|visible|show")
@@ -36,7 +36,7 @@ def is_hidden_text(node: Node, parent: Node) -> bool:
 
 def is_consent_dialog(node: Node) -> bool:
     """Return whether `node` asks for consent to cookies. A recipe for cookies has a main heading or no button."""
-    names = " ".join(node.attrs.get(name, "") for name in ("id", "class", "aria-label"))
+    names = f"{node.attrs.get('id', '')} {node.attrs.get('class', '')} {node.attrs.get('aria-label', '')}"
     is_named = bool(CONSENT_NAME.search(names)) and not _DIALOG_WORDS.isdisjoint(words_in(names))
     if not is_named and node.attrs.get("role") not in ("dialog", "alertdialog"):
         return False
@@ -47,14 +47,14 @@ def is_consent_dialog(node: Node) -> bool:
 
 
 def is_for_screen_readers(node: Node) -> bool:
-    return SCREEN_READER_CLASS.search(node.attrs.get("class", "")) is not None
+    return _SCREEN_READER_CLASS.search(node.attrs.get("class", "")) is not None
 
 
 def _is_hidden(node: Node) -> bool:
     if "hidden" in node.attrs or _HIDING_STYLE.search(node.attrs.get("style", "")):
         return True
     classes = node.attrs.get("class", "")
-    return bool(HIDING_CLASS.search(classes)) and not _SHOWN_ON_WIDE_SCREENS.search(classes)
+    return bool(_HIDING_CLASS.search(classes)) and not _SHOWN_ON_WIDE_SCREENS.search(classes)
 
 
 def _is_continued_by(sibling: Node | str, node: Node) -> bool:

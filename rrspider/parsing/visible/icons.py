@@ -14,8 +14,8 @@ MAX_FIGURE = 20
 FULL_ROW = 5  # stars
 MAX_ROW = 10
 
-RATING_CLASS = re.compile(r"(?:(?<![a-z])(?:stars?|rating)|Stars?|Rating)(?![a-z])")
-_ICON_TAGS = frozenset({"i", "span", "svg", "img", "li", "div", "em", "b"})
+_RATING_CLASS = re.compile(r"(?:(?<![a-z])(?:stars?|rating)|Stars?|Rating)(?![a-z])")
+ICON_TAGS = frozenset({"i", "span", "svg", "img", "li", "div", "em", "b", "p"})
 _FILLED = frozenset({"on", "full", "filled", "fill", "active", "checked", "selected", "fas", "solid"})
 _EMPTY = frozenset({"off", "empty", "o", "outline", "far", "inactive", "blank", "grey", "gray", "border"})
 _POSITIONS = frozenset({"first", "last", "odd", "even", "one", "two", "three", "four", "five"})
@@ -29,7 +29,7 @@ Look = frozenset[str]  # the words in an icon's classes and file name
 def label_as_text(node: Node, parent: Node) -> Node | None:
     """Return a copy with its aria-label or title as its text, if that is all that a widget or an icon says."""
     label = " ".join((node.attrs.get("aria-label") or node.attrs.get("title") or "").split())
-    if not label or len(label) > MAX_LABEL or node.tag not in _ICON_TAGS | {"p", "ul"} or node.tag == "img":
+    if not label or len(label) > MAX_LABEL or node.tag not in ICON_TAGS or node.tag == "img":
         return None
     if (texts := short_texts(node, MAX_ROW)) is None or any(map(str.isalnum, "".join(texts))):
         return None
@@ -99,7 +99,7 @@ class StarCounter:
 
 @lru_cache(8192)
 def _names_rating(classes: str) -> bool:
-    return RATING_CLASS.search(classes) is not None
+    return _RATING_CLASS.search(classes) is not None
 
 
 def _is_figure(child: Child) -> bool:
@@ -108,7 +108,7 @@ def _is_figure(child: Child) -> bool:
 
 
 def _is_icon(child: Child) -> bool:
-    return isinstance(child, Node) and child.tag in _ICON_TAGS and not has_text(child)
+    return isinstance(child, Node) and child.tag in ICON_TAGS and not has_text(child)
 
 
 def _look(icon: Node) -> Look:

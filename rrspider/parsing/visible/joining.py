@@ -7,14 +7,15 @@ from functools import lru_cache
 
 from rrspider.parsing.documents import Node
 from rrspider.parsing.values.kinds import find_currency, find_date
+from rrspider.parsing.values.locales import currency_of
 from rrspider.parsing.visible.nodes import Child, Copy, class_words, short_texts
 
-MAX_FRAGMENT = 6  # characters
+MAX_FRAGMENT = 12  # characters
 MAX_VALUE = 24
 MAX_CHILDREN = 24
 MAX_PIECES = 5
 
-_PIECE_TAGS = frozenset("span sup sub small b strong i em big bdi abbr div font data ins".split())  # noqa: SIM905
+PIECE_TAGS = frozenset("span sup sub small b strong i em big bdi abbr div font data ins".split())  # noqa: SIM905
 _CENTS_WORDS = frozenset({"cents", "cent", "decimal", "decimals", "fraction", "pence"})
 _SIGN = r"[^\d\s.,|/()%:+-]{1,4}\.?"
 _AMOUNT = re.compile(  # "|" stands where one string ends and the next begins
@@ -26,10 +27,11 @@ _EXPONENT = re.compile(r"[^\W\d_]\|(?:\d|[®™])|\d\|(?:st|nd|rd|th|er|e)")
 
 
 @lru_cache(4096)
-def is_fragment(text: str) -> bool:
-    """Return whether a short text may be a piece of a price or a date."""
-    text = text.strip()
-    return len(text) <= MAX_FRAGMENT and (any(map(str.isdigit, text)) or bool(text and find_currency(text)))
+def count_pieces(text: str) -> int:
+    """Return 1 for a text that may be a piece of a price or a date, and 2 for a currency, which needs a number."""
+    if any(map(str.isdigit, text)):
+        return 1
+    return 2 if currency_of(text.rstrip(".")) or text.endswith(("$", "£", "¥")) else 0
 
 
 def join_values(node: Node) -> Node:
@@ -38,7 +40,7 @@ def join_values(node: Node) -> Node:
         return node
     pieces = [_pieces_of(child) for child in node.children]
     filled = [index for index, found in enumerate(pieces) if found != []]
-    if len(filled) < 2:
+    if sum(bool(found) for found in pieces) < 2:
         return node
     children = list(node.children)
     end = len(filled)
@@ -64,10 +66,10 @@ def is_part_of_word(node: Node, before: Child) -> bool:
 
 def _pieces_of(child: Child) -> list[str] | None:
     """Return the strings of a child that could be part of a value, or None."""
-    if not isinstance(child, str) and child.tag not in _PIECE_TAGS:
+    if not isinstance(child, str) and child.tag not in PIECE_TAGS:
         return None
     texts = short_texts(child, MAX_VALUE)
-    if texts is None or (not isinstance(child, str) and any(one.tag not in _PIECE_TAGS for one in child.elements())):
+    if texts is None or (not isinstance(child, str) and any(one.tag not in PIECE_TAGS for one in child.elements())):
         return None
     return texts
 

@@ -21,12 +21,9 @@ MAX_PRICE = 60  # characters of a price with its label
 MAX_GROUP = 200  # characters of an element that holds both prices
 
 STRUCK_TAGS = frozenset({"del", "s", "strike"})
-FORMER_CLASS = re.compile(
-    r"strike|line-?through|crossed|(?<![a-z])(?:old|was|before|compare|previous|orig|regular|list|rrp)", re.IGNORECASE
-)
 _STRUCK_WORDS = frozenset({"strike", "strikethrough", "striked", "through", "linethrough", "crossed"})
 _OLD_WORDS = frozenset({"old", "oldprice", "was", "wasprice", "before", "compare", "previous", "original", "rrp"})
-_USUAL_WORDS = frozenset({"regular", "list", "listprice"})  # old only beside a price that is marked as reduced
+_USUAL_WORDS = frozenset({"regular", "list"})  # old only beside a price that is marked as reduced
 _SALE_WORDS = frozenset({"sale", "saleprice", "special", "now", "current", "final", "new", "offer", "reduced"})
 _OTHER_SUM_WORDS = frozenset({"save", "saving", "savings", "unit", "shipping", "delivery", "installment", "badge"})
 _RECORD_TAGS = frozenset({"li", "td", "tr", "article", "section", "body"})
@@ -48,7 +45,8 @@ class _Text(NamedTuple):
 def is_old_price(node: Node) -> bool:
     """Return whether `node` is one price that is struck out, or that its class calls a former one."""
     words = class_words(node)
-    is_named = not words.isdisjoint(_OLD_WORDS | _USUAL_WORDS) and words.isdisjoint(("no", "has", "with"))
+    is_named = not words.isdisjoint(_OLD_WORDS) or ("price" in words and not words.isdisjoint(_USUAL_WORDS))
+    is_named = is_named and words.isdisjoint(("no", "has", "with"))
     if not (_is_struck(node) or is_named) or node.tag in _RECORD_TAGS - {"li"}:
         return False
     text = " ".join(short_texts(node, MAX_PRICE) or ())

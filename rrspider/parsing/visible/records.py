@@ -25,7 +25,10 @@ def with_records_alike(node: Node) -> Node:
     records = [child for child in node.children if isinstance(child, Node) and child.tag in _RECORD_TAGS]
     if len(records) <= MIN_RECORDS:
         return node
-    look, count = Counter(map(_part, records)).most_common(1)[0]
+    looks = list(map(_part, records))
+    if not 1 < len(set(looks)) <= len(looks) - MIN_RECORDS + 1:
+        return node
+    look, count = Counter(looks).most_common(1)[0]
     if count < MIN_RECORDS or not 0 < len(records) - count <= min(MAX_ODD, count - 1):
         return node
     first, *others = [record for record in records if _part(record) == look][:MIN_RECORDS]

@@ -3,28 +3,27 @@
 from __future__ import annotations
 
 import copy
+import re
 from functools import lru_cache
 
 from rrspider.parsing.documents import Document, Node
 from rrspider.parsing.visible import hidden, old_prices
-from rrspider.parsing.visible.icons import RATING_CLASS, StarCounter, is_rating, is_star, label_as_text
-from rrspider.parsing.visible.joining import MAX_VALUE, is_fragment, is_part_of_word, join_values
-from rrspider.parsing.visible.nodes import Child, Copy, short_texts
+from rrspider.parsing.visible.icons import ICON_TAGS, StarCounter, is_rating, is_star, label_as_text
+from rrspider.parsing.visible.joining import MAX_FRAGMENT, PIECE_TAGS, count_pieces, is_part_of_word, join_values
+from rrspider.parsing.visible.nodes import Child, Copy
 from rrspider.parsing.visible.records import MIN_RECORDS, with_records_alike
 from rrspider.parsing.visible.tables import with_a_record_per_row
 
-MAX_PADDED_FRAGMENT = 80  # characters, with the white space around it
+MAX_JOINED_DEPTH = 4  # levels between a piece of a value and the element that holds all of it
 _MEMO = "visible"
-_TELLING_TAGS = old_prices.STRUCK_TAGS | {"table", "mark", "sup", "sub"}
-_TELLING_ATTRIBUTES = frozenset({"style", "hidden", "role", "aria-label", "title"})
-_TELLING_CLASSES = (
-    hidden.HIDING_CLASS,
-    hidden.SCREEN_READER_CLASS,
-    hidden.CONSENT_NAME,
-    old_prices.FORMER_CLASS,
-    RATING_CLASS,
-)
 _UNREAD = frozenset({"select", "textarea", "noscript", "pre", "code", "button"})
+
+# A quick test that lets most elements pass without a look at any rule. It must catch all that a rule applies to.
+_RULE_TAGS = old_prices.STRUCK_TAGS | _UNREAD | {"table", "mark", "sup", "sub"}
+_RULE_ATTRIBUTES = frozenset({"id", "style", "hidden", "role", "aria-label", "title"})
+_RULE_CLASS = re.compile(
+    "hid|d-none|sortkey|sr-|screen|cookie|consent|gdpr|onetrust|star|rating|price|strike|through|crossed|old|was|rrp"
+)
 
 
 def visible_page(document: Document) -> Document:
@@ -42,14 +41,31 @@ def visible_page(document: Document) -> Document:
 
 
 @lru_cache(16_384)
-def _is_telling(classes: str) -> bool:
-    return any(pattern.search(classes) for pattern in _TELLING_CLASSES)
+def _class_may_matter(classes: str) -> bool:
+    return _RULE_CLASS.search(classes.lower()) is not None
+
+
+def _attributes_may_matter(node: Node) -> bool:
+    attrs = node.attrs
+    return (
+        ("id" in attrs and hidden.CONSENT_NAME.search(attrs["id"]) is not None)
+        or ("style" in attrs and _style_may_matter(attrs["style"]))
+        or (node.tag in ICON_TAGS and ("aria-label" in attrs or "title" in attrs))
+        or "dialog" in attrs.get("role", "")
+        or "hidden" in attrs
+    )
+
+
+def _style_may_matter(style: str) -> bool:
+    style = style.lower()
+    return "none" in style or "hidden" in style or "line-through" in style
 
 
 class _Rewriter:
     def __init__(self) -> None:
         self._stars = StarCounter()
-        self._fragments = 0  # texts seen so far that may be a piece of a value, less those in larger elements
+        self._pieces = 0  # of values, in the elements that are being rewritten
+        self._height = 0  # how many elements have ended since the last piece
         self._old_prices: list[Node] = []  # whose current price has not been found yet
 
     def rewrite_body(self, body: Node) -> Node:
@@ -61,56 +77,56 @@ class _Rewriter:
         """Rewrite a region that many pages have only once, unless the result depends on what is around it."""
         if _MEMO in memo:
             return memo[_MEMO]
-        before = self._fragments, len(self._old_prices), self._stars.rows
+        before = self._pieces, len(self._old_prices), self._stars.rows
         rewritten = self._rewrite(region)
-        if before == (self._fragments, len(self._old_prices), self._stars.rows):
+        if before == (self._pieces, len(self._old_prices), self._stars.rows):
             memo[_MEMO] = rewritten
         return rewritten
 
     def _rewrite(self, node: Node) -> Node:
-        fragments, old = self._fragments, len(self._old_prices)
-        changed: dict[int, list[Child]] = {}
-        has_icon = False
+        pieces, old = self._pieces, len(self._old_prices)
+        changed: dict[int, list[Child]] | None = None
+        has_star = False
         for index, child in enumerate(node.children):
             if isinstance(child, str):
-                if child != " " and len(child) < MAX_PADDED_FRAGMENT and is_fragment(child):
-                    self._fragments += 1
+                if child != " " and len(text := child.strip()) <= MAX_FRAGMENT and (count := count_pieces(text)):
+                    self._pieces, self._height = self._pieces + count, 0
                 continue
             attrs = child.attrs
-            if child.tag in _TELLING_TAGS or (
+            if child.tag in _RULE_TAGS or (
                 attrs
                 and (
-                    ("class" in attrs and _is_telling(attrs["class"]))
-                    or not _TELLING_ATTRIBUTES.isdisjoint(attrs)
-                    or ("id" in attrs and _is_telling(attrs["id"]))
+                    ("class" in attrs and _class_may_matter(attrs["class"]))
+                    or (not _RULE_ATTRIBUTES.isdisjoint(attrs) and _attributes_may_matter(child))
                 )
             ):
-                if not has_icon and is_star(child):
-                    has_icon = True
+                if not has_star and is_star(child):
+                    has_star = True
                     if counted := self._stars.count(node):
                         return counted
-                if (replacement := self._replace(child, node, index)) != [child]:
-                    changed[index] = replacement
-            elif child.children and child.tag not in _UNREAD:
+                replacement = self._replace(child, node, index)
+            else:
                 new = self._rewrite(child) if child.memo is None else self._rewrite_shared(child, child.memo)
-                if new is not child:
-                    changed[index] = [new]
+                if new is child:
+                    continue
+                replacement = [new]
+            if replacement != [child]:
+                changed = changed or {}
+                changed[index] = replacement
         if changed:
             node = Copy(node, [one for at, child in enumerate(node.children) for one in changed.get(at, (child,))])
         if len(node.children) > MIN_RECORDS:
             node = with_records_alike(node)
-        if self._fragments > fragments and len(node.children) > 1:
-            node = join_values(node)
-            if short_texts(node, MAX_VALUE) is None:
-                self._fragments = fragments
+        if self._pieces > pieces:
+            node = self._join(node, pieces)
         return self._pair_prices(node, old) if len(self._old_prices) > old else node
 
     def _replace(self, node: Node, parent: Node, index: int) -> list[Child]:
         """Return what stands in place of an element that a rule may apply to."""
-        tag, attrs = node.tag, node.attrs
+        tag = node.tag
         if tag in _UNREAD:
             return [node]
-        if attrs:
+        if node.attrs:
             if hidden.is_hidden_text(node, parent) or hidden.is_consent_dialog(node):
                 return []
             if hidden.is_for_screen_readers(node) and old_prices.repeats_price(node, parent):
@@ -130,6 +146,14 @@ class _Rewriter:
         if old_prices.is_old_price(node):
             self._old_prices[old:] = [node]
         return [node]
+
+    def _join(self, node: Node, before: int) -> Node:
+        """Join the pieces in `node`, and forget them unless a larger element may hold the rest of their value."""
+        joined = join_values(node) if self._pieces - before > 1 and len(node.children) > 1 else node
+        self._height += 1
+        if node.tag not in PIECE_TAGS or self._height > MAX_JOINED_DEPTH:
+            self._pieces = before
+        return joined
 
     def _pair_prices(self, node: Node, start: int) -> Node:
         """Give each old price below `node` to its current price, or leave it for a larger element to do so."""

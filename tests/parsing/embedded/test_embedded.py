@@ -37,6 +37,42 @@ def test_a_product_gives_plain_fields_with_the_important_first():
     ]
 
 
+LISTED = {"price": "60", "priceType": "https://schema.org/StrikethroughPrice"}
+
+
+@pytest.mark.parametrize(
+    "offers, old",
+    [
+        ({"priceSpecification": [LISTED, {"price": "45", "validForMemberTier": "Gold"}, {"price": "50"}]}, "60"),
+        ({"price": "50", "priceSpecification": LISTED}, "60"),
+        ({"offers": [{"price": "70"}, {"price": "50"}], "lowPrice": "50"}, None),
+        ({"priceSpecification": {"price": "50", "priceType": "ListPrice"}}, None),
+        ({"@id": "#offer"}, "60"),
+    ],
+)
+def test_the_price_is_what_anyone_pays_now(offers, old):
+    named = {"@type": "Offer", "@id": "#offer", "priceSpecification": [LISTED, {"price": "50"}]}
+    data = read(script([KETTLE | {"offers": offers}, named]))
+    assert (data["price"], data.get("old_price")) == ("50", old)
+
+
+def test_an_offer_may_hold_its_product():
+    data = read(script({"@type": "Offer", "price": "50", "itemOffered": {"@type": "Product", "name": "Copper kettle"}}))
+    assert data == {"title": "Copper kettle", "price": "50"}
+
+
+def test_microdata_may_start_at_the_root_and_a_meta_tag_may_have_two_names():
+    html = (
+        '<html itemscope itemtype="https://schema.org/Book"><meta name="image" property="og:image" content="/1.jpg">'
+        '<h1 itemprop="name">Tides</h1><span hidden itemprop="isbn">0140449132</span>'
+    )
+    assert embedded_data(parse(html, URL)) == {
+        "title": "Tides",
+        "isbn": "0140449132",
+        "image": "https://shop.example/1.jpg",
+    }
+
+
 def test_a_page_without_embedded_data_gives_nothing():
     assert read("<title>Kettle</title><script>var a = {name: 'x'}</script>") == {}
 
