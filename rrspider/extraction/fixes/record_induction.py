@@ -44,14 +44,14 @@ def taught_records(pages: Sequence[Page]) -> Rule:
 
 
 def _candidate(element: Element, shown: Page, pages: Sequence[Page]) -> _Candidate | None:
-    """Return the best selector for the element and its like, if there are several on some page."""
+    """Return the best selector for the element and its like, if some page has several side by side."""
     scored = []
     for query, worth in dict(routes_to(Location(element, "", "", (0, 0)))).items():
         own = [hit.element for hit in select(shown.document, query)]
         if element in own:
             found = [[hit.element for hit in select(page.document, query)] for page in pages]
             records = [_records_among(matches, element) for matches in found]
-            if any(len(some) > 1 for some in records) and all(map(_holds_examples, pages, found)):
+            if any(map(_has_siblings, records)) and all(map(_holds_examples, pages, found)):
                 count = sum(map(len, records))
                 scored.append((count + STRAY * (sum(map(len, found)) - count), worth, query, records))
     if not scored:
@@ -77,6 +77,10 @@ def _records_among(matches: Sequence[Element], model: Element) -> list[Element]:
             if nested or place.matches(Place.of(match)):
                 records[match] = None
     return list(records)
+
+
+def _has_siblings(records: Sequence[Element]) -> bool:
+    return len({record.getparent() for record in records}) < len(records)
 
 
 def _holds_examples(page: Page, matches: Sequence[Element]) -> bool:

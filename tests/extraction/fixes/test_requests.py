@@ -100,6 +100,7 @@ RECORDS = {
     "terms": ("<dl>{}</dl>", "<dt>{}</dt><dd>{}</dd>"),
     "headings": ('<div class="talk">{}</div>', "<h4>{}</h4><p>{}</p><hr>"),
     "labels": ("<ol>{}</ol>", "<li><p><b>By:</b> <span>{}</span></p><p><b>Says:</b> <span>{}</span></p></li>"),
+    "value last": ("<ol>{}</ol>", "<li><q>{1}</q> <cite>{0}</cite> <u>{0}'s page</u></li>"),
     "parts": ("<ol>{}</ol>", '<li class="c"><footer><cite>{}</cite> says:</footer><div><p>{}</p></div></li>'),
 }
 TALKS = [
