@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from rrspider.export.report.sites import SiteView, findings_of, freshness_by_site
-from rrspider.export.report.templates import view_of
+from rrspider.export.report.templates import TemplateView, view_of
 from rrspider.extraction import Options, StoredCrawl
 from rrspider.extraction.fixes import Fixes
 from rrspider.parsing.documents import Limits, Reader
@@ -74,6 +74,7 @@ class Surveyor:
         self.pages: dict[str, Counter[str]] = defaultdict(Counter)  # the kept ones, by site and template
         self._verdicts: dict[str, Counter[str]] = defaultdict(Counter)
         self._records = {record.site: record for record in state.site_stats}
+        self._views: dict[tuple[str, str], tuple[object, TemplateView]] = {}
         known = {template.name for template in stored_crawl.templates()}
         for site, template, verdict, count in state.pages.counts():
             self._verdicts[site][verdict] += count
@@ -90,21 +91,28 @@ class Surveyor:
 
     def site(self, name: str, *, snapshots: bool) -> SiteView:
         """Return the site with its findings. This reads a sample of each template's pages."""
-        verdicts, stored_crawl = self._verdicts[name], self.stored_crawl
+        verdicts, fixes = self._verdicts[name], self.stored_crawl.postprocessor.fixes
         site = SiteView(self._records.get(name) or SiteRecord(name), kept=self.pages[name].total())
         site.junk, site.gone = verdicts[Verdict.JUNK], verdicts[Verdict.GONE]
-        asking, size = self.asking if self.asked else None, self._snapshot_size if snapshots else 0
-        for template, count in self.pages[name].items():
-            if stored_crawl.postprocessor.fixes.drops(template):
-                continue
-            rows = self.state.pages.rows(Verdict.KEPT, template=template, site=name)
-            site.templates.append(view_of(stored_crawl, asking, stored_crawl.template(template), rows, count, size))
+        site.templates = [self._view(name, one, snapshots) for one in self.pages[name] if not fixes.drops(one)]
         site.templates.sort(key=lambda view: (not view.lost, view.loose, -view.pages))
         if site.junk and snapshots:  # a false alarm is likeliest among the lowest scores
             junk = self.state.pages.rows(Verdict.JUNK, site=name)
             site.dropped = nsmallest(DROPPED, junk, key=lambda row: row.junk_score or 0)
         site.findings = findings_of(site)
         return site
+
+    def _view(self, site: str, name: str, snapshot: bool) -> TemplateView:
+        """Return the template's view. Its pages are read again only if its fixes or the asked fields have changed."""
+        stamp = self.asked, self.stored_crawl.postprocessor.fixes.rules(name)
+        known, view = self._views.get((site, name), (None, None))
+        if view is None or known != stamp or (snapshot and not view.snapshot):
+            rows = self.state.pages.rows(Verdict.KEPT, template=name, site=site)
+            asking, size = self.asking if self.asked else None, self._snapshot_size if snapshot else 0
+            template = self.stored_crawl.template(name)
+            view = view_of(self.stored_crawl, asking, template, rows, self.pages[site][name], size)
+            self._views[site, name] = stamp, view
+        return view
 
     def _matters(self, name: str) -> bool:
         record = self._records.get(name) or SiteRecord(name)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -19,19 +19,30 @@ from rrspider.terminal import counted
 
 
 def write_report(survey: Survey, target: Path, options: Sequence[str] = ()) -> None:
-    """`options` are added to each command that the report offers."""
-    environment = Environment(
-        loader=PackageLoader("rrspider.data", "report"),
+    """Write the report as one file. `options` are added to each command that it offers."""
+    with replaced_file(target) as draft, draft.open("w", encoding="utf-8") as file:
+        file.writelines(report_parts(survey, options))
+
+
+def report_parts(survey: Survey, options: Sequence[str] = (), home: str = "") -> Iterator[str]:
+    """Yield the report's HTML. `home` is the address of the review that serves it, if any."""
+    template = environment(options).get_template("report/report.html")
+    return map(writable, template.generate(survey=survey, policy=POLICY, home=home))
+
+
+def environment(options: Sequence[str] = ()) -> Environment:
+    """Return the Jinja environment of the report and the review."""
+    made = Environment(
+        loader=PackageLoader("rrspider", "data"),
         autoescape=True,
         undefined=StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters |= {"number": "{:,}".format, "counted": counted, "when": when, "period": period, "brief": brief}
-    environment.globals |= {"advice": Advice(options), "AGES": list(AGES), "ORIGINS": ORIGINS, "Grade": Grade}
-    parts = environment.get_template("report.html").generate(survey=survey, policy=POLICY, version=__version__)
-    with replaced_file(target) as draft, draft.open("w", encoding="utf-8") as file:
-        file.writelines(map(writable, parts))
+    made.filters |= {"number": "{:,}".format, "counted": counted, "when": when, "period": period, "brief": brief}
+    made.globals |= {"advice": Advice(options), "AGES": list(AGES), "ORIGINS": ORIGINS, "Grade": Grade}
+    made.globals["version"] = __version__
+    return made
 
 
 def when(moment: float) -> str:
@@ -49,7 +60,7 @@ def period(days: float) -> str:
 
 
 def brief(value: object, limit: int = 120) -> str:
-    """A value of any shape in a few words.
+    """Return a value of any shape in a few words.
 
     >>> brief(["a", "b"]), brief([{"by": "Ann"}]), brief(None), brief("abcdef", 4)
     ('a · b', '1 row', '', 'abc…')

@@ -8,12 +8,14 @@ from html import escape
 from itertools import takewhile
 
 from rrspider.parsing.documents import Document, Node
+from rrspider.parsing.urls import resolve
 
 MAX_STYLES = 20_000  # characters; more is a framework, of which half would be in files that we don't have
 MAX_TEXT = 1_500  # of one run of text
 MAX_LABELS = 3  # places where a field's name is written; its other places are only coloured
 MENU_LINKS = 8  # a block without fields that is mostly this many links is folded, so that the fields show at once
 LONG_PREAMBLE = 25  # texts before the first field; without its style sheets, such a page opens on its header
+CLICKABLE_SIZE = 2_000_000  # characters
 GIST = 60  # characters that stand for what is folded
 POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src data:; base-uri 'none'; form-action 'none'"
 
@@ -35,38 +37,52 @@ _BEFORE = (
 _AFTER = """
 img{background:repeating-linear-gradient(45deg,#e6e6e6 0 6px,#f0f0f0 6px 12px)}
 html,body,[data-way],[data-field]{visibility:visible!important;opacity:1!important}
+[data-folded]{font:12px/1.6 system-ui,sans-serif;color:#888}
+"""
+_MARKS = """
 [data-field]{outline:2px solid hsl(var(--hue) 65% 45%);background-color:hsl(var(--hue) 90% 60%/.16)!important}
 [data-label]::after{content:attr(data-label);display:inline-block;margin-left:5px;padding:0 5px;border-radius:3px;
 vertical-align:middle;font:600 11px/16px system-ui,sans-serif;color:#fff;background:hsl(var(--hue) 65% 35%)}
-[data-folded]{font:12px/1.6 system-ui,sans-serif;color:#888}
+"""
+_CLICK_MARKS = """
+[data-n]{cursor:pointer;pointer-events:auto!important;user-select:text!important}
+[data-mark=field]{outline:1px solid #3b74d966;outline-offset:1px;border-radius:2px}
+[data-n][data-hover]{outline:2px dashed #e08600;outline-offset:1px}
+[data-mark=source]{outline:2px solid #2563d9;outline-offset:1px;border-radius:2px;background:#2563d926!important}
+[data-n][data-picked]{outline:2px solid #e08600;outline-offset:1px;border-radius:2px;background:#e086002e!important}
 """
 
 
 def hue_of(position: int) -> int:
-    """Steps of the golden angle keep any number of neighbours apart."""
+    """Return a field's colour. Steps of the golden angle keep any number of neighbours apart."""
     return (210 + position * 137) % 360
 
 
 def snapshot(document: Document, places: Mapping[str, Sequence[Node]], hues: Mapping[str, int], size: int) -> str:
-    """About `size` characters of HTML. Past half of that, only what holds a field is written.
+    """Return about `size` characters of HTML. Past half of that, only what holds a field is written.
 
     `hues` has the fields to show, the most important first.
     """
-    writer = _Writer(places, hues, size)
-    writer.find_ways(document.body)
-    if lead := next((places[path][0] for path in hues if places.get(path)), None):
-        writer.lead_with(lead, document.body)
-    writer.children(document.body)
+    return _page(document, _Writer(places, hues, size), _MARKS)
+
+
+def clickable_snapshot(document: Document, places: Mapping[str, Sequence[Node]]) -> str:
+    """Return the page with each element's place among `document.body.elements()` in `data-n`, and no field marked."""
+    return _page(document, _NumberingWriter(document, places), _CLICK_MARKS)
+
+
+def _page(document: Document, writer: _Writer, marks: str) -> str:
+    writer.write_body(document.body)
     styles = "\n".join(document.styles)
     return (
         f'<!doctype html><meta charset="utf-8"><meta http-equiv="Content-Security-Policy" content="{POLICY}">'
         f"<style>{_BEFORE}</style><style>{inert_css(styles) if len(styles) <= MAX_STYLES else ''}</style>"
-        f"<style>{_AFTER}</style><body{_attributes(document.body)}>{''.join(writer.parts)}"
+        f"<style>{_AFTER}{marks}</style><body{_attributes(document.body)}>{''.join(writer.parts)}"
     )
 
 
 def places_by_text(document: Document, data: Mapping[str, object]) -> dict[str, list[Node]]:
-    """For the values that no wrapper locates (fixes, embedded data): the first element that says just that."""
+    """Return the first element that says just each value, for those that no wrapper locates (fixes, embedded data)."""
     wanted = {value for value in data.values() if isinstance(value, str)}
     found: dict[str, Node] = {}
     for node in document.body.elements():
@@ -76,7 +92,7 @@ def places_by_text(document: Document, data: Mapping[str, object]) -> dict[str, 
 
 
 def inert_css(css: str) -> str:
-    """Without what loads a file, could hide that in an escape, or ends the style element; and nothing covers the page.
+    """Return the CSS without what loads a file, hides that in an escape, ends the element or covers the page.
 
     >>> inert_css("@import 'a.css'; p { background: URL(b.png); position: fixed }")
     ' ; p { background:  ; position: static }'
@@ -93,26 +109,33 @@ class _Writer:
         self._fields: dict[Node, list[str]] = {}
         self._labels: dict[Node, list[str]] = {}
         self._ways: set[Node] = set()  # the elements that are or hold a field
-        self._to_lead: set[Node] = set()  # what stands before these is folded
+        self._first = next((places[path][0] for path in hues if places.get(path)), None)
+        self._to_first: set[Node] = set()  # what stands before these is folded
         for path, nodes in places.items():
             for number, node in enumerate(nodes if path in hues else ()):
                 self._fields.setdefault(node, []).append(path)
                 if number < MAX_LABELS:
                     self._labels.setdefault(node, []).append(path)
 
-    def find_ways(self, node: Node) -> bool:
-        below = [self.find_ways(child) for child in node.children if isinstance(child, Node)]
+    def write_body(self, body: Node) -> None:
+        self._find_ways(body)
+        if self._first:
+            self._open_at(self._first, body)
+        self._children(body)
+
+    def _find_ways(self, node: Node) -> bool:
+        below = [self._find_ways(child) for child in node.children if isinstance(child, Node)]
         if any(below) or node in self._fields:
             self._ways.add(node)
         return node in self._ways
 
-    def lead_with(self, lead: Node, body: Node) -> None:
-        before = list(takewhile(lambda node: node is not lead, body.elements()))
+    def _open_at(self, first: Node, body: Node) -> None:
+        before = list(takewhile(lambda node: node is not first, body.elements()))
         if sum(map(_has_own_text, before)) > LONG_PREAMBLE:
-            self._to_lead = {lead, *(node for node in before if node in self._ways and lead in node.elements())}
+            self._to_first = {first, *(node for node in before if node in self._ways and first in node.elements())}
 
-    def children(self, node: Node) -> None:
-        start = next((at for at, child in enumerate(node.children) if child in self._to_lead), 0)
+    def _children(self, node: Node) -> None:
+        start = next((at for at, child in enumerate(node.children) if child in self._to_first), 0)
         preamble = Node("div", {}, node.children[:start])
         if node.tag not in _TABULAR and len(text := preamble.text()) > GIST:
             self._write(f"<details data-folded><summary>{escape(text[:GIST])}…</summary>")
@@ -128,22 +151,33 @@ class _Writer:
                 return
             if isinstance(child, str):
                 self._write(escape(child[:MAX_TEXT], quote=False) + "…" * (len(child) > MAX_TEXT))
-            elif child in self._ways or (self._room > self._size / 2 and not _unseen(child)):
+            elif child in self._ways or (self._room > self._size / 2 and self._is_worth_showing(child)):
                 self._element(child)
 
+    def _is_worth_showing(self, node: Node) -> bool:
+        return not _unseen(node)
+
     def _element(self, node: Node) -> None:
-        attributes = _attributes(node) + self._highlight(node)
         if node not in self._ways and _is_menu(node):
-            text = node.text()[:MAX_TEXT]
-            self._write(f"<details data-folded><summary>{escape(text[:GIST])}…</summary>{escape(text)}</details>")
-        elif node.tag in ("br", "hr"):
+            self._write(f"<details data-folded><summary>{escape(node.text()[:GIST])}…</summary>")
+            self._menu(node)
+            self._write("</details>")
+        else:
+            self._unfolded(node)
+
+    def _menu(self, node: Node) -> None:
+        self._write(escape(node.text()[:MAX_TEXT]))
+
+    def _unfolded(self, node: Node) -> None:
+        attributes = _attributes(node) + self._highlight(node)
+        if node.tag in ("br", "hr"):
             self._write(f"<{node.tag}>")
         elif node.tag == "img":
             self._write(f'<img src="{_BLANK}" alt=""{attributes}>')
         else:
             tag = node.tag if node.tag in _KEPT else "div" if node.tag in _BLOCKS else "span"
             self._write(f"<{tag}{attributes}>")
-            self.children(node)
+            self._children(node)
             self._write(f"</{tag}>")
 
     def _highlight(self, node: Node) -> str:
@@ -157,6 +191,27 @@ class _Writer:
     def _write(self, markup: str) -> None:
         self.parts.append(markup)
         self._room -= len(markup)
+
+
+class _NumberingWriter(_Writer):
+    """Writes all that might be clicked: also images, and the links of folded menus."""
+
+    def __init__(self, document: Document, places: Mapping[str, Sequence[Node]]) -> None:
+        super().__init__(places, dict.fromkeys(places, 0), CLICKABLE_SIZE)
+        self._base = document.base
+        self._numbers = {node: number for number, node in reversed(list(enumerate(document.body.elements())))}
+
+    def _is_worth_showing(self, node: Node) -> bool:
+        is_picture = node.tag not in _DROPPED and not node.is_hidden and node.find("img") is not None
+        return is_picture or super()._is_worth_showing(node)
+
+    def _menu(self, node: Node) -> None:
+        self._unfolded(node)
+
+    def _highlight(self, node: Node) -> str:
+        written = node.attrs.get("href" if node.tag == "a" else "src" if node.tag == "img" else "")
+        address = f' data-address="{escape(url)}"' if written and (url := resolve(self._base, written)) else ""
+        return f' data-n="{self._numbers[node]}"{address}' + " data-way" * (node in self._ways)
 
 
 def _attributes(node: Node) -> str:

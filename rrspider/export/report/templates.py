@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from math import ceil
@@ -12,6 +12,7 @@ from typing import Any
 from rrspider.export.column_stats import Evidence
 from rrspider.export.column_types import Reading, Typing, habit_of
 from rrspider.export.exporter import records_say_more
+from rrspider.export.report.doubts import doubt_about
 from rrspider.export.report.snapshot import hue_of, places_by_text, snapshot
 from rrspider.extraction import StoredCrawl, Template
 from rrspider.extraction.data_paths import paths_of
@@ -40,6 +41,11 @@ class FieldView:
     example: str = ""
     example_url: str = ""
     lost: bool = False
+    doubt: str = ""  # why it deserves a look
+
+    @property
+    def name(self) -> str:
+        return self.path.rpartition(".")[2]
 
     @property
     def fill(self) -> float:
@@ -56,6 +62,8 @@ class TemplateView:
     fields: list[FieldView] = field(default_factory=list)
     rows: Sequence[tuple[str, Data]] = ()  # with the URL of their page
     asked: dict[str, float] = field(default_factory=dict)  # the share of its rows that have each asked field
+    answers: dict[str, object] = field(default_factory=dict)  # a value of each
+    answered_by: str = ""  # the path of the list whose records give them, if the pages don't
     of_records: bool = False  # the rows are a list's
     designs: int = 1
     wrapper: str = ""
@@ -79,17 +87,17 @@ def view_of(
     pages: int,
     snapshot_size: int,
 ) -> TemplateView:
-    """`rows` are all the template's kept pages, and `pages` is their number. `asking` knows the asked fields."""
+    """Return what a sample shows. `rows` are all the template's kept pages, and `asking` knows the asked fields."""
     sample: list[tuple[PageRow, Fixed]] = []
     language = ""
-    for row, document in _spread(stored_crawl, rows, pages, LOOSE_SAMPLE if template.loose else SAMPLE):
+    for row, document in sample_of(stored_crawl, template, rows, pages):
         language = language or document.lang
         sample.append((row, stored_crawl.postprocessor.read(document, template, row.layout)))
 
     view = TemplateView(template.name, pages, len(sample), template.loose, designs=len(template.layouts))
-    view.fields = _fields(stored_crawl, template, [fixed for _, fixed in sample], language)
+    view.fields = field_views(stored_crawl, template, [fixed for _, fixed in sample], language)
     if asking and sample:
-        view.asked = _answered(asking, asking.template(template.name), [fixed for _, fixed in sample])
+        _answer(view, asking, asking.template(template.name), [fixed for _, fixed in sample])
     records = [(row.url, record) for row, fixed in sample[:ROWS] for record in fixed.records]
     view.of_records = bool(records) and not template.loose
     view.rows = (records if view.of_records else [(row.url, fixed.data) for row, fixed in sample])[:ROWS]
@@ -106,11 +114,11 @@ def view_of(
     return view
 
 
-def _spread(
-    stored_crawl: StoredCrawl, rows: Iterable[PageRow], pages: int, most: int
+def sample_of(
+    stored_crawl: StoredCrawl, template: Template, rows: Iterable[PageRow], pages: int
 ) -> Iterator[tuple[PageRow, Document]]:
-    """Pages at even steps through the crawl: the heavier they are, the fewer."""
-    due = 0
+    """Yield pages at even steps through the template's rows: the heavier they are, the fewer."""
+    due, most = 0, LOOSE_SAMPLE if template.loose else SAMPLE
     for number, row in enumerate(rows):
         if number < due:
             continue
@@ -123,23 +131,30 @@ def _spread(
         yield row, document
 
 
-def _answered(asking: StoredCrawl, template: Template, sample: Sequence[Fixed]) -> dict[str, float]:
+def _answer(view: TemplateView, asking: StoredCrawl, template: Template, sample: Sequence[Fixed]) -> None:
+    """Note in the view how well the sample answers the asked fields."""
     if not template.loose:
         asking.postprocessor.choose_on(template, sample[:ENOUGH_SAMPLES])  # or it would read its samples again
     answers = [asking.postprocessor.present(template, fixed) for fixed in sample]
     rows = [row for answer in answers for row in (answer.records if records_say_more(answer) else [answer.data])]
-    return {name: fmean(bool(row.get(name)) for row in rows) for name in rows[0]}
+    view.asked = {name: fmean(bool(row.get(name)) for row in rows) for name in rows[0]}
+    view.answers = {name: next(filter(None, (row.get(name) for row in rows)), None) for name in rows[0]}
+    if any(map(records_say_more, answers)):
+        view.answered_by = asking.postprocessor.fixes.path(template.name, template.model.main_list or "") or ""
 
 
-def _fields(stored_crawl: StoredCrawl, template: Template, sample: Sequence[Fixed], language: str) -> list[FieldView]:
+def field_views(
+    stored_crawl: StoredCrawl, template: Template, sample: Sequence[Fixed], language: str
+) -> list[FieldView]:
+    """Return each field with its type, its fill rate and any doubt about it."""
     known = dict(paths_of(stored_crawl.fields(template)))
     views = {} if template.loose else {path: FieldView(path, 0) for path in known}
     evidence: dict[str, Evidence] = {}
-    holders: Counter[str] = Counter()  # pages, and the records of each list
+    holders: dict[str, list[Data]] = defaultdict(list)  # pages, and the records of each list
     lists: set[str] = set()
     for fixed in sample:
         for prefix, record in _records(fixed.data):
-            holders[prefix] += 1
+            holders[prefix].append(record)
             for name, value in record.items():
                 view = views.setdefault(prefix + name, FieldView(prefix + name, 0))
                 view.filled += bool(value)
@@ -156,18 +171,23 @@ def _fields(stored_crawl: StoredCrawl, template: Template, sample: Sequence[Fixe
     lost = stored_crawl.lost(template)
     for position, (path, view) in enumerate(views.items()):
         view.hue, view.lost = hue_of(position), path in lost
-        view.of = holders[path[: path.rfind(".") + 1]]
+        view.of = len(holders[path.removesuffix(view.name)])
         view.origin = known[path].origin if path in known else ""
         if holders[f"{path}."]:
             view.type = "table"
         elif path in evidence:
             family = Typing.of({"": Reading(evidence[path], habit)}).family
             view.type = f"list of {family}" if path in lists else family
+    for prefix, records in holders.items():
+        own = [view for path, view in views.items() if path == prefix + view.name]
+        columns = {view.path: [record.get(view.name) for record in records] for view in own}
+        for view in own:
+            view.doubt = "no longer found" if view.lost else doubt_about(view.path, view.origin, columns)
     return list(views.values())
 
 
 def _records(data: Data, prefix: str = "") -> Iterator[tuple[str, Data]]:
-    """The data and every record nested in it, each with the start of its fields' paths."""
+    """Yield the data and every record nested in it, each with the start of its fields' paths."""
     yield prefix, data
     for name, value in data.items():
         for element in value if isinstance(value, list) else ():

@@ -117,7 +117,7 @@ def test_in_chromium_a_hostile_site_runs_nothing_and_loads_nothing(tmp_path, ser
         marked = tab.frame_locator("iframe").locator("[data-field=title]")
         assert marked.inner_text() == f"{title}1"
         assert marked.is_visible()
-        assert shlex.split(tab.locator(".command").first.text_content())[-1] == f"{title}1"
+        assert shlex.split(tab.locator(".fields .command").first.text_content())[-1] == f"{title}1"
         assert tab.evaluate("document.scripts.length") == 0
         assert tab.evaluate("document.documentElement.scrollWidth <= innerWidth")
     assert [each for each in requests if not each.startswith(("file:", "data:"))] == []

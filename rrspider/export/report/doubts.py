@@ -1,0 +1,33 @@
+"""Says why a column deserves a look."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+
+ENOUGH_ROWS = 5  # fewer show no pattern
+SPARSE = 0.1
+
+Values = Sequence[object]  # one for each row
+
+
+def doubt_about(path: str, origin: str, columns: Mapping[str, Values]) -> str:
+    """Return the reason to doubt one of a table's columns, or nothing. The user's own fixes are not doubted.
+
+    >>> columns = {"a": list("vwxyz"), "b": list("vwxyz"), "c": list("xxxxx")}
+    >>> [doubt_about(path, "label", columns) for path in columns]
+    ['', 'repeats a', 'the same in every row']
+    """
+    values = columns[path]
+    filled = [value for value in values if value]
+    if values and not filled:
+        return "empty in every row"
+    if origin == "fix":
+        return ""
+    if len(filled) >= ENOUGH_ROWS:
+        if all(value == filled[0] for value in values):
+            return "the same in every row"
+        if (first := next(name for name, others in columns.items() if others == values)) != path:
+            return f"repeats {first.rpartition('.')[2]}"
+    if origin == "position":
+        return "its name is a guess"
+    return "empty in nearly all rows" if len(filled) < SPARSE * len(values) else ""
