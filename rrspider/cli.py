@@ -15,6 +15,7 @@ COMMANDS = {
     "demo": "crawl a generated shop on this machine and show its tables",
     "crawl": "crawl sites into items (crawl site), or find what has changed (crawl refresh)",
     "show": "list the templates, or show one's fields and wrapper",
+    "review": "check the tables in your browser, and fix them with a click",
     "report": "write one HTML page about the crawl",
     "export": "write typed tables: CSV, SQLite, Excel or Parquet; or the pages as WARC",
     "fix": "teach, rename or drop a field",

@@ -47,7 +47,7 @@ def test_commands_and_their_options():
         short_desc = run = None
 
     commands = {name: import_module(f"rrspider.commands.subcommands.{name}").Command() for name in cli.COMMANDS}
-    assert {name: set(re.findall(r"--?\w+", row[0])) for name, row in table("Commands").items()} == {
+    assert {name: set(re.findall(r"--?\w[\w-]*", row[0])) for name, row in table("Commands").items()} == {
         name: flags_of(command) - flags_of(Plain()) for name, command in commands.items()
     }
 

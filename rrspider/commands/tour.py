@@ -43,6 +43,7 @@ def tour(folder: Path) -> None:
     console.print("\nTry next", style="bold")
     console.print(f"  Open {(folder / 'report.html').resolve().as_uri()}")
     console.print(f"  cd {folder}")
+    console.print("  rrspider review                              # the tables beside their pages; a click makes a fix")
     console.print("  rrspider show                                # the templates and their fields")
     console.print("  rrspider export shop.xlsx --fields title,price,sku")
     console.print("And on a site of your own, in another folder:")
@@ -50,7 +51,7 @@ def tour(folder: Path) -> None:
 
 
 def _run(console: Console, folder: Path, *words: str) -> None:
-    """With this very package, and whatever the environment says, with the demo's own state and no proxy."""
+    """Run a command of this very package, whatever the environment says, with the demo's own state and no proxy."""
     console.print(f"\n$ rrspider {' '.join(words)}", style="bold")
     env = {name: value for name, value in os.environ.items() if not name.startswith(("RRSPIDER_", "SCRAPY_"))}
     env["PYTHONPATH"] = os.pathsep.join(filter(None, [str(Path(rrspider.__file__).parents[1]), env.get("PYTHONPATH")]))
@@ -60,7 +61,7 @@ def _run(console: Console, folder: Path, *words: str) -> None:
 
 
 def _preview(path: Path, width: int) -> Table:
-    """The first rows, in as many of the page's own columns as fit."""
+    """Return the first rows, in as many of the page's own columns as fit."""
     with path.open(encoding="utf-8", newline="") as file:
         columns = [column for column in zip(*islice(csv.reader(file), ROWS + 1), strict=True) if column[0] not in _KEYS]
     shown, left_out = [], []

@@ -1,0 +1,177 @@
+"""The review's routes. Pages are rendered here, and the script only swaps their parts and handles keys and clicks."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import wraps
+from importlib.resources import files
+from threading import Lock
+from typing import Any, ParamSpec, TypeVar
+
+from flask import Flask, Response, request, send_file, url_for
+from flask.typing import ResponseReturnValue
+
+from rrspider.errors import UserError
+from rrspider.export.escaping import writable
+from rrspider.export.report.collect import survey_of
+from rrspider.export.report.render import environment, report_parts
+from rrspider.export.report.snapshot import POLICY, clickable_snapshot
+from rrspider.export.table import slug
+from rrspider.review import actions
+from rrspider.review.downloads import Download
+from rrspider.review.draft import Example, Step
+from rrspider.review.guard import protect
+from rrspider.review.session import Session
+from rrspider.review.sheets import left_out_of, sheet_of
+from rrspider.review.sources import sources_of
+from rrspider.terminal import counted
+
+GRADING_SECONDS = 0.4  # for one request; the page asks again until all sites are graded
+MAX_REQUEST = 2**20  # bytes
+
+P = ParamSpec("P")
+R = TypeVar("R")
+
+
+def create_app(session: Session, port: int, token: str) -> Flask:
+    """Return the web application for a session."""
+    app = Flask(__name__, static_folder=None)
+    app.config["MAX_CONTENT_LENGTH"] = MAX_REQUEST
+    protect(app, port, token)
+    views = Views(session)
+    for view in (views.sites, views.schema, views.report, views.site, views.grade, views.page, views.sources):
+        app.get("/" if view == views.sites else f"/{view.__name__}")(views.alone(view))
+    for action in (views.edit, views.teach, views.save, views.undo, views.ask, views.load):
+        app.post(f"/{action.__name__}")(views.alone(action))
+    app.get("/review.js")(views.script)
+    app.get("/download/<any(xlsx, csv):format_>")(views.download)
+    app.register_error_handler(UserError, views.problem)
+    return app
+
+
+class Views:
+    def __init__(self, session: Session) -> None:
+        self._session = session
+        self._lock = Lock()
+        self._environment = environment()
+        self._environment.globals |= {"url_for": url_for, "session": session}
+
+    def alone(self, view: Callable[P, R]) -> Callable[P, R]:
+        """Return the view so that it has the session to itself, which shows the draft as it is by then."""
+
+        @wraps(view)
+        def locked(*args: P.args, **kwargs: P.kwargs) -> R:
+            with self._lock:
+                self._session.apply()
+                return view(*args, **kwargs)
+
+        return locked
+
+    def sites(self) -> str:
+        return self._page("sites.html", lambda: self._survey(GRADING_SECONDS))
+
+    def schema(self) -> str:
+        seconds = GRADING_SECONDS if self._session.asked else 0
+        return self._page("schema.html", lambda: self._survey(seconds))
+
+    def report(self) -> str:
+        return "".join(report_parts(survey_of(self._session.surveyors), home=url_for("sites")))
+
+    def site(self) -> str:
+        return self._page("site.html", self._site)
+
+    def grade(self) -> str:
+        return self._render("grade.html", site=self._session.grade(request.args["name"]))
+
+    def page(self) -> Response:
+        """The stored page for the frame. It shares our origin, so that our script can mark it, but runs nothing."""
+        sample = self._session.sample(request.args["template"])
+        page = sample.page(request.args.get("id", 0, int))
+        places = sample.surveyor.stored_crawl.locate(page.document, sample.template, page.row.layout)
+        policy = f"{POLICY}; sandbox allow-same-origin; frame-ancestors 'self'"
+        return Response(
+            writable(clickable_snapshot(page.document, places)), headers={"Content-Security-Policy": policy}
+        )
+
+    def sources(self) -> ResponseReturnValue:
+        sample = self._session.sample(request.args["template"])
+        page = sample.page(request.args.get("id", 0, int))
+        return sources_of(page, sample.surveyor.stored_crawl, sample.template, request.args.get("list", ""))
+
+    def edit(self) -> ResponseReturnValue:
+        form = request.form
+        template, action, name = form["template"], form["action"], form.get("name", "")
+        return self._add(actions.edit(self._session, template, form.get("field"), action, name, "everywhere" in form))
+
+    def teach(self) -> ResponseReturnValue:
+        form = request.form
+        example = Example(form.get("page", 0, int), form["value"], form.get("node", type=int))
+        click = actions.Click(example, *(flag in form for flag in ("whole", "refines", "amends", "several")))
+        return self._add(actions.teach(self._session, form["template"], form["field"], click))
+
+    def save(self) -> ResponseReturnValue:
+        draft = self._session.draft
+        count = draft.unsaved
+        draft.save()
+        return {"message": f"Saved {counted(count, 'change')} in {draft.file}."}
+
+    def undo(self) -> ResponseReturnValue:
+        step = self._session.draft.undo()
+        return {"message": f"Undone: {step.label} in {step.template}."}
+
+    def ask(self) -> ResponseReturnValue:
+        names = [actions.as_name(name) for name in request.form["fields"].split(",") if name.strip()]
+        self._session.asked = tuple(dict.fromkeys(names))
+        return {}
+
+    def load(self) -> ResponseReturnValue:
+        self._session.load()
+        return {}
+
+    def script(self) -> Response:
+        return Response(files("rrspider.data").joinpath("review/review.js").read_bytes(), mimetype="text/javascript")
+
+    def download(self, format_: str) -> Response:
+        session, site = self._session, request.args.get("site")
+        with self._lock:
+            fields = session.asked if "asked" in request.args else ()
+            job = Download([state.folder for state in session.states], session.draft.text, session.limits, site, fields)
+        name = f"{slug(site or 'tables')}.{'zip' if format_ == 'csv' else format_}"
+        return send_file(job.written(format_), as_attachment=True, download_name=name)
+
+    def problem(self, problem: UserError) -> ResponseReturnValue:
+        text = str(problem)
+        if request.accept_mimetypes.best == "application/json":
+            return {"error": text[0].upper() + text[1:] if text.startswith("cannot ") else text}, 400
+        return self._render("problem.html", notice=None, problem=text), 400
+
+    def _site(self) -> dict[str, Any]:
+        session, name = self._session, request.args["name"]
+        templates = session.templates(name)
+        values: dict[str, Any] = {"name": name, "templates": templates, "site": session.graded(name), "sheet": None}
+        if not templates:
+            return values | {"site": session.grade(name)}
+        sample = session.sample(request.args.get("template") or next(iter(templates)))
+        sheet = sheet_of(sample, request.args.get("list"))
+        return values | {"sheet": sheet, "left_out": left_out_of(sample), "asked": request.args.get("asked", "")}
+
+    def _survey(self, seconds: float) -> dict[str, Any]:
+        survey = self._session.survey(seconds)
+        waiting = [name for name in self._session.sites if not self._session.graded(name)]
+        return {"survey": survey, "waiting": [(name, url_for("site", name=name)) for name in waiting]}
+
+    def _add(self, step: Step) -> ResponseReturnValue:
+        self._session.draft.add(step)
+        return {"column": step.path}
+
+    def _page(self, template: str, values: Callable[[], dict[str, Any]]) -> str:
+        """Render a page under the fixes file as it is now. If that has a fault, its last good state is shown."""
+        try:
+            notice = self._session.draft.reload()
+        except UserError as problem:
+            notice = f"{problem}. Correct the file; your unsaved changes are kept."
+        self._session.apply()
+        return self._render(template, notice=notice, **values())
+
+    def _render(self, template: str, **values: Any) -> str:
+        return writable(self._environment.get_template(f"review/{template}").render(values))
