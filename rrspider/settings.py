@@ -55,6 +55,7 @@ DOWNLOADER_MIDDLEWARES_BASE = {
     "scrapy.downloadermiddlewares.cookies.CookiesMiddleware": None,
     "rrspider.middlewares.cookies.LazyCookies": 700,
     "rrspider.middlewares.large_responses.BulkMiddleware": 10,  # the last to see a response
+    "rrspider.middlewares.paging.forms.FormPagerMiddleware": 585,  # it sees a response just before the browser
     "rrspider.middlewares.media.MediaMiddleware": 595,
     "rrspider.middlewares.guard.AddressGuard": 950,  # after the proxy is chosen, and after the HTTP cache
 }

@@ -128,7 +128,7 @@ class Dispatcher:
     def failed(self, fetch: Fetch, trouble: DownloadFailure) -> bool:
         """Try again later, or give the URL up. Returns whether it was given up."""
         entry, site = fetch.entry, fetch.entry.lead.site
-        self._spare(site, trouble)
+        self.spare(site, trouble)
         self._release(fetch)
         if fetch.robots:
             self._robots_failed(fetch, trouble)
@@ -229,7 +229,8 @@ class Dispatcher:
         if not rules.closed:
             self._follower.offer_sitemaps(entry, rules.sitemaps)
 
-    def _spare(self, site: str, trouble: DownloadFailure) -> None:
+    def spare(self, site: str, trouble: DownloadFailure) -> None:
+        """Slow the site down or give it up, as the failure calls for."""
         pace = self._host_queue.pace(site)
         if trouble.pause is not None and trouble.pause > self._patience.max_pause:
             self.stop(site, f"{trouble.reason}, for longer than RRSPIDER_MAX_PAUSE")

@@ -26,10 +26,11 @@ class Extracted:
     identities: list[str] = field(default_factory=list)  # of the records; filled only under `Options.records`
     role: Role | None = None  # of its template
     dropped: bool = False  # a fix leaves its whole template out, so it gives no item
+    is_empty: bool = False  # it is the page after the end of a JSON list, and gives no item
 
 
 def items_of(extracted: Extracted, fetched_at: float, *, records: bool) -> list[dict[str, Any]]:
-    if extracted.dropped:
+    if extracted.dropped or extracted.is_empty:
         return []
     when = datetime.fromtimestamp(fetched_at, UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
     if records and extracted.records:

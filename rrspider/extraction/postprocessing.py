@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 from itertools import islice
 
 from rrspider.extraction.data_paths import Data, padded, paths_of
+from rrspider.extraction.endpoints import key_of_records
 from rrspider.extraction.fixes import Fixes
 from rrspider.extraction.items import Extracted
 from rrspider.extraction.options import Options
@@ -77,7 +78,10 @@ class Postprocessor:
             records = [project(record, choices.records) for record in records]
         extracted = Extracted(ticket, fixed.url, template.name, fixed.layout, data, records, fixed.reading.fit)
         extracted.role, extracted.dropped = template.role, self.fixes.drops(template.name)
-        if records and self._options.records:
+        extracted.is_empty = template.is_endpoint and not fixed.reading.data
+        if records and self._options.records and template.is_endpoint:  # two endpoints may have the same ids
+            extracted.identities = identities(raw, key_of_records(raw), template.name, fixed.url)
+        elif records and self._options.records:
             extracted.identities = identities(raw, template.key or choose_key([raw]), template.site, fixed.url)
         return extracted
 

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from rrspider.extraction.batches import Batch, Page
 from rrspider.extraction.data_paths import Data, paths_of
 from rrspider.extraction.drift import Drift
+from rrspider.extraction.endpoints import endpoint_name
 from rrspider.extraction.history import Past
 from rrspider.extraction.registry import RECENT_LAYOUTS, Site
 from rrspider.extraction.template import DOCUMENT, OTHER, Layout, Template
@@ -30,6 +31,8 @@ class Read(NamedTuple):
 
 def route(page: Page, site: Site) -> Read | Batch | str:
     """A batch may be a new one. A text names a loose template."""
+    if page.document.kind == "json":
+        return endpoint_name(page.document, site.templates, page.past.template if page.past else None)
     if page.document.kind != "html":
         return DOCUMENT
     if page.past and (template := site.templates.get(page.past.template)):

@@ -16,6 +16,7 @@ VERSION = 1
 OTHER = "other"  # the template of the pages that share none
 DOCUMENT = "document"  # and that of PDF, office and text files
 LOOSE = (OTHER, DOCUMENT)
+ENDPOINT = ".json"  # ends the name of a JSON endpoint's template
 MAX_LOOSE_FIELDS = 200  # that such a template lists; an item keeps its own fields all the same
 
 
@@ -66,7 +67,11 @@ class Template:
     @property
     def loose(self) -> bool:
         """Its pages have nothing in common: each is read by a wrapper learnt on it alone."""
-        return self.name.rpartition("/")[2] in LOOSE
+        return self.name.rpartition("/")[2] in LOOSE or self.is_endpoint
+
+    @property
+    def is_endpoint(self) -> bool:
+        return self.name.endswith(ENDPOINT)
 
     def layout(self, number: int | None) -> Layout:
         return next((layout for layout in self.layouts if layout.number == number), self.layouts[-1])

@@ -6,9 +6,11 @@ import logging
 from dataclasses import replace
 
 from rrspider.extraction.data_paths import Data, padded
+from rrspider.extraction.endpoints import endpoint_role, read_json
 from rrspider.extraction.template import Layout, Template
 from rrspider.extraction.templates import Profile
 from rrspider.parsing.documents import Document, parse
+from rrspider.parsing.documents.json_documents import json_page
 from rrspider.wrapper import Field, Model, Reading
 
 logger = logging.getLogger(__name__)
@@ -18,7 +20,7 @@ _BLANK = "<title>Title</title><h1>Title</h1>"
 
 
 def loose_template(name: str, run: int) -> Template:
-    return Template(name, run, [Layout(0, Profile(), Model.learn([parse(_BLANK)]), [])])
+    return Template(name, run, [Layout(0, Profile(), Model.learn([parse(_BLANK)]), [])], role=endpoint_role(name))
 
 
 def model_of(document: Document) -> Model | None:
@@ -31,7 +33,8 @@ def model_of(document: Document) -> Model | None:
 
 def read_alone(document: Document, template: Template) -> tuple[Reading, list[Field], str | None]:
     """With the page's fields and its main list. Never raises: at worst a page gives its title and its text."""
-    reading, fields, main_list = _read(document)
+    page = json_page(document) if template.is_endpoint else None
+    reading, fields, main_list = read_json(page) if page else _read(document)
     shapes = {known.name: _shape(known) for known in template.fields}
     names = {one.name: f"{one.name}_{_shape(one)}" for one in fields if shapes.get(one.name) not in (None, _shape(one))}
     first, dot, rest = (main_list or "").partition(".")

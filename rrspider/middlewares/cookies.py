@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from scrapy.downloadermiddlewares.cookies import CookiesMiddleware
 
 JAR = "rrspider_jar"  # a request's meta key: the cookie jar of its login
+LOCAL = ".local"  # what http.cookiejar appends to a host without a dot
 
 
 class LazyCookies:

@@ -2,13 +2,18 @@
 
 from __future__ import annotations
 
+import time
 import zlib
 
 from scrapy import exceptions
 from scrapy.core.downloader.handlers.http11 import TunnelError
+from scrapy.http import Response
+from scrapy.settings import BaseSettings
 from twisted.internet.error import ConnectError, ConnectionClosed
 
-from rrspider.crawl.failures import DownloadFailure
+from rrspider.context.responses import header
+from rrspider.crawl.failures import DownloadFailure, of_status
+from rrspider.crawl.politeness.throttle import retry_after
 from rrspider.terminal import plain
 
 TOO_LARGE = "larger than DOWNLOAD_MAXSIZE"
@@ -22,6 +27,12 @@ class Failed(exceptions.IgnoreRequest):
     def __init__(self, failure: DownloadFailure) -> None:
         super().__init__(failure.reason)
         self.failure = failure
+
+
+def of_response(response: Response, settings: BaseSettings) -> DownloadFailure:
+    """Return what an error status means."""
+    retried = {int(status) for status in settings.getlist("RETRY_HTTP_CODES")}
+    return of_status(response.status, retried, retry_after(header(response, "Retry-After"), time.time()))
 
 
 def of_exception(error: BaseException) -> DownloadFailure:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import logging
-import time
 from collections.abc import Iterable
 from functools import cached_property
 from importlib import import_module
@@ -17,9 +16,8 @@ from twisted.python.failure import Failure
 from rrspider import defaults
 from rrspider.context import Context, crawl_settings
 from rrspider.context.owner import CrawlOwner
-from rrspider.context.responses import FETCH, NOT_A_PAGE, REDIRECTS, header
+from rrspider.context.responses import FETCH, NOT_A_PAGE, REDIRECTS
 from rrspider.context.signals import before_commit, before_last_commit
-from rrspider.crawl import failures
 from rrspider.crawl.dispatcher import Dispatcher, Fetch
 from rrspider.crawl.failures import DownloadFailure
 from rrspider.crawl.follower import Follower
@@ -27,11 +25,10 @@ from rrspider.crawl.frontier.base import PRIVATE, SITEMAP, End, Frontier
 from rrspider.crawl.frontier.strategies import Guide, guide_for
 from rrspider.crawl.frontier.traps import Traps
 from rrspider.crawl.options import CrawlOptions
-from rrspider.crawl.politeness.throttle import retry_after
 from rrspider.crawl.runs import Run, authorizations, crawl_number
 from rrspider.crawl.seeds import Seed
 from rrspider.middlewares.browser.launch import enable_rendering
-from rrspider.middlewares.download_errors import of_exception
+from rrspider.middlewares.download_errors import of_exception, of_response
 from rrspider.middlewares.guard import VOUCHED, AddressGuard
 from rrspider.middlewares.logins import enable_logins
 from rrspider.middlewares.media import WATCHED
@@ -100,7 +97,6 @@ class FrontierSpider(Spider, CrawlOwner):
         self.dispatcher = Dispatcher(frontier, self.follower, site_stats, politeness, patience)
         self._authorizations = authorizations(seeds)
         self._user_agent = crawl_settings.user_agent(settings)
-        self._retried = {int(status) for status in settings.getlist("RETRY_HTTP_CODES")}
 
     def guide(self) -> Guide:
         return guide_for(self.options, self.context.state, resumed=self.run.resumed)
@@ -185,8 +181,7 @@ class FrontierSpider(Spider, CrawlOwner):
         elif fetch.robots and status < 500 and status != 429:
             self.dispatcher.robots_read(fetch, status, response.body)
         elif not (200 <= status < 300 or status == 304):
-            pause = retry_after(header(response, "Retry-After"), time.time())
-            return self._trouble(fetch, failures.of_status(status, self._retried, pause))
+            return self._trouble(fetch, of_response(response, self.settings))
         elif fetch.entry.lead.flags & SITEMAP:
             self._sitemap_arrived(fetch, response)
         else:

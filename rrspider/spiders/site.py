@@ -18,6 +18,7 @@ from rrspider.context.responses import Junk, header
 from rrspider.context.signals import before_last_commit
 from rrspider.crawl.dispatcher import Fetch
 from rrspider.crawl.duplicates import Copies
+from rrspider.crawl.endpoint_pager import UNREACHED, EndpointPager
 from rrspider.crawl.failures import GONE
 from rrspider.crawl.frontier.base import SEED, End
 from rrspider.crawl.frontier.sqlite import GlobalBestFirstFrontier, SqliteFrontier
@@ -28,6 +29,7 @@ from rrspider.crawl.runs import (
     Run,
     crawl_in,
     crawl_number,
+    follows_pagers,
     join_or_replace,
     last_crawl,
     remember_crawl,
@@ -41,6 +43,7 @@ from rrspider.items import Page, Stored
 from rrspider.parsing.controls.gates import Gate, gate_of
 from rrspider.parsing.documents import Document, Unreadable
 from rrspider.parsing.documents.empty_pages import is_login, is_shell
+from rrspider.parsing.documents.json_documents import json_page
 from rrspider.parsing.urls import key_of, resolve, site_of
 from rrspider.spiders.base import FrontierSpider
 from rrspider.spiders.extensions.feeds import check_feeds
@@ -127,10 +130,17 @@ class SiteSpider(FrontierSpider):
             return ()
         entry, junk = fetch.entry, self.context.responses.junk(response)
         gate = gate_of(document)
-        copy = junk is None and gate is None and self.copies.is_copy(entry.lead.key, response.body, document)
+        is_end = (listed := json_page(document)) is not None and listed.records == []  # a refresh must ask for it
+        copy = (
+            junk is None
+            and gate is None
+            and not is_end
+            and self.copies.is_copy(entry.lead.key, response.body, document)
+        )
         self._count(document)
         private, nofollow = self.is_private(fetch.url), gate == Gate.CONSENT or _forbids_following(response, document)
         copy |= self.follower.follow(entry, document, private=private, junk=junk is not None, nofollow=nofollow)
+        copy |= junk is None and self._page_on(fetch, response, document)
         if gate is not None:
             self.skip(fetch, str(gate), End.FETCHED)
         elif junk is not None:
@@ -164,6 +174,23 @@ class SiteSpider(FrontierSpider):
     @cached_property
     def copies(self) -> Copies:
         return Copies(self.context.state.pages, self.context.responses.stored_document, since=self.run.number)
+
+    def _page_on(self, fetch: Fetch, response: Response, document: Document) -> bool:
+        """Queue the next page of a JSON list. Return whether this one only repeats another's records."""
+        if (page := json_page(document)) is None or not follows_pagers(self.context.state):
+            return False
+        onward = self._endpoint_pager.onward(
+            fetch.url, page, b", ".join(response.headers.getlist("Link")).decode("latin-1")
+        )
+        if onward.url:
+            self.follower.follow_next(fetch.entry, onward.url, private=self.is_private(fetch.url))
+        if onward.unreached:
+            self.context.state.site_stats[fetch.entry.lead.site].skip(UNREACHED, fetch.url)
+        return onward.is_copy
+
+    @cached_property
+    def _endpoint_pager(self) -> EndpointPager:
+        return EndpointPager()
 
     def _earlier_seeds(self) -> list[Seed]:
         earlier = last_crawl(self.settings["RRSPIDER_STATE"])

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
@@ -24,6 +25,7 @@ class RedisFrontier:
         self._session = session
         self._policy = session.policy
         self._sent: dict[str, int] = {}  # key -> depth
+        self._charged: Counter[str] = Counter()
         self._starved: dict[str, None] = {}  # sites that wait for a reserved page of the budget to come back
 
     def add(self, leads: Sequence[Lead], parent: Entry | None = None, priorities: Mapping[str, float] = {}) -> None:
@@ -64,6 +66,15 @@ class RedisFrontier:
     def reclaim(self) -> None:
         """What this worker had taken. That of a worker whose lease has run out comes back with its eviction."""
         self._session.ask("reclaim")
+
+    def has_room(self, site: str) -> bool:
+        """Each worker counts only its own charges, and only against further ones."""
+        overall, each, charged = self._policy.max_pages, self._policy.max_pages_per_site, self._charged
+        has_room = overall is None or self._session.totals.reserved + charged.total() < overall
+        return has_room and (each is None or charged[site] + 1 < each)
+
+    def charge(self, site: str) -> None:
+        self._charged[site] += 1
 
     def spent(self) -> bool:
         self._session.flush()

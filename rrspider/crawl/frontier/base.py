@@ -83,6 +83,12 @@ class Frontier(Protocol):
     def reclaim(self) -> None:
         """Queue again what was taken and never acknowledged, and wake every site that has work."""
 
+    def has_room(self, site: str) -> bool:
+        """Whether the budget covers one more page of the site."""
+
+    def charge(self, site: str) -> None:
+        """Count a page that has no URL of its own, such as a click on "more", against the budget."""
+
     def spent(self) -> bool:
         """Whether `max_pages` pages were fetched."""
 

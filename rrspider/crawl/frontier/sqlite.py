@@ -80,8 +80,7 @@ class SqliteFrontier:
         return woken
 
     def take(self, site: str) -> Entry | None:
-        overall, each = self._policy.max_pages, self._policy.max_pages_per_site
-        if (overall is not None and self._total >= overall) or (each is not None and self._reserved[site] >= each):
+        if not self._covers(site):
             self._starved.add(site)
             return None
         row = self._db.execute(
@@ -114,6 +113,23 @@ class SqliteFrontier:
         else:
             self._refund(entry.lead.site)
 
+    def has_room(self, site: str) -> bool:
+        """A sitemap that is being fetched holds a page of the budget, which it will give back."""
+        sitemaps = "SELECT site FROM urls WHERE status = ? AND flags & ?"
+        return self._covers(site) or self._covers(
+            site, [one for (one,) in self._db.execute(sitemaps, (TAKEN, SITEMAP))]
+        )
+
+    def charge(self, site: str) -> None:
+        """Under a budget it gets a row, with a key that is no URL, so that a resumed crawl counts it."""
+        if self._policy.max_pages is not None or self._policy.max_pages_per_site is not None:
+            lead = Lead("", f"#{self._last_id + 1}", site)
+            self._change(self._insert(lead, 0, 0, None, 0.0), "status = ?", End.FETCHED)
+            self._queued -= 1
+            self._reserved[site] += 1
+            self._total += 1
+            self._fetched += 1
+
     def spent(self) -> bool:
         return self._policy.max_pages is not None and self._fetched >= self._policy.max_pages
 
@@ -122,6 +138,12 @@ class SqliteFrontier:
 
     def queued(self) -> int:
         return self._queued
+
+    def _covers(self, site: str, refunds: Sequence[str] = ()) -> bool:
+        """Return whether the budget covers one more page of the site, after a refund to each of these sites."""
+        overall, each = self._policy.max_pages, self._policy.max_pages_per_site
+        has_room = overall is None or self._total - len(refunds) < overall
+        return has_room and (each is None or self._reserved[site] - refunds.count(site) < each)
 
     def _add(self, lead: Lead, depth: int, place: int, parent: Entry | None, priority: float) -> tuple[int, int]:
         row = self._db.execute("SELECT id, depth, status, flags FROM urls WHERE key = ?", (lead.key,)).fetchone()

@@ -71,10 +71,11 @@ def _lines(text: str) -> Iterator[SavedCookie]:
 def _from_json(saved: Any) -> CookieFile:
     state = saved if isinstance(saved, dict) else {"cookies": saved}
     origins = [{"origin": str(one["origin"]), "localStorage": one["localStorage"]} for one in state.get("origins", [])]
-    return CookieFile([_from_object(one) for one in state["cookies"]], origins)
+    return CookieFile([cookie_of(one) for one in state["cookies"]], origins)
 
 
-def _from_object(saved: dict[str, Any]) -> SavedCookie:
+def cookie_of(saved: dict[str, Any]) -> SavedCookie:
+    """Return the cookie that an extension's or Playwright's object describes."""
     one = {key.lower().removesuffix(" raw"): value for key, value in saved.items()}  # "Name raw": Cookie Quick Manager
     host = str(one.get("domain") or one.get("host") or one["url"]).rpartition("://")[2].partition("/")[0]
     expiry = next(filter(None, map(one.get, ("expirationdate", "expires", "expiry"))), None)

@@ -9,6 +9,7 @@ from itertools import islice
 
 from rrspider.export.things.matching import Data, alike, matching_columns, records_in, same_records, texts_in
 from rrspider.export.things.pages import LONG_TEXT, Page, Pages
+from rrspider.extraction.template import ENDPOINT
 from rrspider.extraction.templates import Role
 from rrspider.parsing.urls.scope import names_media
 
@@ -51,7 +52,7 @@ def plan_for(pages: Pages, template_at: Callable[[str], str | None]) -> Plan:
     listings = defaultdict[tuple[str, str], list[tuple[str, str, list[Data]]]](list)  # by site and what they lead to
     for template in (name for name in names if pages.roles[name] == Role.LIST and name not in plan.absorbed):
         for name, records in _lists_of(list(islice(pages.of(template), SAMPLE))).items():
-            if link := _own_link(records):
+            if not template.endswith(ENDPOINT) and (link := _own_link(records)):  # two JSON records may share a link
                 plan.links[template, name] = link
                 targets = Counter(template_at(one[link]) for one in records[:SAMPLE] if one.get(link))
                 kind = max(filter(None, targets), key=targets.__getitem__, default=f"{template} {name}")

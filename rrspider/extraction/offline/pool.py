@@ -69,7 +69,7 @@ class PoolWorker:
             document = task.page.document(self._reader)
         except Unreadable as problem:
             return problem
-        name = task.template or (f"{site.name}/{DOCUMENT}" if document.kind != "html" else "")
+        name = task.template or (f"{site.name}/{DOCUMENT}" if document.kind not in ("html", "json") else "")
         if name in site.templates:
             return self._postprocessor.read(document, site.templates[name], task.layout)
         for template in site.templates.values():

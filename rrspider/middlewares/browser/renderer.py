@@ -4,32 +4,42 @@ from __future__ import annotations
 
 import asyncio
 import logging
-from contextlib import suppress
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
+from html import escape
 from typing import Any, Self, cast
 
 from playwright.async_api import Error, Page
 from scrapy import Request, signals
 from scrapy.crawler import Crawler
-from scrapy.http import HtmlResponse, Response
+from scrapy.http import Response
 from scrapy_playwright.handler import ScrapyPlaywrightDownloadHandler
 
 from rrspider.context import crawl_settings
 from rrspider.context.responses import FETCH, NOT_A_PAGE
+from rrspider.crawl.runs import follows_pagers
+from rrspider.middlewares.browser.cookies import cookies_for
+from rrspider.middlewares.browser.paging import BrowserPager
 from rrspider.middlewares.browser.request_proxy import Answer, RequestProxy
 from rrspider.middlewares.browser.tab import Visit
-from rrspider.middlewares.side_requests import CrawlingSpider
-from rrspider.parsing.documents import Document, Unreadable
+from rrspider.middlewares.logins import SESSION
+from rrspider.middlewares.paging.forms import MORE
+from rrspider.middlewares.paging.loads import HTML, PAGED, Loads, with_html
+from rrspider.middlewares.side_requests import CrawlingSpider, html_of
+from rrspider.parsing.controls.gates import gate_of
+from rrspider.parsing.controls.paging_labels import links_to_next_page
+from rrspider.parsing.documents import Document
 from rrspider.parsing.documents.empty_pages import is_login, is_shell
-from rrspider.parsing.urls import origin_of, site_of
+from rrspider.parsing.urls import site_of
 from rrspider.terminal import plain
 
 logger = logging.getLogger(__name__)
 
-HTML = "text/html; charset=utf-8"
-GRACE_SECONDS = 5.0  # past its deadline, for a tab to hand over its HTML: its scripts may be in an endless loop
-# They describe the plain HTML. With its validators, a refresh would take a page for unchanged whose data is not.
-STALE_HEADERS = ("Content-Length", "Content-Encoding", "ETag", "Last-Modified")
 _NO_PEERS = "delete window.RTCPeerConnection; delete window.webkitRTCPeerConnection; delete window.WebTransport;"
+
+
+class BrowserFailed(Exception):
+    """Its message is the cause."""
 
 
 class Renderer:
@@ -55,83 +65,99 @@ class Renderer:
         document = self._document_to_render(request, response)
         if document is None:
             return response
-        answer = Answer.of(response)
-        plain_page = Answer(200, answer.headers | {"content-type": HTML}, document.html.encode("utf-8", "replace"))
-        visit = Visit(request, plain_page, self._request_proxy, self._seconds)
-        async with self._tabs:
-            html = await self._render(visit, request)
+        visit, drawn = self.visit_for(request, response, document), None
+        try:
+            async with self.opened(visit, request):
+                if (html := await visit.html()) is not None:
+                    drawn = await self._with_all_loads(visit, request, with_html(request, response, html))
+        except BrowserFailed as cause:
+            if self._has_started and visit.moved_to is None:
+                self._remark(request, f"Some pages failed in the browser, and were read as plain HTML: {cause}.")
         for reason, url in visit.refusals.items():
             self._skip(request, f"a script's request: {reason}", url)
-        if visit.moved_to is not None:
+        if drawn is None and visit.moved_to is not None:
             return Response(response.url, 302, {"Location": visit.moved_to}, request=request)
-        return self._drawn(request, response, html)
+        if drawn is None:
+            self._crawler.stats.inc_value("rrspider/render/failed")
+            return response
+        self._crawler.stats.inc_value("rrspider/render/pages")
+        if (shown := html_of(self._spider, drawn)) and is_shell(shown) and not is_login(shown):
+            self._remark(request, "Some pages stayed empty in the browser.")
+        return drawn
+
+    def visit_for(self, request: Request, response: Response, document: Document) -> Visit:
+        headers = Answer.of(response).headers | {"content-type": HTML}
+        plain_page = Answer(200, headers, document.html.encode("utf-8", "replace"))
+        visit = Visit(request, plain_page, self._request_proxy, self._seconds)
+        visit.reads_frames = follows_pagers(self._context.state)
+        return visit
+
+    @asynccontextmanager
+    async def opened(self, visit: Visit, request: Request) -> AsyncIterator[None]:
+        """Give the visit a tab for the length of the block. Raises `BrowserFailed`."""
+
+        async def prepare(tab: Page, _: Request) -> None:
+            self._has_started = True
+            await visit.prepare(tab)
+            await tab.add_init_script(_NO_PEERS)
+            with suppress(Error):  # Chromium is stricter about cookies than Scrapy
+                await tab.context.add_cookies(cookies_for(request))
+
+        async with self._tabs:
+            try:
+                async with asyncio.timeout(None) as visit.limit:
+                    await self._playwright.download_request(Request(request.url, meta=self._meta(request, prepare)))
+                    yield
+            except (Error, TimeoutError) as problem:
+                cause = plain(str(problem).partition("\n")[0]) or "its scripts did not end (RRSPIDER_RENDER_SECONDS)"
+                logger.debug("The browser failed on %s: %s", request.url, cause)
+                if not self._has_started:
+                    self._context.checkpoints.fail(f"the browser cannot be started ({cause}): see docs/browser.md")
+                raise BrowserFailed(cause[:100]) from None
+            finally:
+                await visit.close()
 
     def _document_to_render(self, request: Request, response: Response) -> Document | None:
         if FETCH not in request.meta or request.meta.get(NOT_A_PAGE) or not 200 <= response.status < 300:
             return None
+        document = html_of(self._spider, response)
+        is_wanted = self._spider.options.render == "always" or request.meta.get(MORE)
+        return document if document and (is_wanted or is_shell(document)) else None
+
+    async def _with_all_loads(self, visit: Visit, request: Request, drawn: Response) -> Response:
+        """Return the drawn page with the rest of its list. Raises `Failed`."""
+        document = html_of(self._spider, drawn)
+        if document is None or not follows_pagers(self._context.state) or request.meta.get(PAGED):
+            return drawn
+        if gate_of(document) or links_to_next_page(document):
+            return drawn
+        loads = Loads(self._spider, request, document.html)
         try:
-            document = self._context.responses.document(response)
-        except Unreadable:
-            return None
-        wanted = document.kind == "html" and (self._spider.options.render == "always" or is_shell(document))
-        return document if wanted else None
+            is_logged_in = self._spider.follower.actions.is_logged_in(request.url)
+            await BrowserPager(visit, loads, is_logged_in=is_logged_in).load_all()
+        except Error:
+            loads.cut("the browser failed", passing=True, is_certain=loads.count > 0)
+        html = loads.page.html
+        if visit.moved_to is not None:  # a button that only leads to another URL
+            html = html.replace("</head>", f'<link rel="next" href="{escape(visit.moved_to)}"></head>', 1)
+        return drawn if html == document.html else with_html(request, drawn, html)
 
-    async def _render(self, visit: Visit, request: Request) -> str | None:
-        try:
-            async with asyncio.timeout(None) as limit:
-
-                async def opened(tab: Page, _: Request) -> None:
-                    limit.reschedule(asyncio.get_running_loop().time() + self._seconds + GRACE_SECONDS)
-                    self._has_started = True
-                    await visit.prepare(tab, request)
-                    await tab.add_init_script(_NO_PEERS)
-                    with suppress(Error):  # Chromium is stricter about cookies than Scrapy
-                        await tab.context.add_cookies(_cookies_of(request))
-
-                await self._playwright.download_request(Request(request.url, meta=self._meta(opened)))
-                return await visit.html()
-        except (Error, TimeoutError) as problem:
-            cause = plain(str(problem).partition("\n")[0]) or "its scripts did not end (RRSPIDER_RENDER_SECONDS)"
-            logger.debug("The browser failed on %s", request.url, exc_info=True)
-            if not self._has_started:
-                self._context.checkpoints.fail(f"the browser cannot be started ({cause}): see docs/browser.md")
-            elif visit.moved_to is None:
-                self._remark(request, f"Some pages failed in the browser, and were read as plain HTML: {cause[:100]}.")
-            return None
-        finally:
-            await visit.close()
-
-    def _meta(self, opened: object) -> dict[str, Any]:
+    def _meta(self, request: Request, prepare: object) -> dict[str, Any]:
+        """Each login has a browser context of its own, so that no other site's script can use its cookies."""
+        session = request.meta.get(SESSION)
         return {
             "playwright": True,
             "playwright_include_page": True,
-            "playwright_page_init_callback": opened,
+            "playwright_page_init_callback": prepare,
             "playwright_page_goto_kwargs": {"wait_until": "commit", "timeout": 0},
+            "playwright_context": f"login of {session.sites[0]}" if session else "default",
             "playwright_context_kwargs": {
                 "user_agent": crawl_settings.user_agent(self._crawler.settings),
                 "service_workers": "block",
                 "accept_downloads": False,
+                "storage_state": {"cookies": [], "origins": session.origins} if session and session.origins else None,
             },
         }
-
-    def _drawn(self, request: Request, response: Response, html: str | None) -> Response:
-        if html is None:
-            self._crawler.stats.inc_value("rrspider/render/failed")
-            return response
-        self._crawler.stats.inc_value("rrspider/render/pages")
-        headers = response.headers.copy()
-        for name in STALE_HEADERS:
-            headers.pop(name, None)
-        headers["Content-Type"] = HTML
-        body = html.encode("utf-8", "replace")
-        drawn = HtmlResponse(response.url, response.status, headers, body, request=request, encoding="utf-8")
-        try:
-            document = self._context.responses.document(drawn)
-        except Unreadable:  # the spider says why
-            return drawn
-        if is_shell(document) and not is_login(document):
-            self._remark(request, "Some pages stayed empty in the browser.")
-        return drawn
 
     def _skip(self, request: Request, reason: str, url: str) -> None:
         with self._context.checkpoints.writing():
@@ -145,11 +171,3 @@ class Renderer:
         while self._crawler.engine.spider is not None:  # after a Ctrl-C during the close, tabs are still open
             await asyncio.sleep(0.02)
         await self._playwright.close()
-
-
-def _cookies_of(request: Request) -> list[Any]:
-    """The cookies that Scrapy sent for the page, for its scripts and their requests."""
-    pairs = (
-        pair.strip().partition("=") for pair in (request.headers.get("Cookie") or b"").decode("latin-1").split(";")
-    )
-    return [{"name": name, "value": value, "url": f"{origin_of(request.url)}/"} for name, _, value in pairs if name]

@@ -19,6 +19,7 @@ from rrspider.middlewares.side_requests import KEEP_METHOD, MAX_HOPS, CrawlingSp
 from rrspider.parsing.controls.actions import url_agrees
 from rrspider.parsing.urls import origin_of, resolve, site_of
 
+MAY_RECEIVE = "rrspider_may_receive"  # a page's meta key, once a password is typed: which URLs may be asked
 CACHE_BYTES = 64 * 2**20  # of scripts, which a site's pages share and the browser would ask for each time
 _NOT_SENT = frozenset({"accept-encoding", "connection", "content-length", "host", "proxy-authorization", "user-agent"})
 _MUTATION = re.compile(rb'"query"\s*:\s*"(?:\s|\\n)*mutation\b')  # GraphQL
@@ -35,7 +36,7 @@ class ProxiedRequest(NamedTuple):
     method: str
     headers: dict[str, str]  # by their names in lower case
     body: bytes = b""
-    is_script: bool = False
+    kind: str = "fetch"  # or "xhr", "script", "document" (of a frame)
 
 
 class Answer(NamedTuple):
@@ -64,7 +65,7 @@ class RequestProxy:
 
     async def fetch(self, proxied: ProxiedRequest, page: Request, seconds: float) -> Answer:
         """Redirects are followed here: told of one, Chromium would follow it unseen. Raises `Refused`."""
-        key, script = (origin_of(page.url), proxied.url), proxied.is_script
+        key, script = (origin_of(page.url), proxied.url), proxied.kind == "script"
         if script and (known := self._scripts.pop(key, None)):
             self._scripts[key] = known
             return known
@@ -91,7 +92,7 @@ class RequestProxy:
         private = spider.is_private(page.url)
         if not private and self._is_private_seed(url):
             raise Refused(REFUSED)
-        if reason := self._refusal(url, proxied):
+        if reason := self._refusal(url, proxied, page):
             raise Refused(reason)
         headers: dict[str, str | bytes] = {name: value for name, value in proxied.headers.items() if _is_sent(name)}
         headers["user-agent"] = self._user_agent
@@ -114,9 +115,13 @@ class RequestProxy:
         except Exception as problem:
             raise Refused(of_exception(problem).reason) from None
 
-    def _refusal(self, url: str, proxied: ProxiedRequest) -> str | None:
+    def _refusal(self, url: str, proxied: ProxiedRequest, page: Request) -> str | None:
+        if proxied.kind == "document" and site_of(url) != site_of(page.url):
+            return "a frame of another site"
+        if (may_receive := page.meta.get(MAY_RECEIVE)) and not may_receive(url):
+            return "to another site, during a login"
         actions = self._spider.follower.actions
-        if not proxied.is_script:
+        if proxied.kind != "script":
             if actions.acts(url) or (actions.is_logged_in(url) and _MUTATION.search(proxied.body)):
                 return ACTS
             if url_agrees(url):
@@ -144,7 +149,7 @@ def _redirected(proxied: ProxiedRequest, status: int, location: str) -> ProxiedR
     """As the Fetch standard has it, but that cookies don't follow to another origin either.
 
     >>> _redirected(ProxiedRequest("http://a.example/", "POST", {"cookie": "a=1"}, b"q"), 302, "//b.example/")
-    ProxiedRequest(url='http://b.example/', method='GET', headers={}, body=b'', is_script=False)
+    ProxiedRequest(url='http://b.example/', method='GET', headers={}, body=b'', kind='fetch')
     """
     url = resolve(proxied.url, location)
     if url is None:

@@ -10,13 +10,18 @@ from contextlib import suppress
 from playwright.async_api import Error, Page, Route
 from scrapy import Request
 
+from rrspider.middlewares.browser.page_script import ask, flat_html, frames_of
 from rrspider.middlewares.browser.request_proxy import Answer, ProxiedRequest, Refused, RequestProxy
 from rrspider.parsing.documents.empty_pages import MAX_SHELL_TEXT
+from rrspider.parsing.urls import site_of
+from rrspider.parsing.urls.scope import domain_of
 
 LOOK_SECONDS = 0.1
 QUIET_SECONDS = 0.4  # without a request or a change, a page that shows something has done
 QUIET_SECONDS_EMPTY = 3.0  # one that shows nothing may be waiting for a timer
 VOLATILE_SECONDS = 2.0  # without a request, what still changes is a clock or a carousel
+GRACE_SECONDS = 5.0  # past its deadline, for a tab to hand over its HTML: its scripts may be in an endless loop
+SCROLL_SECONDS = 5.0  # of one step
 MAX_PROXIED = 300
 FETCHED = frozenset({"script", "xhr", "fetch"})
 READING = frozenset({"GET", "HEAD", "POST"})  # many sites are queried by POST
@@ -30,55 +35,93 @@ STAND_INS = {
 }
 STAY = Answer(204, {}, b"")  # to a navigation: the page remains as it is
 
-_MEASURE = """() => {
-    const own = (node) => node.nodeType === Node.TEXT_NODE ? node.data.trim().length
-        : /^(nav|header|footer|noscript|select|script|style)$/i.test(node.nodeName) ? 0
-        : [...node.childNodes].reduce((sum, child) => sum + own(child), 0);
-    return [document.body ? own(document.body) : 0, document.getElementsByTagName("*").length];
-}"""
-
 
 class Visit:
     def __init__(self, request: Request, document: Answer, request_proxy: RequestProxy, seconds: float) -> None:
         self.tab: Page | None = None
         self.moved_to: str | None = None  # where a script has sent the page
+        self.posted: ProxiedRequest | None = None  # a form that it has submitted, which was not sent
         self.refusals: dict[str, str] = {}  # a URL for each reason
+        self.requests = 0  # of the current load
+        self.failure: str | None = None  # of one of those to the page's own domain
+        self.reads_frames = True
+        self.limit: asyncio.Timeout | None = None  # ends a tab that no longer answers
         self._request = request
         self._document: Answer | None = document
         self._request_proxy = request_proxy
         self._seconds = seconds
-        self._deadline = 0.0
-        self._proxied_requests = self._open_probes = 0
-        self._last_probe = 0.0
+        self._deadline = self._last_request = 0.0
+        self._open_requests = 0
+        self._shape: list[list[int]] = []
 
-    async def prepare(self, tab: Page, request: Request) -> None:
-        """The route that is added last is asked first, so scrapy-playwright's never lets a request out."""
-        self.tab, self._last_probe = tab, time.monotonic()
-        self._deadline = self._last_probe + self._seconds
+    async def prepare(self, tab: Page) -> None:
+        """Take over the tab's requests. The route that is added last is asked first, so no other lets one out."""
+        self.tab = tab
+        self.begin_load()
         tab.on("popup", _close)
         await tab.route("**", self._answer)
 
+    def begin_load(self) -> None:
+        """Give the page a new allowance of time and requests."""
+        self._last_request = time.monotonic()
+        self._deadline = self._last_request + self._seconds
+        self.requests, self.failure = 0, None
+        if self.limit is not None:
+            self.limit.reschedule(asyncio.get_running_loop().time() + self._seconds + GRACE_SECONDS)
+
     async def html(self) -> str | None:
-        """What the page has come to by the time it is quiet, or by the deadline. None if it has left."""
+        """Return what the page has come to by the time it is quiet, or by the deadline. None if it has left."""
         assert self.tab is not None
-        shape, since = None, time.monotonic()
+        since = time.monotonic()
         while self.moved_to is None and (now := time.monotonic()) < self._deadline:
-            text, _ = latest = await self.tab.evaluate(_MEASURE)
-            if latest != shape:
-                shape, since = latest, now
-            if not self._open_probes and has_settled(now - self._last_probe, now - since, text):
+            if await self._has_changed():
+                since = now
+            text = sum(length for length, _ in self._shape)
+            if not self._open_requests and has_settled(now - self._last_request, now - since, text):
                 break
             await asyncio.sleep(LOOK_SECONDS)
-        return await self.tab.content() if self.moved_to is None and self.tab.url.startswith("http") else None
+        if self.moved_to is not None or not self.tab.url.startswith("http"):
+            return None
+        return await flat_html(self.tab.main_frame) if self.reads_frames else await self.tab.content()
+
+    async def wait_for_change(self, patience: float) -> bool:
+        """Return True once the page has changed and is quiet; False if it is idle for `patience` seconds."""
+        changed_at, start = None, time.monotonic()
+        if not self._open_requests and start - self._last_request >= SCROLL_SECONDS + patience + VOLATILE_SECONDS:
+            return False  # what still changes is a clock
+        while self.moved_to is None and self.posted is None and (now := time.monotonic()) < self._deadline:
+            if await self._has_changed():
+                changed_at = now
+            idle = 0.0 if self._open_requests else now - max(self._last_request, start)
+            if changed_at is None and idle >= patience:
+                return False
+            quiet = QUIET_SECONDS if self.requests else LOOK_SECONDS
+            if changed_at is not None and (min(idle, now - changed_at) >= quiet or idle >= VOLATILE_SECONDS):
+                return True
+            await asyncio.sleep(LOOK_SECONDS)
+        if self._open_requests and changed_at is None:
+            self.failure = "not done in RRSPIDER_RENDER_SECONDS"
+        return changed_at is not None and self.moved_to is None
 
     async def close(self) -> None:
         if self.tab is not None:
             await _close(self.tab)
 
+    async def _has_changed(self) -> bool:
+        assert self.tab is not None
+        main, *frames = frames_of(self.tab.main_frame)
+        before, self._shape = self._shape, [await ask(main, "measure")]
+        for frame in frames:
+            with suppress(Error):  # it is still loading
+                self._shape.append(await ask(frame, "measure"))
+        return self._shape != before
+
     async def _answer(self, route: Route) -> None:
         with suppress(Error):  # the tab was closed meanwhile
             asked = route.request
-            answer = self._navigation(route) if asked.is_navigation_request() else STAND_INS.get(asked.resource_type)
+            answer = (
+                await self._navigation(route) if asked.is_navigation_request() else STAND_INS.get(asked.resource_type)
+            )
             if answer is None and asked.resource_type in FETCHED and asked.method in READING:
                 answer = await self._fetch(route)
             if answer is None:
@@ -86,37 +129,45 @@ class Visit:
             else:
                 await route.fulfill(status=answer.status, headers=answer.headers, body=answer.body)
 
-    def _navigation(self, route: Route) -> Answer:
-        """The first gets the HTML that Scrapy has fetched. No other takes place."""
+    async def _navigation(self, route: Route) -> Answer:
+        """The first gets the HTML that Scrapy has fetched. After that, only a frame of the page's site is loaded."""
         document, self._document = self._document, None
         if document is not None:
             return document
         asked = route.request
-        if asked.frame.parent_frame is None and asked.method == "GET" and asked.url != self._request.url:
+        if asked.frame.parent_frame is not None:
+            is_read = self.reads_frames and asked.method == "GET" and site_of(asked.url) == site_of(self._request.url)
+            return (await self._fetch(route) if is_read else None) or STAY
+        if asked.method != "GET":
+            self.posted = ProxiedRequest(asked.url, asked.method, asked.headers, asked.post_data_buffer or b"")
+        elif asked.url != self._request.url:
             self.moved_to = self.moved_to or asked.url
         return STAY
 
     async def _fetch(self, route: Route) -> Answer | None:
-        asked = route.request
-        self._proxied_requests += 1
-        self._open_probes += 1
+        asked, answer = route.request, None
+        self.requests += 1
+        self._open_requests += 1
         try:
-            if self._proxied_requests > MAX_PROXIED:
+            if self.requests > MAX_PROXIED:
                 raise Refused(f"more than {MAX_PROXIED} for one page")
             headers, body = await asked.all_headers(), asked.post_data_buffer or b""
-            proxied = ProxiedRequest(asked.url, asked.method, headers, body, asked.resource_type == "script")
+            proxied = ProxiedRequest(asked.url, asked.method, headers, body, asked.resource_type)
             seconds = max(self._deadline - time.monotonic(), LOOK_SECONDS)
-            return await self._request_proxy.fetch(proxied, self._request, seconds)
+            answer = await self._request_proxy.fetch(proxied, self._request, seconds)
+            failure = f"HTTP {answer.status}" if answer.status in (401, 403, 429) or answer.status >= 500 else None
         except Refused as refusal:
-            self.refusals.setdefault(str(refusal), asked.url)
-            return None
+            self.refusals.setdefault(failure := str(refusal), asked.url)
         finally:
-            self._open_probes -= 1
-            self._last_probe = time.monotonic()
+            self._open_requests -= 1
+            self._last_request = time.monotonic()
+        if failure and domain_of(site_of(asked.url)) == domain_of(site_of(self._request.url)):
+            self.failure = failure
+        return answer
 
 
 def has_settled(since_request: float, since_change: float, text: int) -> bool:
-    """By the seconds since the last request and the last change, and the length of the page's own text.
+    """Return whether a page is done, by the seconds since its last request and change, and its text's length.
 
     >>> has_settled(0.5, 0.5, 900), has_settled(0.5, 0.5, 10), has_settled(0.5, 0, 900), has_settled(2, 0, 900)
     (True, False, False, True)

@@ -31,49 +31,76 @@ class FormLogin:
 
     def __init__(self, spider: CrawlingSpider, session: Session, page: Request, jar: CookieJar) -> None:
         assert session.login.url
-        self._spider = spider
-        self._session = session
+        self.spider = spider
+        self.session = session
         self._page = page
-        self._jar = jar
+        self.jar = jar
         self._url = session.login.url
 
     async def run(self) -> None:
         """Leave the login's cookies in the jar. Raises `LoginFailed`."""
         response = await self._send(Submission(self._url), vouched=True)
+        try:
+            await self._fill_in(response)
+        except NeedsScript as problem:
+            if self.spider.options.render == "never":
+                raise LoginFailed(f"{problem}: try -a render=auto, or {USE_COOKIES}") from None
+            from rrspider.middlewares.browser.login import log_in_with_browser
+
+            await log_in_with_browser(self, response)
+
+    async def submit(self, filled: Submission, *, has_password: bool = True) -> Response:
+        """Send the form, and judge the answer if it had the password. Raises `LoginFailed`."""
+        if not self.may_receive_password(filled.url):
+            raise LoginFailed(f"its form would send the password to {filled.url.partition('?')[0][:100]}")
+        response = await self._send(filled, vouched=self.spider.is_private(filled.page))
+        if has_password:
+            self._judge(response)
+        return response
+
+    def judge_page(self, document: Document, *, asks_again: bool) -> None:
+        """Raise `LoginFailed` if the page that follows the password asks for it again, or for a code."""
+        if offers_logout(document) and gate_of(document) is None:
+            return
+        if asks_for_code(document):
+            raise LoginFailed(f"the site asks for a code: {USE_COOKIES}")
+        if asks_again:
+            raise LoginFailed(
+                self._refusal(document, "the site showed its form again: check the user and the password")
+            )
+
+    async def _fill_in(self, response: Response) -> None:
         for is_first_step in (True, False):
             form = self._form_in(response)
             if form is None:
                 return
             if form.password is None and not is_first_step:
-                raise LoginFailed(self.refusal(form.document, "the site refused the user name"))
-            filled = form.filled(self._session.user, self._session.password)
+                raise LoginFailed(self._refusal(form.document, "the site refused the user name"))
+            filled = form.filled(self.session.user, self.session.password)
             if filled is None:
                 raise NeedsScript("a script sends its form")
-            if not self.may_receive_password(filled.url):
-                raise LoginFailed(f"its form would send the password to {filled.url.partition('?')[0][:100]}")
-            response = await self._send(filled, vouched=self._spider.is_private(response.url))
+            response = await self.submit(filled, has_password=form.password is not None)
             if form.password is not None:
-                self._judge(response)
                 return
 
     def may_receive_password(self, url: str) -> bool:
         """Return whether the URL is on the domain of the login or of its seeds, and no less secure than the login."""
         return self._is_own(url) and (url.startswith("https:") or not self._url.startswith("https:"))
 
-    def refusal(self, document: Document, otherwise: str) -> str:
+    def _refusal(self, document: Document, otherwise: str) -> str:
         """Return why the site shows the form again, in its own words if it has any."""
-        said = complaint_in(document).replace(self._session.password, "...")[:MAX_COMPLAINT]
+        said = complaint_in(document).replace(self.session.password, "...")[:MAX_COMPLAINT]
         reason = f'the site says "{said}"' if said else otherwise
         return f"{reason}; it has a captcha: {USE_COOKIES}" if "captcha" in document.html.lower() else reason
 
     def _is_own(self, url: str) -> bool:
-        return self._session.covers(url) or domain_of(site_of(url)) == domain_of(site_of(self._url))
+        return self.session.covers(url) or domain_of(site_of(url)) == domain_of(site_of(self._url))
 
     def _form_in(self, response: Response) -> LoginForm | None:
         """Return the login form; None if the cookies file has logged in already."""
         if target := redirect_target(response):
             raise LoginFailed(f"its page leads to {site_of(target)}, which gets no password: {USE_COOKIES}")
-        document = html_of(self._spider, response)
+        document = html_of(self.spider, response)
         if document and (form := LoginForm.find(document)):
             return form
         if document is None or response.status >= 400:
@@ -90,20 +117,17 @@ class FormLogin:
         is_direct = response.request.method == "POST"
         if is_direct and response.status in (307, 308):
             raise LoginFailed("its form redirects to another site, which gets no password")
-        document = html_of(self._spider, response)
-        if document and offers_logout(document) and gate_of(document) is None:
-            return
-        if document and asks_for_code(document):
-            raise LoginFailed(f"the site asks for a code: {USE_COOKIES}")
-        if document and (form := LoginForm.find(document)) and form.password is not None:
-            raise LoginFailed(self.refusal(document, "the site showed its form again: check the user and the password"))
+        document = html_of(self.spider, response)
+        if document:
+            form = LoginForm.find(document)
+            self.judge_page(document, asks_again=form is not None and form.password is not None)
         if is_direct and response.status >= 400:
             refused = f"the site refused it (HTTP {response.status})"
-            raise LoginFailed(self.refusal(document, refused) if document else refused)
+            raise LoginFailed(self._refusal(document, refused) if document else refused)
 
     async def _send(self, form: Submission, *, vouched: bool) -> Response:
         try:
-            return await send(self._spider, self._page, form, self._may_follow, {JAR: self._jar, VOUCHED: vouched})
+            return await send(self.spider, self._page, form, self._may_follow, {JAR: self.jar, VOUCHED: vouched})
         except Failed as problem:
             raise LoginFailed(problem.failure.reason) from None
 

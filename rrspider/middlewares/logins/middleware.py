@@ -21,7 +21,7 @@ from rrspider.middlewares.cookies import JAR
 from rrspider.middlewares.download_errors import Failed
 from rrspider.middlewares.guard import VOUCHED
 from rrspider.middlewares.logins import SESSION
-from rrspider.middlewares.logins.form_login import USE_COOKIES, FormLogin, NeedsScript
+from rrspider.middlewares.logins.form_login import FormLogin
 from rrspider.middlewares.logins.session import LoginFailed, Session
 from rrspider.middlewares.side_requests import CrawlingSpider, html_of, redirect_target, send, take_turn
 from rrspider.parsing.controls.forms import Submission
@@ -145,17 +145,11 @@ class LoginMiddleware:
             if session.login.url:
                 if not (session.user and session.password):
                     raise LoginFailed(f"set the environment variables {' and '.join(session.login.variables)}")
-                await self._submit(FormLogin(self._spider, session, request, jar))
+                await FormLogin(self._spider, session, request, jar).run()
                 await take_turn(self._spider, site_of(request.url))
             session.jar = jar
         except LoginFailed as problem:
             self._give_up(session, f"{trouble}: {problem}")
-
-    async def _submit(self, login: FormLogin) -> None:
-        try:
-            await login.run()
-        except NeedsScript as problem:
-            raise LoginFailed(f"{problem}: {USE_COOKIES}") from None
 
     def _give_up(self, session: Session, reason: str) -> None:
         session.failure = reason

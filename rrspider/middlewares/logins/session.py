@@ -17,11 +17,11 @@ from rrspider.crawl.logins.arguments import part_for
 from rrspider.crawl.logins.cookie_files import SavedCookie, read_cookie_file
 from rrspider.crawl.logins.login import Login
 from rrspider.errors import ArgumentError
+from rrspider.middlewares.cookies import LOCAL
 from rrspider.parsing.urls import site_of
 from rrspider.parsing.urls.addresses import address_in, is_loopback
 from rrspider.parsing.urls.scope import domain_of
 
-LOCAL = ".local"  # what http.cookiejar appends to a host without a dot
 MIN_PASSWORD = 8  # characters: a shorter one, or a plain word, may be the page's own text
 MIN_TOKEN = 16
 
@@ -65,7 +65,7 @@ class Session:
             if not (current or self.origins or self.login.url):
                 raise LoginFailed("its cookies have expired" if saved else "the cookies file has none of its cookies")
             for cookie in current:
-                jar.set_cookie(_for_jar(cookie))
+                jar.set_cookie(for_jar(cookie))
         return jar
 
     def without_secrets(self, body: bytes) -> bytes:
@@ -84,7 +84,7 @@ def _is_key(cookie: Cookie) -> bool:
     return bool(is_named) and len(value) >= MIN_TOKEN and any(map(str.isdigit, value)) and "@" not in value
 
 
-def _for_jar(saved: SavedCookie) -> Cookie:
+def for_jar(saved: SavedCookie) -> Cookie:
     shared = saved.subdomains and "." in saved.host and address_in(saved.host) is None
     domain = f".{saved.host}" if shared else saved.host if "." in saved.host else saved.host + LOCAL
     return Cookie(

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Mapping
 from typing import NamedTuple
-from urllib.parse import parse_qsl, urlencode
+from urllib.parse import parse_qsl, unquote, urlencode
 
 from form2request import form2request
 from lxml import html
@@ -14,6 +15,8 @@ from rrspider.parsing.documents import Document
 from rrspider.parsing.urls import resolve
 
 URLENCODED = "application/x-www-form-urlencoded"
+
+_POSTBACK = re.compile(r"""(?:__doPostBack|PostBackOptions)\(\s*["']([^"']+)["']\s*,\s*["']([^"']*)""")
 
 
 class Submission(NamedTuple):
@@ -43,6 +46,16 @@ def text_of(element: HtmlElement) -> str:
 def is_submit_button(element: HtmlElement) -> bool:
     default = {"button": "submit", "input": "text"}.get(element.tag)
     return default is not None and element.get("type", default).lower() in ("submit", "image")
+
+
+def postback(script: str) -> dict[str, str]:
+    """Return the fields that a WebForms script sets before it submits the page's form.
+
+    >>> postback("javascript:__doPostBack('grid','Page$2')")
+    {'__EVENTTARGET': 'grid', '__EVENTARGUMENT': 'Page$2'}
+    """
+    found = _POSTBACK.search(unquote(script).replace("\\", ""))
+    return {"__EVENTTARGET": found[1], "__EVENTARGUMENT": found[2]} if found else {}
 
 
 def submission(

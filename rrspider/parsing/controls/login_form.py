@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from lxml.html import HtmlElement
 
-from rrspider.parsing.controls.forms import Submission, is_submit_button, parse_html, submission, text_of
+from rrspider.parsing.controls.forms import Submission, is_submit_button, parse_html, postback, submission, text_of
 from rrspider.parsing.controls.phrases import fold, phrases
 from rrspider.parsing.documents import Document
 
@@ -16,7 +16,6 @@ MAX_COMPLAINT = 120  # characters
 _USER = re.compile(r"user|login|mail|account|ident|benutzer|usuario|utilisateur|^log$|^name$", re.IGNORECASE)
 _NOT_A_LOGIN = re.compile(r"regist|sign.?up|create|forgot|reset|newsletter|subscribe|search", re.IGNORECASE)
 _CODE = re.compile(r"one-time-code|otp|2fa|mfa|two.?factor|verification.?code", re.IGNORECASE)
-_POSTBACK = re.compile(r"""(?:__doPostBack\(|PostBackOptions\()["']([^"']+)""")
 _COMPLAINT = re.compile(r"error|alert|invalid|danger|fail|warning", re.IGNORECASE)
 _TEXT_TYPES = ("text", "email", "tel", "number", "")
 
@@ -48,8 +47,8 @@ class LoginForm:
         if not all(values):
             return None
         button = self._button()
-        if button is not None and (postback := _POSTBACK.search(button.get("href", ""))):
-            values, button = values | {"__EVENTTARGET": postback[1]}, None
+        if button is not None and (event := postback(button.get("href", ""))):
+            values, button = values | event, None
         filled = submission(self.document, self.form, values, button)
         return filled if filled and filled.method == "POST" else None
 
@@ -57,7 +56,7 @@ class LoginForm:
         """Return the first button after the fields that says "log in", or else the first at all."""
         elements = list(self.form.iter("input", "button", "a"))
         after = elements[elements.index(self.user if self.password is None else self.password) :]
-        buttons = [one for one in after if is_submit_button(one) or _POSTBACK.search(one.get("href", ""))]
+        buttons = [one for one in after if is_submit_button(one) or postback(one.get("href", ""))]
         named = [one for one in buttons if phrases("login").occur_in(fold(text_of(one)))]
         return next(iter(named or [one for one in buttons if one.tag != "a"]), None)
 

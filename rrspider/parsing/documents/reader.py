@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 from rrspider.parsing.documents.attributes import check_attributes
 from rrspider.parsing.documents.builder import build
 from rrspider.parsing.documents.document import Document
 from rrspider.parsing.documents.encoding import decode
 from rrspider.parsing.documents.formats import is_office, refusal, text_format
+from rrspider.parsing.documents.json_documents import MEMO, JsonPage
 from rrspider.parsing.documents.limits import Limits, Unreadable
 from rrspider.parsing.documents.nesting import check_markup
 from rrspider.parsing.documents.regions import Regions
@@ -21,14 +24,19 @@ class Reader:
 
     def read(self, body: bytes | str, url: str = "", content_type: str | None = None) -> Document:
         """Bytes are read as whatever they are, and a `str` as HTML. Raises `Unreadable`."""
-        kind, html, encoding = ("html", body, "utf-8") if isinstance(body, str) else self._as_html(body, content_type)
+        memo: dict[str, Any] = {}
+        kind, html, encoding = (
+            ("html", body, "utf-8") if isinstance(body, str) else self._as_html(body, content_type, memo)
+        )
         self._check_size(html)
         check_attributes(html)
         check_markup(html, self._limits)
-        return build(html, url, self._regions if kind == "html" else None, kind, encoding)
+        document = build(html, url, self._regions if kind == "html" else None, kind, encoding)
+        document.memo |= memo
+        return document
 
-    def _as_html(self, body: bytes, content_type: str | None) -> tuple[str, str, str]:
-        """Return the format, the HTML, and the encoding for the queries of its links."""
+    def _as_html(self, body: bytes, content_type: str | None, memo: dict[str, Any]) -> tuple[str, str, str]:
+        """Return the format, the HTML, and the encoding for the queries of its links. JSON goes into `memo`."""
         if reason := refusal(body):
             raise Unreadable(reason)
         if is_office(body):
@@ -39,6 +47,9 @@ class Reader:
         text, encoding = decode(body, content_type)
         if not text or text.isspace():
             raise Unreadable("an empty body")
+        if page := JsonPage.read(text):
+            memo[MEMO] = page
+            return "json", page.html(text), "utf-8"
         kind = text_format(text, content_type)
         if kind == "html":
             return kind, text, "utf-8" if encoding.startswith("utf") else encoding

@@ -138,3 +138,68 @@ def test_a_browser_that_does_not_start_is_one_line_and_loses_no_page(serve, shel
     error = shell.crawl(site.url(), render="always", settings={"RRSPIDER_BROWSER": "false"}, status=1).stderr
     assert error.startswith("error: the browser cannot be started") and error.count("\n") == 1
     assert not shell.items()
+
+
+CARDS = """
+const card = (n) => `<li style="height:100px"><h3>Pot number ${n}</h3><span class="price">£${n}.50</span></li>`;
+const cards = (from, to) => Array.from({length: to - from}, (_, n) => card(from + n)).join("");
+const list = document.querySelector("ul");
+"""
+SIGN_IN = """
+document.querySelector("main").innerHTML =
+    '<h1>Sign in</h1><input id="u"><input id="p" type="password"><button>Go</button>';
+document.querySelector("button").onclick = async () => {
+    const answer = await fetch("/session", {method: "POST", body: u.value + ":" + p.value});
+    if (answer.ok) location.href = "/";
+};
+"""
+
+
+def drawing(main, code):
+    return page("Pots", f"<ul></ul>{main}<script>{CARDS}{code}</script>")
+
+
+def test_buttons_scrolls_shadow_roots_and_frames_give_each_record_once_behind_a_scripted_login(serve, shell):
+    pages = {
+        "/more": drawing(
+            '<button id="m">Show more</button><button onclick="fetch(`/agreed`)">Accept all</button>',
+            """let n = 0; m.onclick = async () => {
+                await fetch("/cart/add/1").catch(() => 0);
+                list.innerHTML = cards(0, n += 4);
+                if (n == 12) m.remove();
+            }; m.click();""",
+        ),
+        "/next": drawing(
+            '<div class="pagination"><button id="m" aria-label="Next">›</button></div>',
+            "let n = 100; m.onclick = () => { list.innerHTML = cards(n, n += 4); m.disabled = n == 112 }; m.click();",
+        ),
+        "/recycled": drawing(
+            "",
+            """list.style.cssText = "height:2000px;box-sizing:border-box";
+            (onscroll = () => {
+                const top = Math.min(Math.floor(scrollY / 100), 11);
+                list.style.paddingTop = top * 100 + "px";
+                list.innerHTML = cards(200 + top, 209 + top);
+            })();""",
+        ),
+        "/framed": drawing('<iframe src="/frames/inner"></iframe>', "list.remove()"),
+        "/frames/inner": drawing(
+            "<div></div>",
+            'document.querySelector("div").attachShadow({mode: "open"}).innerHTML = `<ol>${cards(300, 304)}</ol>`',
+        ),
+    }
+    site = serve({"/login": page("Mill", f"<script>{SIGN_IN}</script>")})
+    site.routes["/session"] = lambda hit: (
+        Reply(status=401) if hit.body != b"ann:pw" else Reply(headers={"Set-Cookie": "in=1"})
+    )
+    site.fallback = lambda hit: (
+        pages.get(hit.path, Reply(status=404)) if "in=1" in hit.headers.get("Cookie", "") else redirect("/login")
+    )
+    shell.env |= {"RRSPIDER_LOGIN_USER": "ann", "RRSPIDER_LOGIN_PASSWORD": "pw"}
+    seeds = ",".join(site.url(path) for path in list(pages)[:4])
+    summary = shell.crawl(seeds, render="auto", items="records", login="/login", max_depth=0).stderr
+    numbers = [*range(12), *range(100, 112), *range(200, 220), *range(300, 304)]
+    assert sorted(item["data"].get("price", "") for item in shell.items()) == sorted(f"£{n}.50" for n in numbers), (
+        summary
+    )
+    assert not {"/agreed", "/cart/add/1"} & set(site.paths()) and "the rest of a list" not in summary

@@ -57,7 +57,10 @@ def test_a_webforms_page_is_one_form_with_a_link_for_a_button():
     main = """<form method="post"><input name="q"><input type="submit" name="find" value="Find">
         <input name="txtUser"><input type="password" name="txtPw">
         <a href="javascript:__doPostBack('lnkIn','')">Log in</a></form>"""
-    assert sent(main) == ("/account", {"q": "", "txtUser": "ann", "txtPw": "pä ss&", "__EVENTTARGET": "lnkIn"})
+    assert sent(main) == (
+        "/account",
+        {"q": "", "txtUser": "ann", "txtPw": "pä ss&", "__EVENTTARGET": "lnkIn", "__EVENTARGUMENT": ""},
+    )
 
 
 def test_a_first_step_gets_the_name_alone_and_a_password_never_goes_into_a_url():

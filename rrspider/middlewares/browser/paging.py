@@ -1,0 +1,120 @@
+"""Gets the rest of a list in the browser: by its "more" or "next" button, or by scrolling."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from typing import NamedTuple
+
+from playwright.async_api import Frame
+
+from rrspider.middlewares.browser.page_script import ask, flat_html, frames_of
+from rrspider.middlewares.browser.tab import QUIET_SECONDS_EMPTY, SCROLL_SECONDS, Visit
+from rrspider.middlewares.paging.loads import BUDGET, Loads
+from rrspider.parsing.controls.actions import label_acts
+from rrspider.parsing.controls.paging_labels import is_next, names_pager, says_more
+from rrspider.parsing.controls.phrases import fold
+
+MAX_ALIKE = 2  # buttons with one label, above and below a list. More belong to its rows.
+FIRST_SCROLL_SECONDS = 0.6  # for a page to react that has not yet shown that it does
+
+_NO_PAGER = re.compile(r"carousel|slide|swiper|slick|gallery|wizard|step|dialog|modal|calendar|facet|filter", re.I)
+
+
+class Control(NamedTuple):
+    text: str
+    description: str
+    names: str  # the ids and classes of it and its ancestors
+    beside: str  # the text around it
+
+
+class BrowserPager:
+    def __init__(self, visit: Visit, loads: Loads, *, is_logged_in: bool) -> None:
+        self._visit = visit
+        self._loads = loads
+        self._is_logged_in = is_logged_in
+        self._useless: set[str] = set()  # the labels of the controls that gave nothing
+        self._number = 1  # of the page that is shown
+
+    async def load_all(self) -> None:
+        """Raises `Failed`."""
+        assert self._visit.tab is not None
+        for frame in frames_of(self._visit.tab.main_frame):
+            if await ask(frame, "hasList"):
+                while self._visit.moved_to is None and await self._load_more(frame):
+                    pass
+
+    async def _load_more(self, frame: Frame) -> bool:
+        """Click or scroll once, and return whether to go on."""
+        loads, visit = self._loads, self._visit
+        controls = [Control(*one) for one in await ask(frame, "describe")]
+        chosen = self._choose(controls)
+        if limit := loads.limit():
+            loads.cut(limit, passing=limit == BUDGET, is_certain=chosen is not None or loads.count > 0)
+            return False
+        await loads.take_turn()
+        visit.begin_load()
+        if chosen is None:
+            is_new = goes_on = await self._scroll(frame)
+        else:
+            is_new, goes_on = await self._click(frame, chosen, controls[chosen]), True
+        if not is_new and visit.failure:
+            loads.cut(visit.failure, passing=True)
+            return False
+        if chosen is not None and loads.page.is_broken:
+            loads.cut("its pages have no list in common", passing=False)
+            return False
+        return goes_on
+
+    async def _click(self, frame: Frame, number: int, control: Control) -> bool:
+        grows = says_more(_label(control))
+        self._loads.page.is_broken = False
+        await ask(frame, "click", number)
+        if await self._take(QUIET_SECONDS_EMPTY, overlaps=grows):
+            self._loads.charge()
+            self._number += not grows
+            return True
+        self._useless.add(_label(control))
+        return False
+
+    async def _scroll(self, frame: Frame) -> bool:
+        """A scroll is a load only if it fetches or lengthens the list: one that recycles its rows needs many."""
+        height, moved = await ask(frame, "height"), await ask(frame, "scroll", 1000 * SCROLL_SECONDS)
+        is_new = await self._take(QUIET_SECONDS_EMPTY if self._loads.count else FIRST_SCROLL_SECONDS, overlaps=True)
+        is_load = self._visit.requests > 0 or await ask(frame, "height") > height
+        if is_new and is_load:
+            self._loads.charge()
+        return bool(is_new and (moved or is_load)) or (moved and not is_load and await ask(frame, "canScroll"))
+
+    async def _take(self, patience: float, *, overlaps: bool) -> bool:
+        """Wait for something new, until the page has been still for `patience` seconds."""
+        visit = self._visit
+        assert visit.tab is not None
+        while await visit.wait_for_change(patience):
+            if self._loads.page.add(await flat_html(visit.tab.main_frame), overlaps=overlaps):
+                return True
+        return False
+
+    def _choose(self, controls: list[Control]) -> int | None:
+        labels = Counter(map(_label, controls))
+        usable = [
+            (number, one)
+            for number, one in reversed(list(enumerate(controls)))
+            if labels[label := _label(one)] <= MAX_ALIKE and label not in self._useless
+            if not _NO_PAGER.search(one.names) and not label_acts(fold(label))
+        ]
+        for fits in (lambda one: says_more(_label(one)), self._leads_to_next):
+            if found := [number for number, one in usable if fits(one)]:
+                return found[0]
+        return None
+
+    def _leads_to_next(self, control: Control) -> bool:
+        """A bare "Next" may also end a step of an order, so under a login something must name it a pager."""
+        label = _label(control)
+        if names_pager(f"{control.names} {label}", control.beside):
+            return is_next(label) or is_next(control.description) or control.text.strip() == str(self._number + 1)
+        return not self._is_logged_in and bool(fold(label)) and is_next(label)
+
+
+def _label(control: Control) -> str:
+    return (control.text if fold(control.text) else control.description or control.text).strip()

@@ -1,0 +1,1 @@
+"""Reaches the rest of a list whose pages have no URLs of their own."""
