@@ -6,6 +6,7 @@ from rrspider.parsing.controls.gates import Gate
 from rrspider.state.site_stats import SiteRecord
 
 MOST = 0.8  # of a site's pages: above this share a symptom is the site's and not a page's
+NEEDS_SCRIPTS = "an empty shell that needs JavaScript: try -a render=auto"
 ADVICE = {
     Gate.LOGIN: "use -a login=URL or -a cookies=FILE",
     Gate.CONSENT: "if you agree, do so in your browser and use -a cookies=FILE",
@@ -13,11 +14,11 @@ ADVICE = {
 
 
 def problem_of(record: SiteRecord) -> str | None:
-    """A short phrase, or None if all is well. A site whose seed led to another has no problem of its own."""
+    """Return the site's problem in a phrase, or None. A site whose seed led to another has none of its own."""
     if record.stopped:
         return f"given up: {record.stopped}"
     if record.pages and record.shells >= MOST * record.pages:
-        return "an empty shell that needs JavaScript: try -a render=auto"
+        return NEEDS_SCRIPTS
     if record.pages and record.logins >= MOST * record.pages:
         return f"{Gate.LOGIN}: {ADVICE[Gate.LOGIN]}"
     for gate, advice in ADVICE.items():

@@ -108,8 +108,8 @@ class Follower:
         self._frontier.add(list(leads.values()), entry, self._sparing_seeds(priorities))
         return self.traps.learn(source.key, document, leads)
 
-    def follow_next(self, entry: Entry, url: str, *, private: bool) -> None:
-        """Queue the next page of a JSON list."""
+    def follow_url(self, entry: Entry, url: str, *, private: bool) -> None:
+        """Queue a URL that the page names in its data, such as the next page of a JSON list."""
         if self._options.max_depth != 0 and (lead := self._admit(url, PRIVATE if private else 0, entry.lead.site)):
             self._frontier.add([lead], entry)
 

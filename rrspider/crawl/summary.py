@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
-from rrspider.crawl.diagnosis import problem_of
+from rrspider.crawl.diagnosis import NEEDS_SCRIPTS, problem_of
 from rrspider.state.site_stats import SiteRecord
 from rrspider.terminal import counted, plain
 
@@ -62,6 +62,8 @@ class Summary:
             yield f"  skipped {count:,}: {reason}"
         if (rest := sum(count for _, count in record.skipped.most_common()[MAX_REASONS:])) > 0:
             yield f"  skipped {rest:,} for other reasons"
+        if record.shells and problem != NEEDS_SCRIPTS:
+            yield f"  {counted(record.shells, 'page')} had scripts and next to no text: try -a render=auto."
         yield from (f"  {remark}" for remark in record.remarks)
 
     def _grid(self, records: Sequence[SiteRecord]) -> Iterator[str]:

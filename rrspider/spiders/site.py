@@ -42,8 +42,9 @@ from rrspider.extraction import Extracted
 from rrspider.items import Page, Stored
 from rrspider.parsing.controls.gates import Gate, gate_of
 from rrspider.parsing.documents import Document, Unreadable
-from rrspider.parsing.documents.empty_pages import is_login, is_shell
+from rrspider.parsing.documents.empty_pages import SHELL_HTML, is_login, is_shell
 from rrspider.parsing.documents.json_documents import json_page
+from rrspider.parsing.embedded.appstate import script_data, script_links
 from rrspider.parsing.urls import key_of, resolve, site_of
 from rrspider.spiders.base import FrontierSpider
 from rrspider.spiders.extensions.feeds import check_feeds
@@ -52,6 +53,9 @@ from rrspider.state.site_stats import SiteRecord
 
 MOVED_FOR_GOOD = (301, 308)
 META_REFRESH_WITHIN = 4096  # characters from the start, as in Scrapy
+READ_FROM_SCRIPTS = (
+    "Some pages were empty, and were read from their scripts' data. If that lacks anything, try -a render=auto."
+)
 _NOFOLLOW = re.compile(r"(?:^|[\s,])(?:nofollow|none)(?:$|[\s,])", re.IGNORECASE)
 _FOR_ANOTHER_AGENT = re.compile(r"\s*(?!rrspider|max-|unavailable_after)[\w-]+\s*:", re.IGNORECASE)
 
@@ -141,6 +145,9 @@ class SiteSpider(FrontierSpider):
         private, nofollow = self.is_private(fetch.url), gate == Gate.CONSENT or _forbids_following(response, document)
         copy |= self.follower.follow(entry, document, private=private, junk=junk is not None, nofollow=nofollow)
         copy |= junk is None and self._page_on(fetch, response, document)
+        if not nofollow and is_shell(document) and follows_pagers(self.context.state):
+            for url in script_links(document):
+                self.follower.follow_url(entry, url, private=private)
         if gate is not None:
             self.skip(fetch, str(gate), End.FETCHED)
         elif junk is not None:
@@ -183,7 +190,7 @@ class SiteSpider(FrontierSpider):
             fetch.url, page, b", ".join(response.headers.getlist("Link")).decode("latin-1")
         )
         if onward.url:
-            self.follower.follow_next(fetch.entry, onward.url, private=self.is_private(fetch.url))
+            self.follower.follow_url(fetch.entry, onward.url, private=self.is_private(fetch.url))
         if onward.unreached:
             self.context.state.site_stats[fetch.entry.lead.site].skip(UNREACHED, fetch.url)
         return onward.is_copy
@@ -215,7 +222,11 @@ class SiteSpider(FrontierSpider):
         if document.kind == "html":
             login = is_login(document)
             record.logins += login
-            record.shells += not login and self.options.render == "never" and is_shell(document)
+            if not login and self.options.render == "never" and is_shell(document):
+                if SHELL_HTML in document.memo or script_data(document):
+                    record.remark(READ_FROM_SCRIPTS)
+                else:
+                    record.shells += 1
 
     def drop(self, fetch: Fetch, response: Response, junk: Junk) -> None:
         lead = fetch.entry.lead

@@ -12,7 +12,9 @@ from zlib import crc32
 from rrspider.extraction.templates.roles import utility_of
 from rrspider.parsing.boilerplate import BOILERPLATE_TAGS
 from rrspider.parsing.documents import Document, Node
+from rrspider.parsing.documents.empty_pages import is_blank
 from rrspider.parsing.documents.tree import INLINE_TAGS
+from rrspider.parsing.embedded.appstate import script_data
 
 _SUFFIX = re.compile(r"\.(?:[sx]?html?|php\d?|aspx?|jsp|cfm|cgi|do)$", re.IGNORECASE)
 _INDEX = frozenset({"index", "default", ""})
@@ -104,6 +106,8 @@ class Sketch:
 def sketch_of(document: Document) -> Sketch:
     attrs = document.body.attrs
     names = [*attrs.get("class", "").split(), *attrs.get("id", "").split(), *document.meta("og:type")]
+    if is_blank(document) and "items" in script_data(document):  # an application's pages all have one shell
+        names.append("script-list")
     sketch = Sketch(
         body=frozenset(_without_topic(name) for name in names if not _DIGITS.search(name)),
         title=frozenset(_WORD.findall(document.title[:200])),

@@ -29,7 +29,7 @@ from rrspider.middlewares.side_requests import CrawlingSpider, html_of
 from rrspider.parsing.controls.gates import gate_of
 from rrspider.parsing.controls.paging_labels import links_to_next_page
 from rrspider.parsing.documents import Document
-from rrspider.parsing.documents.empty_pages import is_login, is_shell
+from rrspider.parsing.documents.empty_pages import SHELL_HTML, is_login, is_shell
 from rrspider.parsing.urls import site_of
 from rrspider.terminal import plain
 
@@ -87,7 +87,7 @@ class Renderer:
 
     def visit_for(self, request: Request, response: Response, document: Document) -> Visit:
         headers = Answer.of(response).headers | {"content-type": HTML}
-        plain_page = Answer(200, headers, document.html.encode("utf-8", "replace"))
+        plain_page = Answer(200, headers, document.memo.get(SHELL_HTML, document.html).encode("utf-8", "replace"))
         visit = Visit(request, plain_page, self._request_proxy, self._seconds)
         visit.reads_frames = follows_pagers(self._context.state)
         return visit
@@ -131,7 +131,8 @@ class Renderer:
             return drawn
         if gate_of(document) or links_to_next_page(document):
             return drawn
-        loads = Loads(self._spider, request, document.html)
+        first = document.memo.get(SHELL_HTML, document.html)
+        loads = Loads(self._spider, request, first)
         try:
             is_logged_in = self._spider.follower.actions.is_logged_in(request.url)
             await BrowserPager(visit, loads, is_logged_in=is_logged_in).load_all()
@@ -140,7 +141,7 @@ class Renderer:
         html = loads.page.html
         if visit.moved_to is not None:  # a button that only leads to another URL
             html = html.replace("</head>", f'<link rel="next" href="{escape(visit.moved_to)}"></head>', 1)
-        return drawn if html == document.html else with_html(request, drawn, html)
+        return drawn if html == first else with_html(request, drawn, html)
 
     def _meta(self, request: Request, prepare: object) -> dict[str, Any]:
         """Each login has a browser context of its own, so that no other site's script can use its cookies."""

@@ -25,6 +25,9 @@ def build(html: str, url: str, regions: Regions | None = None, kind: str = "html
     parsed = LexborHTMLParser(html.encode("utf-8", "replace"))
     root = parsed.root
     assert root is not None and parsed.head is not None  # the HTML algorithm always makes both
+    if 'hidden id="S:' in html:  # React streams a late part of the page so, and a script shows it
+        for node in parsed.css('[hidden][id^="S:"]'):
+            del node.attrs["hidden"]
     if encoding != "utf-8":
         _encode_queries(parsed, encoding)
     head = _element(parsed.head, "head", 0, False, None)

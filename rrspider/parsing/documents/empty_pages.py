@@ -8,25 +8,33 @@ from rrspider.parsing.documents.tree import Node
 MAX_SHELL_TEXT = 120  # characters: "Loading...", or the plea to turn JavaScript on
 MAX_LOGIN_TEXT = 600
 MIN_INLINE_CODE = 200
+SHELL_HTML = "shell_html"  # a key of `Document.memo`: the page as it came, if markup from its scripts was added
 _AROUND = frozenset({"nav", "header", "footer", "noscript", "select"})
 
 
 def is_shell(document: Document) -> bool:
-    """Whether the page is empty until its scripts have run."""
+    """Return whether the page came empty, and has scripts that may fill it."""
+    if SHELL_HTML in document.memo:
+        return True
     runs_code = any(
         "json" not in script.attrs.get("type", "") and ("src" in script.attrs or len(script.text) >= MIN_INLINE_CODE)
         for script in document.scripts
     )
-    return runs_code and _text_left(document.body, MAX_SHELL_TEXT) >= 0
+    return runs_code and is_blank(document)
+
+
+def is_blank(document: Document) -> bool:
+    """Return whether the page has next to no text outside its menus."""
+    return _text_left(document.body, MAX_SHELL_TEXT) >= 0
 
 
 def is_login(document: Document) -> bool:
-    """Whether the page does little but ask for a password."""
+    """Return whether the page does little but ask for a password."""
     return _text_left(document.body, MAX_LOGIN_TEXT) >= 0 and _asks_password(document.body)
 
 
 def _text_left(node: Node, allowance: int) -> int:
-    """The allowance less the length of the page's own text. It stops counting below zero."""
+    """Return the allowance less the length of the page's own text. It stops counting below zero."""
     for child in node.children:
         if isinstance(child, str):
             allowance -= len(child.strip())

@@ -7,12 +7,16 @@ from typing import Any
 from rrspider.parsing.documents.attributes import check_attributes
 from rrspider.parsing.documents.builder import build
 from rrspider.parsing.documents.document import Document
+from rrspider.parsing.documents.empty_pages import SHELL_HTML, is_shell
 from rrspider.parsing.documents.encoding import decode
 from rrspider.parsing.documents.formats import is_office, refusal, text_format
 from rrspider.parsing.documents.json_documents import MEMO, JsonPage
 from rrspider.parsing.documents.limits import Limits, Unreadable
 from rrspider.parsing.documents.nesting import check_markup
+from rrspider.parsing.documents.next_stream import MARK, NextStream
 from rrspider.parsing.documents.regions import Regions
+
+MIN_STREAMED_TEXT = 20  # characters; fewer say "Loading..."
 
 
 class Reader:
@@ -28,11 +32,24 @@ class Reader:
         kind, html, encoding = (
             ("html", body, "utf-8") if isinstance(body, str) else self._as_html(body, content_type, memo)
         )
+        document = self._build(html, url, kind, encoding)
+        document.memo |= memo
+        return self._with_stream(document) if MARK in html and is_shell(document) else document
+
+    def _build(self, html: str, url: str, kind: str, encoding: str) -> Document:
         self._check_size(html)
         check_attributes(html)
         check_markup(html, self._limits)
-        document = build(html, url, self._regions if kind == "html" else None, kind, encoding)
-        document.memo |= memo
+        return build(html, url, self._regions if kind == "html" else None, kind, encoding)
+
+    def _with_stream(self, shell: Document) -> Document:
+        """Return an empty page with the markup that Next.js has sent only in its scripts, if there is any."""
+        markup = NextStream.of(shell).html(with_layout=shell.body.find("a") is None)
+        words = set(_words(self._build(markup, shell.url, shell.kind, shell.encoding)))
+        if sum(map(len, words.difference(_words(shell)))) <= max(MIN_STREAMED_TEXT, sum(map(len, words)) / 2):
+            return shell  # a short page that shows what the stream has
+        document = self._build(f"{shell.html}<div>{markup}</div>", shell.url, shell.kind, shell.encoding)
+        document.memo |= shell.memo | {SHELL_HTML: shell.html}
         return document
 
     def _as_html(self, body: bytes, content_type: str | None, memo: dict[str, Any]) -> tuple[str, str, str]:
@@ -67,3 +84,14 @@ class Reader:
 def parse(body: bytes | str, url: str = "", content_type: str | None = None) -> Document:
     """Read a single page. Raises `Unreadable`."""
     return Reader().read(body, url, content_type)
+
+
+def _words(document: Document) -> list[str]:
+    """Return the words of the page's body."""
+    return [
+        word
+        for node in document.body.elements()
+        for one in node.children
+        if isinstance(one, str)
+        for word in one.split()
+    ]

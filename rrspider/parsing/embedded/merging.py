@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from rrspider.parsing.documents import Document
-from rrspider.parsing.embedded.appstate import state_data
+from rrspider.parsing.documents.empty_pages import is_blank
+from rrspider.parsing.embedded.appstate import payload_data, state_data
 from rrspider.parsing.embedded.columns import columns_of, records_of
 from rrspider.parsing.embedded.jsonld import json_ld
 from rrspider.parsing.embedded.meta import meta_data
@@ -40,8 +41,11 @@ def _gathered(document: Document) -> Data:
     data = _merged([columns_of(entity, document.base) for entity in about if not is_page(entity)])
     if not data and (records := records_of(listed(entities), document.base)):
         data = {"items": records}
+    payload: Data = {}
     if len(data) < WELL_DESCRIBED:
-        data = _merged([data, state_data(document, headline)])
+        data, payload = _merged([data, state_data(document, headline)]), payload_data(document, headline)
+    if payload and is_blank(document):  # its meta tags are often the site's
+        data = _merged([data, payload])
     pages = [columns_of(entity, document.base) for entity in about if is_page(entity)]
     rest: Data = {name: page[name] for page in pages for name in _OF_A_PAGE if name in page}
     tags = meta_data(document, dated="date_published" in data)
@@ -52,7 +56,7 @@ def _gathered(document: Document) -> Data:
         data.pop("meta_description", None)
     if isinstance(title := data.get("title"), str):
         data["title"] = headline.without_site_name(title)
-    return data
+    return _merged([data, payload]) if payload else data
 
 
 def _merged(sources: list[Data]) -> Data:
