@@ -100,10 +100,9 @@ class Fixes:
         return [f"{self._source}: {problem}" for problem in found]
 
 
-def hits_by_holder(rule: Rule, hits: list[Hit], holders: Holders | None, document: Document) -> list[list[Hit]]:
-    """Return what a selector's hits give to each of these records; without records, to the page."""
-    kept = [hit._replace(text=text) for hit in hits if (text := rule.cut(hit.text))]
-    return [kept] if holders is None else placed(kept, holders, document)
+def cut_hits(rule: Rule, hits: list[Hit]) -> list[Hit]:
+    """Return what the rule's pattern leaves of a selector's hits."""
+    return [Hit(text, hit.element) for hit in hits if (text := rule.cut(hit.text))] if rule.pattern else hits
 
 
 def _here(rules: Mapping[str, Rule], prefix: str) -> dict[str, Rule]:
@@ -122,7 +121,8 @@ def _fixed(holders: Holders, rules: Mapping[str, Rule], prefix: str, document: D
         _fix_lists(copies, name, rules, f"{prefix}{name}.", document)
     for name, rule in here.items():
         if rule.selects and not rule.drop:
-            groups = hits_by_holder(rule, select(document, rule.query), holders if prefix else None, document)
+            found = cut_hits(rule, select(document, rule.query))
+            groups = placed(found, holders, document) if prefix else [found]
             for copy, hits in zip(copies, groups, strict=True):
                 if rule.records:
                     records = _fixed(hits, rules, f"{prefix}{name}.", document)

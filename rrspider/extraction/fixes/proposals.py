@@ -171,7 +171,10 @@ def _supplying(
 
 
 def _supplier(request: Request, entry: Entry, examples: Examples) -> Rule:
-    """A field keeps its shape. A new one is a list if a page has several examples, or most have several matches."""
+    """Return the rule that gives the field its values, in the shape that it has.
+
+    A new field is a list if a page has several examples, or most have several matches.
+    """
     if request.examples:
         several = any(len(page.examples) > 1 for page in examples.pages) and "." not in entry.path
         return taught(replace(examples, many=several or bool(entry.field and entry.field.is_list)))

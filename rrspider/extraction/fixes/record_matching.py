@@ -29,7 +29,7 @@ def placed(hits: Sequence[Hit], holders: Holders, document: Document) -> list[li
 
 
 def _by_elements(hits: Sequence[Hit], records: Sequence[Element]) -> list[list[Hit]]:
-    """A record is its element and the siblings up to the next record, as a `dt` has its `dd`."""
+    """Return the hits of each record: its element and the siblings up to the next record, as a `dt` has its `dd`."""
     starts = set(records)
     owners = {part: number for number, record in enumerate(records) for part in run_of(record, starts)}
     found: list[list[Hit]] = [[] for _ in records]
@@ -130,7 +130,7 @@ class _Runs:
         return next((self._starts[place] for place in reach if place in self._starts), None)
 
     def _leads(self, child: Element) -> bool:
-        """Whether its kind stands before the first record's values, and not after the last one's."""
+        """Return whether its kind stands before the first record's values, and not after the last one's."""
         if self._length == 1:
             return False
         first, last = next(iter(self._starts)), next(reversed(self._starts))

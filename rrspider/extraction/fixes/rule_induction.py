@@ -1,4 +1,4 @@
-"""From examples to a rule: of all the routes to them, the one that does best on the template's other pages."""
+"""Learns a rule from examples: of all the routes to them, the one that does best on the template's other pages."""
 
 from __future__ import annotations
 
@@ -13,10 +13,10 @@ import parsel
 
 from rrspider.errors import ArgumentError
 from rrspider.extraction.data_paths import Data
-from rrspider.extraction.fixes.applying import hits_by_holder
+from rrspider.extraction.fixes.applying import cut_hits
 from rrspider.extraction.fixes.locations import Location, is_example, locations_of, nearest_text, widened
 from rrspider.extraction.fixes.patterns import patterns_for
-from rrspider.extraction.fixes.record_matching import Holders
+from rrspider.extraction.fixes.record_matching import Holders, placed
 from rrspider.extraction.fixes.rule import Rule
 from rrspider.extraction.fixes.selector_candidates import Place, routes_to
 from rrspider.extraction.fixes.selectors import Element, Hit, Query, select
@@ -37,7 +37,7 @@ LONELY = -0.2  # it finds the example and nothing else
 NAMED = 0.3  # the field's name is in the selector
 OUTSHOWN = -1.0  # it takes an attribute, a part or another case, where the page shows just the example
 HIDDEN = -0.1  # an attribute, or the page's head
-FURNITURE = -0.2
+BOILERPLATE = -0.2
 
 
 class Page(NamedTuple):
@@ -111,17 +111,23 @@ class _Trial:
         self._taught = taught
         self._hits: dict[tuple[Query, Document], list[Hit]] = {}
         self._holders = {page.document: taught.holders(page) for page in taught.pages}.__getitem__
+        self._groups: dict[tuple[Document, tuple[Hit, ...]], list[list[Hit]]] = {}
         self._place = cache(Place.of)
         self._is_label = cache(self._recurs)
         self._examples = [example for page in taught.pages for example in page.examples if example]
 
     def best(self, page: Page) -> Rule | None:
+        """Return the best rule for this page's example. One that cannot beat the best so far is not tried."""
         worths = dict(sorted(self._candidates(page), key=lambda pair: pair[1]))
-        fitting = [rule for rule in sorted(worths, key=lambda rule: -worths[rule]) if self.fits(rule)]
-        queries = set(list(dict.fromkeys(rule.query for rule in fitting))[:MAX_SELECTORS])
-        rules = [rule for rule in fitting if rule.query in queries]
-        scores = {rule: (round(worths[rule] + self._score(rule), 3), -len(str(rule.entry))) for rule in rules}
-        return max(scores, key=scores.__getitem__, default=None)
+        scores: dict[Rule, float] = {}
+        queries: set[Query] = set()
+        for rule in sorted(worths, key=lambda rule: -worths[rule]):
+            if scores and round(worths[rule] + LIKELY, 3) < max(scores.values()):
+                break
+            if (rule.query in queries or len(queries) < MAX_SELECTORS) and self.fits(rule):
+                queries.add(rule.query)
+                scores[rule] = round(worths[rule] + self._score(rule), 3)
+        return max(scores, key=lambda rule: (scores[rule], -len(str(rule.entry))), default=None)
 
     def fits(self, rule: Rule) -> bool:
         for page in self._taught.pages:
@@ -141,7 +147,7 @@ class _Trial:
         is_shown = any(_shows(one, example) and not _in_boilerplate(one) for one in locations)
         for location in [wider for one in locations for wider in widened(one)] if self._taught.many else locations:
             tags = set(Place.of(location.element).tags)
-            place = HIDDEN * (bool(location.attribute) or "head" in tags) + FURNITURE * bool(tags & BOILERPLATE_TAGS)
+            place = HIDDEN * (bool(location.attribute) or "head" in tags) + BOILERPLATE * bool(tags & BOILERPLATE_TAGS)
             place += OUTSHOWN * (is_shown and not _shows(location, example))
             patterns = patterns_for(location)
             for query, worth in routes_to(location):
@@ -157,7 +163,12 @@ class _Trial:
             return [[Hit(text, None) for text in ([one] if isinstance(one, str) else one)] for one in values]
         if (key := (rule.query, page.document)) not in self._hits:
             self._hits[key] = select(page.document, rule.query)
-        return hits_by_holder(rule, self._hits[key], holders if "." in self._taught.path else None, page.document)
+        hits = cut_hits(rule, self._hits[key])
+        if "." not in self._taught.path:
+            return [hits]
+        if (found := (page.document, tuple(hits))) not in self._groups:  # many selectors match the same elements
+            self._groups[found] = placed(hits, holders, page.document)
+        return self._groups[found]
 
     def _given(self, rule: Rule, page: Page) -> list[Hit]:
         return [hit for hits in self.groups(rule, page) for hit in (hits if self._taught.many else hits[:1])]

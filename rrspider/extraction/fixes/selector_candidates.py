@@ -70,7 +70,7 @@ def routes_to(location: Location) -> Iterator[Route]:
 
 
 def _label_before(element: Element) -> str:
-    """The text that stands just before the element, if that is surely a label."""
+    """Return the text that stands just before the element, if that is surely a label."""
     for _ in range(MAX_CLIMB):
         before, parent = _previous(element), element.getparent()
         if parent is None:
@@ -116,7 +116,7 @@ def _from_marks(top: Element, below: list[Element], attribute: str) -> Iterator[
 
 
 def _from_root(location: Location) -> Iterator[Route]:
-    """The last resort, for pages without classes or labels."""
+    """Yield paths from the root: the last resort, for pages without classes or labels."""
     chain = [location.element, *location.element.iterancestors()][::-1]
     ending = f"/@{location.attribute}" if location.attribute else ""
     kinds = [COUNTED if height < 2 else POSITION for height in range(len(chain))][::-1]
@@ -126,7 +126,7 @@ def _from_root(location: Location) -> Iterator[Route]:
 
 
 def _descents(below: list[Element]) -> Iterator[tuple[list[float], float]]:
-    """The ways down: without positions, with one, or with all. Each step has the cost of its kind of position."""
+    """Yield the ways down: without positions, with one, or with all. Each step has its position's cost."""
     length, cost = len(below), PER_STEP * len(below)
     yield [0.0] * length, cost
     crowded = [level for level, element in enumerate(below) if _position(element)[1] > 1]
@@ -152,7 +152,7 @@ def _xpath_position(element: Element, kind: float) -> str:
 
 
 def _marks(element: Element) -> list[str]:
-    """The CSS selectors that tell what the element is, the most telling first."""
+    """Return the CSS selectors that tell what the element is, the most telling first."""
     tag = _tag(element)
     values = [(name, element.get(name, "")) for name in _NAMING_ATTRIBUTES]
     marks = [f'{tag}[{name}="{value}"]' for name, value in values if re.fullmatch(r"[\w:. -]+", value)]
@@ -180,7 +180,7 @@ def _previous(element: Element) -> Element | None:
 
 
 def _label(element: Element) -> str:
-    """Its text as XPath's normalize-space() gives it, if that is short enough for a label."""
+    """Return its text as XPath's normalize-space() gives it, if that is short enough for a label."""
     text = "" if element.tag in UNSEEN_TAGS else _normalized(element.xpath("string()"))
     return text if len(text) <= MAX_LABEL_LENGTH and any(map(str.isalpha, text)) else ""
 
@@ -190,7 +190,7 @@ def _is_sure(element: Element, label: str) -> bool:
 
 
 def _opens_a_pair(element: Element) -> bool:
-    """It is the first of two cells, in one of several such rows."""
+    """Return whether it is the first of two cells, in one of several such rows."""
     row = element.getparent()
     if _previous(element) is not None or len(row.xpath("*")) != 2:
         return False
@@ -205,7 +205,7 @@ def _normalized(text: str) -> str:
 
 
 def _literal(text: str) -> str:
-    """XPath has no escapes.
+    """Return the text as an XPath string, which has no escapes.
 
     >>> print(_literal("5'10\\""))
     concat("5'10", '"', "")

@@ -1,4 +1,4 @@
-"""Running a user's selector on a page, as parsel would."""
+"""Runs a user's selector on a page, as parsel would."""
 
 from __future__ import annotations
 
@@ -87,6 +87,8 @@ def select(document: Document, query: Query) -> list[Hit]:
 
 def text_of(element: Element) -> str:
     """Return the visible text, with a line for each block."""
+    if not len(element):
+        return tidy(element.text)
     lines = (tidy(line) for line in "".join(_pieces(element)).split("\0"))
     return "\n".join(filter(None, lines))
 
@@ -126,7 +128,7 @@ def _hit(found: Any, base: str) -> Hit:
 
 
 def _pieces(element: Element) -> Iterator[str]:
-    """A NUL stands where a block starts or ends."""
+    """Yield the element's texts, with a NUL where a block starts or ends."""
     walk = etree.iterwalk(element, events=("start", "end", "comment"))
     for event, node in walk:
         if event != "comment" and node.tag not in INLINE_TAGS:
