@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import shlex
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from difflib import get_close_matches
@@ -77,6 +78,10 @@ def _in_full(entry: Entry) -> Iterator[str]:
     if template.loose:
         yield "These pages share no wrapper: each is read by one that is learnt on it alone."
         return
+    if left_out := stored_crawl.left_out(template):
+        yield f"Found and left out. To take one in: rrspider fix {shlex.quote(template.name)} FIELD --keep"
+        yield from _aligned([(one.name, f"{one.fill:.0%}", _brief(" | ".join(one.samples))) for one in left_out], (1,))
+        yield ""
     if len(template.layouts) > 1:
         yield f"The site has had {len(template.layouts)} layouts for these pages. The wrapper of the latest:"
     yield from str(template.model).splitlines()
@@ -94,15 +99,17 @@ def _fields(entry: Entry, sample: Sequence[Extracted]) -> Iterator[tuple[str, ..
         shape = (
             "main list" if path == main_list else "records" if field.children else "list" if field.is_list else "text"
         )
-        example = examples.get(path, "")
-        example = example if len(example) <= EXAMPLE_LENGTH else f"{example[: EXAMPLE_LENGTH - 3]}..."
         yield (
             path,
             shape,
             "LOST" if path in lost else f"{filled[path] / max(len(sample), 1):.0%}",
             field.origin,
-            example,
+            _brief(examples.get(path, "")),
         )
+
+
+def _brief(text: str) -> str:
+    return text if len(text) <= EXAMPLE_LENGTH else f"{text[: EXAMPLE_LENGTH - 3]}..."
 
 
 def _aligned(rows: Sequence[Sequence[str]], numbers: Sequence[int]) -> Iterator[str]:

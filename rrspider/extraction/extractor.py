@@ -142,7 +142,8 @@ class Extractor:
         """By template, the fields that an earlier run had and that this run's pages don't give."""
         lost = self._emitter.judge_losses()
         self.save()
-        for stray in self._emitter.postprocessor.fixes.strays(self._sites.fields()):
+        fixes = self._emitter.postprocessor.fixes
+        for stray in fixes.strays(self._sites.fields(fixes.kept)):
             logger.warning("%s", stray)
         return lost
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import logging
 from collections import deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
 
@@ -61,14 +61,13 @@ class Postprocessor:
             chosen = template.layout(layout)
             return self.fix(document, template, chosen, read_safely(document, chosen.model))
         reading, fields, main_list = read_alone(document, template)
-        return replace(self._fix(document, template.name, 0, reading, main_list), own_fields=fields)
+        return replace(self._fix(document, template, 0, reading, main_list), own_fields=fields)
 
     def fix(self, document: Document, template: Template, layout: Layout, reading: Reading) -> Fixed:
         main_list = layout.model.main_list
         if len(template.layouts) > 1:
-            records = [padded(record, _children(template.fields, main_list)) for record in reading.records]
-            reading = replace(reading, data=padded(reading.data, template.fields), records=records)
-        return self._fix(document, template.name, layout.number, reading, main_list)
+            reading = _padded(reading, template.fields, main_list)
+        return self._fix(document, template, layout.number, reading, main_list)
 
     def present(self, template: Template, fixed: Fixed, ticket: object = None) -> Extracted:
         data, records, raw = fixed.data, fixed.records, fixed.reading.records
@@ -119,12 +118,11 @@ class Postprocessor:
         return [name for name, path in sources.items() if path in shown or path in inside]
 
     def fields(self, template: Template) -> list[Field]:
-        return self.fixes.fields(template.name, template.fields)
+        return fields_under(self.fixes, template)
 
-    def _fix(self, document: Document, template: str, layout: int, reading: Reading, main_list: str | None) -> Fixed:
-        data = self.fixes.apply(template, document, reading.data)
-        records = self.fixes.apply_records(template, document, reading.records, main_list)
-        return Fixed(document.url, template, layout, reading, data, records, main_list, language=document.lang)
+    def _fix(self, document: Document, template: Template, layout: int, read: Reading, main_list: str | None) -> Fixed:
+        page = Fixed(document.url, template.name, layout, read, read.data, read.records, main_list, None, document.lang)
+        return page_under(self.fixes, template, document, page)
 
     def _choose(self, template: Template, samples: Sequence[Fixed]) -> Choices:
         try:
@@ -136,7 +134,8 @@ class Postprocessor:
 
     def _columns_for(self, template: Template, samples: Sequence[Fixed]) -> Choices:
         names, last = self._options.fields, samples[-1] if samples else None
-        fields = self.fixes.fields(template.name, (last and last.own_fields) or template.fields)
+        own = last and last.own_fields
+        fields = self.fixes.fields(template.name, own) if own else self.fields(template)
         main_list = last.main_list if last else template.model.main_list
         main_list = main_list and self.fixes.path(template.name, main_list)
         earlier = self._chosen.get(template.name, template.choices)
@@ -156,6 +155,35 @@ class Postprocessor:
                 yield self.read(StoredPage.of(row, self._state).document(self._reader), template, layout.number)
             except Unreadable:
                 continue
+
+
+def fields_under(fixes: Fixes, template: Template) -> list[Field]:
+    """Return a template's fields as the user sees them."""
+    return fixes.fields(template.name, template.fields_with(fixes.kept(template.name)))
+
+
+def page_under(fixes: Fixes, template: Template, document: Document, page: Fixed) -> Fixed:
+    """Return what a page gives under these fixes, in place of those that it was read with."""
+    if not fixes.rules(template.name) and page.data is page.reading.data:
+        return page
+    reading = reading_with(fixes.kept(template.name), template, document, page)
+    data = fixes.apply(template.name, document, reading.data)
+    records = fixes.apply_records(template.name, document, reading.records, page.main_list)
+    return replace(page, data=data, records=records)
+
+
+def reading_with(keep: Collection[str], template: Template, document: Document, page: Fixed) -> Reading:
+    """Return a page's reading with those columns that were left out and have these paths."""
+    if not keep or template.loose:
+        return page.reading
+    model = template.layout(page.layout).model
+    reading = page.reading if (wider := model.keeping(keep)) is model else read_safely(document, wider)
+    return _padded(reading, template.fields_with(keep), page.main_list)
+
+
+def _padded(reading: Reading, fields: Sequence[Field], main_list: str | None) -> Reading:
+    records = [padded(record, _children(fields, main_list)) for record in reading.records]
+    return replace(reading, data=padded(reading.data, fields), records=records)
 
 
 def _children(fields: Sequence[Field], path: str | None) -> list[Field]:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import OrderedDict, deque
-from collections.abc import Iterator
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass, field
 
 from rrspider.extraction.batches import Batch
@@ -86,9 +86,10 @@ class Sites:
     def changed(self, template: Template) -> None:
         self._changed[template] = None
 
-    def fields(self) -> dict[str, list[Field]]:
-        """Of each template in memory."""
-        return {name: one.fields for site in self._loaded.values() for name, one in site.templates.items()}
+    def fields(self, kept: Callable[[str], Collection[str]]) -> dict[str, list[Field]]:
+        """Return the fields of each template in memory, with those that `kept` gives for its name."""
+        templates = [one for site in self._loaded.values() for one in site.templates.values()]
+        return {one.name: one.fields_with(kept(one.name)) for one in templates}
 
     def save(self) -> bool:
         changed = bool(self._changed)

@@ -4,9 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from copy import copy
+from dataclasses import replace
 
 from rrspider.extraction.data_paths import Data
 from rrspider.extraction.fixes import Fixes
+from rrspider.extraction.fixes.editing import Editor
 from rrspider.extraction.history import History
 from rrspider.extraction.items import Extracted
 from rrspider.extraction.options import Options
@@ -54,6 +56,12 @@ class StoredCrawl:
     def fields(self, template: Template | str) -> list[Field]:
         return self.postprocessor.fields(self.template(template))
 
+    def left_out(self, template: Template | str) -> list[Field]:
+        """Return the columns that were found and are not taken in, each under the dotted path that it would have."""
+        known = self.template(template)
+        names = {path: name for name, path in Editor(self.postprocessor.fixes, known).absent.items()}
+        return [replace(one, name=names[one.name]) for one in known.left_out if one.name in names]
+
     def lost(self, template: Template | str) -> list[str]:
         return self.postprocessor.lost(self.template(template))
 
@@ -68,7 +76,7 @@ class StoredCrawl:
         """The elements that hold each field's values. A field that a fix supplies has none."""
         known, fixes = self.template(template), self.postprocessor.fixes
         model = model_of(document) if known.loose else known.layout(layout).model
-        found = model.locate(document) if model else {}
+        found = model.keeping(fixes.kept(known.name)).locate(document) if model else {}
         supplied = {path for path, rule in fixes.rules(known.name).items() if rule.supplies}
         shown = {fixes.path(known.name, path): nodes for path, nodes in found.items() if path not in supplied}
         return {path: nodes for path, nodes in shown.items() if path}

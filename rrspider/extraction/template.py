@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, replace
+from functools import reduce
 from typing import Any, NamedTuple
 
 from rrspider.errors import UserError
+from rrspider.extraction.data_paths import paths_of
 from rrspider.extraction.record_keys import Key
 from rrspider.extraction.templates import Profile, Role
 from rrspider.fields.asked import Choice
@@ -72,6 +74,18 @@ class Template:
     @property
     def is_endpoint(self) -> bool:
         return self.name.endswith(ENDPOINT)
+
+    @property
+    def left_out(self) -> list[Field]:
+        """The columns that were found and left out, each named by its dotted path."""
+        known = dict(paths_of(self.fields))
+        found = {one.name: one for layout in self.layouts for one in layout.model.left_out}
+        return [] if self.loose else [one for path, one in found.items() if path not in known]
+
+    def fields_with(self, keep: Collection[str]) -> list[Field]:
+        """Return its fields, and those of `left_out` that have these paths."""
+        wider = [layout.model.keeping(keep).fields for layout in self.layouts] if keep and not self.loose else []
+        return reduce(united, wider, self.fields)
 
     def layout(self, number: int | None) -> Layout:
         return next((layout for layout in self.layouts if layout.number == number), self.layouts[-1])

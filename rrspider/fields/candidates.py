@@ -8,13 +8,20 @@ from functools import cached_property
 from typing import NamedTuple
 
 from rrspider.fields.field import Field
-from rrspider.fields.plan import Path, Row, Source, first_value, rows_at
+from rrspider.fields.plan import Path, Row, Source, all_values, first_value, rows_at
 from rrspider.parsing.values.kinds import common_kind, essence
 
-Name = tuple[str, str]  # and its origin
 PAGE_TITLE = "title"  # the key of the page's <title> in its row
 HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})
-KIND_SAMPLE = 60  # values that decide a column's kind
+KIND_SAMPLE = 20  # values that decide a column's kind
+
+
+class Name(NamedTuple):
+    text: str
+    source: str  # a key of `naming.ORIGINS`
+
+
+UNNAMED = Name("text", "none")
 
 
 class Step(NamedTuple):
@@ -31,6 +38,8 @@ class Step(NamedTuple):
 
 @dataclass(frozen=True)
 class Place:
+    """Where on the page, or in its embedded data, a value stands."""
+
     steps: tuple[Step, ...] = ()
     position: int = 0  # in the order of the page
     attribute: str = ""
@@ -47,17 +56,24 @@ class Place:
 
 @dataclass(eq=False)
 class Column:
+    """A candidate for a field."""
+
     sources: list[Source]
     values: list[str | None]  # one for each row of its table
     place: Place
     also: list[Place] = field(default_factory=list)  # of the columns that were merged into it
     whole: Column | None = None  # the text that it is a part of
     part: int = 0  # which of them, from 1
-    label: str = ""  # the words before it in its text
+    label: str = ""  # the page's words for it
+    label_strength: str = ""  # header, strong, inline (in its own text), caption, weak or faint
+    section: str = ""  # a label that it stands under, but that is about another value
+    role: str = ""  # in a comment or review: text, author, date, rating or title
+    many: bool = False  # each of its sources is an entry of a short list
     is_title: bool = False
     junk: bool = False  # a field only if an earlier wrapper had it
-    score: float = 0.0
-    names: list[Name] = field(default_factory=lambda: [("text", "position")])  # with their origins
+    kept: bool = False
+    score: float = 0.0  # the chance that a person would want it
+    names: list[Name] = field(default_factory=lambda: [UNNAMED])  # the best first
     heir_of: Field | None = None
 
     @cached_property
@@ -91,14 +107,28 @@ class Column:
         return [self.place, *self.also]
 
     @property
+    def classes(self) -> tuple[str, ...]:
+        return self.place.steps[-1].names if self.place.steps else ()
+
+    @property
     def is_text(self) -> bool:
         return not self.place.attribute
 
     @property
-    def label_strength(self) -> str:
-        """ "header" or "strong" if it is a labelled value."""
-        strengths = (step.strength for place in self.places for step in place.steps[:-4:-1])
-        return next((strength for strength in strengths if strength in ("header", "strong")), "")
+    def is_labelled(self) -> bool:
+        """Whether the markup leaves no doubt about its label."""
+        return self.label_strength in ("header", "strong", "inline")
+
+    @property
+    def is_embedded(self) -> bool:
+        return any(place.embedded for place in self.places)
+
+    @property
+    def is_constant(self) -> bool:
+        return len(self.present) > 1 and (self.distinct == 1 or len(set(self.essences) - {""}) == 1)
+
+    def read(self, row: Row) -> str | None:
+        return ", ".join(all_values(self.sources, row)) or None if self.many else first_value(self.sources, row)
 
     def is_inside(self, numbers: set[int]) -> bool:
         return any(step.number in numbers for place in self.places for step in place.steps)
@@ -110,6 +140,8 @@ class Column:
         """Take over another column's evidence and, if `reads`, its values where this one has none."""
         self.also += other.places
         self.is_title |= other.is_title
+        if other.label and (not self.label or (other.is_labelled and not self.is_labelled)):
+            self.label, self.label_strength = other.label, other.label_strength
         if reads:
             self.sources = self.sources + other.sources
             self.set_values([mine or theirs for mine, theirs in zip(self.values, other.values, strict=True)])
@@ -133,8 +165,9 @@ class Table:
     tables: list[Table] = field(default_factory=list)
     junk: bool = False
     is_main: bool = False
-    score: float = 0.0
-    names: list[Name] = field(default_factory=lambda: [("items", "position")])
+    opinions: str = ""  # "comments" or "reviews", if it holds the page's own
+    label: str = ""
+    names: list[Name] = field(default_factory=lambda: [Name("items", "none")])
     heir_of: Field | None = None
 
     def add_column(self, key: str, place: Place) -> None:
@@ -151,13 +184,18 @@ class Table:
             self.pages += [page] * len(rows)
             self.owners += [owner] * len(rows)
         for column in self.columns:
-            column.set_values([first_value(column.sources, row) for row in self.rows])
+            column.set_values([column.read(row) for row in self.rows])
         for table in self.tables:
             table.load(self)
 
     @property
     def live(self) -> list[Column]:
-        return [column for column in self.columns if not column.junk]
+        return [column for column in self.columns if not column.junk and column.present]
+
+    @property
+    def texts(self) -> list[Column]:
+        """The live columns that are a whole text, and no link, image or part."""
+        return [column for column in self.live if column.is_text and not column.whole]
 
     @property
     def shown_texts(self) -> list[Column]:
@@ -169,15 +207,17 @@ class Table:
     def live_tables(self) -> list[Table]:
         return [table for table in self.tables if not table.junk]
 
+    @property
+    def value(self) -> Column | None:
+        """The one usual text of a list of plain values, or its one image."""
+        steady = [one for one in self.texts if one.fill > 0.5 and "hidden" not in one.classes]
+        found = steady or [one for one in self.live if one.kind == "image"] or self.live
+        return found[0] if self.paths and len(found) == 1 and not self.is_main else None
+
     def walk(self) -> Iterator[Table]:
         yield self
         for table in self.live_tables:
             yield from table.walk()
-
-
-def width(member: Column | Table) -> int:
-    """How many columns it adds to an item."""
-    return 1 if isinstance(member, Column) else sum(len(table.live) for table in member.walk())
 
 
 def shared_steps(one: Place, other: Place) -> int:

@@ -16,13 +16,15 @@ class Field:
     children: list[Field] = field(default_factory=list)  # of a list of records
     hints: tuple[str, ...] = ()  # the label as written, keys, classes, ids and the tag, the most telling first
     fill: float = 1.0  # the share of the samples (or of their records) that had it
+    samples: tuple[str, ...] = ()  # a few of its values, if it was left out
 
     def to_json(self) -> dict[str, Any]:
-        return vars(self) | {"children": [child.to_json() for child in self.children], "hints": list(self.hints)}
+        stored = vars(self) | {"children": [child.to_json() for child in self.children], "hints": list(self.hints)}
+        del stored["samples"]
+        return stored | ({"samples": list(self.samples)} if self.samples else {})
 
     @classmethod
     def from_json(cls, stored: dict[str, Any]) -> Field:
         children = [cls.from_json(child) for child in stored["children"]]
-        return cls(
-            stored["name"], stored["origin"], stored["is_list"], children, tuple(stored["hints"]), stored["fill"]
-        )
+        hints, samples = tuple(stored["hints"]), tuple(stored.get("samples", ()))
+        return cls(stored["name"], stored["origin"], stored["is_list"], children, hints, stored["fill"], samples)

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 from rrspider.fields.candidates import Column, Table, distance
 from rrspider.fields.plan import Source
 
@@ -20,10 +22,13 @@ def join_sections(above: Table, main: Table) -> None:
         Source(_fullest(one).sources[0].key, constant=one.place.heading) for one in sections if one.place.heading
     ]
     columns = {_shape(column, main): column for column in main.live}
+    named = _by_name(main)
     for section in sections:
         if section is not main:
             for column in section.live:
-                if twin := columns.get(_shape(column, section)):
+                name = column.names[0].text
+                namesake = named.get(name) if _by_name(section).get(name) is column else None
+                if twin := columns.get(_shape(column, section)) or namesake:
                     twin.sources = twin.sources + column.sources
                 else:
                     main.columns.append(columns.setdefault(_shape(column, section), column))
@@ -31,8 +36,8 @@ def join_sections(above: Table, main: Table) -> None:
             above.tables.remove(section)
     main.paths = [path for section in sections for path in section.paths]
     if len({source.constant for source in headings}) > 1:
-        main.columns.append(Column(headings, [], _fullest(main).place, score=3.0, names=[("section", "heading")]))
-    main.names = [name for name in main.names if name[1] not in ("label", "heading")]
+        main.columns.append(Column(headings, [], _fullest(main).place, label="section", label_strength="header"))
+    main.label, main.place = "", replace(main.place, heading="")
     main.load(above)
 
 
@@ -46,9 +51,24 @@ def _shape(column: Column, table: Table) -> Shape:
     return way, column.place.attribute, column.part
 
 
+def _by_name(table: Table) -> dict[str, Column]:
+    """Return the fullest usual column of each name."""
+    usual = (one for one in table.live if one.fill > 0.5 and not one.whole and one.names[0].source != "none")
+    return {column.names[0].text: column for column in sorted(usual, key=lambda one: one.fill)}
+
+
+def _is_continuation(table: Table, main: Table) -> bool:
+    """Return whether a list has the main one's parent and fields, as results after a box of pictures do."""
+    mine, theirs = _by_name(table).keys(), _by_name(main).keys()
+    is_beside = bool(table.place.steps) and table.place.steps == main.place.steps
+    return is_beside and len(mine & theirs) >= max(3, SAME_SHAPE * len(mine | theirs))
+
+
 def _is_section(table: Table, main: Table) -> bool:
     if table.place.embedded or main.place.embedded or distance(table.place, main.place) > MAX_DISTANCE:
         return False
+    if _is_continuation(table, main):
+        return True
     shapes = [
         [_shape(column, one) for column in one.live if column.fill > 0.5 and not column.whole] for one in (table, main)
     ]

@@ -1,4 +1,4 @@
-"""Names last: a column whose values are an earlier field's takes over that field's name and shape."""
+"""Keeps names stable: a column with an earlier field's values takes over that field's name and shape."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ from typing import Any
 
 from rrspider.fields.candidates import Column, Table
 from rrspider.fields.field import Data, Field
-from rrspider.fields.plan import Plan
+from rrspider.fields.plan import Path, Plan, all_values
 from rrspider.parsing.values.kinds import essence
 
 AGREEMENT = 0.5  # more than this share of the earlier values must be found again; the others have really changed
@@ -29,8 +29,11 @@ def fields_in(records: Sequence[Data], known: Sequence[Field]) -> list[Field]:
 
 
 def carry_over(table: Table, records: Sequence[tuple[int, Data]], fields: Sequence[Field]) -> dict[Table, list[Plan]]:
-    """Mark the heirs of `fields`. Returns, by table, the plans of those whose shape has to be bent."""
-    bent: dict[Table, list[Plan]] = defaultdict(list)
+    """Mark the heirs of `fields`. Return, by table, the plans of those that need another shape than their heir has.
+
+    The heir of a column that was left out gets its name, and is kept only on its own merits.
+    """
+    reshaped: dict[Table, list[Plan]] = defaultdict(list)
     samples = {page for page, _ in records}
     for field in fields:
         if field.children:
@@ -39,22 +42,24 @@ def carry_over(table: Table, records: Sequence[tuple[int, Data]], fields: Sequen
             ]
             if heir := _heir_of_list(table, inner, field, samples):
                 heir.heir_of, heir.junk = field, False
-                bent |= carry_over(heir, inner, field.children)
-    taken: set[Column] = set()
+                reshaped |= carry_over(heir, inner, field.children)
+    done: set[str] = set()
     for _, field, column, lists in _matches(table, records, [field for field in fields if not field.children], samples):
-        if any(one.heir_of is field for one in taken) or column in taken:
+        if field.name in done or column.heir_of:
             continue
-        taken.add(column)
+        done.add(field.name)
         column.heir_of = field
-        if field.is_list or lists:
-            paths = [()]
+        column.kept |= not field.samples
+        if lists or (field.is_list and not column.many):
+            paths: list[Path] = [()]
             for inner_table in lists:
-                paths = [outer + path for outer in paths for path in inner_table.paths]  # type: ignore[misc]
-            bent[table].append(Plan(replace(field), column.sources, list(paths)))
-            (lists[0] if lists else column).junk = True
+                paths = [outer + path for outer in paths for path in inner_table.paths]
+            heirs = replace(field, samples=() if column.kept else field.samples)
+            reshaped[table].append(Plan(heirs, column.sources, paths))
+            (lists[0] if lists and column.kept and not lists[0].is_main else column).junk = True
         else:
             column.junk = False
-    return bent
+    return reshaped
 
 
 def _entries(record: Data, field: Field) -> list[Any]:
@@ -71,9 +76,9 @@ def _earlier_values(records: Sequence[tuple[int, Data]], field: Field) -> Values
 
 def _values(column: Column, table: Table, samples: set[int]) -> Values:
     values: Values = defaultdict(Counter)
-    for page, value in zip(table.pages, column.essences, strict=True):
+    for page, row, value in zip(table.pages, table.rows, column.essences, strict=True):
         if value and page in samples:
-            values[page][value] += 1
+            values[page].update(map(essence, all_values(column.sources, row)) if column.many else [value])
     return values
 
 
@@ -102,11 +107,18 @@ def _matches(
     columns = [
         (column, lists, _values(column, lists[-1] if lists else table, samples)) for column, lists in _reachable(table)
     ]
+    holders = defaultdict(list)
+    for index, (_, _, now) in enumerate(columns):
+        for value in {value for values in now.values() for value in values}:
+            holders[value].append(index)
     matches = []
     for field in fields:
         earlier = _earlier_values(records, field)
         texts = {value for _, record in records for value in _entries(record, field) if isinstance(value, str)}
-        for column, lists, now in columns:
+        indexes = {index for values in earlier.values() for value in values for index in holders.get(value, ())}
+        for column, lists, now in (columns[index] for index in sorted(indexes)):
+            if field.name == "price" and column.names[0].text == "old_price":
+                continue  # what was the price is struck out now
             if (agreement := _agreement(earlier, now)) > AGREEMENT:
                 same_name = any(name == field.name for name, _ in column.names)
                 same_text = len(texts.intersection(column.present)) / len(texts)
@@ -117,8 +129,9 @@ def _matches(
                     + 0.05 * (field.is_list == bool(lists))
                     + 0.02 * (not column.junk)
                     - 0.1 * new
+                    - bool(field.samples)
                 )
-                matches.append((agreement + ties + column.score / 1000, field, column, lists))
+                matches.append((agreement + ties + column.score / 100, field, column, lists))
     return sorted(matches, key=lambda match: -match[0])
 
 

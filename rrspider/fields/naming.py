@@ -1,31 +1,34 @@
-"""Names for columns and lists, from the page's own words. A value is never a name."""
+"""Proposes names for columns and lists: the page's label, the embedded key, the value's role, or a real word."""
 
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
-from itertools import pairwise
+from collections.abc import Iterable, Iterator, Sequence
 
-from rrspider.fields.candidates import Column, Name, Place, Step, Table
-from rrspider.fields.guesses import from_address, last_resorts, unit_of
-from rrspider.fields.words import COMMON, class_words, label_name, plural, snake
+from rrspider.fields.asked.vocabulary import vocabulary
+from rrspider.fields.candidates import HEADINGS, PAGE_TITLE, UNNAMED, Column, Name, Place, Step, Table
+from rrspider.fields.roles import counted_in, holds_people, is_translation, part_name, role_of
+from rrspider.fields.words import class_words, concept_of, is_real_name, label_name, plural, snake, url_topic
 from rrspider.parsing.values.kinds import essence
 from rrspider.parsing.words import split_words
 
-NEAR = 3  # elements around a value whose classes may name it
-MAX_LABELLED = 6  # a label over more texts than this heads a section, and names none of them
+NEAR = 4  # elements around a value whose classes may name it
 MAX_LIST_WORDS = 3  # a longer heading is a sentence about the list
-STRONG = ("header", "strong")
-_WEAK_KEYS = frozenset({"meta_description"})
-_SURE_KINDS = {  # each with the words of a class that names it more closely
-    "price": ("price", "cost", "msrp"),
-    "date": ("date", "published", "updated", "posted", "created", "modified"),
-    "phone": ("phone", "fax", "mobile"),
-    "email": ("email",),
-    "address": ("address",),
-}
-_KINDS_OF_TEXT = frozenset({"abstract", "answer", "bio", "biography", "description", "story", "summary", "synopsis"})
-_PARTS = {"location": ("city", "state")}
+
+# Where a name is from, and the `Field.origin` that stands for it.
+ORIGINS = {
+    "title": "heading", "embedded": "embedded", "header": "header", "strong": "label", "inline": "label",
+    "caption": "label", "weak": "label", "faint": "label", "section": "label", "heading": "heading", "known": "class",
+    "noun": "class", "kind": "kind", "counted": "words", "link": "link", "shape": "position", "none": "position",
+}  # fmt: skip
+_FIGURES = frozenset({"count", "date", "duration", "money", "number", "phone", "rating", "year"})
+_KINDS_FOR = {  # the concepts that name a role more closely
+    "price": {"money", "wage"}, "date": {"date"}, "phone": {"phone"}, "email": {"email"}, "address": {"address"},
+    "duration": {"duration"}, "rating": {"rating"},
+}  # fmt: skip
+_PEOPLE = frozenset({"author", "channel", "member", "people", "profile", "reviewer", "user"})
+_COUNTED = frozenset({"comments", "followers", "pages", "rating", "reviews", "views", "votes"})
+_STRUCK = frozenset({"del", "s", "strike", "strikethrough", "was", "old"})
 
 
 class Namer:
@@ -35,196 +38,254 @@ class Namer:
         self._table = table
         self._prefixes = prefixes
         self._depth = len(table.place.steps)
-        self._texts: Counter[int] = Counter()  # how many each element holds
-        self._chiefs: dict[tuple[int, str], Column] = {}  # the one that an element's label or class is about
-        for column in sorted(table.live, key=lambda one: one.place.position):
-            if column.is_text and not column.whole:
-                self._texts.update(step.number for step in column.place.steps)
-                for key in _label_keys(column.place).values():
-                    if _outdoes(column, self._chiefs.setdefault(key, column)):
-                        self._chiefs[key] = column
-        for inner in table.live_tables:
-            self._texts.update({step.number: 2 for step in inner.place.steps})
+        self._title = next((column for column in table.live if column.is_title), None)
+        self._has_title = self._title is not None
+        self._texts = Counter(step.number for column in table.texts for step in column.place.steps)
+        self._texts.update(step.number for inner in table.live_tables for step in 2 * inner.place.steps)
+        self._links = {
+            place.steps[-1].number: column
+            for column in table.columns
+            for place in column.places
+            if place.attribute == "href" and column.present
+        }
+        self._shown: dict[int, Column] = {}  # the first text of each link
+        for column in table.texts:
+            for number in self._links_around(column):
+                self._shown.setdefault(number, column)
 
     def propose(self) -> None:
-        for column in sorted(self._table.columns, key=lambda one: (one.whole is not None, not one.is_text)):
+        for column in sorted(self._table.live, key=lambda one: (one.whole is not None, not one.is_text)):
             column.names = _without_values(self._names(column), column)
-        for inner in self._table.tables:
-            inner.names = [name for name in self._list_names(inner) if name[0]]
+        for inner in self._table.live_tables:
+            inner.names = [name for name in self._list_names(inner) if name.text]
+
+    def _links_around(self, column: Column) -> list[int]:
+        return [step.number for place in column.places for step in place.steps[-NEAR:] if step.number in self._links]
 
     def _names(self, column: Column) -> Iterator[Name]:
+        if column.role:
+            yield Name(column.role, "kind")
         if column.is_title and not self._table.paths:
-            yield "title", "heading"
+            yield Name("title", "title")
+        if column.place.attribute == "old-price" or (column.kind == "price" and is_struck_out(column.place)):
+            yield Name("old_price", "kind")
+            return
         if column.place.embedded == "title" and not self._table.paths:
-            yield "name", "embedded"  # the page shows another title
-        yield from ((key, "embedded") for place in column.places if (key := place.embedded) and key not in _WEAK_KEYS)
-        if column.whole:
-            yield from self._part_names(column, column.whole)
-        elif column.place.attribute in ("href", "src"):
+            yield Name("name", "embedded")  # the page shows another title
+        keys = [place.embedded for place in column.places if place.embedded]
+        yield from (Name(key, "embedded") for key in keys if key != "meta_description")
+        if column.place.attribute in ("href", "src"):
             yield from self._link_names(column)
-        else:
-            yield from self._text_names(column)
+            return
+        counted = Name(counted_in(column), "counted")
+        if not column.whole and _is_countable(counted.text, column):
+            yield counted
+        if column.label == "#" and role_of(column) == "rank":
+            yield Name("rank", "header")
+        if column.is_labelled:
+            yield Name(label_name(column.label), column.label_strength)
+        yield from self._part_names(column, column.whole) if column.whole else self._text_names(column)
+        yield from (Name("description", "embedded") for key in keys if key == "meta_description")
+        yield from self._shape_names(column)
 
     def _text_names(self, column: Column) -> Iterator[Name]:
-        yield from self._labels(column, STRONG)
         near = [step for place in column.places for step in place.steps[:-3:-1]]
-        yield from ((snake(" ".join(split_words(step.itemprop))), "embedded") for step in near if step.itemprop)
+        yield from (Name("_".join(split_words(step.itemprop)), "embedded") for step in near if step.itemprop)
         if column.place.attribute == "class":
-            yield "rating", "kind"
-        classes = list(self._classes(column))
+            yield Name("rating", "kind")
+        role, label = role_of(column), Name(label_name(column.label), column.label_strength)
+        if any(place.attribute == "datetime" or "time" in place.tags for place in column.places) and role != "duration":
+            role = "date"
+        classes = self._classes(column)
+        known = [name for name in classes if name.source == "known"]
         if column.place.is_main_text:
-            yield from self._labels(column, ("weak",))
-            yield from (name for name in classes if not _KINDS_OF_TEXT.isdisjoint(name[0].split("_")))
-            yield "text", "kind"
-        telling = [name for name in classes if any(word in name[0] for word in _SURE_KINDS.get(column.kind, ()))]
-        weak = list(self._labels(column, ("weak",)))
-        if column.kind == "price" and _is_struck_out(column.place):
-            yield "old_price", "kind"
-        yield from telling + weak if column.kind == "phone" else weak + telling
-        if column.kind == "date" and " " in column.label:
-            yield label_name(column.label), "label"
-        if column.kind in _SURE_KINDS:
-            yield column.kind, "kind"
-        if column.is_title and not any("name" in name or "title" in name for name, _ in classes[:1]):
-            yield "title", "heading"
+            yield from (name for name in (label, *known) if (one := concept_of(name.text)) and one.kind == "prose")
+            yield Name("text", "kind")
+        if label.text.count("_") > 2 and label.text.isascii() and (known or role):
+            label = Name("", "none")  # a sentence that it happens to follow
+        if known and label.text.isalpha() and not is_real_name(label.text) and column.label.isupper():
+            label = Name("", "none")  # the value before it, which the samples happen to share
         if "a" in column.place.tags and not self._table.paths and _is_breadcrumb(column.place):
-            yield "category", "class"
-        if column.kind == "number":
-            yield label_name(column.label), "label"
+            yield Name("category", "known")
+        if column.label_strength == "caption" or (column.label_strength == "weak" and role != "phone"):
+            yield label
+        if role == "time" and not self._has_clock(column):
+            role = "duration"
+        if role in ("domain", "url") and not self._table.paths:
+            yield Name("website", "kind")
+        if role in _KINDS_FOR:
+            yield from (name for name in known if (one := concept_of(name.text)) and one.kind in _KINDS_FOR[role])
+            yield Name(role, "kind")
+        if column.is_title:
+            yield from (name for name in known[:1] if name.text in ("name", "author"))
+            yield Name("name" if holds_people(column) else "title", "title")
+        counted = Name(counted_in(column), "counted")
+        yield from [counted] if concept_of(counted.text) else ()
+        yield from known
+        yield from (Name(role, "kind"), counted, label) if role not in ("percent", "time") else ()
+        topic = next((url_topic(self._links[n].present[:20]) for n in self._links_around(column)[-1:]), "")
+        topic = "author" if topic.removesuffix("s") in _PEOPLE else topic
+        yield from [Name(topic, "link")] if concept_of(topic) and column.kind == "text" else ()
         yield from classes
-        yield label_name(column.label), "label"
-        yield from self._labels(column, ("faint",))
-        yield from self._labels(column, ("weak",), MAX_LABELLED)
-        yield from from_address(column, self._table)
-        yield from ((place.embedded.removeprefix("meta_"), "embedded") for place in column.places if place.embedded)
-        yield from last_resorts(column, self._table)
+        yield from (label, Name(role, "kind"))
+        yield Name(topic, "link")
+
+    @staticmethod
+    def _has_clock(column: Column) -> bool:
+        """Return whether times are of the day, and not lengths such as 3:07."""
+        return all(len(text) > 4 and text.partition(":")[0] < "24" for text in column.present)
 
     def _part_names(self, column: Column, whole: Column) -> Iterator[Name]:
-        yield label_name(column.label), "label"
-        part, name = column.part, whole.names[0][0] if whole.names else "text"
-        if part <= len(known := _PARTS.get(whole.kind, ())):
-            yield known[part - 1], "kind"
-        if column.kind not in ("text", "prose", "number", whole.kind):
-            yield column.kind, "kind"
-        yield unit_of(column), "label"
-        yield f"{name}_part_{part}", "position"
+        parts = [one for one in self._table.columns if one.whole is whole]
+        if name := part_name(column, parts, whole):
+            yield Name(name, "kind")
+        yield Name(label_name(column.label), "caption")
+        if role_of(column) != role_of(whole):
+            yield Name(role_of(column), "kind")
+        if concept_of(counted := counted_in(column)):
+            yield Name(counted, "counted")
+        yield Name(f"{whole.names[0].text}_part_{column.part}", "none")
+
+    def _shape_names(self, column: Column) -> Iterator[Name]:
+        """Yield the names that the markup alone suggests."""
+        steps = column.place.steps[self._depth :]
+        if column.sources[0].key == PAGE_TITLE:
+            yield Name("page_title", "heading")
+        if column.kind == "url":
+            yield Name("website", "kind")
+        is_line = (
+            column.kind == "text"
+            and self._table.paths
+            and column.length > (32 if self._has_title else 50)
+            and column.present[0][0].isalnum()
+        )
+        if column.kind == "prose" or is_line:
+            is_brief = column.length < 600 and "\n\n" not in column.present[0]
+            yield Name("description" if self._has_title and is_brief else "text", "shape")
+        if column.place.attribute in ("alt", "title", "aria-label") or "figcaption" in column.place.tags:
+            yield Name("caption", "shape")
+        if self._title and is_translation(column, self._title):
+            yield Name("original_title", "kind")
+        if any(step.tag in HEADINGS for step in steps):
+            yield Name("heading" if self._table.paths else "subtitle", "shape")
+        bold = any(step.tag in ("b", "strong", "cite") for step in steps[-1:])
+        if bold and self._table.paths and not self._has_title and column.kind == "text" and column.length < 40:
+            yield Name("name", "shape")
+        yield Name("number", "none") if column.kind == "number" else UNNAMED
 
     def _link_names(self, column: Column) -> Iterator[Name]:
-        suffix = "url" if column.place.attribute == "href" else "image"
-        numbers = {place.steps[-1].number for place in column.places if place.steps}
-        shown = [one for one in self._table.live if one.is_text and not one.whole and one.is_inside(numbers)]
-        if suffix == "image" or any(one.is_title for one in shown):
-            yield suffix, "kind"
+        is_link = column.place.attribute == "href"
+        suffix = "url" if is_link else "image"
+        shown = [one for place in column.places if place.steps and (one := self._shown.get(place.steps[-1].number))]
         if all(value.startswith("mailto:") for value in column.present):
-            yield "email", "kind"
-        others = [name for one in shown[:1] for name in one.names[:1] if name[1] != "position"]
-        others += [*self._labels(column, (*STRONG, "weak")), (snake(column.place.caption), "link")]
-        others += self._classes(column)
-        yield from ((name if suffix in name else f"{name}_{suffix}", origin) for name, origin in others if name)
-        yield suffix, "position"
+            yield Name("email", "kind")
+        words = {word for step in column.place.steps[-3:] for name in step.names for word in split_words(name)}
+        yield from (Name(word, "known") for word in ("avatar", "favicon", "logo") if word in words and not is_link)
+        around = {step.number for step in self._title.place.steps} if self._title and is_link else set()
+        if not is_link or any(one.is_title for one in shown) or column.place.steps[-1].number in around:
+            yield Name(suffix, "kind")
+        others = [one.names[0] for one in shown[:1] if ORIGINS[one.names[0].source] != "position"]
+        others += [
+            Name(label_name(column.label or column.section), "section"),
+            Name(snake(column.place.caption), "link"),
+        ]
+        for text, source in (*others, *self._classes(column)):
+            if text:
+                yield Name(text if suffix in text or "website" in text else f"{text}_{suffix}", source)
+        yield Name(suffix, "shape")
 
-    def _labels(self, column: Column, strengths: tuple[str, ...], most: int = 2) -> Iterator[Name]:
-        """The nearest label, if it is about this column: strong, or over no more than `most` texts."""
-        for place in column.places:
-            step = next((one for one in reversed(place.steps[self._depth :]) if one.strength), None)
-            if (
-                step
-                and step.strength in strengths
-                and self._texts[step.number] <= (MAX_LABELLED if step.strength in STRONG else most)
-            ):
-                chief = self._chiefs.get(_label_keys(place)[step.number], column)
-                if (
-                    chief is column
-                    or (not column.is_text and chief.is_inside({place.steps[-1].number}))
-                    or not chief.occurs_with(column)
-                ):
-                    yield label_name(step.label), "header" if step.strength == "header" else "label"
-
-    def _classes(self, column: Column) -> Iterator[Name]:
-        """The nearest classes that say something, of elements that hold little else."""
-        for place in column.places:
-            for step in place.steps[self._depth :][: -NEAR - 2 : -1]:
+    def _classes(self, column: Column) -> list[Name]:
+        """Return the names in the nearest classes, of elements that hold little else, if they suit the values."""
+        found = []
+        has_digits = column.place.attribute == "class" or any(map(str.isdigit, "".join(column.present[:5])))
+        for place in column.places[:3]:
+            for step in place.steps[self._depth :][: -NEAR - 1 : -1]:
                 if self._texts[step.number] > (1 if self._table.paths and step is place.steps[self._depth] else 2):
                     break
-                yield from self._step_names(step)
+                for name in self._step_names(step):
+                    kind = concept.kind if (concept := concept_of(name.text)) else ""
+                    if not (kind in _FIGURES and not has_digits) and not (kind in ("image", "url") and column.is_text):
+                        found.append(name)
+        if found and found[0].text == "count" and (of := label_name(column.section) or found[-1].text) != "count":
+            found.insert(0, Name(f"{of}_count", "known"))
+        return found
 
     def _step_names(self, step: Step) -> Iterator[Name]:
         for name in step.names:
-            words = class_words(name)
-            while len(words) > 1 and words[0] in self._prefixes:
-                del words[0]
-            if words and not (words[0] in self._prefixes and len(words[0]) <= 4 and len(split_words(name)) > 1):
-                yield "_".join(words[-3:]), "class"
+            words: Sequence[str] = class_words(name)
+            while len(words) > 1 and (words[0] in self._prefixes or words[0] in vocabulary().subjects):
+                words = words[1:]
+            runs = ["_".join(words[end - size : end]) for size in (2, 1) for end in range(len(words), size - 1, -1)]
+            if words[-1:] == ("count",) and len(words) > 1:
+                yield Name(runs[0], "known")
+            elif known := next((run for run in runs if concept_of(run) and run not in self._prefixes), ""):
+                yield Name(known, "known")
+            elif words and words[-1] not in self._prefixes and words[-1] not in vocabulary().subjects:
+                yield Name(runs[0], "noun")
 
     def _list_names(self, table: Table) -> Iterator[Name]:
-        place, live = table.place, table.live
-        yield place.embedded, "embedded"
-        members = [
-            column.place.steps[len(place.steps)] for column in live if len(column.place.steps) > len(place.steps)
+        place, texts = table.place, [column for column in table.texts if column.fill > 0.5]
+        yield Name(place.embedded, "embedded")
+        members = [one.place.steps[len(place.steps)] for one in table.live if len(one.place.steps) > len(place.steps)]
+        near = [*members[:1], *place.steps[:-NEAR:-1]]
+        yield Name(table.opinions, "known")
+        yield Name(label_name(table.label), "strong")
+        if _is_breadcrumb(place):
+            yield Name("breadcrumbs", "known")
+        classes = [
+            Name(plural(text) if step in members else text, source)
+            for step in near[:3]
+            for text, source in self._step_names(step)
         ]
-        near = place.steps[: -NEAR - 1 : -1]
-        labelled = [*members[:1], *near] if len({step.label for step in members}) == 1 else near
-        for step in labelled:
-            if (
-                step.strength in (*STRONG, "weak", "list")
-                and step.label.count(" ") < MAX_LIST_WORDS
-                and self._texts[step.number] <= MAX_LABELLED
-            ):
-                yield label_name(step.label), "label"
-        if len(live) > 1:
-            yield from ((plural(name), origin) for step in members[:1] for name, origin in self._step_names(step))
-        yield from (name for step in near[:2] for name in self._step_names(step))
-        texts = [column for column in live if column.is_text and not column.whole]
-        if len(texts) == 1:
-            names = [
-                name
-                for name in texts[0].names
-                if name[1] in ("class", "kind", "embedded") or (name[1] == "link" and name[0] in COMMON)
-            ]
-            yield from ((plural(name), origin) for name, origin in names[:1])
-        elif len(live) == 1 and live[0].kind == "image":
-            yield "images", "kind"
+        own = [name for one in texts for name in one.names[:3] if len(texts) == 1 and name.source != "title"]
+        own = [Name(plural(text), source) for text, source in own if ORIGINS[source] != "position"]
+        classes += own
+        yield from (name for name in own if name.source == "known")
+        yield from (name for name in classes if name.source != "noun")
+        if not table.texts and any(column.kind == "image" for column in table.live):
+            yield Name("images", "kind")
         if place.heading.count(" ") < MAX_LIST_WORDS:
-            yield snake(place.heading), "heading"
-        yield from (name for step in near[2:] for name in self._step_names(step))
-        yield "items", "position"
+            yield Name(label_name(place.heading), "heading")
+        yield from classes
+        yield Name("items", "none")
 
 
-def _label_keys(place: Place) -> dict[int, tuple[int, str]]:
-    """For each labelled step: its parent and its label, which all that follow one label share."""
-    return {
-        step.number: (above.number, step.label) for above, step in pairwise((Step(0, ""), *place.steps)) if step.label
-    }
-
-
-def _outdoes(column: Column, chief: Column) -> bool:
-    """A label is about the first text after it, unless that is rare or never varies."""
-    return column.fill > 2 * chief.fill or (chief.distinct == 1 < column.distinct and column.fill >= chief.fill)
+def _is_countable(name: str, column: Column) -> bool:
+    """Return whether values such as "36 reviews" say better than their label what they are."""
+    concept = concept_of(name) or concept_of(name.rpartition("_")[2])
+    is_vague = not column.is_labelled and (column.label_strength != "weak" or column.label.count(" ") > 1)
+    is_vague |= (label := concept_of(label_name(column.label))) is not None and label is not concept
+    return (
+        bool(concept and concept.key in _COUNTED)
+        and column.present[0][0].isdigit()
+        and column.kind == "text"
+        and is_vague
+    )
 
 
 def class_prefixes(root: Table) -> frozenset[str]:
-    """Words that many classes start with, such as a plug-in's name, and that so tell none from another."""
-    steps = {step for table in root.walk() for column in table.columns for step in column.place.steps}
-    starts = Counter(
-        words[0] for name in {name for step in steps for name in step.names} if len(words := split_words(name)) > 1
-    )
-    return frozenset(word for word, number in starts.items() if number >= 3)
+    """Return the words that many classes start with, such as a plug-in's name, and that so tell none from another."""
+    steps = {step for table in root.walk() for column in table.live for step in column.place.steps[-NEAR:]}
+    names = {name for step in steps for name in step.names}
+    starts = Counter(words[0] for name in names if len(words := split_words(name)) > 1)
+    return frozenset(word for word, number in starts.items() if number >= 3 and not concept_of(word))
+
+
+def is_struck_out(place: Place) -> bool:
+    words = {word for step in place.steps[-2:] for name in (step.tag, *step.names) for word in split_words(name)}
+    return not words.isdisjoint(_STRUCK)
 
 
 def _is_breadcrumb(place: Place) -> bool:
-    return any("crumb" in name.lower() for step in place.steps[-NEAR - 1 :] for name in step.names)
-
-
-def _is_struck_out(place: Place) -> bool:
-    words = {word for step in place.steps[-2:] for name in (step.tag, *step.names) for word in split_words(name)}
-    return not words.isdisjoint({"del", "s", "strike", "strikethrough", "was", "old"})
+    return any("crumb" in name.lower() for step in place.steps[-NEAR:] for name in step.names)
 
 
 def _without_values(names: Iterable[Name], column: Column) -> list[Name]:
+    """A class or a link that spells the value is no name."""
     values = set(column.essences)
     found = [
         name
         for name in dict.fromkeys(names)
-        if name[0] and (name[1] not in ("class", "link") or essence(name[0]) not in values)
+        if name.text and (name.source not in ("known", "noun", "link") or essence(name.text) not in values)
     ]
-    return found or [("text", "position")]
+    return found or [UNNAMED]

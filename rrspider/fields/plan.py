@@ -70,6 +70,10 @@ def first_value(sources: Sequence[Source], row: Row) -> str | None:
     return None
 
 
+def all_values(sources: Sequence[Source], row: Row) -> list[str]:
+    return list(dict.fromkeys(value for source in sources if (value := source.read(row))))
+
+
 def rows_at(paths: Sequence[Path], row: Row) -> list[Row]:
     found = []
     for path in paths:
@@ -82,7 +86,10 @@ def rows_at(paths: Sequence[Path], row: Row) -> list[Row]:
 
 @dataclass
 class Plan:
-    """One field: a text (sources), a list of texts (paths and sources) or a list of records (paths and children)."""
+    """One field: a text (sources), a list of texts (paths and sources) or a list of records (paths and children).
+
+    A list without paths has an entry for each of its sources.
+    """
 
     field: Field
     sources: list[Source] = dataclasses.field(default_factory=list)  # alternatives: the first that has a value counts
@@ -96,8 +103,8 @@ class Plan:
         return self.sources[0].key if plain and not self.paths and not self.field.is_list else ""
 
     def read(self, row: Row) -> str | list[str] | list[Data] | None:
-        if not self.paths and not self.field.is_list:
-            return first_value(self.sources, row)
+        if not self.paths:
+            return all_values(self.sources, row) if self.field.is_list else first_value(self.sources, row)
         rows = rows_at(self.paths, row)
         if self.children:
             return [record for inner in rows if any((record := assemble(self.children, inner)).values())]

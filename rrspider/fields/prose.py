@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections import Counter
 from typing import NamedTuple
 
+from rrspider.fields.blocks import roles_of
 from rrspider.fields.candidates import Column, Table
-from rrspider.fields.regions import remoteness
 from rrspider.parsing.boilerplate import BOILERPLATE_TAGS
 from rrspider.parsing.values.kinds import kind_of
 
@@ -23,7 +23,9 @@ class MainText(NamedTuple):
 
 def find_main_text(root: Table) -> MainText | None:
     """The deepest element outside any list that holds most of the prose which is no record's."""
-    masses = {column: mass for table in _loose(root) for column in table.columns if (mass := _prose_in(column))}
+    masses = {
+        column: mass for table in _without_records(root) for column in table.columns if (mass := _prose_in(column))
+    }
     total = sum(masses.values())
     if total < (MIN_TEXT * len(root.rows) if len(root.rows) > 1 else MIN_TEXT / 2):
         return None
@@ -66,8 +68,8 @@ def find_main_text(root: Table) -> MainText | None:
     return None if named > total / 2 and len(root.rows) > 1 else MainText(number, True)
 
 
-def _loose(table: Table) -> list[Table]:
-    return [table, *(one for inner in table.tables if not holds_records(inner) for one in _loose(inner))]
+def _without_records(table: Table) -> list[Table]:
+    return [table, *(one for inner in table.tables if not holds_records(inner) for one in _without_records(inner))]
 
 
 def holds_records(table: Table) -> bool:
@@ -85,22 +87,4 @@ def _prose_in(column: Column) -> int:
     if any(step.tag in BOILERPLATE_TAGS or "cookie" in "".join(step.names) for step in column.place.steps):
         return 0
     mass = sum(len(text) for text in column.present if kind_of(text) == "prose")
-    return mass // 4 if max(remoteness(step, 3) for step in column.place.steps[-4:]) else mass
-
-
-def drop_pieces(root: Table) -> None:
-    """What lies in the main text is a field of its own only if something names it."""
-    text = next((column for column in root.live if column.place.is_main_text), None)
-    if text is None:
-        return
-    inside = {text.place.steps[-1].number}
-    for column in root.live:
-        if column is not text and (column.is_inside(inside) or inside == {0}) and not column.is_title:
-            named = column.names[0][1] in ("label", "header", "embedded", "kind")
-            column.junk = not named and (
-                column.kind == "prose" or column.names[0][1] == "position" or column.fill < STEADY
-            )
-    for table in root.live_tables:
-        if not holds_records(table) and (inside == {0} or any(step.number in inside for step in table.place.steps)):
-            is_bullets = len(table.live) == 1 and not table.live_tables and table.names[0][1] != "position"
-            table.junk = not is_bullets and not any(column.label_strength == "header" for column in table.live)
+    return mass // 4 if any(roles_of(step) - {"main"} for step in column.place.steps[-4:]) else mass

@@ -1,172 +1,138 @@
-"""Which of the ranked columns and lists an item gets, and which list is the page's main one."""
+"""Decides which of the scored columns an item gets."""
 
 from __future__ import annotations
 
-from math import log2
+from rrspider.fields.blocks import Blocks
+from rrspider.fields.candidates import Column, Table
+from rrspider.fields.redundancy import Content
 
-from rrspider.fields.candidates import Column, Table, width
-from rrspider.fields.ranking import RECORD_MASS, Ranker
-from rrspider.fields.words import COMMON, has_common_word
+MIN_SCORE = 0.35
+MIN_SCORE_MINOR = 0.55  # in a minor list, or beside a list page's records
+MIN_SCORE_AGAIN = 0.6  # for a second column of one name
+MAX_COLUMNS = 95
+MAX_OPINIONS = 2  # lists
+FEW = 16  # columns on a page: so plain a page has no noise to be picked from
+USUAL = 0.5  # of the records
 
-MAX_COLUMNS = 42  # of an item, lists' columns included
-MAX_WITH_LABELS = 90  # labelled values go on beyond that: a long table of specifications is all data
-MIN_SCORE = 2.0
-MIN_SCORE_LABELLED = 0.5  # however rare, a labelled value counts unless it lies far out
-MIN_SCORE_ALONE = 3.4  # with one sample nothing is seen to vary, so other evidence has to be strong
-MENU_ENTRY = 15  # characters
-MAIN_SCORE = 5.5
-MAX_MAIN_COLUMNS = 30
-MAX_SIDE_COLUMNS = 6
-RARE = 0.05  # of a list's records
+_OF_A_RECORD = frozenset({"author", "date", "description", "price", "rating"})
+_FURNITURE = frozenset({"advert", "control", "footer", "hidden", "menu", "related"})
 
 
-def main_list(root: Table, ranker: Ranker) -> list[Table]:
-    """The lists from the page down to the one whose records are the page's point; none on a detail page."""
-    ways = [[table] for table in root.live_tables]
-    for way in ways:  # it grows while it is read
-        ways += [[*way, inner] for inner in way[-1].live_tables if _holds_the_records(way[-1], inner)]
-    best = max(ways, key=lambda way: ranker.weight(way[-1]), default=None)
-    if best is None or len(best[-1].rows) < 2 or not ranker.weight(best[-1]) or _is_detail_page(root, best[-1], ranker):
-        return []
-    for table in best:
-        table.is_main = True
-    best[0].score = max(best[0].score, MAIN_SCORE)
-    return best
-
-
-def _holds_the_records(group: Table, inner: Table) -> bool:
-    """Whether `group` is only headings over the records, and not a record with a list of tags."""
-    own = sum(len(text) for column in group.live if column.is_text and not column.whole for text in column.present)
-    theirs = sum(
-        len(text)
-        for table in inner.walk()
-        for column in table.live
-        if column.is_text and not column.whole
-        for text in column.present
-    )
-    return theirs > (1.5 if width(inner) > 1 else 5) * own and len(inner.rows) >= len(group.rows)
-
-
-def _is_detail_page(root: Table, table: Table, ranker: Ranker) -> bool:
-    """A page with a price, facts or a long text of its own is about those, whatever lists come with them."""
-    own = [
-        one for one in root.live if one.fill >= 0.5 and one.score >= MIN_SCORE_ALONE and not (one.whole or one.is_title)
-    ]
-    facts = [
-        one
-        for one in own
-        if (one.names[0][1] in ("label", "header", "embedded") or has_common_word(one.names[0][0]))
-        and one.kind not in ("url", "image", "prose")
-    ]
-    facts = [one for one in facts if "a" not in one.place.tags or len(root.rows) > 1]
-    priced = any(one.kind == "price" or one.names[0][0] == "price" for one in own)
-    prose = sum(one.length for one in own if one.kind == "prose")
-    stated = sum(bool(inner.place.embedded) and width(inner) == 1 for inner in root.live_tables)
-    page = min(len(facts) + stated, 8) + 5 * priced + min(prose / (2 * RECORD_MASS), 8)
-
-    linked = any(one.kind == "url" and one.fill > 0.8 for one in table.live)
-    headed = any(one.names[0][1] == "header" for one in table.live)
-    if (
-        width(table) <= 2
-        and linked
-        and len(table.rows) < 5 * len(root.rows)
-        and prose
-        and all(one.length < MENU_ENTRY for one in table.live if one.is_text)
-    ):
-        return True  # a few short links are a menu
-    opinions = len(facts) >= 2 and any(word in name for name, _ in table.names for word in ("comment", "review"))
-    records = log2(len(table.rows) / len(root.rows) + 1)
-    if len(root.rows) == 1 and linked and not priced and len(table.rows) >= 8:
-        records += 2  # with one sample, the template's own words pass for facts
-    return page > records + 2 * (linked or headed) + (width(table) >= 3) - 6 * max(
-        ranker.outlying(table.place), 0.7 * opinions
-    )
-
-
-def choose(root: Table, is_list_page: bool) -> None:
-    """Mark as junk all but the best."""
+def choose(root: Table, blocks: Blocks) -> None:
+    """Mark the columns to keep: the likeliest first, and none that only repeats one before it."""
+    contents = [Content(column, root, root) for column in root.live]
+    for above in root.walk():
+        for table in above.live_tables:
+            value = table.value
+            contents += [Content(column, table, above if column is value else table) for column in table.live]
+    passed_over = _further_opinions(root) | _related(root, blocks)
+    is_list_page = any(table.is_main for table in root.live_tables)
+    kept: list[Content] = []
+    for one in sorted((one for one in contents if one.table not in passed_over), key=_priority):
+        if _is_needed(one, blocks, is_list_page) or _is_likely(one, kept, is_list_page):
+            others = [other for other in kept if other.holder is one.holder or not one.holder.is_main]
+            if (
+                one.column.role
+                or (one.column.is_title and one.holder is one.table)
+                or not any(map(one.repeats, others))
+            ):
+                one.column.kept = True
+                kept.append(one)
     for table in root.live_tables:
-        _narrow(table)
-    members: list[Column | Table] = [*root.live, *root.live_tables]
-    least = MIN_SCORE if len(root.rows) > 1 and not is_list_page else MIN_SCORE_ALONE
-    used = sum(width(member) for member in members if member.heir_of)
-    for member in sorted(members, key=lambda member: -member.score):
-        if member.heir_of:
-            continue
-        labelled = isinstance(member, Column) and member.is_text and not member.whole and member.names[0][1] == "label"
-        fits = used + width(member) <= (MAX_WITH_LABELS if labelled else MAX_COLUMNS)
-        main = isinstance(member, Table) and member.is_main
-        needed = MIN_SCORE if labelled else least
-        if labelled and isinstance(member, Column) and member.label_strength and not is_list_page:
-            needed = MIN_SCORE_LABELLED
-        member.junk = not main and not (fits and member.score >= needed and width(member))
-        member.junk |= len(root.rows) == 1 and not main and not _stands_alone(member)
-        used += 0 if member.junk else width(member)
-    numbered = {one.whole for one in root.live if one.whole and one.names[0][1] == "position"}
-    for member in members:  # numbered parts make sense only together
-        if isinstance(member, Column) and member.whole in numbered:
-            member.junk = False
+        _keep_whole_records(table)
 
 
-def _narrow(table: Table) -> None:
-    for inner in table.live_tables:
-        _narrow(inner)
-        inner.junk = not width(inner) and not inner.heir_of
-    live = table.live
-    texts = [column for column in live if column.is_text and not column.whole and column.fill > 0.2]
-    if (
-        not table.is_main
-        and len(texts) == 1
-        and not table.live_tables
-        and texts[0].length < 30
-        and not table.place.embedded
-    ):
-        live = texts  # tags and genres are words, though each is a link
-    members: list[Column | Table] = [
-        *(column for column in live if column.fill >= RARE or column.names[0][1] in ("label", "header")),
-        *table.live_tables,
-    ]
-    if not table.is_main:
-        members = [
-            member
-            for member in members
-            if not (isinstance(member, Column) and member.whole and member.names[0][1] == "position")
-        ]
-        links = sorted(
-            (one for one in members if isinstance(one, Column) and one.place.attribute == "href"),
-            key=lambda one: (one.names[0][0] != "url", -one.score),
-        )
-        members = [member for member in members if member not in links[1:]]
-    room = MAX_MAIN_COLUMNS if table.is_main else MAX_SIDE_COLUMNS
-    kept: set[Column | Table] = set()
-    for member in sorted(members, key=lambda member: -member.score):
-        labelled = isinstance(member, Column) and member.is_text and member.names[0][1] in ("label", "header")
-        if (
-            width(member) <= room
-            or (isinstance(member, Table) and member.is_main)
-            or (labelled and room > -MAX_SIDE_COLUMNS)
-        ):
-            kept.add(member)
-            room -= width(member)
-    everything: list[Column | Table] = [*table.live, *table.live_tables]
-    for member in everything:
-        member.junk = member not in kept and not member.heir_of
+def _priority(one: Content) -> tuple[float, ...]:
+    column = one.column
+    first = (column.is_title and not one.table.paths, one.holder.is_main, not _is_summary(column), column.is_embedded)
+    return (*(not flag for flag in first), not column.place.is_main_text, -column.score)
 
 
-def _stands_alone(member: Column | Table) -> bool:
-    """With one sample nothing is seen to vary, so a class is not enough to tell a value from the template's words."""
-    name, origin = member.names[0]
-    if isinstance(member, Table):
-        return (
-            bool(member.place.embedded)
-            or origin == "label"
-            or has_common_word(name)
-            or not member.place.tags.isdisjoint({"ol", "table"})
-            or all(one.place.attribute != "href" for one in member.columns)
-        )
-    if member.is_title or member.label_strength or any(place.embedded for place in member.places):
+def _is_summary(column: Column) -> bool:
+    """Return whether a column is only the description for search engines."""
+    return column.place.embedded == "meta_description" and not any(place.steps for place in column.places)
+
+
+def _further_opinions(root: Table) -> set[Table]:
+    """Return the lists of comments or reviews beside the fullest of their kind, and the lists in those."""
+    lists = [table for table in root.live_tables if table.opinions and not table.is_main]
+    lists.sort(key=lambda table: -len(table.rows) * (1.25 if table.place.embedded else 1))
+    kept: list[Content] = []
+    others: set[Table] = set()
+    for table in lists:
+        text = Content(max(table.live, key=lambda one: (one.kind != "url", one.length)), table, table)
+        if len(kept) >= MAX_OPINIONS or any(text.repeats(one) or one.repeats(text) for one in kept):
+            others.update(table.walk())
+        else:
+            kept.append(text)
+    return others
+
+
+def _related(root: Table, blocks: Blocks) -> set[Table]:
+    """Return the lists that the page itself calls related, similar or recent, and that link to other pages."""
+    minor = [table for table in root.live_tables if not (table.is_main or table.opinions)]
+    linked = [table for table in minor if any(one.kind == "url" and one.fill > USUAL for one in table.live)]
+    return {inner for table in linked if "related" in blocks.roles(table.place) for inner in table.walk()}
+
+
+def _is_needed(one: Content, blocks: Blocks, is_list_page: bool) -> bool:
+    """Return whether a column is kept whatever its score."""
+    column, table = one.column, one.table
+    if column.role or (column.is_title and not table.paths):
         return True
-    known = (
-        origin == "embedded" or name in COMMON or member.kind in ("price", "date", "phone", "address", "email", "prose")
-    )
-    return known and not member.whole
+    if column.place.attribute == "old-price":
+        return table.is_main or not table.paths
+    if blocks.size <= FEW and _is_plain_value(one, blocks, is_list_page):
+        return True
+    if table.is_main and not column.whole:
+        is_sure = column.label_strength == "header" or (one.name.text in _OF_A_RECORD and column.fill > USUAL / 2)
+        is_own = column.is_text and (column.fill > USUAL or is_sure)
+        return is_own or (column.names[0].text in ("url", "image") and column.names[0].source == "kind")
+    if one.holder.is_main and one.holder is not table and column.is_text:
+        return table.names[0].source not in ("none", "noun") and len(set(table.owners)) > USUAL * len(one.holder.rows)
+    return False
+
+
+def _is_plain_value(one: Content, blocks: Blocks, is_list_page: bool) -> bool:
+    """Return whether a column is any text that varies, and no menu's, pager's or count of results."""
+    column = one.column
+    if not column.is_text or not column.place.steps or column.place.is_main_text:
+        return False
+    if one.holder.is_main:
+        return True
+    if is_list_page and not one.holder.paths and any(map(str.isdigit, column.present[0])):
+        return False
+    return (blocks.samples > 1 or column.is_labelled) and blocks.roles(column.place).isdisjoint(_FURNITURE)
+
+
+def _is_likely(one: Content, kept: list[Content], is_list_page: bool) -> bool:
+    column = one.column
+    if "footer" in column.place.tags and not one.table.paths and column.place.tags.isdisjoint({"article", "main"}):
+        return column.is_embedded
+    is_beside_records = is_list_page and not one.holder.paths
+    is_minor = is_beside_records or (one.holder.paths and not one.holder.is_main and not column.is_labelled)
+    if column.score < (MIN_SCORE_MINOR if is_minor else MIN_SCORE) or len(kept) >= MAX_COLUMNS:
+        return False
+    if _is_summary(column):
+        is_templated = any(other.column.is_title and other.is_within(one) for other in kept)
+        return not (is_list_page or is_templated or any(other.topic == one.topic for other in kept))
+    if is_beside_records and any(one.is_within(other) for other in kept if other.holder.is_main):
+        return False
+    if column.whole and one.name.source == "none":
+        return False
+    namesakes = [other for other in kept if other.holder is one.holder and other.phrase == one.phrase]
+    if any(other.column.is_embedded for other in namesakes) and not column.is_labelled and column.kind != "prose":
+        return False
+    return not namesakes or column.score >= MIN_SCORE_AGAIN
+
+
+def _keep_whole_records(table: Table) -> None:
+    """Keep a minor list with the text that says what each record is, or not at all."""
+    for inner in table.live_tables:
+        _keep_whole_records(inner)
+    kept = [column for column in table.live if column.kept]
+    lead = table.value or next((column for column in table.live if column.is_title), None)
+    if lead and kept and not lead.kept and not table.is_main:
+        lead.kept = len(kept) > 1 and lead.score >= MIN_SCORE / 2
+        for column in kept:
+            column.kept = lead.kept

@@ -19,6 +19,7 @@ _DELIMITER = re.compile(
     r" [-–—/|·•:»>~@]+ |[,;] |\n+| ?[(\[]|[)\]]| ?[|·•] ?|(?<=[^\d\s]): "
     r"| [A-Z][a-z]+(?: [a-z]+)?: | by (?=[A-Z])| on (?=\d|[A-Z])"
 )
+_INLINE_LABEL = re.compile(r"(?:[^\W\d]{1,16} ?){1,3}(?:: |： ?)(?=\S)")
 _NUMBER_AND_NAME = re.compile(r"\d[\d,.]*\d ([A-Z][a-z]{2}\D*)")
 _ATOMIC_KINDS = frozenset({"url", "phone", "email", "number", "date"})
 
@@ -26,7 +27,7 @@ _ATOMIC_KINDS = frozenset({"url", "phone", "email", "number", "date"})
 def split_columns(table: Table) -> None:
     columns = []
     for column in table.columns:
-        if column.is_text and column.place.steps and not column.junk:
+        if column.is_text and column.place.steps and not column.junk and not column.many:
             _trim(column, table)
             columns += [column, *_parts(column, table)]
         else:
@@ -42,12 +43,25 @@ def _trim(column: Column, table: Table) -> None:
         prefix = ""
     if not prefix and all(text[0] + text[-1] in ("()", "[]") and text.count(text[0]) == 1 for text in column.present):
         prefix, suffix = column.present[0][0], column.present[0][-1]
-    if lead := _label_before([text.removeprefix(prefix) for text in column.present]):
-        prefix, column.label = prefix + lead, lead.strip()
+    texts = [text.removeprefix(prefix) for text in column.present]
+    if lead := _inline_label(texts, len(table.rows)) or _label_before(texts):
+        prefix += lead
+        if not column.is_labelled:
+            column.label, column.label_strength = (
+                lead.strip(PADDING),
+                "inline" if lead.strip()[-1] in ":：" else "caption",
+            )
     if prefix or suffix:
         source = column.sources[0]._replace(prefix=prefix, suffix=suffix)
         column.sources = [source]
         column.set_values([source.read(row) for row in table.rows])
+
+
+def _inline_label(texts: list[str], rows: int) -> str:
+    """Return the label, with its colon, that nearly all texts start with."""
+    labels = Counter(found[0] for text in texts if (found := _INLINE_LABEL.match(text)) and text.count(": ") < 2)
+    label, count = labels.most_common(1)[0] if labels else ("", 0)
+    return label if count >= SHARED * len(texts) and (len(set(texts)) > 1 or label[-1] == "：") and rows > 1 else ""
 
 
 def _label_before(texts: list[str]) -> str:
@@ -88,11 +102,9 @@ def _parts(column: Column, table: Table) -> list[Column]:
         source = whole._replace(delimiters=tuple(delimiters), part=index, lead=lead)
         read = [source.read(row) for row in table.rows]
         if any(read):
-            parts.append(
-                Column(
-                    [source], read, column.place, whole=column, part=len(parts) + 1, label=label or lead.strip(PADDING)
-                )
-            )
+            parts.append(part := Column([source], read, column.place, whole=column, part=len(parts) + 1))
+            if words := label or lead.strip(PADDING):
+                part.label, part.label_strength = words, "inline" if label else "caption"
         label = ""
     column.junk = len(parts) > 1 and all(part.label and part.fill == column.fill for part in parts)  # they say it all
     return parts if len(parts) > 1 else []

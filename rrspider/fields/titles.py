@@ -3,16 +3,17 @@
 from __future__ import annotations
 
 import re
+from collections import Counter
 from statistics import mean
 
+from rrspider.fields.blocks import is_furniture
 from rrspider.fields.candidates import HEADINGS, PAGE_TITLE, Column, Table
-from rrspider.fields.regions import furniture
 from rrspider.parsing.values.kinds import essence
 
 MAX_LENGTH = 300
 MIN_EVIDENCE = 0.9
 _PARTS = re.compile(r" [-–—|·:»]+ |: ")
-_TITLE_CLASSES = frozenset({"title", "headline", "page-title", "entry-title", "product-title", "product-name"})
+_TITLE_CLASS = re.compile(r"title|headline|(?:article|entry|item|job|page|post|product)[-_]?(?:title|name)", re.I)
 _BOLD = frozenset({"b", "strong", "big"})
 
 
@@ -37,11 +38,22 @@ def find_title(root: Table) -> Column | None:
     else:
         _absorb_other_layouts(root, best, [one for one in shown if evidence[one] > MIN_EVIDENCE])
     if best:
+        best = next((one for one in shown if _is_core_of(one, best)), best)
         best.is_title, best.junk = True, False
     for column in stated:
         if column is not best and (column is page or (len(root.rows) == 1 and column.place.embedded == "title")):
             column.junk = True
     return best
+
+
+def _is_core_of(column: Column, title: Column) -> bool:
+    """Return whether every title is this text with the same words around it, as "Blue Door Review" is."""
+    if column.distinct < 5 or column.whole or len(column.present) < len(title.present):
+        return False
+    pairs = zip(column.values, title.values, strict=True)
+    rests = Counter(theirs.replace(mine, "\0") if mine and mine in theirs else "" for mine, theirs in pairs if theirs)
+    rest, count = rests.most_common(1)[0]
+    return len(rest) > 3 and count >= 0.8 * rests.total()
 
 
 def _absorb_other_layouts(root: Table, title: Column, others: list[Column]) -> None:
@@ -57,12 +69,12 @@ def _evidence(column: Column, stated: list[Column]) -> float:
     level = 1.2 if "h1" in tags else 0.0 if tags.isdisjoint(HEADINGS) else 0.5
     level += (
         0.7
-        * any(name.lower() in _TITLE_CLASSES for step in column.place.steps[-2:] for name in step.names)
+        * any(bool(_TITLE_CLASS.fullmatch(name)) for step in column.place.steps[-2:] for name in step.names)
         * (level < 1)
     )
     doubts = (
         (0.4 if level else 0.8) * ("a" in tags)
-        + 0.5 * any(map(furniture, column.place.steps[-4:]))
+        + 0.5 * any(map(is_furniture, column.place.steps[-4:]))
         + 0.3 * bool(column.whole)
     )
     variety = column.distinct / len(column.present)
@@ -93,7 +105,7 @@ def _stands_out(column: Column) -> bool:
     """Bold words without a label, on every page and different on each."""
     bold = any(step.tag in _BOLD | HEADINGS for step in column.place.steps[-2:])
     unique = column.fill >= 0.9 and column.distinct >= max(3, 0.9 * len(column.present))
-    return bold and unique and column.kind == "text" and not column.whole and not column.label_strength
+    return bold and unique and column.kind == "text" and not column.whole and not column.is_labelled
 
 
 def find_record_title(table: Table) -> None:
@@ -107,7 +119,9 @@ def find_record_title(table: Table) -> None:
 
     def standing(column: Column) -> float:
         tags = {step.tag for place in column.places for step in place.steps[len(table.place.steps) :]}
-        return 2 * (not tags.isdisjoint(HEADINGS)) + ("a" in tags) * min(1.0, column.length / 12)
+        is_declared = any(name.text in ("title", "name") and name.source == "known" for name in column.names)
+        linked = ("a" in tags) * (min(1.0, column.length / 12) - 0.3 * ("p" in tags) + is_declared)
+        return 2 * (not tags.isdisjoint(HEADINGS)) + linked
 
     best = max(fit, key=standing, default=None)
     if best and standing(best) > 0:

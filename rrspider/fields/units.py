@@ -18,19 +18,13 @@ MAX_UNITS = 6  # different ones in a column
 def join_units(table: Table) -> None:
     texts = table.shown_texts
     for first, second in pairwise(texts):
-        if first in table.columns and _share_a_line(first, second):
+        if {first.kind, second.kind} & {"number", "year"} and first in table.columns and _share_a_line(first, second):
             if second.kind in ("number", "year") and all(
                 text.rstrip(".") == find_currency(text) for text in first.present
             ):
                 _join(table, second, first, second.sources[0]._replace(before=first.sources[0].key))
-            elif first.kind == "number" and _all_match(second, _UNIT):
-                if not _is_label(second):
-                    _join(table, first, second, first.sources[0]._replace(after=second.sources[0].key))
-                elif (
-                    sum(one.is_inside({first.place.steps[-2].number}) for one in texts if len(first.place.steps) > 1)
-                    == 2
-                ):
-                    first.label = second.present[0]  # a figure over its caption
+            elif first.kind == "number" and _all_match(second, _UNIT) and not _is_label(second):
+                _join(table, first, second, first.sources[0]._replace(after=second.sources[0].key))
     for inner in table.tables:
         join_units(inner)
 

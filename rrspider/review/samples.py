@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 from rrspider.errors import ArgumentError
@@ -14,7 +14,7 @@ from rrspider.extraction.fixes import Fixes
 from rrspider.extraction.fixes.fixing import CHECKED_PAGES
 from rrspider.extraction.fixes.rule_induction import Page
 from rrspider.extraction.fixes.selectors import Element, element_of
-from rrspider.extraction.postprocessing import Fixed
+from rrspider.extraction.postprocessing import Fixed, page_under
 from rrspider.parsing.documents import Document, Node
 from rrspider.review.draft import Example
 from rrspider.state import PageRow, Verdict
@@ -23,6 +23,7 @@ from rrspider.state import PageRow, Verdict
 @dataclass(eq=False)
 class SamplePage:
     row: PageRow
+    template: Template
     document: Document
     unfixed: Fixed
 
@@ -39,10 +40,7 @@ class SamplePage:
 
     def fixed(self, fixes: Fixes) -> Fixed:
         """Return what the page gives under these fixes."""
-        page = self.unfixed
-        data = fixes.apply(page.template, self.document, page.reading.data)
-        records = fixes.apply_records(page.template, self.document, page.reading.records, page.main_list)
-        return replace(page, data=data, records=records)
+        return page_under(fixes, self.template, self.document, self.unfixed)
 
 
 class Sample:
@@ -55,7 +53,7 @@ class Sample:
         unfixed = surveyor.stored_crawl.under(Fixes())
         rows = surveyor.state.pages.rows(Verdict.KEPT, template=template.name)
         self.pages = {
-            row.id: SamplePage(row, document, unfixed.postprocessor.read(document, template, row.layout))
+            row.id: SamplePage(row, template, document, unfixed.postprocessor.read(document, template, row.layout))
             for row, document in sample_of(unfixed, template, rows, self.total)
         }
 

@@ -4,12 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import islice
 from typing import NamedTuple
 
 from rrspider.export.report.templates import FieldView, field_views
 from rrspider.extraction.data_paths import Data
 from rrspider.extraction.fixes import Fixes
-from rrspider.extraction.fixes.proposals import editor_of
+from rrspider.extraction.fixes.editing import Editor
+from rrspider.extraction.fixes.rule import Rule
 from rrspider.extraction.postprocessing import ENOUGH_SAMPLES, Fixed
 from rrspider.extraction.templates import Role
 from rrspider.review.samples import Sample
@@ -71,11 +73,12 @@ def sheet_of(sample: Sample, path: str | None) -> Sheet:
 def left_out_of(sample: Sample) -> list[FieldView]:
     """Return the fields that can be taken in, under the names that they would have."""
     surveyor, template = sample.surveyor, sample.template
-    absent = editor_of(template, surveyor.stored_crawl.postprocessor.fixes).absent
+    absent = Editor(surveyor.stored_crawl.postprocessor.fixes, template).absent
     if not absent:
         return []
-    unfixed = [page.unfixed for page in sample.pages.values()]
-    views = {view.path: view for view in field_views(surveyor.stored_crawl.under(Fixes()), template, unfixed, "")}
+    everything = Fixes({template.name: {field.name: Rule(keep=True) for field in template.left_out}})
+    pages = [page.fixed(everything) for page in islice(sample.pages.values(), ENOUGH_SAMPLES)]
+    views = {view.path: view for view in field_views(surveyor.stored_crawl.under(everything), template, pages, "")}
     return [replace(views[path], path=name) for name, path in absent.items() if path in views]
 
 

@@ -19,7 +19,8 @@ _NAMES_A_VALUE = re.compile(r"crumb|price|brand|author|stock|availab|rating", re
 def is_boilerplate(nodes: Sequence[Node]) -> bool:
     """Return whether these instances of an element are large and have the same text."""
     first = nodes[0]
-    if len(first_texts(first, MAX_WATCHED + 1)) <= MAX_WATCHED:
+    start = first_texts(first, MAX_WATCHED + 1)
+    if len(start) <= MAX_WATCHED or start != first_texts(nodes[-1], MAX_WATCHED + 1):
         return False
     text = first.text()
     return all(node is first or node.text() == text for node in reversed(nodes))

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
@@ -11,6 +11,7 @@ from rrspider.errors import UserError
 from rrspider.fields import Data, Field
 from rrspider.fields.candidates import Table
 from rrspider.fields.design import design
+from rrspider.fields.left_out import chosen, left_out_in
 from rrspider.fields.plan import Plan, assemble
 from rrspider.fields.records import count_values, records_in
 from rrspider.parsing.documents import Document, Node
@@ -19,7 +20,7 @@ from rrspider.wrapper.expression import Pattern, notation
 from rrspider.wrapper.field_candidates import EMBEDDED, stated_values, survey
 from rrspider.wrapper.induction import infer
 from rrspider.wrapper.matching import Match
-from rrspider.wrapper.relaxing import relax
+from rrspider.wrapper.relaxing import relaxed
 from rrspider.wrapper.template_words import Vocabulary, vocabulary_of
 
 FORMAT = 2
@@ -46,6 +47,7 @@ class Model:
     reserved: list[Field] = field(default_factory=list)
     former: Model | None = None  # reads the fields that relearning could not keep
     visible: bool = True  # it reads the body as `parsing.visible` rewrites it; format 1 reads it as written
+    spare: dict[str, Any] | None = None  # a wrapper and plans that read what was left out too, as JSON until needed
 
     @classmethod
     def learn(
@@ -74,15 +76,23 @@ class Model:
         candidates = survey(wrapper, vocabulary, documents)
         constants, watched = _constants(candidates)
         plans, main_list = design(candidates, [given[index] for index in order], reserved)
-        relax(wrapper, {key for plan in plans for key in plan.keys()}, constants, watched)  # noqa: SIM118
-        return cls(wrapper, vocabulary, plans, main_list, subtrees, list(reserved), visible=visible)
+        spare = None
+        if left_out_in(plans):
+            wider = relaxed(wrapper, _keys(plans), {}, set())
+            spare = {"wrapper": wider.to_json(), "plans": [plan.to_json() for plan in plans]}
+        plans = chosen(plans)
+        wrapper = relaxed(wrapper, _keys(plans), constants, watched)
+        return cls(wrapper, vocabulary, plans, main_list, subtrees, list(reserved), visible=visible, spare=spare)
 
     def relearn(self, documents: Sequence[Document]) -> Model:
         """Generalise on these samples. Every field keeps its name and shape, and new ones come after them."""
         before = [self.read(document).data for document in documents]
         names = {one.name for one in self.fields}
-        reserved = self.fields + [one for one in self.reserved if one.name not in names]
-        model = Model.learn(documents, subtrees=self.subtrees, earlier=before, reserved=reserved, visible=self.visible)
+        wider = self.keeping([one.name for one in self.left_out])
+        earlier = before if wider is self else [wider.read(document).data for document in documents]
+        known = {one.name for one in wider.fields}
+        reserved = wider.fields + [one for one in self.reserved if one.name not in known]
+        model = Model.learn(documents, subtrees=self.subtrees, earlier=earlier, reserved=reserved, visible=self.visible)
         for old in self.fields:
             _keep_children(old, next((plan for plan in model.plans if plan.field.name == old.name), None))
         after = [model.read(document).data for document in documents]
@@ -98,11 +108,37 @@ class Model:
     def _only(self, names: set[str]) -> Model | None:
         plans = [plan for plan in self.plans if plan.field.name in names]
         former = self.former._only(names) if self.former else None
-        return replace(self, plans=plans, main_list=None, reserved=[], former=former) if plans else former
+        return replace(self, plans=plans, main_list=None, reserved=[], former=former, spare=None) if plans else former
 
     @property
     def fields(self) -> list[Field]:
         return [plan.field for plan in self.plans] + (self.former.fields if self.former else [])
+
+    @cached_property
+    def left_out(self) -> list[Field]:
+        """The best columns that were found and left out, each named by its dotted path and with sample values."""
+        return left_out_in(self._spare_plans)
+
+    @cached_property
+    def _spare_plans(self) -> list[Plan]:
+        return [Plan.from_json(plan) for plan in self.spare["plans"]] if self.spare else []
+
+    @cached_property
+    def _wider(self) -> dict[frozenset[str], Model]:
+        return {}
+
+    def keeping(self, keep: Collection[str]) -> Model:
+        """Return a model that reads this one's fields, and those of `left_out` that are in `keep`."""
+        names = frozenset(one.name for one in self.left_out if one.name in keep) if keep else None
+        if not names or not self.spare:
+            return self
+        if names not in self._wider:
+            wider = {plan.field.name: plan for plan in chosen(self._spare_plans, names)}
+            plans = [_widened(plan, wider.get(plan.field.name)) for plan in self.plans]
+            plans += [plan for name, plan in wider.items() if name in names]
+            wrapper = Pattern.from_json(self.spare["wrapper"])
+            self._wider[names] = replace(self, wrapper=wrapper, plans=plans, spare=None)
+        return self._wider[names]
 
     def read(self, document: Document) -> Reading:
         match = Match(self.wrapper, self.vocabulary, self._page(document))
@@ -129,7 +165,7 @@ class Model:
         return [plan.field.name for plan in shown if plan.field.fill >= USUAL_FILL]
 
     def locate(self, document: Document) -> dict[str, list[Node]]:
-        """For each field's dotted path, the elements that hold its values."""
+        """Return, for each field's dotted path, the elements that hold its values."""
         nodes = Match(self.wrapper, self.vocabulary, self._page(document), locate=True).nodes or {}
         found = self.former.locate(document) if self.former else {}
         waiting = [("", plan) for plan in self.plans]
@@ -154,6 +190,7 @@ class Model:
             "reserved": [one.to_json() for one in self.reserved],
             "former": self.former.to_json() if self.former else None,
             "visible": self.visible,
+            "spare": self.spare,
         }
 
     @classmethod
@@ -172,9 +209,24 @@ class Model:
                 [Field.from_json(one) for one in stored["reserved"]],
                 cls.from_json(stored["former"]) if stored["former"] else None,
                 stored.get("visible", False),
+                stored.get("spare"),
             )
         except (AttributeError, IndexError, KeyError, TypeError, ValueError) as error:
             raise UserError("this is not a stored wrapper, or it is damaged") from error
+
+
+def _keys(plans: Sequence[Plan]) -> set[str]:
+    return {key for plan in plans for key in plan.keys()}  # noqa: SIM118
+
+
+def _widened(plan: Plan, wider: Plan | None) -> Plan:
+    """Return a list's plan with the columns of `wider` that were left out of it."""
+    if wider is None or not plan.children:
+        return plan
+    others = {child.field.name: child for child in wider.children}
+    children = [_widened(child, others.pop(child.field.name, None)) for child in plan.children]
+    children += others.values()
+    return replace(plan, field=replace(plan.field, children=[child.field for child in children]), children=children)
 
 
 def _constants(candidates: Table) -> tuple[dict[str, str], set[str]]:

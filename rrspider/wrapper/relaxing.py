@@ -2,34 +2,34 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Set
+from dataclasses import replace
 
 from rrspider.wrapper.expression import Content, Pattern, attribute_key
 
 MAX_PRINTED = 60  # characters: a longer constant region is shown as Δ
 
 
-def relax(pattern: Pattern, used: set[str], constants: Mapping[str, str], watched: set[str]) -> bool:
-    """Keep only what reads a `used` key or guards a `watched` constant. Returns whether `pattern` has to be read."""
-    pattern.attributes = tuple(name for name in pattern.attributes if attribute_key(pattern, name) in used)
+def relaxed(pattern: Pattern, used: Set[str], constants: Mapping[str, str], watched: Set[str]) -> Pattern:
+    """Return a copy with only what reads a `used` key or guards a `watched` constant."""
     key = pattern.key
-    pattern.whole &= key in used
-    if pattern.whole:
-        if not [slot for slot in pattern.slots if relax(slot, used, constants, set())]:
-            pattern.content, pattern.whole, pattern.free, pattern.slots = Content.SUBTREE, False, None, []
-    elif pattern.content in (Content.PCDATA, Content.SUBTREE) and key not in used:
-        pattern.constant = constants.get(key, "")
-        pattern.content = (
-            Content.WATCHED if key in watched else Content.CONSTANT if pattern.constant else Content.IGNORED
-        )
-    elif pattern.content is Content.SLOTS and not [
-        slot for slot in pattern.slots if relax(slot, used, constants, watched)
-    ]:
-        texts = [slot.constant for slot in pattern.slots]
+    attributes = tuple(name for name in pattern.attributes if attribute_key(pattern, name) in used)
+    whole = pattern.whole and key in used
+    slots = [relaxed(slot, used, constants, set() if whole else watched) for slot in pattern.slots]
+    copy = replace(pattern, attributes=attributes, whole=whole, slots=slots)
+    has_reader = any(slot.attributes or slot.content not in (Content.CONSTANT, Content.IGNORED) for slot in slots)
+    if whole:
+        if not has_reader:
+            copy.content, copy.whole, copy.free, copy.slots = Content.SUBTREE, False, None, []
+    elif copy.content in (Content.PCDATA, Content.SUBTREE) and key not in used:
+        copy.constant = constants.get(key, "")
+        copy.content = Content.WATCHED if key in watched else Content.CONSTANT if copy.constant else Content.IGNORED
+    elif copy.content is Content.SLOTS and not has_reader:
+        texts = [slot.constant for slot in slots]
         constant = sum(map(len, texts)) < MAX_PRINTED and all(
-            slot.content is Content.CONSTANT and not slot.pluses for slot in pattern.slots
+            slot.content is Content.CONSTANT and not slot.pluses for slot in slots
         )
-        pattern.content, pattern.free = Content.CONSTANT if constant else Content.IGNORED, None
-        pattern.constant = " ".join(filter(None, texts)) if constant else ""
-        pattern.slots = []
-    return bool(pattern.attributes) or pattern.content not in (Content.CONSTANT, Content.IGNORED)
+        copy.content, copy.free = Content.CONSTANT if constant else Content.IGNORED, None
+        copy.constant = " ".join(filter(None, texts)) if constant else ""
+        copy.slots = []
+    return copy

@@ -24,6 +24,7 @@ MAX_EXEMPLARS = 6
 MAX_DELIMITERS = 14
 MAX_RECURRENCE = 4
 STEADY = 0.5
+RARE = 0.2  # of the records: one large box among many results does not undo their list
 STRAY_EDGE = 0.3  # of the usual agreement: a first or last record with less is what surrounds the list
 MAX_FIXED = 16
 MAX_TUPLE = 4  # so many plain siblings, and as many on every page, are fields and not a list
@@ -129,8 +130,10 @@ class Squares:
 
     def _is_steady(self, shares: dict[Member, float]) -> bool:
         """Whether most of the records' content is in what most records have. Breaks alone make no list."""
-        content = [(self._masses[symbol] * share, share) for (symbol, _), share in shares.items()]
-        return sum(mass for mass, share in content if share > 0.55) > STEADY * sum(mass for mass, _ in content)
+        content = [(self._masses[symbol], share) for (symbol, _), share in shares.items()]
+        steady = sum(mass * share for mass, share in content if share > 0.55)
+        total = sum(share * (min(mass, 2 * steady) if share <= RARE else mass) for mass, share in content)
+        return steady > STEADY * total
 
     def _agreement(self, record: set[Member], shares: dict[Member, float]) -> float:
         """What a record has that the others have, less what it adds and what it lacks."""

@@ -51,3 +51,19 @@ def test_a_mistake_is_one_line_and_writes_nothing(serve, shell):
         error = shell.run("fix", *words, status=2).stderr
         assert message in error and error.count("\n") == 1
     assert not (shell.folder / "rrspider.toml").exists()
+
+
+def test_a_column_that_was_left_out_is_shown_and_can_be_taken_in(serve, shell):
+    routes = pages.shop(6)
+    for n in range(1, 7):
+        others = "".join(f"<li><a href='/p/{k}'>Number {k}</a> <i>£{k}7.00</i></li>" for k in range(1, 7) if k != n)
+        routes[f"/p/{n}"] = routes[f"/p/{n}"].replace("</body>", f"<h2>Related products</h2><ul>{others}</ul></body>")
+    site = serve(routes)
+    shell.crawl(site.url())
+    item = next(item for item in shell.items() if item["url"] == site.url("/p/1"))
+    assert "related_products" not in item["data"]
+    assert "related_products" in shell.run("show", item["template"]).stdout.partition("left out")[2]
+    assert "Number 2" in shell.run("fix", item["template"], "related_products", "--keep").stdout
+    shell.run("fix", item["template"], "related_products", "--rename", "others")
+    data = next(one["data"] for one in crawled_again(site, shell) if one["url"] == item["url"])
+    assert [record["price"] for record in data["others"]] == [f"£{k}7.00" for k in range(2, 7)]

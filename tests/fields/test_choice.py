@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.wrapper.pages import Words, learn, read_all
+from tests.wrapper.pages import Words, document, learn, read_all
 
 
 def names(make, count=6):
@@ -56,15 +56,18 @@ def test_a_label_on_one_page_in_twenty_is_kept():
     assert found == ["title", "town", "warranty"]
 
 
-def test_three_related_products_are_a_list_and_come_last():
-    card = "<div><a href='/{0}'>{0}</a><span>{1}</span></div>"
-    found = names(
-        lambda w, n: (
-            f"<p class=price>{w.price()}</p><div><h2>See also</h2>"
-            + "".join(card.format(w.name(), w.price()) for _ in range(3))
-        )
-    )
-    assert found == ["title", "price", "see_also"]
+def test_related_products_are_left_out_and_can_be_taken_in():
+    words, card = Words(1), "<div><a href='/{0}'>{0}</a><span>{1}</span></div>"
+    pages = [
+        f"<h1>{words.name()}</h1><p class=price>{words.price()}</p><div><h2>See also</h2>"
+        + "".join(card.format(words.name(), f"£{n}.00") for n in range(3))
+        for _ in range(6)
+    ]
+    model = learn(pages)
+    assert [field.name for field in model.fields] == ["title", "price"]
+    assert "see_also" in [field.name for field in model.left_out]
+    related = model.keeping(["see_also"]).read(document(pages[0])).data["see_also"]
+    assert [record["price"] for record in related] == ["£0.00", "£1.00", "£2.00"]
 
 
 def test_reviewers_who_recur_are_values():
@@ -74,7 +77,7 @@ def test_reviewers_who_recur_are_values():
 
     words = Words(2)
     data = read_all([f"<h1>{words.name()}</h1>{reviews(words, n)}" for n in range(12)])[0]
-    assert list(data["reviews"][0]) == ["name", "text"]
+    assert list(data["reviews"][0]) == ["author", "text"]
 
 
 def test_a_main_text_in_boxes_of_many_kinds_is_one_field():
@@ -94,7 +97,7 @@ def test_a_label_in_a_place_that_one_page_alone_has_is_kept(fact):
 
 def test_a_usual_value_does_not_name_the_next_one():
     found = names(lambda w, n: f"<b>{'In stock' if n else 'Sold out'}</b><p class=price>{w.price()}</p>", 12)
-    assert found == ["title", "price", "text"]
+    assert found == ["title", "price", "availability"]
 
 
 @pytest.mark.parametrize("day", ["<p>{} März</p>", "<p>{} de marzo</p>", "<time>{} marca</time>"])

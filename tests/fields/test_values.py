@@ -40,7 +40,7 @@ def test_a_few_odd_values_do_not_change_a_columns_kind():
     ("name", "words"),
     [
         ("productname", ["product", "name"]),
-        ("authorized", ["authorized"]),
+        ("authorized", []),
         ("prod_desc", ["product", "description"]),
         ("cursor-pointer", []),
         ("md:flex", []),
@@ -49,7 +49,7 @@ def test_a_few_odd_values_do_not_change_a_columns_kind():
     ],
 )
 def test_words_of_classes(name, words):
-    assert class_words(name) == words
+    assert list(class_words(name)) == words
 
 
 def test_a_function_word_is_no_name():

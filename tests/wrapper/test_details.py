@@ -210,7 +210,7 @@ def test_several_values_in_one_text_keep_their_units():
         f"<h1>{words.name()}</h1><p>{1980 + n} | {100 + n} minutes | Director: {words.name()}</p>" for n in range(6)
     ]
     data = read_all(bodies)[0]
-    assert (data["year"], data["minutes"], " " in data["director"]) == ("1980", "100 minutes", True)
+    assert (data["year"], data["duration"], " " in data["director"]) == ("1980", "100 minutes", True)
     assert "100" not in leaves(data)
 
 

@@ -5,13 +5,14 @@ from __future__ import annotations
 from rrspider.extraction import Options
 from rrspider.extraction.data_paths import paths_of
 from rrspider.extraction.fixes import Fixes
+from rrspider.extraction.postprocessing import fields_under
 from rrspider.extraction.template import Template
 from rrspider.wrapper import Field
 
 
 def item_fields(template: Template, fixes: Fixes, options: Options) -> dict[str, Field]:
     """Return the wrapper's field behind each path of an item's `data`."""
-    fields = dict(paths_of(fixes.fields(template.name, template.fields)))
+    fields = dict(paths_of(fields_under(fixes, template)))
     choice = template.choices.page
     if options.records and (main := fixes.path(template.name, template.model.main_list or "")) in fields:
         fields, choice = dict(paths_of(fields[main].children)), template.choices.records

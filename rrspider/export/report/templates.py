@@ -19,6 +19,7 @@ from rrspider.extraction.data_paths import paths_of
 from rrspider.extraction.postprocessing import ENOUGH_SAMPLES, Fixed
 from rrspider.parsing.documents import Document, Unreadable
 from rrspider.state import PageRow
+from rrspider.wrapper import Field
 
 SAMPLE = 100  # pages read for fill rates: within ten points, and a report on 30 sites stays quick
 SAMPLE_HTML = 2_000_000  # characters; of heavy pages fewer are read, down to
@@ -60,6 +61,7 @@ class TemplateView:
     loose: bool
     poor_fits: list[str] = field(default_factory=list)  # URLs
     fields: list[FieldView] = field(default_factory=list)
+    left_out: Sequence[Field] = ()
     rows: Sequence[tuple[str, Data]] = ()  # with the URL of their page
     asked: dict[str, float] = field(default_factory=dict)  # the share of its rows that have each asked field
     answers: dict[str, object] = field(default_factory=dict)  # a value of each
@@ -102,7 +104,7 @@ def view_of(
     view.of_records = bool(records) and not template.loose
     view.rows = (records if view.of_records else [(row.url, fixed.data) for row, fixed in sample])[:ROWS]
     if not template.loose:
-        view.wrapper = str(template.model)
+        view.wrapper, view.left_out = str(template.model), stored_crawl.left_out(template)
         view.poor_fits = [row.url for row, fixed in sample if fixed.reading.fit < POOR_FIT]
     if sample and snapshot_size:
         row, shown = max(sample, key=lambda pair: (pair[1].layout, sum(map(bool, pair[1].data.values()))))

@@ -59,6 +59,10 @@ class Fixes:
             self._merged[template].pop(WHOLE, None)
         return self._merged[template]
 
+    def kept(self, template: str) -> list[str]:
+        """Return the paths of the columns to take in, if the template has left them out."""
+        return [path for path, rule in self.rules(template).items() if rule.keep]
+
     def drops(self, template: str) -> bool:
         """Return whether the whole template is left out."""
         return (self.written(template).get(WHOLE) or self.inherited(template).get(WHOLE, _NO_RULE)).drop

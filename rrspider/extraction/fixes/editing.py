@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import count
 
@@ -10,6 +9,7 @@ from rrspider.errors import ArgumentError
 from rrspider.extraction.data_paths import paths_of
 from rrspider.extraction.fixes.applying import Fixes
 from rrspider.extraction.fixes.rule import Rule, check_name, nearest
+from rrspider.extraction.template import Template
 from rrspider.wrapper import Field
 
 
@@ -24,8 +24,11 @@ class Entry:
 class Editor:
     """Edits the fields of one template. The methods raise `ArgumentError`."""
 
-    def __init__(self, fixes: Fixes, template: str, fields: Sequence[Field], main_list: str | None) -> None:
+    def __init__(self, fixes: Fixes, stored: Template) -> None:
+        template, main_list = stored.name, stored.model.main_list
+        fields = stored.fields_with(fixes.kept(template))
         self._template = template
+        self._left_out = [field.name for field in stored.left_out]
         self._rules = fixes.rules(template)
         self._inherited = fixes.inherited(template)
         self._found = dict(paths_of(fields))
@@ -35,9 +38,9 @@ class Editor:
         self._main_list = fixes.path(template, main_list) if main_list else None
         self.absent = {  # the paths of the fields that can be taken in, by the names that they would have
             f"{above}.{own}".lstrip("."): path
-            for path in self._found
+            for path in (*self._found, *self._left_out)
             for parent, _, own in [path.rpartition(".")]
-            if not fixes.path(template, path) and (above := parent and fixes.path(template, parent)) is not None
+            if path not in self._paths.values() and (above := parent and fixes.path(template, parent)) is not None
         }
 
     @property
@@ -83,7 +86,8 @@ class Editor:
         if self._rules.get(parent, Rule()).records and siblings == [entry.path]:
             return self.dropped(Entry(parent, self._rules[parent], None))
         rules = {path: Rule() for path in self._rules if entry.rule.records and path.startswith(f"{entry.path}.")}
-        return {entry.path: Rule(drop=entry.path in self._found or entry.path in self._inherited), **rules}
+        is_found = entry.path in self._found and entry.path not in self._left_out
+        return {entry.path: Rule(drop=is_found or entry.path in self._inherited), **rules}
 
     def find_absent(self, name: str) -> str | None:
         """Return the path of the field of this name that is left out or dropped."""
@@ -96,7 +100,7 @@ class Editor:
             raise ArgumentError(f"{self._template} has the field {name} already")
         if path is None:
             raise ArgumentError(f"{self._template} has left out no field {name}{nearest(name, self.absent)}")
-        return Entry(path, replace(self._rules.get(path, Rule()), drop=False), None)
+        return Entry(path, replace(self._rules.get(path, Rule()), drop=False, keep=path in self._left_out), None)
 
     def _new(self, name: str) -> Entry:
         parent, dot, own = name.rpartition(".")

@@ -13,6 +13,7 @@ from rrspider.extraction.fixes.file import write_changes
 from rrspider.extraction.fixes.proposals import Proposal, Request, propose, shortened, values_on
 from rrspider.extraction.fixes.rule import nearest
 from rrspider.extraction.fixes.rule_induction import Page
+from rrspider.extraction.postprocessing import reading_with
 from rrspider.extraction.stored import StoredCrawl
 from rrspider.extraction.template import Template
 from rrspider.parsing.documents import Reader, Unreadable
@@ -31,10 +32,13 @@ def fix(request: Request, states: Sequence[State], file: Path, reader: Reader) -
     crawls = [(state, StoredCrawl(state, reader=reader)) for state in states]
     homes = {template.name: (*crawl, template) for crawl in crawls for template in crawl[1].templates()}
     home = homes.get(request.template) if request.field and not request.drop else None
-    pages = _pages(request, *home) if home else []
+    pages = _pages(request, fixes, *home) if home else []
     request = replace(request, in_records=bool(home and _gives_records(home[0])))
     proposal = propose(request, fixes, {name: home[2] for name, home in homes.items()}, lambda _: pages)
-    lines = _tried(proposal, fixes.changed(proposal.changes), pages) if home else _done(request, proposal)
+    changed = fixes.changed(proposal.changes)
+    if home and request.keep:
+        pages = _pages(request, changed, *home)
+    lines = _tried(proposal, changed, pages) if home else _done(request, proposal)
     write_changes(file, proposal.changes)
     return [
         *lines,
@@ -56,7 +60,7 @@ def _tried(proposal: Proposal, fixes: Fixes, pages: list[Page]) -> Iterator[str]
     yield from _preview(pages, values_on(pages, fixes, template, name))
 
 
-def _pages(request: Request, state: State, stored_crawl: StoredCrawl, template: Template) -> list[Page]:
+def _pages(request: Request, fixes: Fixes, state: State, stored_crawl: StoredCrawl, template: Template) -> list[Page]:
     """Return the examples' pages, then others from all over the crawl."""
     rows = list(state.pages.rows(Verdict.KEPT, template=template.name))
     examples: dict[int, tuple[str, ...]] = {}
@@ -65,13 +69,12 @@ def _pages(request: Request, state: State, stored_crawl: StoredCrawl, template: 
         examples[page] = (*examples.get(page, ()), value.strip())
     shown = [row for page in examples for row in rows if row.id == page]
     others = [row for row in rows if row.id not in examples][:: max(len(rows) // CHECKED_PAGES, 1)][:CHECKED_PAGES]
-    pages = []
+    pages, keep = [], fixes.kept(template.name)
     for row in shown + others:
         with suppress(Unreadable):
             document = stored_crawl.document(row)
-            pages.append(
-                Page(document, stored_crawl.read(document, template, row.layout).data, examples.get(row.id, ()))
-            )
+            read = stored_crawl.postprocessor.read(document, template, row.layout)
+            pages.append(Page(document, reading_with(keep, template, document, read).data, examples.get(row.id, ())))
     if sum(bool(page.examples) for page in pages) < len(examples):
         raise ArgumentError("the example's page can't be read within RRSPIDER_MAX_HTML_SIZE and RRSPIDER_MAX_NESTING")
     return pages

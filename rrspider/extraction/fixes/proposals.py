@@ -70,7 +70,7 @@ def propose(
         raise ArgumentError(f"there is no template {request.template}{nearest(request.template, templates)}")
     if request.field is None:
         return _for_templates(request, fixes, named)
-    editors = {template: editor_of(template, fixes) for template in named}
+    editors = {template: Editor(fixes, template) for template in named}
     if "*" in request.template:
         editors = _having(request, request.field, editors)
     proposal = Proposal()
@@ -83,11 +83,6 @@ def propose(
         proposal.changes += [change for change in changes if change not in proposal.changes]
         proposal.fields[template.name] = fixes.changed(changes).path(template.name, changes[0].path) or request.field
     return proposal
-
-
-def editor_of(template: Template, fixes: Fixes) -> Editor:
-    """Return the editor of the template's fields, as they are under these fixes."""
-    return Editor(fixes, template.name, template.fields, template.model.main_list)
 
 
 def values_on(pages: Sequence[Page], fixes: Fixes, template: str, name: str) -> list[list[str]]:

@@ -37,7 +37,7 @@ def _unflattened(table: list[Any]) -> Any:
     >>> _unflattened([["Reactive", "1"], {"name": "2", "tags": "3"}, "Kettle", ["2", "-1"]])
     {'name': 'Kettle', 'tags': ['Kettle', None]}
     """
-    values = [{} if isinstance(one, dict) else [] if isinstance(one, list) else one for one in table]
+    values: list[Any] = [{} if isinstance(one, dict) else [] if isinstance(one, list) else one for one in table]
 
     def at(index: Any) -> Any:
         for _ in range(MAX_WRAPPERS):

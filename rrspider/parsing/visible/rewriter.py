@@ -19,7 +19,7 @@ _MEMO = "visible"
 _UNREAD = frozenset({"select", "textarea", "noscript", "pre", "code", "button"})
 
 # A quick test that lets most elements pass without a look at any rule. It must catch all that a rule applies to.
-_RULE_TAGS = old_prices.STRUCK_TAGS | _UNREAD | {"table", "mark", "sup", "sub"}
+_RULE_TAGS = old_prices.STRUCK_TAGS | _UNREAD | {"table", "mark", "sup", "sub", "wbr"}
 _RULE_ATTRIBUTES = frozenset({"id", "style", "hidden", "role", "aria-label", "title"})
 _RULE_CLASS = re.compile(
     "hid|d-none|sortkey|sr-|screen|cookie|consent|gdpr|onetrust|star|rating|price|strike|through|crossed|old|was|rrp"
@@ -126,6 +126,8 @@ class _Rewriter:
         tag = node.tag
         if tag in _UNREAD:
             return [node]
+        if tag == "wbr":
+            return node.children
         if node.attrs:
             if hidden.is_hidden_text(node, parent) or hidden.is_consent_dialog(node):
                 return []

@@ -7,6 +7,7 @@ from rrspider.extraction.fixes import Fixes
 from rrspider.extraction.fixes.editing import Editor
 from rrspider.extraction.fixes.file import Change, read_rules, write_changes
 from rrspider.extraction.fixes.rule import Rule
+from rrspider.extraction.ungrouped import loose_template
 from rrspider.parsing.documents import parse
 from rrspider.wrapper import Field
 
@@ -135,9 +136,15 @@ def test_entries_that_do_nothing_are_named_unless_their_site_was_not_crawled():
     ]
 
 
+def template_with(fields, main_list):
+    template = loose_template(T, 0)
+    template.fields, template.model.main_list = fields, main_list
+    return template
+
+
 def test_the_user_s_names_lead_to_the_wrapper_s():
     fixes = Fixes({T: {"reviews": Rule(rename="opinions"), "title": Rule(rename="heading")}})
-    editor = Editor(fixes, T, FIELDS, "reviews")
+    editor = Editor(fixes, template_with(FIELDS, "reviews"))
     assert editor.existing("opinions.who").path == editor.existing("who").path == "reviews.who"
     assert editor.to_supply("stars", in_records=True).path == "reviews.stars"
     assert editor.renamed(editor.existing("heading"), "title") == Rule()

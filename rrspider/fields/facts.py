@@ -1,0 +1,227 @@
+"""Makes one column of each fact: of slots that agree page by page, and of slots that stand in for each other."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Callable, Hashable
+from functools import lru_cache
+
+from rrspider.fields.candidates import HEADINGS, Column, Table, distance, shared_steps
+from rrspider.fields.words import concept_of
+from rrspider.parsing.values.kinds import essence, find_date
+
+SAME = 0.8  # of the rows that two columns both fill must agree
+MAX_ROWS = 40  # are compared
+MAX_BUCKET = 30  # columns that one value is looked for in
+PREFIX = 30  # letters by which a long text is known, though it is cut short
+NEAR = 6  # steps through the tree
+NEIGHBOURS = 4  # columns
+
+_FIGURE = re.compile(r"\D{0,12}?(\d+(?:[.,\s]\d+)*)([KkMm万]\b)?(?:\s?(?:/|out of)\s?\d+)?\D{0,16}")
+_DURATION = re.compile(r"(?:P(?:0D)?T)?(?:(\d+) ?(?:h|std)[a-z.]*)? ?(?:(\d+) ?m[a-z.]*)?(?:0S)?", re.IGNORECASE)
+_SCALES = {"k": 1e3, "m": 1e6, "万": 1e4}
+_ELLIPSIS = ("...", "…")
+_TEXTUAL = frozenset({"text", "prose"})
+
+
+@lru_cache(32_768)
+def readings(text: str) -> frozenset[str]:
+    """Return the forms of a value. Two values say the same if they have a form in common.
+
+    >>> pairs = [("PT2H8M", "2h 8m"), ("155110", "155K"), ("51.7", "£51.70"), ("2024-05-03", "3 May 2024"), ("5", "6")]
+    >>> [bool(readings(one) & readings(other)) for one, other in pairs]
+    [True, True, True, True, False]
+    """
+    if text.startswith(("http://", "https://")):
+        return frozenset({essence(text.partition("//")[2])})
+    letters = essence(text.removeprefix("mailto:").removeprefix("tel:"))
+    forms = {letters[: 2 * PREFIX]}
+    if len(text) < 40 and any(map(str.isdigit, text)):
+        if date := find_date(text):
+            numbers = [int(number) for number in re.findall(r"\d+", date)[:3]]
+            forms.add(str(sorted(numbers)))
+            forms.add(str(sorted(numbers[::2])) if len(numbers) == 3 and numbers[0] > 31 else str(sorted(numbers)))
+        elif (duration := _DURATION.fullmatch(text)) and any(duration.groups()):
+            forms.add(f"={60 * int(duration[1] or 0) + int(duration[2] or 0):g}")
+        if not date and (figure := _FIGURE.fullmatch(text)):
+            forms |= _number_forms(figure[1], figure[2])
+    return frozenset(forms - {""})
+
+
+def _number_forms(digits: str, scale: str | None) -> set[str]:
+    whole, fraction = re.fullmatch(r"(.*?)(?:[.,](\d\d?))?", digits, re.DOTALL).groups()  # type: ignore[union-attr]
+    number = float(f"{essence(whole) or 0}.{fraction or 0}")
+    if scale:
+        return {f"~{number:g}{scale.lower()}"}
+    rounded = {f"~{round(number / size, n):g}{name}" for name, size in _SCALES.items() for n in (0, 1) if number > size}
+    return {f"={number:.12g}"} | ({f"~{round(number, 1):g}"} if fraction else rounded)
+
+
+def merge_duplicates(table: Table) -> None:
+    """Of columns with the same values the fullest stays, and takes over the others' evidence."""
+    rows = range(0, len(table.rows), len(table.rows) // MAX_ROWS + 1)
+    buckets: dict[tuple[int, str], list[Column]] = defaultdict(list)
+    gone = set()
+    for column in sorted(table.live, key=_preference):
+        keys = {row: _keys(text) for row in rows if (text := column.values[row])}
+        votes = Counter(
+            other
+            for row, forms in keys.items()
+            for other in dict.fromkeys(one for form in forms for one in buckets.get((row, form), ())[:MAX_BUCKET])
+        )
+        if twin := next((other for other, _ in votes.most_common(3) if _repeats(column, other)), None):
+            _absorb_duplicate(twin, column)
+            gone.add(column)
+        for row, forms in keys.items():
+            for form in forms:
+                buckets[row, form].append(twin or column)
+    table.columns = [column for column in table.columns if column not in gone]
+
+
+def _keys(text: str) -> list[str]:
+    return sorted(form if text.startswith("http") else form[:8] for form in readings(text))
+
+
+def _preference(column: Column) -> tuple[int | bool, ...]:
+    shortened = any(text.endswith(_ELLIPSIS) for text in column.present)
+    return (
+        -len(column.present),
+        shortened,
+        not column.is_title,
+        not column.place.embedded,
+        column.place.attribute != "datetime",
+        not column.is_labelled,
+        bool(column.whole),
+        not column.is_text,
+    )
+
+
+def _absorb_duplicate(twin: Column, column: Column) -> None:
+    """The page's "£51.70" says more than the embedded "51.7", and a place on the page more than an attribute."""
+    fills_in = bool(twin.place.embedded) != bool(column.place.embedded)
+    if fills_in and twin.kind == "number" and column.kind == "price" and column.fill >= SAME * twin.fill:
+        twin.sources, column.sources = column.sources, twin.sources
+        values = twin.values
+        twin.set_values(column.values)
+        column.set_values(values)
+    twin.absorb(column, reads=fills_in or any(b and not a for a, b in zip(twin.values, column.values, strict=True)))
+    if not column.whole and column.place.steps and (twin.whole or (column.is_text and not twin.is_text)):
+        twin.also.remove(column.place)
+        twin.whole, twin.place, twin.also = None, column.place, [twin.place, *twin.also]
+
+
+def _repeats(column: Column, other: Column) -> bool:
+    if (column.place.embedded and other.is_embedded) or column.whole is other or other.whole is column:
+        return False
+    labels = {one.label.casefold() for one in (column, other) if one.is_labelled}
+    both = [(mine, theirs) for mine, theirs in zip(column.values, other.values, strict=True) if mine and theirs]
+    agreeing = [mine for mine, theirs in both if _say_the_same(mine, theirs)]
+    if len(agreeing) < SAME * len(both) or len(both) < len(column.present) / 2:
+        return False
+    evidence = sum(len(essence(text)) for text in set(agreeing))  # letters: a few may agree by chance
+    if len(labels) > 1:
+        return len(set(agreeing)) > 2 and len(agreeing) == len(column.present) and column.label_strength != "header"
+    if column.is_labelled and not labels - {column.label.casefold()} and len(both) == 1 < other.distinct:
+        return other.is_labelled or other.is_embedded or other.is_title
+    return evidence >= (2 if column.place.embedded or other.is_embedded else 4) or len(set(agreeing)) > 2
+
+
+def _say_the_same(text: str, other: str) -> bool:
+    mine, theirs = readings(text), readings(other)
+    if any(not form.startswith("~") or _is_rounded(form, mine) or _is_rounded(form, theirs) for form in mine & theirs):
+        return True
+    return text.endswith(_ELLIPSIS) and essence(other).startswith(essence(text)[:-1])
+
+
+def _is_rounded(form: str, forms: frozenset[str]) -> bool:
+    """Return whether a value is written in this rounded form, and does not merely round to it."""
+    return f"={form[1:]}" in forms or not any(one.startswith("=") for one in forms)
+
+
+def merge_alternatives(table: Table) -> None:
+    """Columns that never occur together are one if they have one name, look alike, or stand at one spot."""
+    _merge_by(table, _name_key)
+    _merge_by(table, _look_key)
+    if table.paths:
+        _merge_by(table, _heading_key)
+    kept: list[Column] = []
+    for column in sorted(table.live, key=lambda one: one.place.position):
+        if column.fill < 1 and column.place.steps and not column.whole:
+            other = next((one for one in kept[: -NEIGHBOURS - 1 : -1] if _stands_in(one, column)), None)
+            if other is None:
+                kept.append(column)
+                continue
+            first, second = (other, column) if other.fill >= column.fill else (column, other)
+            first.absorb(second)
+            table.columns.remove(second)
+            kept[kept.index(other)] = first
+
+
+def _merge_by(table: Table, key_of: Callable[[Column], Hashable]) -> None:
+    groups: dict[Hashable, list[Column]] = defaultdict(list)
+    gone = set()
+    for column in sorted(table.live, key=lambda one: (-len(one.present), one.place.position)):
+        if key := key_of(column):
+            group = groups[key, column.place.attribute, bool(column.whole), column.is_title]
+            if other := next((one for one in group[:MAX_BUCKET] if _are_alternatives(one, column)), None):
+                other.absorb(column)
+                gone.add(column)
+            else:
+                group.append(column)
+    table.columns = [column for column in table.columns if column not in gone]
+
+
+def _name_key(column: Column) -> Hashable:
+    name = column.names[0]
+    return name.source not in ("none", "shape") and (concept_of(name.text) or name.text)
+
+
+def _look_key(column: Column) -> Hashable:
+    steps = column.place.steps[-3:]
+    return any(step.names for step in steps[-2:]) and (column.part, *((one.tag, one.names) for one in steps))
+
+
+def _heading_key(column: Column) -> Hashable:
+    return not column.place.tags.isdisjoint(HEADINGS) and column.fill > 0.2 and "a" in column.place.tags
+
+
+def _are_alternatives(one: Column, other: Column) -> bool:
+    if (one.is_embedded and other.is_embedded) or not _exclude_each_other(one, other):
+        return False
+    if one.is_labelled and other.is_labelled:
+        return one.names[0].text == other.names[0].text
+    if one.place.embedded or other.place.embedded:
+        return _are_of_a_kind(one, other) or {one.kind, other.kind} == {"number", "price"}
+    if one.label and other.label and one.label != other.label:
+        return False
+    near = distance(one.place, other.place) <= NEAR
+    if one.names[0].text != other.names[0].text:
+        return not (one.is_labelled or other.is_labelled) and _are_of_a_kind(one, other)
+    return near or (
+        _are_of_a_kind(one, other) and (one.names[0].source != "kind" or _look_key(one) == _look_key(other))
+    )
+
+
+def _exclude_each_other(one: Column, other: Column) -> bool:
+    return all(not a or not b or a == b for a, b in zip(one.essences, other.essences, strict=True))
+
+
+def _are_of_a_kind(one: Column, other: Column) -> bool:
+    return one.kind == other.kind or {one.kind, other.kind} <= _TEXTUAL
+
+
+def _stands_in(one: Column, other: Column) -> bool:
+    """Return whether they are values of one kind, at one spot, that between them fill most rows."""
+    if one.is_labelled or other.is_labelled or one.place.attribute != other.place.attribute:
+        return False
+    shared = shared_steps(one.place, other.place)
+    return (
+        shared < min(len(one.place.steps), len(other.place.steps))
+        and abs(one.place.steps[shared].order - other.place.steps[shared].order) <= 2
+        and distance(one.place, other.place) <= NEAR
+        and one.fill + other.fill >= 0.7
+        and ("old_price" in (one.names[0].text, other.names[0].text)) <= (one.names[0] == other.names[0])
+        and _are_of_a_kind(one, other)
+        and _exclude_each_other(one, other)
+    )

@@ -1,0 +1,103 @@
+"""Gives lists the shape that a reader sees, where the markup has another."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+
+from rrspider.fields.candidates import Column, Table
+from rrspider.fields.facts import merge_alternatives
+
+STEADY = 0.7  # of a true list's records share some field
+MAX_BOXES = 12  # on a page: more are records
+
+
+def flatten(table: Table) -> None:
+    """Replace each list whose records hold nothing but a list, such as a grid's rows, by that list."""
+    for index, inner in enumerate(table.tables):
+        flatten(inner)
+        if not inner.junk and not inner.live and len(inner.live_tables) == 1:
+            only = inner.live_tables[0]
+            only.paths = [outer + path for outer in inner.paths for path in only.paths]
+            only.owners = [inner.owners[owner] for owner in only.owners]
+            only.label = only.label or inner.label
+            table.tables[index] = only
+
+
+def hoist_facts(table: Table) -> None:
+    """Move labelled values out of boxes that were taken for a list: one that a single box has is the page's."""
+    for inner in table.live_tables:
+        hoist_facts(inner)
+        if len(inner.paths) > 1:
+            continue
+        has_records = any(column.fill > STEADY for column in inner.texts)
+        single = [
+            column
+            for column in inner.texts
+            if column.label_strength == "strong"
+            and len({owner for owner, text in zip(inner.owners, column.values, strict=True) if text})
+            == len(column.present)
+        ]
+        if has_records and (len(single) < 3 or len(inner.rows) > MAX_BOXES * len(table.rows)):
+            continue
+        for column in single:
+            source = column.sources[0]._replace(within=inner.paths[0] + column.sources[0].within)
+            column.sources = [source]
+            column.set_values([source.read(row) for row in table.rows])
+            inner.columns.remove(column)
+            table.columns.append(column)
+        inner.junk = not inner.live and not inner.live_tables
+
+
+def join_first_entries(table: Table) -> None:
+    """Put a labelled value at the head of the list of its like that follows it: "Cast: <a>Ann</a>(, <a>Bo</a>)+"."""
+    before = {
+        (column.place.steps[-2].number, column.place.steps[-1].tag): column
+        for column in table.texts
+        if column.label_strength == "strong" and len(column.place.steps) > 1
+    }
+    for inner in table.live_tables:
+        for rest in inner.texts[:1] if inner.place.steps and not inner.label else ():
+            first = before.pop((inner.place.steps[-1].number, rest.place.steps[-1].tag), None)
+            if first and first.place.position < inner.place.position and rest.place.steps[-1].tag != "#text":
+                inner.label = first.label
+                _add_entry(inner, rest, first, table)
+
+
+def merge_lists(table: Table) -> None:
+    """Join lists of one name that never occur together, and a lone value of that name where the list is absent."""
+    lone: dict[str, list[Column]] = defaultdict(list)
+    for column in table.texts:
+        if column.label and not column.is_embedded:
+            lone[column.label].append(column)
+    groups: dict[str, list[Table]] = defaultdict(list)
+    for inner in table.live_tables:
+        if inner.names[0].source == "none" or inner.place.embedded:
+            continue
+        group = groups[inner.names[0].text]
+        if first := next((one for one in group if set(inner.owners).isdisjoint(one.owners)), None):
+            first.paths += inner.paths
+            first.columns += inner.columns
+            first.tables += inner.tables
+            table.tables.remove(inner)
+            first.load(table)
+            merge_alternatives(first)
+        else:
+            group.append(inner)
+    for inner in (one for group in groups.values() for one in group if one.texts):
+        for column in lone.pop(inner.label, ()):
+            if () not in inner.paths and not any(column.values[row] for row in inner.owners):
+                _add_entry(inner, max(inner.texts, key=lambda one: one.fill), column, table)
+
+
+def _add_entry(inner: Table, entries: Column, entry: Column, table: Table) -> None:
+    inner.paths.insert(0, ())
+    entries.sources = entries.sources + entry.sources
+    table.columns.remove(entry)
+    inner.load(table)
+    filled = [n for n, value in enumerate(entries.values) if value]
+    inner.rows = [inner.rows[n] for n in filled]
+    inner.pages, inner.owners = [inner.pages[n] for n in filled], [inner.owners[n] for n in filled]
+    for column in inner.columns:
+        column.set_values([column.values[n] for n in filled])
+    for below in inner.tables:
+        below.load(inner)

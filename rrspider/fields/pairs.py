@@ -1,0 +1,138 @@
+"""Pairs each value with its label, be that a header, the words before it or the caption after it."""
+
+from __future__ import annotations
+
+from collections import Counter, defaultdict
+from functools import partial
+from itertools import takewhile
+
+from rrspider.fields.candidates import Column, Place, Table, distance, shared_steps
+from rrspider.fields.plan import PADDING
+from rrspider.fields.words import label_name
+
+MAX_UNDER = {"header": 8, "strong": 8, "weak": 4, "faint": 2}  # a label over more texts heads a section
+MAX_CAPTION_WORDS = 3
+MAX_CAPTION_DISTANCE = 5  # steps through the tree
+STEM = 4  # letters that "1 answer" and "2 answers" share
+MAX_ENTRIES = 12
+MAX_ENTRY = 40  # characters
+NEAR = 3  # elements around a list whose label may be its own
+
+
+def pair_labels(table: Table) -> None:
+    """Set the labels of the columns and lists of `table`, at any depth."""
+    texts = Counter(step.number for column in table.texts for step in column.place.steps)
+    texts.update(step.number for inner in table.live_tables for step in 2 * inner.place.steps)
+    groups: dict[tuple[int, str, str], list[Column]] = defaultdict(list)
+    for column in table.live:
+        steps = column.place.steps
+        depth = next((n for n in range(len(steps) - 1, len(table.place.steps) - 1, -1) if steps[n].strength), None)
+        if depth is not None and texts[steps[depth].number] <= MAX_UNDER.get(steps[depth].strength, -1):
+            groups[steps[depth - 1].number if depth else 0, steps[depth].label, steps[depth].strength].append(column)
+    for (_, label, strength), columns in groups.items():
+        _label_group(columns, label, strength)
+    _join_entries(table)
+    _pair_captions(table, texts)
+    for inner in table.live_tables:
+        pair_labels(inner)
+        inner.label = _list_label(inner, texts)
+
+
+def _label_group(columns: list[Column], label: str, strength: str) -> None:
+    """A label is about the first text after it, unless that is rare or never varies, and about its stand-ins."""
+    texts = [one for one in columns if one.is_text and "hidden" not in one.place.steps[-1].names]
+    first = (texts or columns)[0]
+    for column in texts:
+        if column.fill > 2 * first.fill or (first.distinct == 1 < column.distinct and column.fill >= first.fill):
+            first = column
+    paired = [first]
+    for column in columns:
+        if column is not first and column.is_text and not any(map(column.occurs_with, paired)):
+            paired.append(column)
+        if column in paired or (column.place.attribute == "datetime" and first.kind != "text"):
+            column.label, column.label_strength = label, strength
+        else:
+            column.section = label
+
+
+def _join_entries(table: Table) -> None:
+    """Make one list of the like values after a label: "Cast: <a>Ann</a>, <a>Bo</a>"."""
+    shown = [column for column in table.shown_texts if any(column.essences)]
+    for index, first in enumerate(shown):
+        if first.junk or first.label_strength not in ("strong", "weak"):
+            continue
+        entries = [first, *takewhile(partial(_is_entry, first), shown[index + 1 : index + MAX_ENTRIES])]
+        if len(entries) > 1 and (first.place.steps[-1].tag == "a" or len({one.fill for one in entries}) > 1):
+            first.sources, first.many = [source for one in entries for source in one.sources], True
+            first.set_values([first.read(row) for row in table.rows])
+            for column in entries[1:]:
+                column.junk = True
+
+
+def _is_entry(first: Column, column: Column) -> bool:
+    mine, theirs = column.place.steps, first.place.steps
+    return (
+        first.label in (column.label or column.section or first.label, mine[-1].label)
+        and not column.place.is_label
+        and [(one.tag, one.names) for one in mine] == [(one.tag, one.names) for one in theirs]
+        and distance(column.place, first.place) <= (2 if mine[-1].tag == "#text" else 4)
+        and (column.section == first.label or mine[-1].tag in ("a", "#text"))
+        and column.kind == first.kind == "text"
+        and column.occurs_with(first)
+        and max(column.length, first.length) < MAX_ENTRY
+        and not any(map(str.isdigit, "".join(column.present + first.present)))
+    )
+
+
+def _pair_captions(table: Table, texts: Counter[int]) -> None:
+    """Steady words beside a value name it: "Updated <b>1 May</b>", or "<b>12</b> votes"."""
+    shown = [column for column in table.shown_texts if any(column.essences)]
+    is_caption = [_is_caption(column) for column in shown]
+    starts_with_value: dict[int, bool] = {}
+    for column, caption in zip(shown, is_caption, strict=True):
+        for step in column.place.steps:
+            starts_with_value.setdefault(step.number, not caption)
+    for index, value in enumerate(shown):
+        if value.junk or is_caption[index] or value.is_labelled:
+            continue
+        sides = [n for n in (index - 1, index + 1) if 0 <= n < len(shown) and is_caption[n]]
+        for side in sorted(sides, key=lambda n: -shared_steps(value.place, shown[n].place)):
+            words, shared = shown[side], shared_steps(value.place, shown[side].place)
+            if shared <= len(table.place.steps) or distance(value.place, words.place) > MAX_CAPTION_DISTANCE:
+                continue
+            around = value.place.steps[shared - 1].number
+            is_alone = texts[around] - (not words.junk) <= 1
+            if side > index:
+                fits = _is_figure(value) and starts_with_value[around] and (is_alone or _is_inline(words.place))
+            else:
+                fits = not value.label and (is_alone or _is_inline(words.place))
+            if fits and value.occurs_with(words):
+                value.label, value.label_strength = max(words.present, key=len).strip(PADDING), "caption"
+                words.junk = True
+                break
+
+
+def _is_inline(place: Place) -> bool:
+    return place.steps[-1].tag == "#text"
+
+
+def _is_figure(column: Column) -> bool:
+    return column.length < 12 and all(text.lstrip("#(+-")[:1].isdigit() for text in column.present)
+
+
+def _is_caption(column: Column) -> bool:
+    text = column.present[0]
+    if column.distinct > 2 or text.count(" ") >= MAX_CAPTION_WORDS or any(map(str.isdigit, text)):
+        return False
+    inflected = column.distinct == 2 and len({one[:STEM] for one in column.present}) == 1 and not column.is_labelled
+    return (column.junk or inflected) and bool(label_name(text))
+
+
+def _list_label(table: Table, texts: Counter[int]) -> str:
+    depth = len(table.place.steps)
+    members = [column.place.steps[depth] for column in table.live if len(column.place.steps) > depth]
+    own = members[:1] if len({step.label for step in members}) == 1 else []
+    for step in (*own, *table.place.steps[: -NEAR - 1 : -1]):
+        if step.strength not in ("", "faint") and step.label.count(" ") < 4 and texts[step.number] <= 6:
+            return step.label
+    return ""

@@ -1,0 +1,108 @@
+"""One column for each fact: what is joined, what is told apart, and what is left out as a repeat."""
+
+import json
+
+import pytest
+
+from tests.wrapper.pages import Words, document, learn, read_all
+
+
+def pages(make, count=6):
+    words = Words(4)
+    return [f"<h1>{words.name()}</h1>{make(words, n)}" for n in range(count)]
+
+
+def stating(**data):
+    return f"<script type='application/ld+json'>{json.dumps(data)}</script>"
+
+
+def test_years_that_round_alike_are_different_facts():
+    row = "<tr><th>Built:<td>{}<tr><th>Restored:<td>{}"
+    data = read_all(pages(lambda w, n: "<table>" + row.format(1901 + n, 1975 + 2 * n) + "</table>"))[0]
+    assert (data["built"], data["restored"]) == ("1901", "1975")
+
+
+def test_a_rounded_count_beside_the_exact_one_is_one_column():
+    data = read_all(pages(lambda w, n: f"<p class=votes>{155110 + 9000 * n}</p><p><i>{155 + 9 * n}K</i></p>"))[0]
+    assert list(data.values())[1:] == ["155110"]
+
+
+def test_a_few_links_after_a_label_are_one_list():
+    def crew(words, n):
+        links = "<br>".join(f"<a>{name}</a>" for name in [words.name() for _ in range(3 - n % 2)])
+        return f"<p><b>Crew:</b> {links}</p><p><b>Port:</b> {words.name()}</p>"
+
+    first, second, *_ = read_all(pages(crew))
+    assert (len(first["crew"]), len(second["crew"])) == (3, 2)
+
+
+def test_a_visible_list_that_the_embedded_data_has_too_is_there_once():
+    def recipe(words, n):
+        lines = [f"{k + 1} cups of {words.word()} {words.word()}" for k in range(3 + n)]
+        shown = "".join(f"<li>{line}</li>" for line in lines)
+        return (
+            stating(**{"@type": "Recipe", "name": words.name(), "recipeIngredient": lines})
+            + f"<ul class=ingredients>{shown}</ul>"
+        )
+
+    data = read_all(pages(recipe))[0]
+    assert [name for name, value in data.items() if isinstance(value, list)] == ["ingredients"]
+
+
+def comment(words, replies=""):
+    return (
+        f"<li class=comment><div><b class=user>{words.word()}</b>"
+        f"<span>2024-05-{words.rng.randint(10, 28)}</span></div><p>{words.sentence(14)}</p>{replies}</li>"
+    )
+
+
+def test_comments_are_records_though_only_some_pages_have_them():
+    def post(words, n):
+        entries = "".join(comment(words) for _ in range(3 * (n % 3 == 0)))
+        return f"<p class=price>{words.price()}</p>" + f"<ol class=comments>{entries}</ol>" * bool(entries)
+
+    first, second, *_ = read_all(pages(post, 9))
+    assert [sorted(one) for one in first["comments"]] == [["author", "date", "text"]] * 3 and second["comments"] == []
+
+
+def test_replies_are_records_of_the_same_list():
+    def thread(words, _):
+        replies = f"<ol class=children>{comment(words)}{comment(words)}</ol>"
+        entries = comment(words, replies) + comment(words) + comment(words)
+        return f"<p class=price>{words.price()}</p><ol class=comments>{entries}</ol>"
+
+    assert [sorted(one) for one in read_all(pages(thread))[0]["comments"]] == [["author", "date", "text"]] * 5
+
+
+def test_one_large_box_among_the_results_does_not_undo_their_list():
+    def results(words, n):
+        hit = "<div><div><a href='/{0}'><h3>{1}</h3></a></div><div>{2}</div></div>"
+        hits = [hit.format(words.word(), words.sentence(4), words.sentence(18)) for _ in range(8)]
+        box = "".join(f"<table><tr><td><i>{words.word()}</i><td><b>{words.word()}</b></table>" for _ in range(40))
+        return f"<div>{''.join(hits[: n + 1])}<div>{box}</div>{''.join(hits[n + 1 :])}</div>"
+
+    bodies = pages(results, 4)
+    assert [len(learn(bodies).read(document(body)).records) for body in bodies] == [8] * 4
+
+
+def test_a_word_with_break_marks_is_one_value():
+    assert read_all(pages(lambda w, n: f"<p class=model>Auto<wbr>Saw{n}<wbr>Pro</p>"))[0]["model"] == "AutoSaw0Pro"
+
+
+@pytest.mark.parametrize(
+    ("text", "parts"),
+    [
+        ("Pay: ${n}1,000 - ${n}5,000", {"min_pay": "$11,000", "max_pay": "$15,000"}),
+        ("Address: {n}2 Mill Road, {name}, OR, 9700{n}", {"street": "12 Mill Road", "postal_code": "97001"}),
+    ],
+)
+def test_the_parts_of_a_range_or_an_address_have_their_usual_names(text, parts):
+    data = read_all(pages(lambda w, n: f"<p>{text.format(n=n + 1, name=w.name())}</p>"))[0]
+    assert parts.items() <= data.items()
+
+
+def test_words_around_every_title_are_left_out_where_the_page_shows_the_name_alone():
+    words = Words(5)
+    names = [words.name() for _ in range(6)]
+    data = read_all([f"<div class=trail><b>{name}</b></div><h1>{name} Review</h1>" for name in names])
+    assert data == [{"title": name} for name in names]
