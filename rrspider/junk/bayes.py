@@ -1,9 +1,9 @@
-"""Naive Bayes on each part of a page, and the sum of the parts. The constants were chosen by cross-validation."""
+"""Naive Bayes on each part of a page, and the weighted sum of the parts."""
 
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cache
 from itertools import compress
 from math import fsum, log, sqrt
@@ -11,48 +11,12 @@ from typing import NamedTuple
 
 from rrspider.junk.features import Features
 from rrspider.junk.model import KINDS, Counts, Kind, Row
+from rrspider.junk.weights import Family, families_for
 
 ALPHA = 0.4  # smoothing: what a word that was never seen counts for
 DOUBT = 1.0  # taken off a log ratio that speaks for junk, so that many faint signs convict no page
 PADDING = 5  # words that each part is taken to have at least, so that one word alone is not a whole title
 MIN_EVIDENCE = 0.7  # points from words for junk: an empty page, or one in an unknown language, has fewer
-
-
-class Family(NamedTuple):
-    """Kinds of junk that are told from good pages in the same way."""
-
-    kinds: tuple[Kind, ...]
-    prior: float
-    weights: dict[str, tuple[float, float]]  # part -> the weight of its words for junk, and of those against
-
-
-# A notice says what it is in its title and first lines, in few words.
-NOTICES = Family(
-    (Kind.PARKED, Kind.ERROR, Kind.BLOCKED, Kind.PLACEHOLDER),
-    prior=0.15,
-    weights={
-        "title": (2.5, 1.15),
-        "heading": (0.4, 0.2),
-        "lead": (0.9, 0.5),
-        "text": (0.85, 0.3),
-        "links": (1.1, 0.0),
-        "shape": (0.15, 0.2),
-    },
-)
-# Spam is long, and pads itself with ordinary words: those count for little.
-SPAM = Family(
-    (Kind.SPAM,),
-    prior=-2.2,
-    weights={
-        "title": (2.1, 0.05),
-        "heading": (0.7, 0.45),
-        "lead": (2.1, 0.3),
-        "text": (0.8, 0.1),
-        "links": (2.0, 0.0),
-        "shape": (0.4, 0.1),
-    },
-)
-FAMILIES = (NOTICES, SPAM)
 
 
 class Evidence(NamedTuple):
@@ -65,10 +29,12 @@ class Evidence(NamedTuple):
 
 
 class Bayes:
-    def __init__(self, counts: Counts) -> None:
+    def __init__(self, counts: Counts, families: Sequence[Family] = ()) -> None:
         self._counts = counts
+        self.families = families or families_for(counts)
+        self._parts = list(self.families[0].weights)
         self._balance = {
-            (one.kinds, part): _balance(counts.total(part), one) for one in FAMILIES for part in one.weights
+            (one.kinds, part): _balance(counts.total(part), one) for one in self.families for part in one.weights
         }
         self._taught: dict[str, dict[str, Counter[Kind]]] = {}
         self._points: dict[str, dict[str, tuple[float, ...]]] = {}  # part -> word -> unscaled points for each family
@@ -82,30 +48,32 @@ class Bayes:
         self._points.clear()
 
     def score(self, features: Features) -> tuple[float, Family]:
-        """The score for the family that fits best. Above 0 it is more like junk than like a good page."""
-        scores = [family.prior for family in FAMILIES]
-        for part, words in features.items():
+        """Return the score for the family that fits best. Above 0 it is more like junk than like a good page."""
+        scores = [family.prior for family in self.families]
+        for part in self._parts:
+            words = features[part]
             known, points = self._known(part, words), self._points.setdefault(part, {})
             for word in known.difference(points):
                 points[word] = self._points_for(part, word)
             for place, column in enumerate(zip(*map(points.__getitem__, known), strict=True)):
                 scores[place] += fsum(column) / _scale(words)
-        return max(zip(scores, FAMILIES, strict=True), key=lambda pair: pair[0])
+        return max(zip(scores, self.families, strict=True), key=lambda pair: pair[0])
 
     def evidence(self, features: Features, family: Family) -> Iterator[Evidence]:
-        """The terms of the family's score, but for its prior."""
-        for part, words in features.items():
+        """Yield the terms of the family's score, but for its prior."""
+        for part in self._parts:
+            words = features[part]
             for word in sorted(self._known(part, words)):
                 found = self._weigh(family, part, word)
                 yield found._replace(points=found.points / _scale(words))
 
     def has_evidence(self, features: Features, family: Family) -> bool:
-        """Whether words speak for junk at all. A page is never dropped only because none speaks for it."""
+        """Return whether words speak for junk at all. A page is never dropped only because none speaks for it."""
         words = (one for one in self.evidence(features, family) if one.part != "shape")
         return sum(max(one.points, 0) for one in words) >= MIN_EVIDENCE
 
     def kind(self, features: Features, family: Family) -> Kind:
-        """Which of the family's kinds the page's words speak for most."""
+        """Return which of the family's kinds the page's words speak for most."""
         support = dict.fromkeys(family.kinds, 0.0)
         for part in ("title", "heading", "lead"):
             total, words = self._counts.total(part), features[part]
@@ -120,7 +88,7 @@ class Bayes:
     def _points_for(self, part: str, word: str) -> tuple[float, ...]:
         key = part, self._row(part, word)
         if (points := self._by_row.get(key)) is None:
-            points = self._by_row[key] = tuple(self._weigh(family, part, word).points for family in FAMILIES)
+            points = self._by_row[key] = tuple(self._weigh(family, part, word).points for family in self.families)
         return points
 
     def _known(self, part: str, words: set[str]) -> set[str]:
@@ -134,7 +102,7 @@ class Bayes:
         return row
 
     def _weigh(self, family: Family, part: str, word: str) -> Evidence:
-        """Good pages are weighted to the same number of words as the junk, so the two denominators cancel."""
+        """Return a word's evidence. Good pages are weighted to the junk's number of words, so denominators cancel."""
         junk, good = _sides(self._row(part, word), family)
         ratio = log((junk + ALPHA) / (good * self._balance[family.kinds, part] + ALPHA))
         towards, against = family.weights[part]
@@ -156,5 +124,5 @@ def _balance(total: Row, family: Family) -> float:
 
 
 def _scale(words: set[str]) -> float:
-    """Words are not independent: four times as many are twice the evidence."""
+    """Return the divisor of a part's points. Words are not independent: four times as many are twice the evidence."""
     return sqrt(len(words) + PADDING)

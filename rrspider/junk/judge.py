@@ -1,4 +1,4 @@
-"""The verdict on a page: from the user's marks, its words and the company that it keeps."""
+"""The verdict on a page: from the user's marks, its words and the good pages around it."""
 
 from __future__ import annotations
 
@@ -29,7 +29,7 @@ MAX_NOTICE_LENGTH = 500  # characters of a plain text that may be a server's not
 
 
 def load_counts(path: str | Path | None) -> Counts:
-    """Without a path, the shipped model. Raises `ArgumentError`."""
+    """Return the model in this file, or the shipped one. Raises `ArgumentError`."""
     if not path:
         return Counts.shipped()
     try:
@@ -52,7 +52,7 @@ def judge_for(state: State | None, counts: Counts, threshold: float) -> Judge:
 
 
 def save_mark(state: State, key: str, mark: Mark) -> None:
-    """It replaces an earlier mark of that page, counts and all."""
+    """Store a mark, in place of an earlier one of that page."""
     state.notes.set(MARKS, state.notes.get(MARKS, {}) | {key: mark.to_json()})
 
 
@@ -91,10 +91,10 @@ class Judge:
         self.threshold = threshold
         self._marks = marks
         for mark in marks.values():
-            self.bayes.teach(mark.words, mark.kind, mark.pages)
+            self.bayes.teach(mark.features, mark.kind, mark.pages)
 
     def judge(self, document: Document, company: Callable[[Document], Neighbours] | None = None) -> Judgement:
-        """`company` is asked only about a page that looks like junk."""
+        """Return the verdict on a page. `company` gives its neighbours, and is asked only if it looks like junk."""
         features = features_of(document)
         score, family = self.bayes.score(features)
         if self._marks and (key := self._deciding_mark(document.url, features)):
@@ -113,5 +113,5 @@ class Judge:
 
 
 def is_exempt(document: Document) -> bool:
-    """The model knows web pages. A PDF, an office file, XML or a long text is kept unless the user says otherwise."""
+    """Return whether only a mark can drop it: a PDF, an office file, XML or a long text. The model knows web pages."""
     return document.kind != "html" and (document.kind != "text" or len(document.html) > MAX_NOTICE_LENGTH)

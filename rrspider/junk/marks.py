@@ -23,13 +23,18 @@ class Mark(NamedTuple):
 
     @classmethod
     def of(cls, kind: Kind, features: Features, neighbours: Sequence[Features]) -> Mark:
-        """`neighbours` are kept pages of the same site, which must not suffer for the words that they all share."""
-        parts = features.keys() - {"shape"}
+        """Return the mark of a page, without the words that it shares with most `neighbours`: its site's kept pages."""
+        parts = features.keys() - {"shape", "lines"}
         return cls(kind, {part: features[part] - _common(part, neighbours) for part in parts})
 
     @property
     def pages(self) -> int:
         return OK_PAGES if self.kind is Kind.OK else JUNK_PAGES
+
+    @property
+    def features(self) -> Features:
+        """The words to count. Those of the text stand for those of its short lines too."""
+        return self.words | {"lines": self.words["text"]}
 
     def likeness(self, features: Features) -> float:
         own = sum(map(len, self.words.values()))

@@ -34,7 +34,10 @@ _ROW = re.compile(r"\t".join([r"\d{1,12}"] * len(KINDS)))
 
 
 class Counts:
-    """Rows stay text until they are asked for: a crawl meets few of them, and should start quickly."""
+    """A model: how many pages of each kind had each word, in each part of a page.
+
+    Rows stay text until they are asked for: a crawl meets few of them, and should start quickly.
+    """
 
     def __init__(self, parts: dict[str, dict[str, str]]) -> None:
         self._parts = parts
@@ -72,6 +75,9 @@ class Counts:
 
     def __len__(self) -> int:
         return sum(len(table) - 1 for table in self._parts.values())
+
+    def __contains__(self, part: str) -> bool:
+        return part in self._parts
 
     def known(self, part: str, words: Iterable[str]) -> set[str]:
         return self._parts.get(part, {}).keys() & words

@@ -16,9 +16,9 @@ from sklearn.naive_bayes import MultinomialNB
 
 from rrspider.errors import ArgumentError
 from rrspider.junk.bayes import ALPHA
-from rrspider.junk.features import Features, features_of
+from rrspider.junk.features import PARTS, Features, features_of
 from rrspider.junk.model import KINDS, Counts, Kind, Row
-from rrspider.parsing.documents import Unreadable, parse
+from rrspider.parsing.documents import Document, Unreadable, parse
 from rrspider.parsing.urls import site_of
 
 MIN_SITES = 3  # a word of fewer sites says little about the next, and may be someone's name
@@ -36,8 +36,8 @@ def train(examples: Sequence[Example]) -> Counts:
     """Raises `ArgumentError`."""
     if {example.kind is Kind.OK for example in examples} != {True, False}:
         raise ArgumentError('training needs both pages labelled "junk" and pages labelled "ok"')
-    counts = Counts.of({part: _count(part, examples) for part in examples[0].features})
-    if not any(counts.total("text")):
+    counts = Counts.of({part: _count(part, examples) for part in PARTS})
+    if not any(counts.total("lead") + counts.total("lines")):
         raise ArgumentError(f"too few pages to train on: no word stands on {MIN_SITES} sites")
     return counts
 
@@ -61,13 +61,18 @@ def _widespread(part: str, examples: Sequence[Example]) -> list[str]:
 
 
 def read_examples(path: Path) -> Iterator[Example]:
-    """A page that cannot be read teaches nothing and is left out. Raises `ArgumentError`."""
+    """Yield the examples in a file of labelled pages. Raises `ArgumentError`."""
+    return (Example(features_of(document), kind, site) for document, kind, site in read_pages(path))
+
+
+def read_pages(path: Path) -> Iterator[tuple[Document, Kind, str]]:
+    """Yield each page with its kind and its site. One that cannot be read is left out. Raises `ArgumentError`."""
     for place, page in _pages(path):
         try:
-            features = features_of(parse(page["html"]))
+            document = parse(page["html"])
         except Unreadable:
             continue
-        yield Example(features, _kind(page), _site(page) or place)
+        yield document, _kind(page), _site(page) or place
 
 
 def _pages(path: Path) -> Iterator[tuple[str, dict[str, Any]]]:
@@ -97,5 +102,5 @@ def _kind(page: dict[str, Any]) -> Kind:
 
 
 def _site(page: dict[str, Any]) -> str:
-    """The host of its "url", or its "id" up to the hyphen."""
+    """Return the host of its "url", or its "id" up to the hyphen."""
     return site_of(str(page["url"])) if page.get("url") else str(page.get("id", "")).partition("-")[0]

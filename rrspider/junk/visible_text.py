@@ -26,13 +26,16 @@ MAX_TEXT = 2000  # characters: junk shows itself early, and what is appended com
 MAX_ELEMENTS = 1500  # bounds the time for a huge page
 STUFFING_WORDS = 80  # no sentence runs this long without punctuation
 
+BLOCK_EDGE = "\x1e"  # stands in the text where a block starts or ends, and counts as white space
+
 _SKIPPED = BOILERPLATE_TAGS | {"dialog", "noscript", "select", "textarea"}
 _HEADINGS = frozenset({"h1", "h2", "h3"})
 _PUNCTUATION = re.compile("[.,;:!?|。、，،।]")
 
 
 def is_hidden(attrs: dict[str, str], selectors: frozenset[str]) -> bool:
-    """
+    """Return whether an element with these attributes is hidden, given the selectors that hide.
+
     >>> is_hidden({"style": "left:-9999px"}, frozenset()), is_hidden({"class": "a b"}, frozenset({".b"}))
     (True, True)
     """
@@ -44,7 +47,7 @@ def is_hidden(attrs: dict[str, str], selectors: frozenset[str]) -> bool:
 
 
 def hidden_selectors(styles: Iterable[str]) -> frozenset[str]:
-    """The classes and ids that a page's own style sheets hide on every screen."""
+    """Return the classes and ids that a page's own style sheets hide on every screen."""
     return frozenset().union(*(_hidden_by(sheet) for sheet in styles if len(sheet) <= MAX_STYLE_SHEET))
 
 
@@ -69,6 +72,8 @@ def _hides(style: str) -> bool:
 
 
 class Outline:
+    """The start of what a visitor reads on a page, without its menus."""
+
     def __init__(self, document: Document) -> None:
         self.headings: list[tuple[str, str, int]] = []  # tag, text, and the place in `text` where it stands
         self.text: list[str] = []  # outside links
@@ -77,6 +82,10 @@ class Outline:
         self.tags: list[str] = []
         self._hidden = hidden_selectors(document.styles)
         self._walk(document.body, self.text)
+
+    def blocks(self) -> list[str]:
+        """Return the text of each paragraph, cell or line."""
+        return [block for text in "".join(self.text).split(BLOCK_EDGE) if (block := " ".join(text.split()))]
 
     def _walk(self, parent: Node, into: list[str]) -> None:
         for child in parent.children:
@@ -95,12 +104,12 @@ class Outline:
             elif tag in INLINE_TAGS:
                 self._walk(child, into)
             else:
-                into.append(" ")
+                into.append(BLOCK_EDGE)
                 start = len(self.text)
                 self._walk(child, into)
                 if tag in _HEADINGS and (heading := "".join(self.text[start:]).strip()):
                     self.headings.append((tag, heading, start))
-                into.append(" ")
+                into.append(BLOCK_EDGE)
 
     def _add(self, text: str, into: list[str]) -> None:
         if len(text) > STUFFING_WORDS:
@@ -113,5 +122,5 @@ class Outline:
 
 
 def _is_stuffing(text: str) -> bool:
-    """A heap of words that makes no sentence."""
+    """Return whether the text is a heap of words that makes no sentence."""
     return text.count(" ") > STUFFING_WORDS and not _PUNCTUATION.search(text)

@@ -66,6 +66,11 @@ def test_the_lead_starts_at_the_main_heading_and_menus_are_left_out():
     assert "menu" not in features["text"]
 
 
+def test_the_short_lines_leave_out_prose():
+    features = features_of(parse(f"<div>Not <b>here</b><p>{'Long prose. ' * 20}</p>Sorry</div>"))
+    assert features["lines"] == {"not", "here", "sorry", "not here", "here sorry"} and "prose" in features["text"]
+
+
 def test_only_the_start_of_a_huge_page_is_read():
     assert len(Outline(parse("<br>" * 9000)).tags) == MAX_ELEMENTS
     assert Outline(parse("<p>Some words.</p>" * 1000)).length < MAX_TEXT + 20

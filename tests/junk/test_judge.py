@@ -1,5 +1,7 @@
 """The shipped model's verdicts, and what company and marks do to them."""
 
+from math import log, sqrt
+
 import pytest
 
 from rrspider.junk import Counts, Judge, Kind, Mark, Neighbours, features_of
@@ -88,3 +90,22 @@ def test_verdicts_teach_nothing():
     for _, html in CASES:
         JUDGE.judge(parse(html))
     assert JUDGE.judge(parse(junk.PILLS)) == before == Judge(COUNTS).judge(parse(junk.PILLS))
+
+
+@pytest.mark.parametrize(("kind", "html"), CASES, ids=[kind for kind, _ in CASES])
+def test_appended_paragraphs_hardly_lower_a_score(kind, html):
+    padded = html.replace("</body>", f"<p>{PROSE * 2}</p>" * 5 + "</body>")
+    assert JUDGE.judge(parse(padded)).score > JUDGE.judge(parse(html)).score * 0.6 - 1
+
+
+def test_a_products_name_in_the_title_does_not_condemn_its_manual():
+    for product in ("Apache HTTP Server", "nginx", "Apache Tomcat", "WordPress", "Cloudflare"):
+        assert not JUDGE.judge(parse(junk.bare(f"Logging - {product}", f"<h1>Logging</h1><p>{PROSE}</p>"))).is_junk
+
+
+def test_a_model_of_the_first_release_keeps_its_weights():
+    rows = {"gone": (0, 0, 0, 30, 0, 0), "kettle": (30, 0, 0, 0, 0, 0)}
+    old = Counts.loads(Counts.of(dict.fromkeys(("title", "heading", "lead", "text", "links", "shape"), rows)).dumps())
+    judgement = Judge(old).judge(parse("<title>Gone</title><p>Gone"))
+    points = (2.5 + 0.9 + 0.85) * (log(30.4 / 0.4) - 1) / sqrt(6)
+    assert judgement[:2] == ("error", pytest.approx(0.15 + points))

@@ -11,7 +11,7 @@ from sklearn.naive_bayes import MultinomialNB
 
 from rrspider.errors import ArgumentError
 from rrspider.junk import Counts, Kind, features_of
-from rrspider.junk.bayes import ALPHA, DOUBT, FAMILIES, PADDING, Bayes
+from rrspider.junk.bayes import ALPHA, DOUBT, PADDING, Bayes
 from rrspider.junk.training import Example, read_examples, train
 from rrspider.parsing.documents import parse
 
@@ -40,8 +40,9 @@ def fitted(part, family, training, vocabulary):
 def test_our_scores_equal_scikit_learns():
     training, pages = examples(1), [one.features for one in examples(2)[:12]]
     counts = Counts.loads(train(training).dumps())
-    bayes, expected = Bayes(counts), [[family.prior for family in FAMILIES] for _ in pages]
-    for place, family in enumerate(FAMILIES):
+    bayes = Bayes(counts)
+    expected = [[family.prior for family in bayes.families] for _ in pages]
+    for place, family in enumerate(bayes.families):
         for part, (towards, against) in family.weights.items():
             vocabulary = sorted(counts.known(part, set().union(*(one.features[part] for one in training))))
             vectorizer, model = fitted(part, family, training, vocabulary)

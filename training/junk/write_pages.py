@@ -3,6 +3,8 @@
 A line of KIND.txt is `title | heading | text ¶ more text | link; link`, and a part may be empty. `{site}`, `{domain}`
 and `{n}` stand for a made-up name, host and number, and `ǀ` for a vertical bar. Each line is set in several layouts,
 the same for good pages as for junk, so that the layout itself teaches nothing.
+
+A junk title has `{site}` for a product's name where it can: the name would condemn every page of that product's manual.
 """
 
 from __future__ import annotations
