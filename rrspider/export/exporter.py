@@ -10,6 +10,7 @@ from rrspider.errors import UserError
 from rrspider.export.assembly import Assembly, Data
 from rrspider.export.table import Source, Table
 from rrspider.export.table_builder import Target
+from rrspider.export.table_cache import TableCache
 from rrspider.extraction import Extracted, Options, StoredCrawl, items_of
 from rrspider.extraction.fixes import Fixes
 from rrspider.extraction.items import id_of
@@ -20,6 +21,7 @@ from rrspider.fields.asked import Choice, choose, project
 from rrspider.parsing.documents import Limits
 from rrspider.parsing.urls import key_of, resolve
 from rrspider.state import PageRow, State, Verdict
+from rrspider.state.cache import code_stamp, content_stamp, stamp_of
 
 
 class StoredPages:
@@ -82,19 +84,39 @@ class Export:
     merged: Mapping[str, int] = field(default_factory=dict)  # by template: pages whose values are in others' rows
 
     def run(self, write: Callable[[Sequence[Table]], None]) -> list[Table]:
-        """The tables that were written. Their rows can be read only inside `write`."""
+        """Return the tables that were written. Their rows can be read only inside `write`."""
         fixes = Fixes.load(self.options.fixes)
-        self.stock.restrict(lambda row: not fixes.drops(row.template or ""))
-        with closing(Assembly(self._target)) as assembly:
-            for state in self.stock.states:
-                self._gather(state, assembly)
-            tables = assembly.tables(raw=self.raw)
-            self.merged = assembly.merged
-            if not tables:
-                asked = " or ".join(self.options.fields)
-                raise UserError(f"nothing to export: no stored page has {asked or 'given an item'}")
+        with (
+            closing(TableCache(self.stock.states[0].folder, self._stamp())) as cache,
+            closing(Assembly(self._target)) as assembly,
+        ):
+            if cached := cache.load():
+                tables, (self.unreadable, self.lost, found, self.merged) = cached
+                self.found = set(found)
+            else:
+                self.stock.restrict(lambda row: not fixes.drops(row.template or ""))
+                tables = self._assemble(assembly)
+                cache.save(tables, (self.unreadable, self.lost, sorted(self.found), dict(self.merged)))
+                tables = cached[0] if (cached := cache.load()) else tables  # whose cells are typed already
             write(tables)
             return tables
+
+    def _stamp(self) -> bytes:
+        """Return a stamp of all that the tables depend on."""
+        path = self.options.fixes
+        fixes = path.read_bytes() if path and path.is_file() else b""
+        states = [content_stamp(state.db) for state in self.stock.states]
+        return stamp_of(code_stamp(), states, fixes, self.options.fields, self.limits, self.raw)
+
+    def _assemble(self, assembly: Assembly) -> list[Table]:
+        for state in self.stock.states:
+            self._gather(state, assembly)
+        tables = assembly.tables(raw=self.raw)
+        self.merged = assembly.merged
+        if not tables:
+            asked = " or ".join(self.options.fields)
+            raise UserError(f"nothing to export: no stored page has {asked or 'given an item'}")
+        return tables
 
     def _gather(self, state: State, assembly: Assembly) -> None:
         rereader = Rereader(state, self.options, self.limits, self.workers)

@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+import hashlib
 import logging
+import marshal
 import sqlite3
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 
 logger = logging.getLogger(__name__)
@@ -69,3 +72,26 @@ class PageCache:
         if problem.sqlite_errorcode in (sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_CORRUPT):
             with suppress(OSError):
                 self._path.unlink()
+
+
+def stamp_of(*parts: object) -> bytes:
+    """Return a short digest of values that show all of themselves in their `repr`."""
+    return hashlib.sha256(repr(parts).encode()).digest()[:16]
+
+
+@cache
+def code_stamp() -> bytes:
+    """Return a stamp of rrspider's installed files, which tells apart even two checkouts of one version."""
+    files = sorted(path for path in Path(__file__).parents[1].rglob("*.*") if path.suffix != ".pyc")
+    return stamp_of([(stat.st_size, stat.st_mtime_ns) for stat in map(Path.stat, files)])
+
+
+def content_stamp(db: sqlite3.Connection) -> bytes:
+    """Return a stamp of all that a state's database holds. The pages' digests stand for their bodies."""
+    digest = hashlib.sha256()
+    for (table,) in db.execute("SELECT name FROM sqlite_master WHERE type = 'table' AND name != 'bodies'").fetchall():
+        digest.update(table.encode())
+        cursor = db.execute('SELECT * FROM "{}"'.format(table.replace('"', '""')))
+        while rows := cursor.fetchmany(BATCH):
+            digest.update(marshal.dumps(rows, 2))  # later versions also record which equal objects are the same
+    return digest.digest()

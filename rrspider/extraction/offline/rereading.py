@@ -2,14 +2,10 @@
 
 from __future__ import annotations
 
-import hashlib
 from collections.abc import Iterable, Iterator
 from contextlib import closing
-from functools import cache
-from pathlib import Path
 from typing import NamedTuple
 
-import rrspider
 from rrspider.extraction.offline.pool import PageTask, Pool
 from rrspider.extraction.options import Options
 from rrspider.extraction.postprocessing import Fixed
@@ -17,7 +13,7 @@ from rrspider.extraction.stored import StoredCrawl
 from rrspider.extraction.stored_page import StoredPage
 from rrspider.parsing.documents import Limits, Reader, Unreadable
 from rrspider.state import PageRow, State
-from rrspider.state.cache import PageCache
+from rrspider.state.cache import PageCache, code_stamp, stamp_of
 from rrspider.state.compression import pack_json, unpack_json
 from rrspider.wrapper import Field, Reading
 
@@ -57,7 +53,7 @@ class Rereader:
         if row.template is None or row.template not in self._templates:
             return _Lookup(row), None
         page = (row.digest, row.url, row.headers.get("content-type"), row.layout)
-        stamp = _digest(self._template_stamp(row.template), page)
+        stamp = stamp_of(self._template_stamp(row.template), page)
         if cached := page_cache.get(row.id, stamp):
             return _Lookup(row, stamp, cached), None
         site = self._templates[row.template].site
@@ -69,19 +65,8 @@ class Rereader:
             wrappers = [layout.model.to_json() for layout in template.layouts]
             rules = list(self.stored_crawl.postprocessor.fixes.rules(name).items())
             fields = [one.to_json() for one in template.fields]
-            self._template_stamps[name] = _digest(_code_stamp(), self._limits, name, wrappers, fields, rules)
+            self._template_stamps[name] = stamp_of(code_stamp(), self._limits, name, wrappers, fields, rules)
         return self._template_stamps[name]
-
-
-@cache
-def _code_stamp() -> bytes:
-    """Return a stamp of the installed files, which tells apart even two checkouts with one version number."""
-    files = sorted(Path(rrspider.__file__).parent.rglob("*.py"))
-    return _digest(rrspider.__version__, [(stat.st_size, stat.st_mtime_ns) for stat in map(Path.stat, files)])
-
-
-def _digest(*parts: object) -> bytes:
-    return hashlib.sha256(repr(parts).encode()).digest()[:16]
 
 
 def _packed(fixed: Fixed) -> bytes:
