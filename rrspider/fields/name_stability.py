@@ -59,7 +59,16 @@ def carry_over(table: Table, records: Sequence[tuple[int, Data]], fields: Sequen
             (lists[0] if lists and column.kept and not lists[0].is_main else column).junk = True
         else:
             column.junk = False
+    for field in (field for field in fields if field.name not in done and not table.paths):
+        if namesake := _namesake(table, field):
+            namesake.heir_of = field
     return reshaped
+
+
+def _namesake(table: Table, field: Field) -> Column | None:
+    """Return the heir of a price whose value has changed along with its place: the one price that the page has now."""
+    prices = [one for one in table.live if one.kept and one.names[0].text == "price" and not one.heir_of]
+    return prices[0] if field.name == "price" and not field.is_list and len(prices) == 1 else None
 
 
 def _entries(record: Data, field: Field) -> list[Any]:

@@ -170,7 +170,7 @@ def test_things_gives_one_line_for_each_edit(serve, shell):
 
 def test_status_3_is_for_a_field_of_the_thing_and_not_of_a_minor_list(serve, shell):
     def tags(number, counted=True):
-        words = Random(number).sample(pages.USES, 3)
+        words = [pages.name_of(20 + 7 * number + n) for n in range(3 + number % 3)]
         items = (f"<li><b>{word}</b> {f'<i>{len(word) * number}</i>' * counted}</li>" for word in words)
         return f"<ul>{''.join(items)}</ul>"
 

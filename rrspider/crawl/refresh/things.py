@@ -66,12 +66,12 @@ class Things:
 
     def _note_things(self, changes: Iterable[Item]) -> None:
         things: dict[str, set[int]] = {}  # by the key of a changed thing's page: the hashes of its new values
-        by_title: dict[str, str] = {}  # the keys of those whose title has come or gone, by that title
+        by_title: dict[tuple[str, str], str] = {}  # the keys of those whose title has come or gone, by site and title
         for change in changes:
             key, diff = key_of(change["url"]), change.get("diff")
             things.setdefault(key, set()).update(map(hash, _new_texts(change)))
             titles = [change["data"].get("title")] if diff is None else diff.get("title", [])
-            by_title |= dict.fromkeys(texts_of(titles), key)
+            by_title |= {(site_of(key), title): key for title in texts_of(titles)}
         self._things, self._titles, self._sites = things, by_title, set(map(site_of, things))
 
     def _note_lists(self, change: Item) -> None:
@@ -127,7 +127,7 @@ class Things:
     def _names_a_thing(self, value: Any, change: Item) -> bool:
         """Return whether the value has a link to another page's changed thing, or the title that it has or had."""
         own = change["diff"].get("title", []) if "diff" in change else []
-        titled = (self._titles.get(text) for text in texts_of(value) if text not in own)
+        titled = (self._titles.get((site_of(change["url"]), text)) for text in texts_of(value) if text not in own)
         linked = (row.key for row in self._roles.things_in(value, change["url"]))
         return any(key in self._things and key != key_of(change["url"]) for key in (*titled, *linked))
 

@@ -87,7 +87,7 @@ class FullDisk(Counting):
             raise sqlite3.OperationalError("database or disk is full")
 
         if self.crawler.stats.get_value("FullDisk") == 3:
-            self.crawler._rrspider_workspace.state.pages.put = put
+            self.crawler._rrspider_context.state.pages.put = put
         return item
 
 
