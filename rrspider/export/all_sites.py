@@ -96,4 +96,4 @@ class AllSites:
         own = answered[template]
         wider = [other for other in answered.values() if own < other]
         is_small = self._counts[template] < FEW_ROWS
-        return any(len(own) == 1 or (is_small and 2 * len(own) <= len(other)) for other in wider)
+        return any(len(own) == 1 or (2 if is_small else 3) * len(own) <= len(other) for other in wider)

@@ -25,6 +25,7 @@ CODE_WIDTH = 5  # ZIP codes: from here on, a column of bare digits that are all 
 LONG_CODE_WIDTH = 9  # phone numbers and barcodes: from here on, bare digits are codes whatever their length
 CODE_SHARE = 0.8
 
+_STARS = {word: str(number) for number, word in enumerate(("zero", "one", "two", "three", "four", "five"))}
 _DIGIT = re.compile(r"\d")
 _YEAR = re.compile(r"(?:19|20)\d\d")
 _PLACEHOLDER = re.compile(r"(?i)[\W_]*|n/?a|none|null|unknown|tb[acd]")
@@ -50,6 +51,7 @@ class Evidence:
     def __init__(self, name: str, language: str = "") -> None:
         self.meaning = meaning_of(name)
         self.language = language
+        self._in_words = _STARS if "rating" in name.split("_") else {}
         self.count = self.placeholders = self.with_digits = self.urls = self.longest = 0
         self.amounts: dict[Hashable, Group[Amount]] = {}
         self.dates: dict[Hashable, Group[Readings[date]]] = {}
@@ -60,7 +62,7 @@ class Evidence:
         self.longest = max(self.longest, len(text))
         if text.startswith(("http://", "https://")):
             self.urls += 1
-        elif _DIGIT.search(text):
+        elif _DIGIT.search(text) or text.lower() in self._in_words:
             self.with_digits += 1
             parsed = self.parse(text)
             if isinstance(parsed, Amount):
@@ -72,7 +74,7 @@ class Evidence:
             self.placeholders += 1
 
     def parse(self, text: str) -> Amount | Readings[date] | None:
-        return parse_value(text, self.meaning is Meaning.PRICE, self.language)
+        return parse_value(self._in_words.get(text.lower(), text), self.meaning is Meaning.PRICE, self.language)
 
     def number_votes(self) -> list[tuple[Way | None, int]]:
         return [] if self.is_code() else [(group.parsed.number.shows, group.count) for group in self.amounts.values()]

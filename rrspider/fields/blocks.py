@@ -24,8 +24,8 @@ _WORDS = {
         suggestions trending upsell upsells""",
     "opinions": """avis bewertung bewertungen cmt comentarios comment commentaires commentlist comments commenti
         kommentar kommentare opinions reacties recensioni replies reply review reviews testimonial testimonials""",
-    "control": """btn button cart dialog dropdown facet facets filter filters form login modal newsletter popover popup
-        share sharing signin signup social sort subscribe toolbar tooltip""",
+    "control": """basket btn button cart dialog dropdown facet facets filter filters form login modal newsletter
+        popover popup share sharing signin signup social sort subscribe toolbar tooltip""",
     "hidden": "hidden hide invisible offscreen",
     "main": "article main",
 }

@@ -67,7 +67,7 @@ class Column:
     label: str = ""  # the page's words for it
     label_strength: str = ""  # header, strong, inline (in its own text), caption, weak or faint
     section: str = ""  # a label that it stands under, but that is about another value
-    role: str = ""  # in a comment or review: text, author, date, rating or title
+    role: str = ""  # what it is known to be, such as a comment's author
     many: bool = False  # each of its sources is an entry of a short list
     is_title: bool = False
     junk: bool = False  # a field only if an earlier wrapper had it

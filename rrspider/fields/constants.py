@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterator
 
-from rrspider.fields.blocks import is_furniture
-from rrspider.fields.candidates import PAGE_TITLE, Column, Table
+from rrspider.fields.blocks import is_furniture, roles_of
+from rrspider.fields.candidates import HEADINGS, PAGE_TITLE, Column, Table
 from rrspider.fields.words import COMMON, class_words, concept_of, label_name
 from rrspider.parsing.values.kinds import essence
 
@@ -25,8 +25,10 @@ def drop_constants(table: Table) -> None:
     stated.update(essence(part) for title in titles[:1] for part in title.split(" - ")[1:-1])
     under = Counter(label for column in table.shown_texts if any(column.essences) and (label := _label_of(column)))
     for column in table.columns:
-        if not any(column.essences) or (
-            column.place.embedded in _OF_THE_SITE and column.is_constant and len(column.present) > 2
+        if (
+            not any(column.essences)
+            or (column.place.embedded in _OF_THE_SITE and column.is_constant and len(column.present) > 2)
+            or (column.distinct == 1 and len(table.rows) > 2 and _is_section_heading(column))
         ):
             column.junk = True
         elif not column.place.embedded and (column.is_constant or (column.place.is_label and column.distinct == 1)):
@@ -34,6 +36,11 @@ def drop_constants(table: Table) -> None:
     for inner in table.tables:
         drop_constants(inner)
         inner.junk = (not inner.live and not inner.live_tables) or _is_menu(inner)
+
+
+def _is_section_heading(column: Column) -> bool:
+    is_heading = any(step.tag in HEADINGS - {"h1"} for step in column.place.steps[-2:])
+    return is_heading and column.kind == "text" and len(column.present) == 1
 
 
 def _label_of(column: Column) -> tuple[int, str] | None:
@@ -54,6 +61,10 @@ def _is_fact(column: Column, table: Table, stated: set[str], under: Counter[tupl
         return False
     if text[-1] in ":：" or (column.place.is_label and column.place.tags & {"th", "dt", "label"}):
         return False
+    if any("control" in roles_of(step) for step in column.place.steps[-3:]) and column.place.tags & {"header", "nav"}:
+        return False  # such as the total of an empty basket
+    if column.kind == "price" and any(one.place.attribute == "old-price" for one in table.columns):
+        return not any(map(is_furniture, column.place.steps))
     if label := _label_of(column):
         if "a" in column.place.tags and text.count(" ") and not concept_of(label_name(label[1])):
             return False  # such as "Tools: View the company's profile"

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from rrspider.fields.blocks import Blocks
+from rrspider.fields.breadcrumbs import add_category
 from rrspider.fields.candidates import Table
 from rrspider.fields.constants import drop_constants
 from rrspider.fields.facts import merge_alternatives, merge_duplicates
@@ -65,6 +66,7 @@ def find_facts(root: Table) -> tuple[Blocks, list[Table]]:
             find_record_title(table)
             find_opinions(table, parents[table])
         Namer(table, prefixes).propose()
+    add_category(root)
     blocks = Blocks(root, title and next((column for column in root.live if column.is_title), None))
     if heaviest := heaviest_list(root, blocks):
         join_sections([root, *heaviest][-2], heaviest[-1])

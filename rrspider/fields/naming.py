@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 
 from rrspider.fields.asked.vocabulary import vocabulary
+from rrspider.fields.breadcrumbs import is_breadcrumb
 from rrspider.fields.candidates import HEADINGS, PAGE_TITLE, UNNAMED, Column, Name, Place, Step, Table
 from rrspider.fields.roles import counted_in, holds_people, is_translation, part_name, role_of
 from rrspider.fields.words import class_words, concept_of, is_real_name, label_name, plural, snake, url_topic
@@ -82,6 +83,8 @@ class Namer:
             yield counted
         if column.label == "#" and role_of(column) == "rank":
             yield Name("rank", "header")
+        if column.kind == "price" and column.also and "price" in label_name(column.label).split("_"):
+            yield from (name for name in self._classes(column) if name.text == "price")  # shown as the price, too
         if column.is_labelled:
             yield Name(label_name(column.label), column.label_strength)
         yield from self._part_names(column, column.whole) if column.whole else self._text_names(column)
@@ -105,7 +108,7 @@ class Namer:
             label = Name("", "none")  # a sentence that it happens to follow
         if known and label.text.isalpha() and not is_real_name(label.text) and column.label.isupper():
             label = Name("", "none")  # the value before it, which the samples happen to share
-        if "a" in column.place.tags and not self._table.paths and _is_breadcrumb(column.place):
+        if "a" in column.place.tags and not self._table.paths and is_breadcrumb(column.place):
             yield Name("category", "known")
         if column.label_strength == "caption" or (column.label_strength == "weak" and role != "phone"):
             yield label
@@ -230,7 +233,7 @@ class Namer:
         near = [*members[:1], *place.steps[:-NEAR:-1]]
         yield Name(table.opinions, "known")
         yield Name(label_name(table.label), "strong")
-        if _is_breadcrumb(place):
+        if is_breadcrumb(place):
             yield Name("breadcrumbs", "known")
         classes = [
             Name(plural(text) if step in members else text, source)
@@ -241,6 +244,8 @@ class Namer:
         own = [Name(plural(text), source) for text, source in own if ORIGINS[source] != "position"]
         classes += own
         yield from (name for name in own if name.source == "known")
+        words = (word for step in members[:1] for name in step.names for word in class_words(name))
+        yield from (Name(plural(word), "known") for word in words if word in vocabulary().subjects and len(texts) > 1)
         yield from (name for name in classes if name.source != "noun")
         if not table.texts and any(column.kind == "image" for column in table.live):
             yield Name("images", "kind")
@@ -274,10 +279,6 @@ def class_prefixes(root: Table) -> frozenset[str]:
 def is_struck_out(place: Place) -> bool:
     words = {word for step in place.steps[-2:] for name in (step.tag, *step.names) for word in split_words(name)}
     return not words.isdisjoint(_STRUCK)
-
-
-def _is_breadcrumb(place: Place) -> bool:
-    return any("crumb" in name.lower() for step in place.steps[-NEAR:] for name in step.names)
 
 
 def _without_values(names: Iterable[Name], column: Column) -> list[Name]:

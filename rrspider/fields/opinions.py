@@ -76,7 +76,7 @@ def _personality(column: Column, table: Table) -> float:
     link = next((step.number for step in column.place.steps[len(table.place.steps) :] if step.tag == "a"), None)
     urls = (one.present[0] for one in table.columns if one.place.attribute == "href" and one.is_inside({link or -1}))
     return (
-        3 * (_concept(column) in ("author", "user"))
+        3 * (_concept(column) in ("author", "user") or column.label.lower().rstrip(": ").endswith(" by"))
         + 2 * any(_PROFILE.search(url.split("/", 3)[-1]) for url in urls)
         + (Name("name", "known") in column.names)
         + 0.5 * (link is not None)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter, defaultdict
 from functools import partial
 from itertools import takewhile
@@ -17,6 +18,8 @@ STEM = 4  # letters that "1 answer" and "2 answers" share
 MAX_ENTRIES = 12
 MAX_ENTRY = 40  # characters
 NEAR = 3  # elements around a list whose label may be its own
+
+_CONTROL = re.compile(r"sort|order by|filter|show|view|per page|page\b|trier|ordenar|ordina", re.IGNORECASE)
 
 
 def pair_labels(table: Table) -> None:
@@ -134,5 +137,5 @@ def _list_label(table: Table, texts: Counter[int]) -> str:
     own = members[:1] if len({step.label for step in members}) == 1 else []
     for step in (*own, *table.place.steps[: -NEAR - 1 : -1]):
         if step.strength not in ("", "faint") and step.label.count(" ") < 4 and texts[step.number] <= 6:
-            return step.label
+            return "" if _CONTROL.match(step.label) else step.label
     return ""

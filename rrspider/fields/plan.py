@@ -28,10 +28,12 @@ class Source(NamedTuple):
     after: str = ""  # the key of its unit
     within: Path = ()  # the list that it was found in, though it is no record's
     constant: str = ""  # given in place of the value, such as the heading of its section
+    entry: int = 0  # which of those in `within`; below zero, from the end
 
     def read(self, row: Row) -> str | None:
         if self.within:
-            row = next((inner for inner in rows_at([self.within], row) if self.key in inner), {})
+            rows = [inner for inner in rows_at([self.within], row) if self.key in inner]
+            row = rows[self.entry] if -len(rows) <= self.entry < len(rows) else {}
         text: str | None = row.get(self.key)
         if text is None:
             return None

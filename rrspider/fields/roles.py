@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import re
 from collections import Counter
+from functools import cache
 
 from rrspider.fields.asked.vocabulary import vocabulary
+from rrspider.fields.asked.words import Phrase, words_of
 from rrspider.fields.candidates import Column
 from rrspider.fields.words import concept_of, label_name
 from rrspider.parsing.values.kinds import find_date
@@ -49,6 +51,11 @@ def role_of(column: Column) -> str:
         return role
     if column.kind == "number" and len(texts) > 2 and _counts_up(column.present[:SAMPLE]):
         return "rank"
+    known = Counter(_known_values().get(words_of(text)) for text in set(texts) if len(text) < MAX_COUNTED)
+    if (name := max(filter(None, known), key=known.__getitem__, default="")) and known[name] > max(
+        1, known.total() / 2
+    ):
+        return name
     stock = vocabulary().concepts["availability"]
     return "availability" if column.length < 40 and sum(map(stock.has_value, texts[:5])) > len(texts[:5]) / 2 else ""
 
@@ -99,6 +106,14 @@ def is_translation(column: Column, title: Column) -> bool:
     others = sum(bool(_NOT_LATIN.search(mine)) != bool(_NOT_LATIN.search(theirs)) for mine, theirs in pairs)
     is_beside = bool(title.place.steps) and 0 < column.place.position - title.place.position <= 3 and len(pairs) > 1
     return is_beside and column.kind == "text" and others > len(pairs) / 2 and column.distinct == len(column.present)
+
+
+@cache
+def _known_values() -> dict[Phrase, str]:
+    """Return the concept of each value that only one concept has, as "manual" is a transmission."""
+    pairs = [(value, concept.key) for concept in vocabulary().concepts.values() for value in concept.values]
+    concepts = Counter(value for value, _ in pairs)
+    return {value: key for value, key in pairs if concepts[value] == 1}
 
 
 def _mostly(pattern: re.Pattern[str], column: Column) -> bool:

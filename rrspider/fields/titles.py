@@ -114,7 +114,7 @@ def find_record_title(table: Table) -> None:
     fit = [
         one
         for one in texts
-        if one.kind in ("text", "prose") and one.length < 200 and one.distinct >= 0.4 * len(one.present)
+        if one.kind in ("text", "prose") and one.length < 200 and one.distinct >= min(0.4 * len(one.present), 10)
     ]
 
     def standing(column: Column) -> float:

@@ -181,3 +181,8 @@ def test_no_value_is_ever_lost_or_cut():
             if isinstance(cell, int | D) and value.isascii() and not value.startswith("0"):
                 written = "".join(filter(str.isdigit, value)).lstrip("0")
                 assert written.startswith("".join(filter(str.isdigit, str(cell))).lstrip("0"))
+
+
+def test_a_rating_in_words_is_a_number():
+    assert typed(["Three", "One", "Five"], "star_rating") == {"star_rating": [3, 1, 5]}
+    assert typed(["Three", "One", "Five"], "word") == {"word": ["Three", "One", "Five"]}

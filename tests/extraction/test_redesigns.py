@@ -114,7 +114,7 @@ def test_a_lone_page_may_lose_a_banner_but_not_its_price(bench):
     offers = "".join(
         f"<li>Spring fair in the {room}, all of this weekend</li>" for room in ("hall", "yard", "barn", "mill")
     )
-    before = bench.crawl(details([product], extra=f'<ul class="events">{offers}</ul>'))
+    before = bench.crawl(details([product], extra=f'<ul class="features">{offers}</ul>'))
     assert "Spring fair" in str(before[product.url].data)
     bench.crawl(details([product]))
     assert bench.lost == {}

@@ -106,3 +106,29 @@ def test_words_around_every_title_are_left_out_where_the_page_shows_the_name_alo
     names = [words.name() for _ in range(6)]
     data = read_all([f"<div class=trail><b>{name}</b></div><h1>{name} Review</h1>" for name in names])
     assert data == [{"title": name} for name in names]
+
+
+@pytest.mark.parametrize("last", ["<li class=active>{}", "<li><a href=/here>{}</a>", ""])
+def test_the_last_crumb_before_the_page_is_its_category(last):
+    words, bodies = Words(6), []
+    for n in range(8):
+        name, shelves = words.name(), ["Home", "Garden", *["Tools"] * (n % 2), *[f"Shelf {'ABC'[n % 3]}"] * (n > 1)]
+        trail = "".join(f"<li><a href='/c/{shelf}'>{shelf}</a>" for shelf in shelves) + last.format(name)
+        bodies.append(f"<ul class=breadcrumb>{trail}</ul><h1>{name}</h1><p class=price>{words.price()}</p>")
+    assert [data["category"] for data in read_all(bodies)[:4]] == ["Garden", "Tools", "Shelf C", "Shelf A"]
+
+
+def test_a_heading_that_one_page_has_and_an_empty_basket_are_no_facts():
+    basket = "<header><div class=basket-mini><strong>Basket total:</strong> £0.00</div></header>"
+    bodies = [basket + page for page in pages(lambda w, n: f"<b>{w.price()}</b>" + "<h2>Seen lately</h2>" * (n == 2))]
+    assert [field.name for field in learn(bodies).fields] == ["title", "price"]
+
+
+def test_who_a_review_is_by_is_its_author_and_its_heading_its_title():
+    def reviews(words, n):
+        entry = "<div class=review><h3>{}</h3><p>{}</p><p>Reviewed by <i>{}</i></p></div>"
+        entries = (entry.format(words.name(), words.sentence(16), f"Ann {words.name()}") for _ in range(2 + n % 3))
+        return f"<p class=price>{words.price()}</p><section>{''.join(entries)}</section>"
+
+    first = read_all(pages(reviews))[0]["reviews"][0]
+    assert sorted(first) == ["author", "text", "title"] and first["author"].startswith("Ann")

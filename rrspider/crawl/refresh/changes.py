@@ -126,10 +126,11 @@ class SiteChanges:
         """
         had, has = set(texts_of(old["data"])), set(texts_of(new["data"]))
         lost_price = any(not now and _is_price(was) for was, now in diff.values())
+        gained_price = any(not was and _is_price(now) for was, now in diff.values())
         return {
             name
             for name, (was, now) in diff.items()
-            if not now
+            if (not now and not (gained_price and _is_price(was) and not has.issuperset(texts_of(was))))
             or (has.issuperset(texts_of(was)) and had.issuperset(texts_of(now)))
             or (not was and (template, name) in self._added_fields and not (lost_price and _is_price(now)))
         }
