@@ -1,6 +1,5 @@
 import pytest
 
-from tests.harness.commands import Shell
 from tests.harness.forked import ForkedShell, Forker
 from tests.harness.redis import RedisServer
 from tests.harness.site import Site
@@ -21,8 +20,8 @@ def serve():
 
 
 @pytest.fixture
-def shell(tmp_path):
-    return Shell(tmp_path)
+def shell(tmp_path, forker):
+    return ForkedShell(tmp_path, forker)
 
 
 @pytest.fixture(scope="session")
@@ -40,13 +39,7 @@ def redis(shared_redis):
 
 
 @pytest.fixture(scope="session")
-def forker():
-    forker = Forker()
+def forker(tmp_path_factory):
+    forker = Forker(tmp_path_factory.mktemp("forker"))
     yield forker
     forker.close()
-
-
-@pytest.fixture
-def quick_shell(tmp_path, forker):
-    """A shell whose commands start in a fraction of the time. It has no standard output."""
-    return ForkedShell(tmp_path, forker)

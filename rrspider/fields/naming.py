@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from rrspider.fields.asked.vocabulary import vocabulary
 from rrspider.fields.breadcrumbs import is_breadcrumb
-from rrspider.fields.candidates import HEADINGS, PAGE_TITLE, UNNAMED, Column, Name, Place, Step, Table
+from rrspider.fields.candidates import HEADINGS, PAGE_TITLE, UNNAMED, Column, Name, Step, Table
 from rrspider.fields.roles import counted_in, holds_people, is_translation, part_name, role_of
 from rrspider.fields.words import class_words, concept_of, is_real_name, label_name, plural, snake, url_topic
 from rrspider.parsing.values.kinds import essence
@@ -29,6 +29,8 @@ _KINDS_FOR = {  # the concepts that name a role more closely
 }  # fmt: skip
 _PEOPLE = frozenset({"author", "channel", "member", "people", "profile", "reviewer", "user"})
 _COUNTED = frozenset({"comments", "followers", "pages", "rating", "reviews", "views", "votes"})
+_BEFORE = frozenset({"antes", "avant", "before", "prima", "statt", "vorher", "was"})
+_NOW = frozenset({"ahora", "jetzt", "maintenant", "now", "nu", "ora"})
 _STRUCK = frozenset({"del", "s", "strike", "strikethrough", "was", "old"})
 
 
@@ -68,9 +70,11 @@ class Namer:
             yield Name(column.role, "kind")
         if column.is_title and not self._table.paths:
             yield Name("title", "title")
-        if column.place.attribute == "old-price" or (column.kind == "price" and is_struck_out(column.place)):
+        if column.place.attribute == "old-price" or (column.kind == "price" and _is_former(column)):
             yield Name("old_price", "kind")
             return
+        if column.kind == "price" and label_name(column.label) in _NOW:
+            yield Name("price", "kind")
         if column.place.embedded == "title" and not self._table.paths:
             yield Name("name", "embedded")  # the page shows another title
         keys = [place.embedded for place in column.places if place.embedded]
@@ -123,7 +127,9 @@ class Namer:
             yield from (name for name in known[:1] if name.text in ("name", "author"))
             yield Name("name" if holds_people(column) else "title", "title")
         counted = Name(counted_in(column), "counted")
-        yield from [counted] if concept_of(counted.text) else ()
+        if (concept := concept_of(counted.text)) and concept.key in (role, *(name.text for name in known)):
+            yield Name(concept.key, "known")  # "availability" for "10 in stock"
+        yield from [counted] if concept else ()
         yield from known
         yield from (Name(role, "kind"), counted, label) if role not in ("percent", "time") else ()
         topic = next((url_topic(self._links[n].present[:20]) for n in self._links_around(column)[-1:]), "")
@@ -276,9 +282,9 @@ def class_prefixes(root: Table) -> frozenset[str]:
     return frozenset(word for word, number in starts.items() if number >= 3 and not concept_of(word))
 
 
-def is_struck_out(place: Place) -> bool:
-    words = {word for step in place.steps[-2:] for name in (step.tag, *step.names) for word in split_words(name)}
-    return not words.isdisjoint(_STRUCK)
+def _is_former(price: Column) -> bool:
+    words = {word for step in price.place.steps[-2:] for name in (step.tag, *step.names) for word in split_words(name)}
+    return not words.isdisjoint(_STRUCK) or label_name(price.label) in _BEFORE
 
 
 def _without_values(names: Iterable[Name], column: Column) -> list[Name]:

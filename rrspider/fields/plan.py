@@ -135,7 +135,7 @@ class Plan:
         described = Field.from_json(stored["field"])
         described.children = [child.field for child in children]
         sources = [
-            Source._make(tuple(one) if isinstance(one, list) else one for one in source) for source in stored["sources"]
+            Source(*[tuple(one) if isinstance(one, list) else one for one in source]) for source in stored["sources"]
         ]
         return cls(described, sources, [tuple(path) for path in stored["paths"]], children)
 

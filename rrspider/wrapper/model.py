@@ -24,6 +24,7 @@ from rrspider.wrapper.relaxing import relaxed
 from rrspider.wrapper.template_words import Vocabulary, vocabulary_of
 
 FORMAT = 2
+OLD_PRICE = "old-price"  # an attribute that the current price gets: the old one stands elsewhere
 USUAL_FILL = 0.85  # a page without a field that so many samples had fits less well
 MAX_WATCHED = 80  # characters: a longer constant is boilerplate, and not a value that the samples happen to share
 KEPT = 0.8  # of a field's values must survive relearning, or the former wrapper goes on reading that field
@@ -172,7 +173,8 @@ class Model:
         for above, plan in waiting:
             path = above + plan.field.name
             waiting += [(f"{path}.", child) for child in plan.children]
-            if held := [source_of(node) for source in plan.sources for node in nodes.get(source.key, ())]:
+            keys = [one.key for one in plan.sources if not (one.entry or one.key.endswith(OLD_PRICE))]
+            if held := [source_of(node) for key in keys for node in nodes.get(key, ())]:
                 found[path] = held
         return found
 

@@ -2,8 +2,6 @@
 
 from itertools import count
 
-import pytest
-
 from tests.harness import pages
 from tests.harness.site import Reply, redirect
 
@@ -17,11 +15,6 @@ BROKEN = pages.page("Error", "<h1>Oops, something went wrong</h1><p>Please try a
 # In a language that neither the junk filter nor the wording knows.
 MISSING_IN_WELSH = pages.page("Wps", "<h1>Wps</h1><p>Ni allwn ddod o hyd i'r dudalen honno yn ein siop.</p>")
 SHUT_IN_WELSH = pages.page("Ar gau", "<h1>Ar gau</h1><p>Rydym yn gwella'r siop, dewch yn ôl yfory.</p>")
-
-
-@pytest.fixture
-def shell(quick_shell):
-    return quick_shell
 
 
 def crawl(serve, shell, names):

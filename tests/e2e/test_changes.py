@@ -12,11 +12,6 @@ from tests.harness.site import Reply, redirect
 PRODUCTS = 14
 
 
-@pytest.fixture
-def shell(quick_shell):
-    return quick_shell
-
-
 def crawl(serve, shell, routes_by_name, **arguments):
     sites = {name: serve(routes) for name, routes in routes_by_name.items()}
     shell.crawl(",".join(site.url() for site in sites.values()), **arguments)

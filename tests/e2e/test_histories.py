@@ -6,5 +6,5 @@ from tests.harness.histories import History
 
 
 @pytest.mark.parametrize("seed", range(3))
-def test_the_change_feeds_give_the_export_and_that_is_the_truth(quick_shell, seed):
-    History(seed, quick_shell).check()
+def test_the_change_feeds_give_the_export_and_that_is_the_truth(shell, seed):
+    History(seed, shell).check()

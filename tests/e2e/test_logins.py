@@ -12,8 +12,8 @@ def prices(shell, site):
     return sorted(item["data"].get("price") or "" for item in items)
 
 
-def test_each_site_has_its_own_login_which_is_renewed_kept_secret_and_used_by_refresh(serve, quick_shell):
-    shell = quick_shell
+def test_each_site_has_its_own_login_which_is_renewed_kept_secret_and_used_by_refresh(serve, shell):
+    shell = shell
     elsewhere = serve()
     shops = {
         "LAPSING": Members("first-Secret-1", lasts=6),
@@ -54,8 +54,8 @@ def test_each_site_has_its_own_login_which_is_renewed_kept_secret_and_used_by_re
     assert "set the environment variables WHO and PUBLIC" in summary
 
 
-def test_cookies_outlast_a_closed_page_and_their_end_stops_the_site_without_a_wrong_item(serve, quick_shell):
-    shell = quick_shell
+def test_cookies_outlast_a_closed_page_and_their_end_stops_the_site_without_a_wrong_item(serve, shell):
+    shell = shell
     site = serve()
     site.fallback = members = Members("unused", public=True)
     (shell.folder / "cookies.txt").write_text(f"127.0.0.1\tFALSE\t/\tFALSE\t0\tsid\t{members.admit()}\n")

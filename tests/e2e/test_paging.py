@@ -8,8 +8,8 @@ from tests.harness.pages import listing, name_of
 from tests.harness.site import Reply
 
 
-def test_a_form_pager_and_two_endpoints_give_each_record_once_and_its_changes(serve, quick_shell):
-    shell, stock, broken = quick_shell, list(range(1, 14)), set()
+def test_a_form_pager_and_two_endpoints_give_each_record_once_and_its_changes(serve, shell):
+    shell, stock, broken = shell, list(range(1, 14)), set()
 
     def grid(hit):
         number = int(dict(parse_qsl(hit.body.decode())).get("page", 1))

@@ -13,11 +13,6 @@ RUNS = count()
 NO_RETRIES = ("-s", "RETRY_TIMES=0")
 
 
-@pytest.fixture
-def shell(quick_shell):
-    return quick_shell
-
-
 def refresh(shell, site, *words, out=None):
     """Returns the changes by path, and the summary. The site's log holds this refresh alone."""
     site.log.clear()

@@ -1,4 +1,4 @@
-"""Runs `rrspider` in forks of a process that has imported it, for tests that need many short commands."""
+"""Runs `rrspider` in forks of a process that has imported it, which saves most of a short command's time."""
 
 import json
 import os
@@ -9,7 +9,10 @@ from importlib import import_module
 
 from tests.harness.commands import ROOT, SECONDS, Shell
 
+AT_START = ("PYTHON", "LC_", "LANG", "SSL_", "TZ")  # variables that an interpreter reads only once
 PRELOADED = (
+    "rrspider.commands.subcommands.export",
+    "rrspider.commands.subcommands.fix",
     "rrspider.commands.subcommands.crawl",
     "rrspider.spiders.refresh",
     "rrspider.spiders.scheduler",
@@ -21,15 +24,17 @@ PRELOADED = (
 
 
 class Forker:
-    def __init__(self):
+    def __init__(self, folder):
+        self._streams = folder / "stdout.txt", folder / "stderr.txt"
         self._process = subprocess.Popen(
             [sys.executable, "-m", __name__], cwd=ROOT, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True
         )
 
     def run(self, folder, env, words):
-        """Return the exit status and the standard error."""
-        print(json.dumps([str(folder), env, list(map(str, words))]), file=self._process.stdin, flush=True)
-        return int(self._process.stdout.readline()), (folder / "stderr.txt").read_text("utf-8")
+        """Return the exit status, the standard output and the standard error."""
+        order = [str(folder), env, list(map(str, words)), list(map(str, self._streams))]
+        print(json.dumps(order), file=self._process.stdin, flush=True)
+        return int(self._process.stdout.readline()), *(path.read_text("utf-8") for path in self._streams)
 
     def close(self):
         self._process.communicate()
@@ -39,13 +44,16 @@ class ForkedShell(Shell):
     def __init__(self, folder, forker):
         super().__init__(folder)
         self._forker = forker
+        self._first = dict(self.env)
 
-    def run(self, *words, status=0):
-        """Return the finished process. `status` may be several."""
-        code, err = self._forker.run(self.folder, self.env, words)
+    def run(self, *words, status=0, **options):
+        """Return the finished process. `status` may be several. A new interpreter runs what only its start can show."""
+        if options or any(name.startswith(AT_START) for name, _ in self.env.items() - self._first.items()):
+            return super().run(*words, status=status, **options)
+        code, out, err = self._forker.run(self.folder, self.env, words)
         assert code in (status if isinstance(status, tuple) else (status,)), f"status {code}\n{err}"
         assert "Traceback" not in err, err
-        return subprocess.CompletedProcess(words, code, "", err)
+        return subprocess.CompletedProcess(words, code, out, err)
 
 
 def _preload():
@@ -66,14 +74,16 @@ def _preload():
     Counts.shipped = lambda: shipped
 
 
-def _command(folder, env, words):
+def _command(folder, env, words, streams):
     from rrspider.cli import main
 
     os.chdir(folder)
     os.environ.clear()
     os.environ.update(env)
-    os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
-    os.dup2(os.open("stderr.txt", os.O_WRONLY | os.O_CREAT | os.O_TRUNC), 2)
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    for number, path in enumerate(streams, 1):
+        os.dup2(os.open(path, os.O_WRONLY | os.O_CREAT | os.O_TRUNC), number)
+    sys.path[0] = folder
     signal.alarm(SECONDS)
     try:
         main(words)
@@ -90,6 +100,7 @@ if __name__ == "__main__":
     for line in sys.stdin:
         if not (child := os.fork()):
             status = _command(*json.loads(line))
+            sys.stdout.flush()
             sys.stderr.flush()
             os._exit(status)
         print(os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]), flush=True)
