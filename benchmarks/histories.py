@@ -19,7 +19,8 @@ def main():
     parser.add_argument("--first", type=int, default=0, help="the first seed")
     parser.add_argument("--count", type=int, default=200)
     args = parser.parse_args()
-    forker, totals = Forker(), Counter(failed=0)
+    streams = TemporaryDirectory()
+    forker, totals = Forker(Path(streams.name)), Counter(failed=0)
     for seed in range(args.first, args.first + args.count):
         with TemporaryDirectory() as folder:
             history = History(seed, ForkedShell(Path(folder), forker))

@@ -9,6 +9,7 @@ from rrspider.fields.blocks import is_furniture, roles_of
 from rrspider.fields.candidates import HEADINGS, PAGE_TITLE, Column, Table
 from rrspider.fields.words import COMMON, class_words, concept_of, label_name
 from rrspider.parsing.values.kinds import essence
+from rrspider.parsing.visible.old_prices import OLD_PRICE
 
 MAX_FACT = 80  # characters: a longer constant is boilerplate
 _OF_THE_SITE = ("description", "image", "meta_description", "title")  # embedded keys, if they never vary
@@ -63,7 +64,7 @@ def _is_fact(column: Column, table: Table, stated: set[str], under: Counter[tupl
         return False
     if any("control" in roles_of(step) for step in column.place.steps[-3:]) and column.place.tags & {"header", "nav"}:
         return False  # such as the total of an empty basket
-    if column.kind == "price" and any(one.place.attribute == "old-price" for one in table.columns):
+    if column.kind == "price" and any(one.place.attribute == OLD_PRICE for one in table.columns):
         return not any(map(is_furniture, column.place.steps))
     if label := _label_of(column):
         if "a" in column.place.tags and text.count(" ") and not concept_of(label_name(label[1])):

@@ -9,7 +9,7 @@ from functools import lru_cache
 
 from rrspider.fields.candidates import HEADINGS, Column, Table, distance, shared_steps
 from rrspider.fields.words import concept_of
-from rrspider.parsing.values.kinds import essence, find_date
+from rrspider.parsing.values.kinds import essence, find_date, kind_of
 
 SAME = 0.8  # of the rows that two columns both fill must agree
 MAX_ROWS = 40  # are compared
@@ -44,7 +44,8 @@ def readings(text: str) -> frozenset[str]:
             forms.add(str(sorted(numbers[::2])) if len(numbers) == 3 and numbers[0] > 31 else str(sorted(numbers)))
         elif (duration := _DURATION.fullmatch(text)) and any(duration.groups()):
             forms.add(f"={60 * int(duration[1] or 0) + int(duration[2] or 0):g}")
-        if not date and (figure := _FIGURE.fullmatch(text)):
+        is_name = text[0].isalpha() and kind_of(text) != "price"  # as "Model 3" is
+        if not date and not is_name and (figure := _FIGURE.fullmatch(text)):
             forms |= _number_forms(figure[1], figure[2])
     return frozenset(forms - {""})
 

@@ -13,6 +13,7 @@ from rrspider.fields.plan import Path, Plan, all_values
 from rrspider.parsing.values.kinds import essence
 
 AGREEMENT = 0.5  # more than this share of the earlier values must be found again; the others have really changed
+FEW = 5  # samples: if more have another price and another place for it at once, it may be another thing's price
 Values = dict[int, Counter[str]]  # by sample
 
 
@@ -59,8 +60,9 @@ def carry_over(table: Table, records: Sequence[tuple[int, Data]], fields: Sequen
             (lists[0] if lists and column.kept and not lists[0].is_main else column).junk = True
         else:
             column.junk = False
-    for field in (field for field in fields if field.name not in done and not table.paths):
-        if namesake := _namesake(table, field):
+    is_sale = any(column.names[0].text == "old_price" for column in table.live)
+    for field in fields if not table.paths and (is_sale or len(samples) < FEW) else ():
+        if field.name not in done and (namesake := _namesake(table, field)):
             namesake.heir_of = field
     return reshaped
 

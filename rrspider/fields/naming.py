@@ -11,6 +11,7 @@ from rrspider.fields.candidates import HEADINGS, PAGE_TITLE, UNNAMED, Column, Na
 from rrspider.fields.roles import counted_in, holds_people, is_translation, part_name, role_of
 from rrspider.fields.words import class_words, concept_of, is_real_name, label_name, plural, snake, url_topic
 from rrspider.parsing.values.kinds import essence
+from rrspider.parsing.visible.old_prices import OLD_PRICE
 from rrspider.parsing.words import split_words
 
 NEAR = 4  # elements around a value whose classes may name it
@@ -70,7 +71,7 @@ class Namer:
             yield Name(column.role, "kind")
         if column.is_title and not self._table.paths:
             yield Name("title", "title")
-        if column.place.attribute == "old-price" or (column.kind == "price" and _is_former(column)):
+        if column.place.attribute == OLD_PRICE or (column.kind == "price" and _is_former(column)):
             yield Name("old_price", "kind")
             return
         if column.kind == "price" and label_name(column.label) in _NOW:

@@ -74,7 +74,7 @@ class Content:
             return False
         if my_words >= SENTENCE * len(pages) and (theirs.place.is_main_text or other.table.place.embedded):
             return not (self.is_named and theirs.place.is_main_text)
-        if self.is_named and shared < COVERED * their_words:
+        if (self.is_named or mine.kind == "price" != theirs.kind) and shared < COVERED * their_words:
             return False
         if mine.is_labelled and not theirs.is_embedded and mine.label != theirs.label:
             return False

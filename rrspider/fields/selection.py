@@ -5,6 +5,7 @@ from __future__ import annotations
 from rrspider.fields.blocks import Blocks
 from rrspider.fields.candidates import Column, Table
 from rrspider.fields.redundancy import Content
+from rrspider.parsing.visible.old_prices import OLD_PRICE
 
 MIN_SCORE = 0.35
 MIN_SCORE_MINOR = 0.55  # in a minor list, or beside a list page's records
@@ -80,7 +81,7 @@ def _is_needed(one: Content, blocks: Blocks, is_list_page: bool) -> bool:
     column, table = one.column, one.table
     if column.role or (column.is_title and not table.paths):
         return True
-    if column.place.attribute == "old-price":
+    if column.place.attribute == OLD_PRICE:
         return table.is_main or not table.paths
     if blocks.size <= FEW and _is_plain_value(one, blocks, is_list_page):
         return True

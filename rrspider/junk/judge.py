@@ -21,7 +21,7 @@ from rrspider.state import State
 MARKS = "junk_marks"  # the state's note
 
 MIN_SUPPORT = 3  # pages in a template before it vouches for another
-CREDIT_PER_DOUBLING = 2.5  # of a template's good pages: with 20 of them, only blatant junk is dropped
+CREDIT_PER_DOUBLING = 3.0  # of a template's good pages: with 20 of them, only blatant junk is dropped
 MAX_CREDIT = 15.0
 MIN_SITE_PAGES = 3  # kept pages before a site gets the benefit of the doubt
 SITE_CREDIT = 1.5  # most of the few good pages that score above 0 stay under this

@@ -16,6 +16,7 @@ from rrspider.fields.plan import Plan, assemble
 from rrspider.fields.records import count_values, records_in
 from rrspider.parsing.documents import Document, Node
 from rrspider.parsing.visible import source_of, visible_page
+from rrspider.parsing.visible.old_prices import OLD_PRICE
 from rrspider.wrapper.expression import Pattern, notation
 from rrspider.wrapper.field_candidates import EMBEDDED, stated_values, survey
 from rrspider.wrapper.induction import infer
@@ -24,7 +25,6 @@ from rrspider.wrapper.relaxing import relaxed
 from rrspider.wrapper.template_words import Vocabulary, vocabulary_of
 
 FORMAT = 2
-OLD_PRICE = "old-price"  # an attribute that the current price gets: the old one stands elsewhere
 USUAL_FILL = 0.85  # a page without a field that so many samples had fits less well
 MAX_WATCHED = 80  # characters: a longer constant is boilerplate, and not a value that the samples happen to share
 KEPT = 0.8  # of a field's values must survive relearning, or the former wrapper goes on reading that field

@@ -132,3 +132,8 @@ def test_who_a_review_is_by_is_its_author_and_its_heading_its_title():
 
     first = read_all(pages(reviews))[0]["reviews"][0]
     assert sorted(first) == ["author", "text", "title"] and first["author"].startswith("Ann")
+
+
+def test_a_name_and_a_code_with_the_same_number_are_two_facts():
+    data = read_all([f"<h1>Model {n}</h1><dl><dt>Code<dd>KT-{n}</dl><p class=price>£{n}</p>" for n in range(1, 7)])
+    assert data[1] == {"title": "Model 2", "price": "£2", "code": "KT-2"}

@@ -25,6 +25,7 @@ AGES = {"under a day": DAY, "under a week": 7 * DAY, "under a month": 30 * DAY, 
 MUCH_JUNK = 0.3  # of a site's pages; the filter's false alarms are far below this
 MANY_ERRORS = 0.2  # of a site's requests; a few dead links are normal
 MANY_MISFITS = 0.2  # of a template's sample
+SOME_ROWS = 0.1  # of a template's sample
 RARE = 0.5  # an asked field that most rows lack may be the wrong column
 MANY_PAGES = 10  # among which some should share a template
 
@@ -144,6 +145,9 @@ def findings_of(site: SiteView) -> list[Finding]:
         if len(template.poor_fits) > MANY_MISFITS * template.sampled:
             share = len(template.poor_fits) / template.sampled
             findings.append(Finding(Grade.CHECK, f"{share:.0%} of the {own} pages fit their wrapper badly"))
+        for pages, what in ((template.empty, "gave no value"), (template.repeated, "repeat another page's row")):
+            if pages > SOME_ROWS * template.sampled:
+                findings.append(Finding(Grade.CHECK, f"{pages / template.sampled:.0%} of the {own} pages {what}"))
     if site.kept:
         findings += [Finding(Grade.CHECK, text) for text in _doubts(site)]
     return sorted(findings, key=lambda finding: finding.grade)
@@ -159,6 +163,10 @@ def _doubts(site: SiteView) -> list[str]:
     errors = sum(count for why, count in site.skipped if _FAILURE.search(why) and not why.startswith("sitemap"))
     if errors > MANY_ERRORS * (errors + site.record.pages):
         doubts.append(f"{errors:,} of {errors + site.record.pages:,} requests failed")
+    promised = max((one.promised for one in site.templates), default=0)
+    records = sum(one.records for one in site.templates)
+    if promised > max(records * (1 + SOME_ROWS), site.kept):
+        doubts.append(f"a list says that it has {promised:,} records, and we have {records:,}")
     if not any(template.fields for template in site.templates):
         doubts.append("its pages gave no fields")
     elif site.kept >= MANY_PAGES and all(template.name.endswith("/other") for template in site.templates):
