@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Container, Iterable
 
 from rrspider.crawl.failures import MEDIA
 from rrspider.crawl.frontier.base import BARE, DOUBTFUL, PRIVATE, PROBE, SEED, SITEMAP, End, Entry, Frontier, Lead
@@ -50,8 +50,10 @@ class Follower:
         self.scope = Scope(options.scope, {site_of(seed.url) for seed in seeds}, options.allow, options.deny)
         self._leads: dict[tuple[str, int], Lead | None] = {}
 
-    def sow(self) -> None:
-        leads = [_lead(seed.url, SEED | PRIVATE | (BARE if seed.bare else 0)) for seed in self._seeds]
+    def sow(self, sites: Container[str] | None = None) -> None:
+        """Queue the seeds, or those on these sites."""
+        seeds = [seed for seed in self._seeds if sites is None or site_of(seed.url) in sites]
+        leads = [_lead(seed.url, SEED | PRIVATE | (BARE if seed.bare else 0)) for seed in seeds]
         for lead in leads:
             self._site_stats[lead.site].seed = True
         self._frontier.add(leads, priorities={lead.key: FIRST for lead in leads})

@@ -61,6 +61,13 @@ class Crawl(NamedTuple):
         return [*self.joined, *self.seeds]
 
 
+def purpose_of(seeds: Sequence[Seed], options: CrawlOptions) -> dict[str, Any]:
+    """Return what tells a crawl from others."""
+    logged_in = sorted(seed.url for seed in seeds if seed.login)
+    purpose = {"seeds": sorted(seed.url for seed in seeds), **options.to_json()}
+    return purpose | ({"logged_in": logged_in} if logged_in else {})
+
+
 def remember_crawl(state: State, crawl: Crawl) -> None:
     seeds, joined = ([[seed.url, seed.bare] for seed in some] for some in (crawl.seeds, crawl.joined))
     logins = {seed.url: asdict(seed.login) for seed in crawl.all_seeds if seed.login}

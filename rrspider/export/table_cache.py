@@ -7,6 +7,7 @@ import logging
 import zlib
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from datetime import date, datetime
 from decimal import Decimal
 from functools import partial
@@ -78,7 +79,7 @@ def _description(table: Table) -> dict[str, Any]:
 
 def _table(stored: dict[str, Any], archive: ZipFile, number: int) -> Table:
     columns = [Column(**one | {"kind": Kind(one["kind"])}) for one in stored["columns"]]
-    return Table(**stored | {"columns": columns, "rows": partial(_read_rows, archive, number)})
+    return replace(Table(**stored), columns=columns, rows=partial(_read_rows, archive, number))
 
 
 def _write_rows(table: Table, archive: ZipFile, number: int) -> None:

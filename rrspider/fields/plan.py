@@ -134,9 +134,8 @@ class Plan:
         children = [cls.from_json(child) for child in stored["children"]]
         described = Field.from_json(stored["field"])
         described.children = [child.field for child in children]
-        sources = [
-            Source(*[tuple(one) if isinstance(one, list) else one for one in source]) for source in stored["sources"]
-        ]
+        rows: list[Any] = [[tuple(one) if isinstance(one, list) else one for one in row] for row in stored["sources"]]
+        sources = [Source(*row) for row in rows]
         return cls(described, sources, [tuple(path) for path in stored["paths"]], children)
 
 

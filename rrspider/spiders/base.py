@@ -5,12 +5,12 @@ from __future__ import annotations
 import logging
 from collections.abc import Iterable
 from functools import cached_property
-from importlib import import_module
-from typing import Any, Self
+from typing import Any, Self, cast
 
 from scrapy import Request, Spider
 from scrapy.crawler import Crawler
 from scrapy.http import Response
+from scrapy.utils.misc import load_object
 from twisted.python.failure import Failure
 
 from rrspider import defaults
@@ -43,6 +43,7 @@ logger = logging.getLogger(__name__)
 class FrontierSpider(Spider, CrawlOwner):
     """Redirects and retries go through the frontier like links, so scope, robots.txt and pace hold for each step."""
 
+    worker: str  # the class that takes its place when RRSPIDER_REDIS_URL is set
     context: Context
     options: CrawlOptions
     seeds: list[Seed]
@@ -57,7 +58,7 @@ class FrontierSpider(Spider, CrawlOwner):
         defaults.completed(crawler.settings)
         crawl_settings.check(crawler.settings)
         if crawler.settings["RRSPIDER_REDIS_URL"] and not cls.shares:
-            return import_module("rrspider.spiders.worker").worker_for(cls).from_crawler(crawler, **arguments)  # type: ignore[no-any-return]
+            return cast("type[Self]", load_object(cls.worker)).from_crawler(crawler, **arguments)
         spider = super().from_crawler(crawler)
         spider.prepare(arguments)
         return spider

@@ -63,6 +63,7 @@ class RefreshSpider(SiteSpider):
     """Revisits the last crawl's pages, follows the links that are new, and gives only what has changed."""
 
     name = "refresh"
+    worker = "rrspider.spiders.refresh_worker.RefreshWorker"
     frontier: RefreshFrontier
 
     def prepare(self, arguments: dict[str, Any]) -> None:
@@ -361,11 +362,15 @@ class RefreshSpider(SiteSpider):
             wake_engine(self.crawler)
         return bool(sites)
 
+    def open_sites(self) -> list[str]:
+        """Return the sites that have items to compare."""
+        return self.conclusion.open_sites()
+
     def tell(self, *, complete: bool) -> None:
         """Compare the items that may have changed with their baselines, and send the changes."""
         self._has_news = False
         self.context.extractor.save()
-        for site in self.conclusion.open_sites():
+        for site in self.open_sites():
             self.conclusion.conclude(site, complete=complete)
         self.feed.send()
 

@@ -32,6 +32,7 @@ from rrspider.crawl.runs import (
     follows_pagers,
     join_or_replace,
     last_crawl,
+    purpose_of,
     remember_crawl,
     remember_credentials,
 )
@@ -64,6 +65,7 @@ class SiteSpider(FrontierSpider):
     """Crawls from the seeds and gives an item for each page, or for each record of its main list."""
 
     name = "site"
+    worker = "rrspider.spiders.worker.WorkerSpider"
 
     def prepare(self, arguments: dict[str, Any]) -> None:
         given = arguments.pop("seeds", None) or self.settings["RRSPIDER_SEEDS"]
@@ -72,10 +74,7 @@ class SiteSpider(FrontierSpider):
         seeds = read_seeds(",".join(given) if isinstance(given, list | tuple) else str(given)) if given else None
         check_feeds(self.settings)
         seeds = with_logins(seeds or self._earlier_seeds(), login, cookies, partial(defaults.secret, self.settings))
-        purpose = {"seeds": sorted(seed.url for seed in seeds), **options.to_json()}
-        if logged_in := sorted(seed.url for seed in seeds if seed.login):
-            purpose["logged_in"] = logged_in
-        self.begin(seeds, options, purpose)
+        self.begin(seeds, options, purpose_of(seeds, options))
         self.connect_signals()
 
     def begin(self, seeds: list[Seed], options: CrawlOptions, purpose: dict[str, Any]) -> None:

@@ -10,6 +10,7 @@ from typing import Any
 from scrapy import Request, signals
 from scrapy.exceptions import DontCloseSpider
 from scrapy.http import Response
+from scrapy.settings import BaseSettings
 from twisted.python.failure import Failure
 
 from rrspider._compat import is_told_to_stop, wake_engine
@@ -20,11 +21,12 @@ from rrspider.crawl.cluster.connection import Link
 from rrspider.crawl.cluster.heartbeat import Heartbeat
 from rrspider.crawl.cluster.host_state import HostState
 from rrspider.crawl.cluster.session import MemberStatus, Noted, Session, crawl_id, name_of
+from rrspider.crawl.cluster.site_queue import note_holder
 from rrspider.crawl.cluster.template_store import SharedTemplateStore
 from rrspider.crawl.cluster.worker_frontier import WorkerFrontier
 from rrspider.crawl.dispatcher import Fetch
 from rrspider.crawl.frontier.archive import ArchivedUrls
-from rrspider.crawl.frontier.base import SEED
+from rrspider.crawl.frontier.base import SEED, Policy
 from rrspider.crawl.frontier.sqlite import SqliteFrontier
 from rrspider.crawl.options import CrawlOptions
 from rrspider.crawl.runs import Crawl, Run, remember_crawl, remember_credentials
@@ -47,18 +49,21 @@ class WorkerSpider(SiteSpider):
     share: WorkerFrontier
 
     def begin(self, seeds: list[Seed], options: CrawlOptions, purpose: dict[str, Any]) -> None:
-        self.session = session = self._session(options, purpose)
+        self.session = session = session_for(self.settings, crawl_id(purpose), options.policy)
         self.open_context()
         state = self.context.state
         self.context.checkpoints.sync_to_disk()
         former = state.notes.get(NOTE, "")
-        session.join(name_of(former) or secrets.token_hex(4), former, _unfinished_round(state.notes.get("latest")))
+        session.join(name_of(former) or secrets.token_hex(4), former, unfinished_round(state.notes.get("latest")))
         self._came_late = session.standing == MemberStatus.FINISHED
         logger.info("Joined the shared crawl %s at %s as %s", session.crawl, session.link.address, session.worker)
         run = Run.begin(state, self.name, purpose | {"round": session.round})
         remember_crawl(state, Crawl(seeds, options))
         remember_credentials(state, seeds)
-        SqliteFrontier(state.db, options.policy).clear()
+        self._fetched = SqliteFrontier(state.db, options.policy)  # for a refresh
+        self._sites_with_pages: set[str] = set()
+        if not run.resumed:
+            self._fetched.clear()
         ArchivedUrls(state.db).clear()
         state.notes.set(NOTE, session.worker)
         self._heartbeat = Heartbeat(session)
@@ -92,6 +97,10 @@ class WorkerSpider(SiteSpider):
         pages = list(super().page_arrived(fetch, response))
         for page in pages:
             self.share.inflight.hold(fetch.entry, page._stored.id)
+            self._fetched.remember(fetch.entry)
+            if (site := fetch.entry.lead.site) not in self._sites_with_pages:
+                self._sites_with_pages.add(site)
+                note_holder(self.session, site)
         return pages
 
     def receive(self, site: str, noted: Noted | None) -> None:
@@ -108,15 +117,6 @@ class WorkerSpider(SiteSpider):
         whole = f"{counted(self.session.totals.fetched, 'page')} in the shared crawl {self.session.crawl}"
         lines = [f"That is this worker's part of {whole}. Export with --also DIR for each other worker's folder."]
         return lines + ["The others had finished it already. The same command now starts it anew."] * self._came_late
-
-    def _session(self, options: CrawlOptions, purpose: dict[str, Any]) -> Session:
-        settings = self.settings
-        lease = settings.getfloat("RRSPIDER_REDIS_LEASE")
-        if not MIN_LEASE <= lease <= 86400:
-            raise ArgumentError(f"RRSPIDER_REDIS_LEASE must be from {MIN_LEASE:g} to 86400 seconds, not {lease:g}")
-        link = Link(str(settings["RRSPIDER_REDIS_URL"]), settings.getfloat("RRSPIDER_REDIS_PATIENCE"), is_told_to_stop)
-        link.warn_of_eviction()
-        return Session(link, crawl_id(purpose), options.policy, lease)
 
     def _connect_cluster(self) -> None:
         self.crawler.signals.connect(self._page_done, page_done)
@@ -210,11 +210,15 @@ class WorkerSpider(SiteSpider):
         self.share.forfeit()
 
 
-def worker_for(spider: type) -> type[WorkerSpider]:
-    if spider is not SiteSpider:
-        raise ArgumentError("only `crawl site` can be shared (RRSPIDER_REDIS_URL): run it again for fresh items")
-    return WorkerSpider
+def session_for(settings: BaseSettings, crawl: str, policy: Policy) -> Session:
+    """Return a session that has yet to join. Raises `UserError`."""
+    lease = settings.getfloat("RRSPIDER_REDIS_LEASE")
+    if not MIN_LEASE <= lease <= 86400:
+        raise ArgumentError(f"RRSPIDER_REDIS_LEASE must be from {MIN_LEASE:g} to 86400 seconds, not {lease:g}")
+    link = Link(str(settings["RRSPIDER_REDIS_URL"]), settings.getfloat("RRSPIDER_REDIS_PATIENCE"), is_told_to_stop)
+    link.warn_of_eviction()
+    return Session(link, crawl, policy, lease)
 
 
-def _unfinished_round(latest: dict[str, Any] | None) -> str:
+def unfinished_round(latest: dict[str, Any] | None) -> str:
     return str(latest["purpose"].get("round", "")) if latest and latest["finished_at"] is None else ""

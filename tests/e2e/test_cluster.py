@@ -126,7 +126,7 @@ def test_two_workers_share_the_hosts_and_export_merges_their_folders(serve, shel
     assert shared.urls() == shared.wanted() == sorted(site.url(path) for site in sites for path in site.paths())
     assert shared.fed("a") and shared.fed("b")
     assert len(products_by_template(shared.items())) == len(sites)
-    assert {key.split(":")[2] for key in shared.redis.client.scan_iter()} == {"crawl", "templates"}
+    assert {key.split(":")[2] for key in shared.redis.client.scan_iter()} == {"crawl", "holders", "templates"}
 
     shell.run("export", "tables", "--also", "b", "-s", "RRSPIDER_STATE=a")
     tables = [
@@ -277,18 +277,17 @@ def test_a_page_that_a_users_pipeline_drops_does_not_keep_the_crawl_from_ending(
 
 
 @pytest.mark.parametrize(
-    ("spider", "url", "status", "words"),
+    ("url", "status", "words"),
     [
-        ("site", "redis://:sesame@127.0.0.1:{port}", 1, "cannot reach Redis at 127.0.0.1:"),
-        ("site", "http://:sesame@127.0.0.1:{port}", 2, "must look like redis://"),
-        ("refresh", "redis://:sesame@127.0.0.1:{port}", 2, "only `crawl site` can be shared"),
+        ("redis://:sesame@127.0.0.1:{port}", 1, "cannot reach Redis at 127.0.0.1:"),
+        ("http://:sesame@127.0.0.1:{port}", 2, "must look like redis://"),
     ],
 )
-def test_what_cannot_work_is_one_line_without_the_password(serve, shell, spider, url, status, words):
+def test_what_cannot_work_is_one_line_without_the_password(serve, shell, url, status, words):
     pytest.importorskip("redis")
     site = serve(shop(1))
     shell.env["RRSPIDER_REDIS_URL"] = url.format(port=free_port())
-    (line,) = shell.run("crawl", spider, "-a", f"seeds={site.url()}", status=status).stderr.splitlines()
+    (line,) = shell.run("crawl", "site", "-a", f"seeds={site.url()}", status=status).stderr.splitlines()
     assert words in line and "sesame" not in line and not site.log
 
 

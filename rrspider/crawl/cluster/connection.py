@@ -57,6 +57,10 @@ class Link:
     def table(self, key: str) -> dict[bytes, bytes]:
         return self._insist(lambda: self._client.hgetall(key))  # type: ignore[arg-type, return-value]
 
+    def call(self, *command: str | bytes) -> Any:
+        """Send one command, which must do no harm if it is repeated."""
+        return self._insist(lambda: self._client.execute_command(*command))  # type: ignore[no-untyped-call]
+
     def warn_of_eviction(self) -> None:
         """Log a warning if Redis may delete our keys to make room. They never expire, so `volatile-` spares them."""
         try:

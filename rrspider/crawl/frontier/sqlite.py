@@ -68,6 +68,15 @@ class SqliteFrontier:
             self._db.execute("REPLACE INTO links VALUES (?, ?)", (parent_id, below.tobytes()))
         self.rerank(priorities)
 
+    def remember(self, entry: Entry) -> None:
+        """Record a page that was fetched through another frontier."""
+        lead = entry.lead
+        self._db.execute(
+            "INSERT OR IGNORE INTO urls (key, url, site, flags, hops, depth, status, rank, place)"
+            " VALUES (?, ?, ?, ?, ?, ?, ?, 0, 0)",
+            (lead.key, lead.url, lead.site, lead.flags, lead.hops, entry.depth, End.FETCHED),
+        )
+
     def rerank(self, priorities: Mapping[str, float]) -> None:
         if priorities and self._policy.strategy == "best":
             self._db.executemany(

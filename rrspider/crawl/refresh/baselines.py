@@ -52,6 +52,9 @@ class Baselines:
     def drop_closed(self, site: str) -> None:
         self._db.execute("DELETE FROM baselines WHERE site = ? AND NOT open", (site,))
 
+    def drop_open(self) -> None:
+        self._db.execute("DELETE FROM baselines WHERE open")
+
     def open_sites(self) -> list[str]:
         return [site for (site,) in self._db.execute("SELECT DISTINCT site FROM baselines WHERE open")]
 

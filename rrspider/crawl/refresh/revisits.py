@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+import json
 import math
 import sqlite3
 import time
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Container, Iterable, Sequence
 
 from rrspider.crawl.frontier.base import DOUBTFUL, PRIVATE, PROBE, SEED, SITEMAP, TURNED_AWAY, End, Entry, Lead, Policy
 from rrspider.crawl.frontier.sqlite import QUEUED, GlobalBestFirstFrontier
@@ -14,6 +15,7 @@ from rrspider.crawl.frontier.strategies import Guide, Priorities
 from rrspider.crawl.refresh.policy import DAY, Known, Planner
 from rrspider.crawl.refresh.visits import Visits
 from rrspider.parsing.urls import key_of, site_of
+from rrspider.parsing.urls.addresses import hostname_of, is_loopback
 from rrspider.state import State, Verdict
 
 GRACE = 60 * DAY  # for so long a page that is gone is still asked for, since nothing need tell us that it is back
@@ -119,6 +121,31 @@ class RefreshFrontier(GlobalBestFirstFrontier):
             self._good_for = 0
 
 
+class SomeSitesFrontier(RefreshFrontier):
+    """The frontier of a worker, which may fetch only the sites that it has taken."""
+
+    _allowed: frozenset[str] = frozenset()
+
+    def restrict(self, sites: Iterable[str], since: int) -> None:
+        """Go on with these sites, whose rows have been replaced. A page whose depth is not known has the greatest."""
+        self._allowed = frozenset(sites)
+        self._known.clear()
+        for site in self._allowed:
+            query = "SELECT url, key FROM pages WHERE site = ? AND run >= ? AND key NOT IN (SELECT key FROM urls)"
+            for url, key in self._db.execute(query, (site, since)).fetchall():
+                flags = PRIVATE * is_loopback(hostname_of(site))
+                self.remember(Entry(Lead(url, key, site, flags), self._policy.max_depth or 0))
+        self.reclaim()
+
+    def reclaim(self) -> None:
+        query = "UPDATE urls SET status = ? WHERE status IN (0, -1) AND site NOT IN (SELECT value FROM json_each(?))"
+        self._db.execute(query, (End.SKIPPED, json.dumps([*self._allowed])))
+        super().reclaim()
+
+    def take(self, site: str) -> Entry | None:
+        return super().take(site) if site in self._allowed or site in self._probes else None
+
+
 class RevisitGuide(Guide):
     def __init__(self, state: State, visits: Visits, frontier: RefreshFrontier) -> None:
         self._state = state
@@ -128,16 +155,18 @@ class RevisitGuide(Guide):
         self._now = time.time()
 
     def plan(self, *, keep_queued: bool) -> None:
+        self._planner = Planner(page for _, page in self._visits.known())
         gone = {key: self._now - page.seen_at < GRACE for key, page in self._visits.known(Verdict.GONE)}
         pages = [(key, self._priority(page)) for key, page in self._visits.known()]
         pages += [(key, _priority(0)) for key, lately in gone.items() if lately]
         self._frontier.refill(pages, (key for key, lately in gone.items() if not lately), keep_queued=keep_queued)
 
-    def note_outlook(self, when: str) -> None:
-        """Put each site's estimated freshness and mean age into the site stats."""
+    def note_outlook(self, when: str, only: Container[str] | None = None) -> None:
+        """Put the estimated freshness and mean age of each site, or `only` of these, into the site stats."""
         sites: dict[str, list[Known]] = defaultdict(list)
         for key, page in self._visits.known():
-            sites[site_of(key)].append(page)
+            if only is None or site_of(key) in only:
+                sites[site_of(key)].append(page)
         for site, pages in sites.items():
             self._state.site_stats[site].outlook[when] = list(Planner(pages).outlook(pages, time.time()))
 

@@ -3,10 +3,10 @@
 -- A URL is a JSON array with these fields. One that is done with keeps the first two.
 local STATUS, DEPTH, FLAGS, RANK, PLACE, TRIES, RETURNS, HOPS, KEY, URL, LASTMOD = 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11
 local QUEUED, TAKEN, TOO_DEEP, FETCHED, MOVED = 0, -1, -2, 1, 2
--- As in frontier/contract.py.
+-- As in crawl/frontier/base.py.
 local DOUBTFUL, SITEMAP, MAX_RETURNS, LAST = 8, 16, 2, 1e12
 local PLACE_DIGITS = 12
-local WINDOW = 200  -- URLs for each worker, as in state/choosy.py
+local WINDOW = 200  -- URLs for each worker, as in crawl/frontier/sqlite.py
 
 local choosy = policy.strategy == 'best' and policy.max_pages
 local touched, touched_in_order = {}, {}

@@ -64,3 +64,12 @@ function steps.offer(site, templates)
     for _, one in ipairs(templates) do shelve(site, one[1], one[2]) end
   end
 end
+
+-- The worker's draft becomes one of a site's snapshots, in place of the `replaced` ones.
+function steps.store(site, name, replaced)
+  local shelf, draft = BASE .. 'pages:' .. site, key('draft', me)
+  for _, old in ipairs(replaced) do call('HDEL', shelf, old) end
+  call('HSET', shelf, name, call('GET', draft))
+  call('DEL', draft)
+  call('SADD', BASE .. 'sites', site)
+end
