@@ -203,3 +203,15 @@ def test_buttons_scrolls_shadow_roots_and_frames_give_each_record_once_behind_a_
         summary
     )
     assert not {"/agreed", "/cart/add/1"} & set(site.paths()) and "the rest of a list" not in summary
+
+
+def test_workers_of_a_shared_crawl_and_refresh_draw_pages_too(serve, shell, redis):
+    site = serve({"/": listing([1, 2, 3]), "/old.js": script(APP)})
+    for number in (1, 2, 3):
+        site.routes |= {f"/p/{number}": EMPTY, f"/api/p/{number}": data(product(number))}
+    shell.env["RRSPIDER_REDIS_URL"] = redis.url
+    shell.crawl(site.url(), render="auto")
+    assert sorted(item["data"].get("price", "") for item in shell.items()) == ["", "£11.50", "£12.50", "£13.50"]
+    site.routes["/api/p/2"] = data(product(2).replace("£12.50", "£2.00"))
+    shell.run("crawl", "refresh", "-O", "changes.jsonl")
+    assert [item["diff"] for item in shell.items("changes.jsonl")] == [{"price": ["£12.50", "£2.00"]}]
