@@ -109,6 +109,10 @@ class Blocks:
             found |= roles_of(step) & {"main", "opinions"} if is_page and step.tag != "footer" else roles_of(step)
         return found
 
+    def is_outside_main(self, place: Place) -> bool:
+        """Return whether the title is in a `<main>` element, and the place is shown outside it."""
+        return "main" in self._title_place.tags and bool(place.steps) and "main" not in place.tags
+
     def from_title(self, place: Place) -> int:
         """Return how many columns lie between the title and a place: a negative number for one before it."""
         return bisect(self._positions, place.position) - bisect(self._positions, self._title_place.position)

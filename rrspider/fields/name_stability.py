@@ -68,9 +68,14 @@ def carry_over(table: Table, records: Sequence[tuple[int, Data]], fields: Sequen
 
 
 def _namesake(table: Table, field: Field) -> Column | None:
-    """Return the heir of a price whose value has changed along with its place: the one price that the page has now."""
-    prices = [one for one in table.live if one.kept and one.names[0].text == "price" and not one.heir_of]
-    return prices[0] if field.name == "price" and not field.is_list and len(prices) == 1 else None
+    """Return the heir of a price or description whose value changed along with its place: the only one there is now."""
+    if field.name not in ("price", "description") or field.is_list:
+        return None
+    free = [one for one in table.live if one.kept and not one.heir_of]
+    found = [one for one in free if one.names[0].text == field.name]
+    if not found and field.name == "price":
+        found = [one for one in free if one.kind == "price" and not one.label and one.names[0].text != "old_price"]
+    return found[0] if len(found) == 1 else None
 
 
 def _entries(record: Data, field: Field) -> list[Any]:

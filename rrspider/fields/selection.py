@@ -70,10 +70,14 @@ def _further_opinions(root: Table) -> set[Table]:
 
 
 def _related(root: Table, blocks: Blocks) -> set[Table]:
-    """Return the lists that the page itself calls related, similar or recent, and that link to other pages."""
+    """Return the lists of links that the page calls related, similar or recent, or that one sample has for a menu."""
     minor = [table for table in root.live_tables if not (table.is_main or table.opinions)]
     linked = [table for table in minor if any(one.kind == "url" and one.fill > USUAL for one in table.live)]
-    return {inner for table in linked if "related" in blocks.roles(table.place) for inner in table.walk()}
+    related = [table for table in linked if "related" in blocks.roles(table.place)]
+    if blocks.samples == 1:  # with more, a menu is constant
+        menus = [table for table in linked if blocks.is_outside_main(table.place)]
+        related += [table for table in menus if table.names[0].text != "breadcrumbs"]
+    return {inner for table in related for inner in table.walk()}
 
 
 def _is_needed(one: Content, blocks: Blocks, is_list_page: bool) -> bool:

@@ -246,7 +246,7 @@ class RefreshSpider(SiteSpider):
         self._stand_ins = StandIns(state.pages, context.responses.stored_document, lambda: context.extractor)
         self._probes = ProbeRequests(self.frontier)
         self._removal_check = RemovalCheck(state, self.absences, self._stand_ins, self._in_scope, remove=self._gone)
-        self._new_urls = NewUrls(state, self.absences, self.tracker.page_rejected)
+        self._new_urls = NewUrls(state, self.absences, context.responses.stored_document, self.tracker.page_rejected)
         self.feed = ChangeFeed(self.crawler, context, things=self._things)
         self.conclusion = Conclusion(
             state, context.options, self.frontier, self._visits, self._volatile_fields, self._new_urls, self.feed.outbox

@@ -95,3 +95,16 @@ def test_most_of_a_template_goes_only_at_the_second_refresh_and_a_budget_does_no
     assert refresh(shell, sites)[0] == {}
     told, _ = refresh(shell, sites, "-a", "max_pages=4")
     assert told == {"sale": [f"gone /p/{number}" for number in range(1, 9)], "rewritten": ["changed /p/2"]}
+
+
+def test_new_pages_that_are_shut_like_the_known_ones_are_asked_for_again(serve, shell):
+    sites = crawl(serve, shell, ["shut", "gate"])
+    new = {f"/p/{number}": pages.product(number) for number in (PRODUCTS + 1, PRODUCTS + 2)}
+    well = {name: site.routes | pages.shop(PRODUCTS + 2, ["/shelf"]) for name, site in sites.items()}
+    closed = ["/p/2", "/p/3", *new]
+    sites["shut"].routes |= well["shut"] | dict.fromkeys(closed, SHUT_IN_WELSH)
+    sites["gate"].routes |= well["gate"] | {path: redirect("/drws") for path in closed} | {"/drws": SHUT_IN_WELSH}
+    assert not [line for lines in refresh(shell, sites)[0].values() for line in lines if not line.startswith("changed")]
+    for name, site in sites.items():
+        site.routes |= well[name]
+    assert refresh(shell, sites)[0] == {name: [f"new {path}" for path in new] for name in sites}

@@ -1,4 +1,5 @@
 from dataclasses import replace
+from random import Random
 
 import pytest
 
@@ -280,3 +281,13 @@ def test_one_page_in_a_new_design_with_familiar_surroundings_gets_a_layout(bench
     found = bench.crawl(pages | {goods[-1].url: surrounded(redesigned(goods[-1], without=()), goods[-1])})
     assert_right(found, goods)
     assert found[goods[-1].url].layout == 1
+
+
+@pytest.mark.parametrize("change", [{"price": "£1.99"}, {"text": store.prose(Random(3))}])
+def test_a_lone_page_with_a_new_design_and_a_new_value_keeps_its_names_and_gains_no_menu(bench, change):
+    goods = products(12)
+    before = bench.crawl(details(goods))
+    goods[3] = replace(goods[3], **change)
+    found = bench.crawl(details(goods) | {goods[3].url: redesigned(goods[3], without=["Dispatch"])})
+    assert_right(found, goods)
+    assert found[goods[3].url].data.keys() == before[goods[3].url].data.keys()

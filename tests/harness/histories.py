@@ -33,11 +33,13 @@ class Killer:
 
     def __init__(self, crawler):
         self._rng, self._context = Random(crawler.settings["KILLER_SEED"]), Context.of(crawler)
-        event = self._rng.choice([signals.response_received, signals.item_scraped, before_commit, after_commit])
+        # To listen for items is to be an output, so a run that has no feed would count its changes as delivered.
+        steps = [signals.response_received, *[signals.item_scraped] * bool(crawler.settings.getdict("FEEDS"))]
+        event = self._rng.choice([*steps, before_commit, after_commit])
         self._left = self._rng.randint(1, 20 if event is signals.response_received else 4)
         crawler.signals.connect(self._count, event)
-        crawler.signals.connect(self._commit, signals.response_received)
-        crawler.signals.connect(self._commit, signals.item_scraped)
+        for step in steps:
+            crawler.signals.connect(self._commit, step)
 
     @classmethod
     def from_crawler(cls, crawler):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import sqlite3
+from collections import Counter
 from enum import IntEnum
 from typing import NamedTuple
 
@@ -77,6 +78,12 @@ class Absences:
             (site, Verdict.KEPT),
         ).fetchone()
         return bool(absent and (latest == self._run or 2 * absent > self.pages_of(site)))
+
+    def stand_ins_on(self, site: str) -> Counter[str]:
+        """Count what the site's absent pages gave: a redirect's URL without its query, or another page's digest."""
+        query = "SELECT target FROM absences JOIN pages ON id = page WHERE site = ? AND instead IN (?, ?)"
+        found = self._db.execute(query, (site, Instead.REDIRECT, Instead.PAGE))
+        return Counter(target.partition("?")[0] for (target,) in found if target)
 
     def pages_of(self, site: str, template: str | None = None) -> int:
         query = "SELECT COUNT(*) FROM pages WHERE site = ? AND template = IFNULL(?, template) AND verdict = ?"

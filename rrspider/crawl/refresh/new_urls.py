@@ -8,7 +8,9 @@ from dataclasses import dataclass
 
 from rrspider.crawl.frontier.base import TURNED_AWAY
 from rrspider.crawl.refresh.absences import Absences
+from rrspider.crawl.refresh.notices import Notice
 from rrspider.extraction.template import OTHER
+from rrspider.parsing.documents import Document
 from rrspider.parsing.urls import site_of
 from rrspider.state import PageRow, State, Verdict
 
@@ -17,6 +19,7 @@ from rrspider.state import PageRow, State, Verdict
 class NewUrls:
     state: State
     absences: Absences
+    copy_of: Callable[[PageRow], Document]
     reject: Callable[[PageRow], None]
 
     def note(self, key: str, site: str) -> None:
@@ -29,8 +32,9 @@ class NewUrls:
     def review(self, site: str) -> int:
         """Leave the doubtful answers for the next refresh, and return how many pages were taken back.
 
-        A page of a kind that the site did not have is doubtful if the site is in trouble, or if an absent page
-        redirects to it. A URL that gave no page is asked for once more, and for as long as the trouble lasts.
+        A page is doubtful if it says what an absent page said, or if several of those redirect to it. One of a kind
+        that the site did not have is also doubtful if the site is in trouble, or if any absent page redirects to it.
+        A URL that gave no page is asked for once more, and for as long as the trouble lasts.
         """
         db, pages, in_trouble = self.state.db, self.state.pages, self.absences.is_in_trouble(site)
         query = "SELECT key, new_urls.tries, hops FROM new_urls JOIN urls USING (key) WHERE new_urls.site = ? AND open"
@@ -41,17 +45,25 @@ class NewUrls:
             for template, count in found.items()
             if count >= self.absences.pages_of(site, template) or str(template).endswith(f"/{OTHER}")
         }
-        rejected = 0
-        for key, tries, hops, row in asked:
-            if row and row.template in unfamiliar and (self._stands_in(key) if hops else in_trouble):
-                self.reject(row)
-                rejected += 1
+        stand_ins = self.absences.stand_ins_on(site)
+
+        def is_doubtful(row: PageRow, hops: int) -> bool:
+            if row.template in unfamiliar and (self._stands_in(row.key) if hops else in_trouble):
+                return True
+            if not stand_ins or row.verdict != Verdict.KEPT:
+                return False
+            return stand_ins[row.url.partition("?")[0]] > 1 or Notice.of(self.copy_of(row)).digest in stand_ins
+
+        rejected = [row for _, _, hops, row in asked if row and is_doubtful(row, hops)]
+        for row in rejected:
+            self.reject(row)
+        for key, tries, hops, _ in asked:
             target = pages.find(key)
             if not hops and (target is None or target.verdict != Verdict.KEPT) and (in_trouble or tries == 1):
                 db.execute(f"UPDATE urls SET flags = flags | {TURNED_AWAY} WHERE key = ?", (key,))
                 db.execute("UPDATE new_urls SET open = 0 WHERE key = ?", (key,))
         db.execute("DELETE FROM new_urls WHERE site = ? AND open", (site,))
-        return rejected
+        return len(rejected)
 
     def _stands_in(self, key: str) -> bool:
         """Return whether an absent page redirects here, or a new URL does while its site is in trouble."""
