@@ -43,8 +43,7 @@ class LearningTask:
     def _attempt(self, documents: Sequence[Document]) -> Model | None:
         try:
             if self.model is not None and not self.earlier:
-                model = self.model.relearn(documents)
-                return self.model if _borrows(self.model, model, documents) else model
+                return self.model.relearn(documents)
             earlier = dict(zip(self.documents, self.earlier, strict=False))
             if self.model is not None:  # a field that its few samples lacked must still get its name from before
                 earlier |= {one: self.model.read(one).data for one in documents if not earlier.get(one)}
@@ -76,20 +75,6 @@ class LearningTask:
         for html, url, base in sent["documents"]:
             self.documents.append(reader.read(html, url))
             self.documents[-1].base = base
-
-
-def _borrows(old: Model, new: Model, documents: Sequence[Document]) -> bool:
-    """Whether the new wrapper fills a field that a page lacks with a neighbour's value, as a price with the fee."""
-    readings = [(old.read(document).data, new.read(document).data) for document in documents]
-    pairs = {
-        (name, other)
-        for before, after in readings
-        for name, value in after.items()
-        if value and name in before and not before[name]
-        for other in before
-        if before[other] == after.get(other) == value
-    }
-    return any(was.get(a) and was.get(b) and was[a] != was[b] for a, b in pairs for was, _ in readings)
 
 
 def _learn(documents: Sequence[Document], earlier: Sequence[Data | None], reserved: list[Field]) -> Model:

@@ -86,7 +86,10 @@ class Model:
         return cls(wrapper, vocabulary, plans, main_list, subtrees, list(reserved), visible=visible, spare=spare)
 
     def relearn(self, documents: Sequence[Document]) -> Model:
-        """Generalise on these samples. Every field keeps its name and shape, and new ones come after them."""
+        """Generalise on these samples. Every field keeps its name and shape, and new ones come after them.
+
+        Returns this model if the new one would fill a field with a neighbour's value.
+        """
         before = [self.read(document).data for document in documents]
         names = {one.name for one in self.fields}
         wider = self.keeping([one.name for one in self.left_out])
@@ -103,6 +106,9 @@ class Model:
             for name in names
             if name not in learnt or count_values(after, name) < KEPT * count_values(before, name)
         }
+        readings = [(old, new | {name: old.get(name) for name in lost}) for old, new in zip(before, after, strict=True)]
+        if _borrows(readings):
+            return self
         plans = [plan for plan in model.plans if plan.field.name not in lost]
         return replace(model, plans=plans, former=self._only(lost))
 
@@ -215,6 +221,19 @@ class Model:
             )
         except (AttributeError, IndexError, KeyError, TypeError, ValueError) as error:
             raise UserError("this is not a stored wrapper, or it is damaged") from error
+
+
+def _borrows(readings: Sequence[tuple[Data, Data]]) -> bool:
+    """Return whether a field that a page lacked has got a neighbour's value, as a price the fee, from old to new."""
+    pairs = {
+        (name, other)
+        for before, after in readings
+        for name, value in after.items()
+        if value and name in before and not before[name]
+        for other in before
+        if before[other] == after.get(other) == value
+    }
+    return any(was.get(a) and was.get(b) and was[a] != was[b] for a, b in pairs for was, _ in readings)
 
 
 def _keys(plans: Sequence[Plan]) -> set[str]:
