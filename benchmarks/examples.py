@@ -1,6 +1,6 @@
 """How far one example goes: teach each labelled field on one page, and score it on the site's other pages.
 
-    python benchmarks/examples.py ../shared/tools swde
+    python benchmarks/examples.py TOOLS swde
 
 The first argument is the folder with corpus.py and scoring.py. A list is taught with two of its values. The wrapper's
 columns are withheld, so the figure is that of the selectors alone.

@@ -92,7 +92,8 @@ def _is_headline(column: Column) -> bool:
 def _is_heading(column: Column, table: Table) -> bool:
     tags = {step.tag for step in column.place.steps[len(table.place.steps) :]}
     is_marked = not tags.isdisjoint({*HEADINGS, "a", "b", "strong"}) or Name("title", "known") in column.names
-    return is_marked and 2 * column.distinct > len(column.present) and not column.is_labelled
+    varies = 2 * column.distinct > len(column.present) or (column.distinct > 2 and not tags.isdisjoint(HEADINGS))
+    return is_marked and varies and not column.is_labelled
 
 
 def _says_review(step: Step) -> bool:

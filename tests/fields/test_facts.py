@@ -137,3 +137,12 @@ def test_who_a_review_is_by_is_its_author_and_its_heading_its_title():
 def test_a_name_and_a_code_with_the_same_number_are_two_facts():
     data = read_all([f"<h1>Model {n}</h1><dl><dt>Code<dd>KT-{n}</dl><p class=price>£{n}</p>" for n in range(1, 7)])
     assert data[1] == {"title": "Model 2", "price": "£2", "code": "KT-2"}
+
+
+def test_a_reviews_heading_is_its_title_though_many_reviews_share_it():
+    def reviews(words, n):
+        entry = "<div class=review><h4>{}</h4><p>{}</p><p>Reviewed by <i>Ann {}</i></p></div>"
+        titles = ["Five stars", "Not for me", "Good value"]
+        return "".join(entry.format(titles[(n + i) % 3], words.sentence(16), words.name()) for i in range(3))
+
+    assert read_all(pages(reviews))[0]["reviews"][0]["title"] == "Five stars"

@@ -18,6 +18,7 @@ SURE = 0.5  # below this, null is the better answer
 CLEAR = 0.72  # more than the meta tags of a list page reach
 STAND_BY = 0.8  # of the chosen column's confidence, for one that fills its gaps
 FIXED = 2.0  # the user has said so
+VERY_NAME = 0.01  # by so much a column of the asked name beats the surest other
 MUCH_SURER = 0.25  # than a choice made on the first few pages, to replace it
 MAX_PATHS = 4
 MAX_EXAMPLES = 12
@@ -89,7 +90,14 @@ def _options(name: str, names: list[str], columns: list[Column], judge: Judge, p
         for one in found
         if one.sense.concept.key == "title" or not any(_is_fragment(one, other.column) for other in found)
     ]
+    surest = max((one.confidence for one in whole), default=0.0)
+    whole = [one._replace(confidence=surest + VERY_NAME) if _has_name(one.column, name) else one for one in whole]
     return sorted(whole, key=lambda option: -option.confidence)
+
+
+def _has_name(column: Column, name: str) -> bool:
+    """Return whether it is a whole field of this very name, which most pages have."""
+    return column.path == name and not (column.label or column.segment) and column.fill > 1 / 2
 
 
 def _is_fragment(option: Option, other: Column) -> bool:

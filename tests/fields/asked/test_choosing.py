@@ -274,3 +274,9 @@ def test_the_day_of_the_crawl_is_no_date():
 
 def test_a_label_may_be_an_abbreviation():
     assert answers("length,wingspan", title=TITLES, lgth=NUMBERS, beam=WORDS) == {"length": "3", "wingspan": None}
+
+
+def test_a_column_of_the_very_name_beats_a_labelled_synonym():
+    fields, samples = table(product_type=["Tool", "Tool", "Toy"], category=["Saws", "Drills", "Kites"])
+    fields[1].origin = "kind"
+    assert project(samples[0], choose(["category"], fields, samples)) == {"category": "Saws"}

@@ -1,30 +1,28 @@
-"""Peak memory and CPU time of an export of a large crawl of the demo shop.
+"""Time and peak memory of `rrspider export` on a large crawl of the demo shop.
 
-    python -m benchmarks.export_memory [--pages 100000]
+    python -m benchmarks.export [--pages 100000]
 
-The pages are read once and written in each format in turn, so each figure is the peak so far.
+The first export reads the pages. The others find the state unchanged, and only write.
 """
 
 from __future__ import annotations
 
 import argparse
-import resource
+import os
+import subprocess
+import sys
 import time
-from collections.abc import Sequence
 from multiprocessing import Process
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-import rrspider.commands.subcommands.export  # noqa: F401 (with Scrapy, which is in the command's memory too)
 from rrspider.demo import Shop
 from rrspider.demo.catalogue import product
-from rrspider.export.exporter import Export, StoredPages
-from rrspider.export.formats import writer_of
-from rrspider.export.table import Table
 from rrspider.extraction import Extractor, Options
 from rrspider.parsing.documents import parse
 from rrspider.state import State
 
+EXPORTS = ("first", "again", "tables.sqlite", "tables.xlsx", "parquet --format parquet")
 SITE = "https://shop.example"
 
 
@@ -48,23 +46,15 @@ def fill(folder: Path, pages: int) -> None:
         extractor.close()
 
 
-def measure(folder: Path) -> None:
-    started = time.process_time()
-
-    def done(step: str) -> None:
-        nonlocal started
-        peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
-        print(f"{step}: {time.process_time() - started:.0f} s of CPU, {peak:.0f} MB", flush=True)
-        started = time.process_time()
-
-    def write(tables: Sequence[Table]) -> None:
-        done(f"reading pages into {sum(table.count for table in tables):,} rows")
-        for name in ("csv", "sqlite", "xlsx", "parquet"):
-            writer_of(name)(tables, folder / f"out_{name}")
-            done(name)
-
-    with State(folder, write=False) as state:
-        Export(StoredPages([state])).run(write)
+def measure(folder: Path, words: str) -> None:
+    started = time.perf_counter()
+    command = [sys.executable, "-m", "rrspider", "export", *words.split()]
+    process = subprocess.Popen(command, cwd=folder, stdout=subprocess.DEVNULL)
+    _, status, used = os.wait4(process.pid, 0)
+    if status:
+        sys.exit(f"export {words} failed")
+    wall, cpu = time.perf_counter() - started, used.ru_utime + used.ru_stime
+    print(f"{words}: {wall:.1f} s, {cpu:.1f} s of CPU, {used.ru_maxrss / 1024:.0f} MB in one process", flush=True)
 
 
 def main() -> None:
@@ -72,10 +62,11 @@ def main() -> None:
     parser.add_argument("--pages", type=int, default=100_000)
     pages = parser.parse_args().pages
     with TemporaryDirectory() as folder:
-        filling = Process(target=fill, args=(Path(folder), pages))  # its memory is not the export's
+        filling = Process(target=fill, args=(Path(folder) / ".rrspider", pages))  # its memory is not the export's
         filling.start()
         filling.join()
-        measure(Path(folder))
+        for words in EXPORTS:
+            measure(Path(folder), words)
 
 
 if __name__ == "__main__":
