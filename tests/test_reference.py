@@ -13,6 +13,7 @@ from scrapy.settings import Settings
 import rrspider
 from rrspider import cli, defaults, middlewares, pipelines
 from rrspider.crawl.options import ARGUMENTS
+from rrspider.spiders.refresh import ARGUMENTS as REFRESH_ARGUMENTS
 from tests.harness.commands import ROOT
 
 TEXT = (ROOT / "docs/reference.md").read_text("utf-8")
@@ -39,7 +40,7 @@ def test_settings_and_their_defaults():
 
 
 def test_arguments():
-    assert tuple(table("Arguments")) == ARGUMENTS
+    assert tuple(table("Arguments")) == tuple(dict.fromkeys([*ARGUMENTS, *REFRESH_ARGUMENTS]))
 
 
 def test_commands_and_their_options():

@@ -143,6 +143,7 @@ def test_a_reviews_heading_is_its_title_though_many_reviews_share_it():
     def reviews(words, n):
         entry = "<div class=review><h4>{}</h4><p>{}</p><p>Reviewed by <i>Ann {}</i></p></div>"
         titles = ["Five stars", "Not for me", "Good value"]
-        return "".join(entry.format(titles[(n + i) % 3], words.sentence(16), words.name()) for i in range(3))
+        entries = (entry.format(titles[(n + i) % 3], words.sentence(16), words.name()) for i in range(2 + n % 3))
+        return f"<p class=price>{words.price()}</p><section>{''.join(entries)}</section>"
 
     assert read_all(pages(reviews))[0]["reviews"][0]["title"] == "Five stars"
