@@ -142,8 +142,8 @@ def test_a_name_and_a_code_with_the_same_number_are_two_facts():
 def test_a_reviews_heading_is_its_title_though_many_reviews_share_it():
     def reviews(words, n):
         entry = "<div class=review><h4>{}</h4><p>{}</p><p>Reviewed by <i>Ann {}</i></p></div>"
-        titles = ["Five stars", "Not for me", "Good value"]
-        entries = (entry.format(titles[(n + i) % 3], words.sentence(16), words.name()) for i in range(2 + n % 3))
+        titles = ["Five stars", "Not for me", "Good value", "Too small", "Superb", "Came late", "As shown", "Sturdy"]
+        entries = (entry.format(titles[(3 * n + i) % 8], words.sentence(16), words.name()) for i in range(2 + n % 3))
         return f"<p class=price>{words.price()}</p><section>{''.join(entries)}</section>"
 
     assert read_all(pages(reviews))[0]["reviews"][0]["title"] == "Five stars"
