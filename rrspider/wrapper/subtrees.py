@@ -29,6 +29,7 @@ MID_SENTENCE = 0.2  # of a tag's uses: the others are then taken for emphasis at
 NUMBERING = 8  # characters, such as "12.", that may stand before a record's title
 REGULAR = 0.8  # of the instances
 _WORD = re.compile(r"[^\W\d]")
+_HIGHLIGHTS = frozenset({"b", "strong", "em", "mark"})
 _FLOW = frozenset("p ul ol dl h2 h3 h4 h5 h6 blockquote pre figure table div hr section".split())  # noqa: SIM905
 
 
@@ -89,7 +90,7 @@ def free_text_in(rows: Sequence[list[Token]]) -> FreeText | None:
 
 def _emphasis(rows: Sequence[list[Token]]) -> FreeText | None:
     """Inline tags that turn up in the middle of sentences, between words that are not the template's."""
-    if max(map(len, rows), default=0) < 3:
+    if max(map(len, rows), default=0) < 2:
         return None
     uses: Counter[str] = Counter()
     between: dict[str, list[tuple[str, str]]] = defaultdict(list)
@@ -100,10 +101,27 @@ def _emphasis(rows: Sequence[list[Token]]) -> FreeText | None:
                 if 0 < index < len(row) - 1 and _has_words(row[index - 1]) and _has_words(row[index + 1]):
                     between[kind_of(token)].append((row[index - 1].value(), row[index + 1].value()))
     free = {kind for kind, sides in between.items() if len(sides) >= MID_SENTENCE * uses[kind] and _vary(sides)}
+    free |= _highlights(rows)
     if not free and not any(_has_text_run(row) for row in rows):
         return None
     kept = {kind for kind, count in uses.items() if kind not in free and count >= len(rows) / 2 and TEXT not in kind}
     return FreeText(False, frozenset(kept))
+
+
+def _highlights(rows: Sequence[list[Token]]) -> set[str]:
+    """Return the kinds that mark the words of a search: nearly always the same, at a text's start and at its end."""
+    texts: dict[str, Counter[str]] = defaultdict(Counter)
+    leading, trailing = set(), set()
+    for row in rows:
+        for index, token in enumerate(row):
+            if token.tag in _HIGHLIGHTS and not token.is_label:
+                texts[kind := kind_of(token)][token.value().casefold()] += 1
+                if index + 1 < len(row) and _has_words(row[index + 1]):
+                    leading.add(kind)
+                if index and _has_words(row[index - 1]):
+                    trailing.add(kind)
+    found = {kind for kind in leading & trailing if max(texts[kind].values()) > max(2, texts[kind].total() / 2)}
+    return found if found and len({tuple(map(kind_of, row)) for row in rows}) > 1 else set()
 
 
 def _has_words(token: Token) -> bool:

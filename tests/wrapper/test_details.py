@@ -239,3 +239,11 @@ def test_a_command_with_highlighted_words_is_one_value():
         for name, *rest in commands
     ]
     assert [data["syntax"] for data in read_all(bodies)] == [f"{name} {' ['.join(rest)}" for name, *rest in commands]
+
+
+def test_a_searched_word_at_either_end_of_a_title_is_part_of_it():
+    titles = ["Old {}", "Cast iron {}", "{} repairs", "Whistling {}", "{} for camping", "Small electric {}"]
+    entry = "<li><a class=hit href=/r/{}>{}</a><p class=by>Shop number {}</p></li>"
+    hits = "".join(entry.format(n, title.format("<b>kettle</b>"), n) for n, title in enumerate(titles))
+    records = learn([f"<ol>{hits}</ol>"]).read(document(f"<ol>{hits}</ol>")).records
+    assert [one["title"] for one in records] == [one.format("kettle") for one in titles]
