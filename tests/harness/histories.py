@@ -167,7 +167,7 @@ class History:
         assert replayed == exported, f"the feeds do not give the export: {_difference(replayed, exported)}"
 
     def _refresh(self, *, kill=False, output="jsonl"):
-        """Run a refresh, replay its feed and return that. A killed JSON file counts as unreadable."""
+        """Run a refresh, replay its feed and return that. A JSON file that was not closed is unreadable."""
         self.runs += 1
         self.shop.site.log.clear()
         name = f"changes-{self.runs}.{output}"
@@ -183,7 +183,7 @@ class History:
             text = (self.shell.folder / name).read_text("utf-8")
             if output == "jsonl":
                 lines = [json.loads(line) for line in text.split("\n")[:-1]]
-            elif done.returncode != KILLED:
+            elif done.returncode != KILLED or text.endswith("\n]"):
                 lines = json.loads(text)
         for line in lines:
             if line["change"] == "gone":

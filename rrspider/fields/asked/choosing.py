@@ -91,13 +91,18 @@ def _options(name: str, names: list[str], columns: list[Column], judge: Judge, p
         if one.sense.concept.key == "title" or not any(_is_fragment(one, other.column) for other in found)
     ]
     surest = max((one.confidence for one in whole), default=0.0)
-    whole = [one._replace(confidence=surest + VERY_NAME) if _has_name(one.column, name) else one for one in whole]
+    whole = [one._replace(confidence=surest + VERY_NAME) if _has_name(one, name) else one for one in whole]
     return sorted(whole, key=lambda option: -option.confidence)
 
 
-def _has_name(column: Column, name: str) -> bool:
-    """Return whether it is a whole field of this very name, which most pages have."""
-    return column.path == name and not (column.label or column.segment) and column.fill > 1 / 2
+def _has_name(option: Option, name: str) -> bool:
+    """Return whether it is a field that most pages have, with this very name from its label or its role.
+
+    A name from a class, or from what the values look like, is only our guess.
+    """
+    column, origin = option.column, option.column.field.origin
+    is_told = origin in ("label", "header") or (origin == "kind" and not KINDS[option.sense.concept.kind].proof)
+    return is_told and column.path == name and not (column.label or column.segment) and column.fill > 1 / 2
 
 
 def _is_fragment(option: Option, other: Column) -> bool:
