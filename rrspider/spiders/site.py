@@ -57,6 +57,7 @@ META_REFRESH_WITHIN = 4096  # characters from the start, as in Scrapy
 READ_FROM_SCRIPTS = (
     "Some pages were empty, and were read from their scripts' data. If that lacks anything, try -a render=auto."
 )
+SEED_NOFOLLOW = "A seed forbids following its links (nofollow): try another page of the site as the seed."
 _NOFOLLOW = re.compile(r"(?:^|[\s,])(?:nofollow|none)(?:$|[\s,])", re.IGNORECASE)
 _FOR_ANOTHER_AGENT = re.compile(r"\s*(?!rrspider|max-|unavailable_after)[\w-]+\s*:", re.IGNORECASE)
 
@@ -142,6 +143,8 @@ class SiteSpider(FrontierSpider):
         )
         self._count(document)
         private, nofollow = self.is_private(fetch.url), gate == Gate.CONSENT or _forbids_following(response, document)
+        if nofollow and gate is None and entry.lead.flags & SEED:
+            self.context.state.site_stats[entry.lead.site].remark(SEED_NOFOLLOW)
         copy |= self.follower.follow(entry, document, private=private, junk=junk is not None, nofollow=nofollow)
         copy |= junk is None and self._page_on(fetch, response, document)
         if not nofollow and is_shell(document) and follows_pagers(self.context.state):

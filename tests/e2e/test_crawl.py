@@ -66,6 +66,12 @@ def test_sitemaps_and_every_kind_of_nofollow(serve, shell):
     assert sorted(site.paths()) == ["/", "/header", "/meta", "/p/1", "/p/7", "/p/9", "/theirs"]
 
 
+def test_a_seed_that_forbids_following_its_links_is_named_in_the_summary(serve, shell):
+    site = serve({"/": product(1, ["/p/2"], '<meta name="robots" content="nofollow">'), "/p/2": product(2)})
+    assert "nofollow" in shell.run("crawl", "site", "-a", f"seeds={site.url()}").stderr
+    assert site.paths() == ["/"]
+
+
 def test_canonical_drops_a_copy_but_not_different_pages_that_claim_one_url(serve, shell):
     claim = '<link rel="canonical" href="{}">'.format
     different = {f"/q/{number}": product(number, head=claim("/")) for number in range(20, 26)}
