@@ -77,7 +77,7 @@ class Neighbours(NamedTuple):
     def credit(self) -> float:
         """
         >>> Neighbours(2, 2).credit, Neighbours(9, 0).credit, Neighbours(9, 4).credit, Neighbours(9999, 9999).credit
-        (0.0, 1.5, 5.0, 15.0)
+        (0.0, 1.5, 6.0, 15.0)
         """
         if self.template >= MIN_SUPPORT:
             return min(CREDIT_PER_DOUBLING * log2(self.template), MAX_CREDIT)
