@@ -28,7 +28,7 @@ class PageCache:
         self._unsaved: list[tuple[int, bytes, bytes]] = []
         self._db: sqlite3.Connection | None = None
         try:
-            self._db = sqlite3.connect(self._path, LOCK_SECONDS)
+            self._db = sqlite3.connect(self._path, timeout=LOCK_SECONDS)
             self._db.execute("CREATE TABLE IF NOT EXISTS entries (page INTEGER PRIMARY KEY, stamp BLOB, value BLOB)")
         except sqlite3.Error as problem:
             self._give_up(problem)
