@@ -6,6 +6,7 @@ import pty
 
 import pytest
 
+from rrspider import __version__
 from tests.harness.commands import crawl_words
 from tests.harness.pages import listing, name_of, page, product, shop
 from tests.harness.site import Reply, redirect
@@ -20,7 +21,7 @@ def test_from_a_bare_host_to_named_items_and_a_summary(serve, shell):
     assert {"title": name_of(3), "price": "£13.50", "item_number": "MG-1003"}.items() <= item["data"].items()
     assert f"{site.host}: 9 pages, 9 items" in summary and "skipped 1: not found (HTTP 404)" in summary
     assert "/logo.png" not in site.paths() and "DEBUG" not in summary
-    assert {hit.headers["User-Agent"] for hit in site.log} == {"rrspider/0.1.0 (+ann@a.example)"}
+    assert {hit.headers["User-Agent"] for hit in site.log} == {f"rrspider/{__version__} (+ann@a.example)"}
 
 
 def test_a_second_crawl_takes_the_last_seeds_and_keeps_ids_and_names(serve, shell):
