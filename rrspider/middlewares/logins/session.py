@@ -68,9 +68,14 @@ class Session:
                 jar.set_cookie(for_jar(cookie))
         return jar
 
-    def without_secrets(self, body: bytes) -> bytes:
-        """Return a page without the password and the session's keys, in case that it repeats them."""
-        secrets = {cookie.value or "" for cookie in self.jar or () if _is_key(cookie)}
+    def without_secrets(self, body: bytes, sent: bytes) -> bytes:
+        """Return a page without the password and the session's keys, in case that it repeats them.
+
+        :param sent: its request's `Cookie` header. The jar may have lost that key while the page was under way.
+        """
+        cookies = [(cookie.name, cookie.value or "") for cookie in self.jar or ()]
+        cookies += [pair.strip().partition("=")[::2] for pair in sent.decode("latin-1").split(";")]
+        secrets = {value for name, value in cookies if _is_key(name, value)}
         if len(self.password) >= MIN_PASSWORD and not (self.password.isalpha() or self.password.isdigit()):
             secrets |= {spell(self.password) for spell in (str, html.escape, quote, quote_plus)}
         for secret in secrets:
@@ -78,9 +83,8 @@ class Session:
         return body
 
 
-def _is_key(cookie: Cookie) -> bool:
-    is_named = _SESSION_COOKIE.search(cookie.name) and not _FORGERY_COOKIE.search(cookie.name)
-    value = cookie.value or ""
+def _is_key(name: str, value: str) -> bool:
+    is_named = _SESSION_COOKIE.search(name) and not _FORGERY_COOKIE.search(name)
     return bool(is_named) and len(value) >= MIN_TOKEN and any(map(str.isdigit, value)) and "@" not in value
 
 
