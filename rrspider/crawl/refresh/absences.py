@@ -28,6 +28,11 @@ class Absence(NamedTuple):
     lasting: bool  # an earlier refresh found the same
 
 
+def without_query(url: str) -> str:
+    """Return a redirect's target without its query, in which a wall names the page that was asked for."""
+    return url.partition("?")[0]
+
+
 class Absences:
     def __init__(self, db: sqlite3.Connection, since: int, run: int) -> None:
         """Only the pages of run `since` and later are known."""
@@ -83,7 +88,7 @@ class Absences:
         """Count what the site's absent pages gave: a redirect's URL without its query, or another page's digest."""
         query = "SELECT target FROM absences JOIN pages ON id = page WHERE site = ? AND instead IN (?, ?)"
         found = self._db.execute(query, (site, Instead.REDIRECT, Instead.PAGE))
-        return Counter(target.partition("?")[0] for (target,) in found if target)
+        return Counter(without_query(target) for (target,) in found if target)
 
     def pages_of(self, site: str, template: str | None = None) -> int:
         query = "SELECT COUNT(*) FROM pages WHERE site = ? AND template = IFNULL(?, template) AND verdict = ?"

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from rrspider.crawl.frontier.base import TURNED_AWAY
-from rrspider.crawl.refresh.absences import Absences
+from rrspider.crawl.refresh.absences import Absences, without_query
 from rrspider.crawl.refresh.notices import Notice
 from rrspider.extraction.template import OTHER
 from rrspider.parsing.documents import Document
@@ -52,7 +52,7 @@ class NewUrls:
                 return True
             if not stand_ins or row.verdict != Verdict.KEPT:
                 return False
-            return stand_ins[row.url.partition("?")[0]] > 1 or Notice.of(self.copy_of(row)).digest in stand_ins
+            return stand_ins[without_query(row.url)] > 1 or Notice.of(self.copy_of(row)).digest in stand_ins
 
         rejected = [row for _, _, hops, row in asked if row and is_doubtful(row, hops)]
         for row in rejected:

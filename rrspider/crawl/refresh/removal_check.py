@@ -11,7 +11,7 @@ from collections.abc import Callable, Generator
 from dataclasses import dataclass, field
 
 from rrspider.crawl.failures import GONE
-from rrspider.crawl.refresh.absences import Absence, Absences, Instead
+from rrspider.crawl.refresh.absences import Absence, Absences, Instead, without_query
 from rrspider.crawl.refresh.notices import Notice, names_a_wall
 from rrspider.crawl.refresh.stand_ins import StandIns
 from rrspider.junk import Kind
@@ -58,7 +58,7 @@ class RemovalCheck:
         by_template = self.absences.open_on(site)
         everything = [absence for absences in by_template.values() for absence in absences]
         site_wide = self._is_mass_loss(everything, self.absences.pages_of(site))
-        targets = Counter(_place(absence.target) for absence in everything if absence.target)
+        targets = Counter(without_query(absence.target) for absence in everything if absence.target)
         kept = 0
         for template, absences in by_template.items():
             mass_loss = site_wide or self._is_mass_loss(absences, self.absences.pages_of(site, template))
@@ -95,7 +95,7 @@ class RemovalCheck:
         certain, likely, steady = set(), set(), True
         for row, instead, target, lasting in absences:
             counts = lasting or (well and not mass_loss)
-            alone = target is not None and targets[_place(target)] == 1  # a wall is the same for all pages
+            alone = target is not None and targets[without_query(target)] == 1  # a wall is the same for all pages
             has_moved = instead == Instead.MOVE and alone
             if instead == Instead.MISSING:
                 certain |= {row.id} if counts else set()
@@ -189,7 +189,3 @@ class RemovalCheck:
         keys = {key_of(link.url) for link in links_of(document)} - {key_of(link.url) for link in links_of(usual)}
         others = filter(None, map(self.state.pages.get, keys))
         return sum(other.template == row.template for other in others) >= MIN_LISTED
-
-
-def _place(url: str) -> str:
-    return url.partition("?")[0]
