@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from rrspider.items import Page
     from rrspider.wrapper import Wrapper
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 __all__ = ["Addon", "Page", "Wrapper"]
 
 _HOMES = {"Addon": "rrspider.addon", "Page": "rrspider.items", "Wrapper": "rrspider.wrapper"}

@@ -1,21 +1,49 @@
-"""Every private name of Scrapy and Twisted that we use. tests/test_compat.py pins each."""
+"""Everything that we use of Scrapy and Twisted and that they don't document. tests/test_compat.py tries each."""
 
 from __future__ import annotations
 
-import signal
-from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from pydispatch import dispatcher
 from scrapy import Request, Spider
 from scrapy.crawler import Crawler
-from scrapy.extensions.feedexport import FeedExporter, FeedSlot
-from twisted.internet.defer import fail
+from scrapy.pipelines import ItemPipelineManager
+from scrapy.settings import BaseSettings
+from scrapy.utils import conf
+from scrapy.utils.defer import ensure_awaitable
+from scrapy.utils.log import logformatter_adapter
+from scrapy.utils.spider import DefaultSpider
 
 if TYPE_CHECKING:
-    from scrapy.commands import BaseRunSpiderCommand
     from scrapy.core.downloader.handlers.http11 import HTTP11DownloadHandler
-    from scrapy.downloadermiddlewares.cookies import CookiesMiddleware
+
+# Commands and settings
+
+
+def is_in_project() -> bool:
+    """Return whether the working directory belongs to a Scrapy project."""
+    return bool(conf.closest_scrapy_cfg(Path.cwd()))
+
+
+def is_placeholder(spider: Spider) -> bool:
+    """Return whether this is the spider that `scrapy shell` and `scrapy fetch` make up."""
+    return type(spider) is DefaultSpider
+
+
+def feeds_named(settings: BaseSettings, outputs: list[str]) -> dict[str, dict[str, Any]]:
+    """Return the feeds for these values of `-o`, with every option filled in. Raises `UsageError`."""
+    feeds = conf.feed_process_params_from_cli(settings, outputs)
+    return {uri: conf.feed_complete_default_values_from_settings(feed, settings) for uri, feed in feeds.items()}
+
+
+def never_import(settings: BaseSettings, name: str, component: str) -> None:
+    """Take one of Scrapy's components off its list. Set to None, it would be imported all the same."""
+    settings[f"{name}_BASE"].pop(component, None)
+
+
+# Signals and pipelines
 
 
 def send_signal(crawler: Crawler, which: object, **arguments: Any) -> None:
@@ -23,67 +51,93 @@ def send_signal(crawler: Crawler, which: object, **arguments: Any) -> None:
     dispatcher.send(which, crawler.signals.sender, **arguments)
 
 
-def create_crawler(command: BaseRunSpiderCommand, spider: str) -> Crawler:
-    return command._create_crawler(spider)
+def log_arguments(message: Any) -> tuple[Any, ...]:
+    """Return the arguments of `Logger.log` for what a `LogFormatter` has returned."""
+    return logformatter_adapter(message)
 
 
-def is_told_to_stop() -> bool:
-    """Whether Ctrl-C was pressed. A blocked reactor can't say so, but Scrapy's handler replaces itself at once."""
-    return getattr(signal.getsignal(signal.SIGINT), "__name__", "") == "_signal_kill"
+class Pipelines(ItemPipelineManager):
+    """Scrapy's chain of pipelines. `middlewares` has them in order."""
+
+    def split_at(self, index: int) -> tuple[Pipelines, Pipelines]:
+        """Return the chains before and after one pipeline."""
+        before, after = self.middlewares[:index], self.middlewares[index + 1 :]
+        return Pipelines(*before, crawler=self.crawler), Pipelines(*after, crawler=self.crawler)
 
 
-def cookies_middleware(crawler: Crawler, split_domain: Any) -> CookiesMiddleware:
-    """Return Scrapy's cookies middleware, with a public suffix list that needs no download."""
-    from scrapy.downloadermiddlewares import cookies
-
-    cookies._split_domain = split_domain
-    return cookies.CookiesMiddleware.from_crawler(crawler)
+# Feeds
 
 
-def on_new_connection(handler: HTTP11DownloadHandler, check: Callable[[Any, tuple[Any, ...]], Any]) -> None:
-    """Pass each new connection's protocol and pool key through `check`, before anything is sent."""
-    connect: Callable[..., Any] = handler._pool._newConnection
-    handler._pool._newConnection = lambda key, endpoint: connect(key, endpoint).addCallback(check, key)  # type: ignore[method-assign]
+class ClosedFile(NamedTuple):
+    options: Mapping[str, Any]  # of its feed
+    batch: int  # counted from 1 in each process
+    items: int
+
+
+def closed_file(slot: Any) -> ClosedFile:
+    """Describe the argument of the signal `feed_slot_closed`."""
+    return ClosedFile(slot.feed_options, slot.batch_id, slot.itemcount)
+
+
+async def send_to_feeds(crawler: Crawler, item: Any) -> None:
+    """Give an item to the feeds alone. The signal `item_scraped` would also count it, and reach the user's code."""
+    from scrapy.extensions.feedexport import FeedExporter
+
+    exporter: Any = crawler.get_extension(FeedExporter)
+    await ensure_awaitable(exporter.item_scraped(item=item, spider=crawler.spider))
+
+
+# Connections
+
+
+class Destination(NamedTuple):
+    scheme: str
+    name: str
+    port: int
+
+
+def is_refused_tunnel(error: BaseException) -> bool:
+    from scrapy.core.downloader.handlers.http11 import TunnelError
+
+    return isinstance(error, TunnelError)
+
+
+def wrap_endpoints(handler: HTTP11DownloadHandler, wrap: Callable[[Destination | None, Any], Any]) -> None:
+    """Let `wrap` replace the endpoint of each request, also of one that gets a kept connection. It may raise.
+
+    It gets no destination if the endpoint leads to a proxy. Raises `AttributeError` if Scrapy has changed.
+    """
+    pool: Any = handler._pool
+    get_connection = pool.getConnection
+    pool.getConnection = lambda key, endpoint: get_connection(key, wrap(_destination(key), endpoint))
+
+
+def _destination(key: tuple[Any, ...]) -> Destination | None:
+    """Read a pool's key, which is scheme, name, port and bind address. That of a proxy differs or has more."""
+    scheme = key[0].decode()
+    return Destination(scheme, key[1].decode(), key[2]) if scheme in ("http", "https") and len(key) <= 4 else None
 
 
 def on_new_tls_context(handler: HTTP11DownloadHandler, prepare: Callable[[Any], None]) -> None:
-    """Pass the OpenSSL context of each verified connection to `prepare`, unless the user has a context factory."""
-    from scrapy.core.downloader.contextfactory import _get_creator_context, _ScrapyClientContextFactory
+    """Pass each request's OpenSSL context to `prepare`. Raises `AttributeError` or `ImportError` if Scrapy differs."""
+    from scrapy.core.downloader.contextfactory import _get_creator_context
 
     factory: Any = handler._contextFactory
-    if type(factory) is _ScrapyClientContextFactory and factory._verify_certificates:
-        create = factory.creatorForNetloc
+    create = factory.creatorForNetloc
 
-        def prepared(hostname: bytes, port: int) -> Any:
-            creator = create(hostname, port)
-            prepare(_get_creator_context(creator))
-            return creator
+    def prepared(hostname: bytes, port: int) -> Any:
+        creator = create(hostname, port)
+        prepare(_get_creator_context(creator))
+        return creator
 
-        vars(factory)["creatorForNetloc"] = prepared
-
-
-def refuse_connections(handler: HTTP11DownloadHandler, refusal: Callable[[], Exception | None]) -> None:
-    """Fail each request for a connection, new or kept, for which `refusal` returns an exception."""
-    get = handler._pool.getConnection
-    handler._pool.getConnection = lambda *to: fail(problem) if (problem := refusal()) else get(*to)  # type: ignore[method-assign]
+    factory.creatorForNetloc = prepared
 
 
-class SlotClosingFeedExporter(FeedExporter):
-    """Scrapy's feed exporter, with public methods to override for the opening and closing of each file."""
+# The engine
 
-    def new_slot(self, batch_id: int, uri: str, options: dict[str, Any], spider: Spider, template: str) -> FeedSlot:
-        return super()._start_new_batch(batch_id, uri, options, spider, template)
 
-    def _start_new_batch(
-        self, batch_id: int, uri: str, feed_options: dict[str, Any], spider: Spider, uri_template: str
-    ) -> FeedSlot:
-        return self.new_slot(batch_id, uri, feed_options, spider, uri_template)
-
-    async def close_slot(self, slot: FeedSlot, spider: Spider) -> None:
-        await super()._close_slot(slot, spider)
-
-    async def _close_slot(self, slot: FeedSlot, spider: Spider) -> None:
-        await self.close_slot(slot, spider)
+def has_open_spider(crawler: Crawler) -> bool:
+    return crawler.engine.spider is not None
 
 
 def wake_engine(crawler: Crawler) -> None:
@@ -96,10 +150,6 @@ def wake_engine(crawler: Crawler) -> None:
 def is_closing(crawler: Crawler) -> bool:
     slot = crawler.engine._slot
     return slot is None or slot.closing is not None
-
-
-def is_downloading(crawler: Crawler) -> bool:
-    return bool(crawler.engine.downloader.active)
 
 
 def resume_closing(crawler: Crawler) -> None:

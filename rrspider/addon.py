@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 from scrapy.settings import SETTINGS_PRIORITIES, Settings
 from scrapy.utils.misc import load_object
 
@@ -12,9 +14,9 @@ from rrspider.middlewares.pages import PageMiddleware
 from rrspider.pipelines import WrapperPipeline
 from rrspider.pipelines.processor import PageProcessor, check_processor
 
-PIPELINE_PLACE = 300
-SPAM_PLACE = 543
-PAGES_PLACE = 1  # next to the engine, so that the project's middlewares see each page first
+PIPELINE_PLACE = 299  # ahead of a project's own at the usual 300
+SPAM_PLACE = 542  # and at the usual 543
+PAGES_PLACE = 0  # next to the engine, so that the project's middlewares see each page first
 
 
 class Addon:
@@ -36,17 +38,17 @@ class Addon:
 
 
 def _add(settings: Settings, name: str, component: type, place: int) -> bool:
-    """Add a component before a project's own of the same number, unless it is listed. Returns whether it is on."""
-    listed = settings.getdict(f"{name}_BASE") | settings.getdict(name)
+    """Add a component, unless it or a subclass is listed. Return whether it is on."""
+    listed = settings.getdict(name)
     places = [listed[key] for key in listed if _is_a(key, component)]
     if not places:
-        settings[f"{name}_BASE"][f"{component.__module__}.{component.__name__}"] = place
+        settings.setdefault_in_component_priority_dict(name, component, place)
     return not places or any(one is not None for one in places)
 
 
-def _is_a(key: object, component: type) -> bool:
+def _is_a(key: Any, component: type) -> bool:
     try:
-        found = load_object(key)  # type: ignore[arg-type]
+        found = load_object(key)
     except (ImportError, NameError, TypeError, ValueError):  # Scrapy reports it, if it is enabled
         return False
     return isinstance(found, type) and issubclass(found, component)

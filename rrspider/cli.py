@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 import sys
 from difflib import get_close_matches
-from pathlib import Path
 
 import rrspider
 from rrspider.errors import WRONG_ARGUMENT
@@ -58,9 +57,10 @@ def _execute(words: list[str]) -> None:
 
 def _project_settings() -> dict[str, object]:
     """Return the RRSPIDER_ settings of the Scrapy project that we run in, so that our commands find its state."""
-    from scrapy.utils.conf import closest_scrapy_cfg
     from scrapy.utils.project import get_project_settings
 
-    if not closest_scrapy_cfg(Path.cwd()):
+    from rrspider._compat import is_in_project
+
+    if not is_in_project():
         return {}
     return {str(name): value for name, value in get_project_settings().items() if str(name).startswith("RRSPIDER_")}

@@ -62,5 +62,11 @@ class Page(dict[str, Any]):
         return page
 
 
+class ExtractedPage(Page):
+    """What a page becomes in place of a plain dict, where a feed's `item_classes` asks for `Page`."""
+
+    __repr__ = dict.__repr__
+
+
 def content_of(response: Response) -> str | bytes:
     return response.text if isinstance(response, TextResponse) else response.body

@@ -1,89 +1,65 @@
-"""The names of Scrapy and Twisted that we use and they don't document. After an upgrade, a failure here says which."""
+"""What we use of Scrapy and Twisted and they don't document. After an upgrade, a failure here says which part.
+
+tests/spiders/test_feeds.py and test_hooks.py try the feeds' and the connections' parts in whole crawls.
+"""
 
 import asyncio
-import inspect
-import signal
+import logging
 from types import SimpleNamespace
 
 import pytest
 from scrapy import Request, Spider
-from scrapy.commands import crawl
 from scrapy.core import engine, scraper
-from scrapy.core.downloader import Downloader, contextfactory
-from scrapy.core.downloader.handlers.http11 import HTTP11DownloadHandler
-from scrapy.crawler import Crawler, CrawlerProcessBase
-from scrapy.downloadermiddlewares import cookies
-from scrapy.extensions.feedexport import FeedExporter, FeedSlot, FileFeedStorage
-from scrapy.pipelines import ItemPipelineManager
-from scrapy.utils.misc import load_object
+from scrapy.core.downloader.handlers.http11 import TunnelError
+from scrapy.crawler import Crawler
+from scrapy.exceptions import UsageError
+from scrapy.logformatter import LogFormatter
+from scrapy.settings import Settings
 from scrapy.utils.reactor import CallLaterOnce
-from twisted.internet.defer import Deferred, succeed
-from twisted.web.client import HTTPConnectionPool
+from scrapy.utils.spider import DefaultSpider
+from twisted.internet.defer import Deferred
 
-from rrspider._compat import CloseBlocker, is_closing, is_told_to_stop, resume_closing, send_signal, wake_engine
-
-ATTRIBUTES = {
-    engine.ExecutionEngine: "_slot downloader scraper spider running",
-    scraper.Scraper: "slot itemproc",
-    Downloader: "active",
-    HTTP11DownloadHandler: "_pool _contextFactory",
-    contextfactory._ScrapyClientContextFactory: "_verify_certificates",
-    FeedExporter: "slots crawler",
-    FeedSlot: "file exporter storage uri uri_template format feed_options filter itemcount batch_id",
-    FileFeedStorage: "path write_mode",
-}
-PARAMETERS = {
-    FeedExporter._close_slot: "self slot spider",
-    FeedExporter._start_new_batch: "self batch_id uri feed_options spider uri_template",
-    FeedSlot.start_exporting: "self",
-    FeedSlot.finish_exporting: "self",
-    HTTPConnectionPool._newConnection: "self key endpoint",
-    HTTPConnectionPool.getConnection: "self key endpoint",
-    scraper.Scraper._check_if_closing: "self",
-}
-HELPERS = [
-    "core.downloader.contextfactory._get_creator_context",
-    "core.downloader.handlers.http11.TunnelError",
-    "utils.conf.closest_scrapy_cfg",
-    "utils.conf.feed_complete_default_values_from_settings",
-    "utils.conf.feed_process_params_from_cli",
-    "utils.log.logformatter_adapter",
-    "utils.sitemap.Sitemap",
-    "utils.spider.DefaultSpider",
-]
+from rrspider import _compat
+from rrspider._compat import CloseBlocker, Pipelines, is_closing, resume_closing, send_signal, wake_engine
 
 
-def names_in(function):
-    return set(inspect.unwrap(function).__code__.co_names)
+def test_a_project_is_found_from_a_folder_inside_it(tmp_path, monkeypatch):
+    (tmp_path / "inner").mkdir()
+    monkeypatch.chdir(tmp_path / "inner")
+    assert not _compat.is_in_project()
+    (tmp_path / "scrapy.cfg").touch()
+    assert _compat.is_in_project()
 
 
-@pytest.mark.parametrize("kind", ATTRIBUTES)
-def test_a_constructor_sets_the_attributes_that_we_read(kind):
-    assert set(ATTRIBUTES[kind].split()) <= names_in(kind.__init__)
+def test_only_scrapys_own_spider_is_a_placeholder():
+    assert _compat.is_placeholder(DefaultSpider()) and not _compat.is_placeholder(Spider("default"))
 
 
-@pytest.mark.parametrize("method", PARAMETERS)
-def test_a_method_that_we_call_or_replace_keeps_its_parameters(method):
-    assert list(inspect.signature(method).parameters) == PARAMETERS[method].split()
+def test_outputs_are_named_as_on_scrapys_command_line():
+    feeds = _compat.feeds_named(Settings({"FEED_EXPORT_FIELDS": "url"}), ["a.csv", "-:jsonl"])
+    assert {uri: (feed["format"], feed["fields"]) for uri, feed in feeds.items()} == {
+        "a.csv": ("csv", ["url"]),
+        "stdout:": ("jsonl", ["url"]),
+    }
+    with pytest.raises(UsageError):
+        _compat.feeds_named(Settings(), ["a.docx"])
 
 
-@pytest.mark.parametrize("path", HELPERS)
-def test_a_helper_is_still_there(path):
-    assert callable(load_object(f"scrapy.{path}"))
+def test_a_component_that_is_never_imported_leaves_this_crawls_list_alone():
+    settings, path = Settings(), "scrapy.downloadermiddlewares.cookies.CookiesMiddleware"
+    _compat.never_import(settings, "DOWNLOADER_MIDDLEWARES", path)
+    assert path not in settings.getwithbase("DOWNLOADER_MIDDLEWARES")
+    assert path in Settings().getwithbase("DOWNLOADER_MIDDLEWARES")
 
 
-def test_what_we_replace_is_still_used():
-    assert inspect.iscoroutinefunction(FeedExporter._close_slot)
-    assert "self._close_slot(" in inspect.getsource(FeedExporter).replace("def _close_slot", "")
-    assert "_start_new_batch" in names_in(FeedExporter.open_spider) & names_in(FeedExporter.item_scraped)
-    assert "_split_domain" in names_in(cookies._is_public_domain)
-    assert "_create_crawler" in names_in(crawl.Command.run)
+def test_a_log_formatters_answer_can_be_logged(caplog):
+    with caplog.at_level(logging.DEBUG):
+        logging.getLogger().log(*_compat.log_arguments(LogFormatter().scraped({"a": 1}, None, Spider("s"))))
+    assert "{'a': 1}" in caplog.text
 
 
-def test_ctrl_c_is_seen_by_the_name_of_scrapys_second_handler(monkeypatch):
-    assert not is_told_to_stop() and "_signal_kill" in names_in(CrawlerProcessBase._signal_shutdown)
-    monkeypatch.setattr(signal, "getsignal", lambda number: CrawlerProcessBase._signal_kill)
-    assert is_told_to_stop()
+def test_a_refused_tunnel_is_told_from_other_errors():
+    assert _compat.is_refused_tunnel(TunnelError()) and not _compat.is_refused_tunnel(OSError())
 
 
 def test_a_signal_reaches_scrapys_receivers_in_order_and_their_exception_reaches_us():
@@ -96,16 +72,11 @@ def test_a_signal_reaches_scrapys_receivers_in_order_and_their_exception_reaches
     assert heard == [7]
 
 
-def test_each_new_connection_passes_the_method_that_the_guard_wraps():
-    pool = HTTPConnectionPool(None)
-    pool._newConnection = lambda key, endpoint: succeed(key)
-    assert pool.getConnection("key", None).result == "key"
-
-
-def test_a_pipeline_manager_can_be_made_of_given_pipelines():
+def test_a_chain_of_pipelines_can_be_split():
     doubling = type("Doubling", (), {"process_item": lambda self, item: item * 2})()
-    manager = ItemPipelineManager(doubling, doubling, crawler=Crawler(Spider))
-    assert manager.middlewares == (doubling, doubling) and asyncio.run(manager.process_item_async(1)) == 4
+    before, after = Pipelines(*[doubling] * 4, crawler=Crawler(Spider)).split_at(2)
+    assert before.middlewares == (doubling, doubling)
+    assert [asyncio.run(half.process_item_async(1)) for half in (before, after)] == [4, 2]
 
 
 def test_the_engines_slot_can_be_woken_and_kept_from_closing():
@@ -134,7 +105,8 @@ def test_the_engines_slot_can_be_woken_and_kept_from_closing():
 
 def test_the_scrapers_close_can_be_resumed_once_it_is_idle():
     busy = scraper.Scraper.__new__(scraper.Scraper)
-    busy.slot, busy.crawler = scraper.Slot(), SimpleNamespace(spider=object(), engine=SimpleNamespace(scraper=busy))
+    slot = scraper._Slot(None) if hasattr(scraper, "_Slot") else scraper.Slot()
+    busy.slot, busy.crawler = slot, SimpleNamespace(spider=object(), engine=SimpleNamespace(scraper=busy))
     busy.slot.closing, busy.slot.itemproc_size = Deferred(), 1
     resume_closing(busy.crawler)
     assert not busy.slot.closing.called

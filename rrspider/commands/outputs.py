@@ -11,12 +11,12 @@ from typing import Any, BinaryIO
 from scrapy.exceptions import UsageError
 from scrapy.exporters import BaseItemExporter
 from scrapy.settings import Settings
-from scrapy.utils.conf import feed_complete_default_values_from_settings, feed_process_params_from_cli
 from scrapy.utils.misc import load_object
 
+from rrspider._compat import feeds_named
 from rrspider.errors import ArgumentError, UserError
 from rrspider.export.atomic import replaced_file
-from rrspider.spiders.extensions.feeds import LINE_FORMATS, end_last_line, set_aside
+from rrspider.spiders.feeds.files import LINE_FORMATS, end_last_line, is_device, set_aside
 
 STDOUT = "stdout:"
 
@@ -33,7 +33,7 @@ class Outputs:
         named = [f"{word}:jsonl" if word == "-" else word for word in append or overwrite or ["-"]]
         self._overwrite = bool(overwrite)
         try:
-            self._feeds = feed_process_params_from_cli(settings, named)
+            self._feeds = feeds_named(settings, named)
         except UsageError:
             raise ArgumentError(
                 f"cannot tell the format of {', '.join(named)}: use .jsonl, .csv, .json or .xml"
@@ -65,8 +65,7 @@ class Outputs:
 
     @contextmanager
     def _file(self, path: Path, feed: dict[str, Any]) -> Iterator[BinaryIO]:
-        is_device = path.exists() and not path.is_file()
-        if is_device or (feed["format"] in LINE_FORMATS and not self._overwrite):
+        if is_device(path) or (feed["format"] in LINE_FORMATS and not self._overwrite):
             path.parent.mkdir(parents=True, exist_ok=True)
             end_last_line(path, ours=False)
             with path.open("ab") as file:
@@ -79,7 +78,6 @@ class Outputs:
                     set_aside(path)
 
     def _exporter(self, file: BinaryIO, feed: dict[str, Any]) -> BaseItemExporter:
-        feed = feed_complete_default_values_from_settings(feed, self._settings)
         kind = load_object(self._settings.getwithbase("FEED_EXPORTERS")[feed["format"]])
         exporter: BaseItemExporter = kind(
             file, fields_to_export=feed["fields"], encoding=feed["encoding"], indent=feed["indent"]

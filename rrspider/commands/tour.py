@@ -37,6 +37,7 @@ def tour(folder: Path) -> None:
         _run(console, folder, "crawl", "site", "-a", f"seeds={url}", "-O", "items.jsonl")
     _run(console, folder, "export", "tables")
     _run(console, folder, "report")
+    check_files(folder)
     for path in sorted((folder / "tables").glob("*.csv"), key=lambda path: -path.stat().st_size)[:TABLES]:
         console.print()
         console.print(_preview(path, console.width), soft_wrap=False)
@@ -48,6 +49,17 @@ def tour(folder: Path) -> None:
     console.print("  rrspider export shop.xlsx --fields title,price,sku")
     console.print("And on a site of your own, in another folder:")
     console.print("  rrspider crawl site -a seeds=URL -a max_pages=200 -o items.jsonl")
+
+
+def check_files(folder: Path) -> None:
+    """Raise `UserError` unless the items and the tables have every product of the shop, and there is a report."""
+    wanted = [product.sku for product in Shop().products]
+    for pattern in ("items.jsonl", "tables/*.csv"):
+        text = "".join(path.read_text("utf-8") for path in folder.glob(pattern))
+        if missing := [sku for sku in wanted if sku not in text]:
+            raise UserError(f"{folder / pattern} lacks {len(missing)} of the shop's {len(wanted)} products")
+    if not any(path.stat().st_size for path in folder.glob("report.html")):
+        raise UserError(f"{folder / 'report.html'} was not written")
 
 
 def _run(console: Console, folder: Path, *words: str) -> None:

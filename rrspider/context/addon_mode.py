@@ -15,9 +15,9 @@ from typing import TYPE_CHECKING, Any
 from scrapy import signals
 from scrapy.crawler import Crawler
 from scrapy.settings import BaseSettings, Settings
-from scrapy.utils.spider import DefaultSpider
 
 from rrspider import defaults
+from rrspider._compat import is_placeholder
 from rrspider.context import crawl_settings
 from rrspider.context.error_logging import log_refusals_in_one_line
 from rrspider.context.owner import CrawlOwner
@@ -58,7 +58,7 @@ class AddonMode(CrawlOwner):
     def folder(self) -> Path:
         """A folder for each spider, so that they can run at once. `scrapy shell` and `fetch` leave none behind."""
         spider = self._crawler.spider
-        if spider is None or type(spider) is DefaultSpider:
+        if spider is None or is_placeholder(spider):
             self._scratch = TemporaryDirectory(prefix="rrspider-", ignore_cleanup_errors=True)
             return Path(self._scratch.name)
         return Path(self._settings["RRSPIDER_STATE"], SPIDERS, re.sub(r"[^\w-]", "_", spider.name))

@@ -12,7 +12,7 @@ from scrapy.signals import spider_opened
 from scrapy.utils.asyncio import create_looping_call
 from scrapy.utils.defer import deferred_from_coro
 
-from rrspider._compat import send_signal
+from rrspider._compat import has_open_spider, send_signal
 from rrspider.context import signals
 from rrspider.errors import UserError
 from rrspider.state import State
@@ -41,8 +41,9 @@ class Checkpointer:
             with self.writing():
                 self._save()
                 send_signal(self._crawler, signals.before_commit)
-                self._state.commit()
-                send_signal(self._crawler, signals.after_commit)
+                if self.failure is None:
+                    self._state.commit()
+                    send_signal(self._crawler, signals.after_commit)
 
     def sync_to_disk(self) -> None:
         """Make every commit outlast a power cut. Call it before the first write."""
@@ -69,7 +70,7 @@ class Checkpointer:
             self.failure = UserError(f"{cause}; the same command resumes")
             if self._log_failure:
                 logger.error("%s", cause)
-            if not self.closed and self._crawler.engine.spider is not None:
+            if not self.closed and has_open_spider(self._crawler):
                 deferred_from_coro(self._crawler.engine.close_spider_async(reason="rrspider_failed"))
 
     def close(self) -> None:
@@ -77,6 +78,9 @@ class Checkpointer:
         if self._timer.running:
             self._timer.stop()
         self.commit()
+        if self.failure is None:
+            with self.writing():
+                send_signal(self._crawler, signals.feeds_closed)
         with self.writing():
             send_signal(self._crawler, signals.before_last_commit)
         self.commit()

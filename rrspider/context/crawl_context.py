@@ -4,12 +4,14 @@ from __future__ import annotations
 
 from functools import cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from scrapy import signals
 from scrapy.crawler import Crawler
 from scrapy.utils.asyncio import sleep
 
 from rrspider import defaults
+from rrspider._compat import has_open_spider
 from rrspider.context.addon_mode import AddonMode
 from rrspider.context.checkpoints import Checkpointer
 from rrspider.context.owner import CrawlOwner, Item
@@ -17,6 +19,9 @@ from rrspider.context.responses import ResponseCache
 from rrspider.extraction import Extracted, Extractor, Options, items_of
 from rrspider.parsing.documents import Reader
 from rrspider.state import State
+
+if TYPE_CHECKING:
+    from rrspider.pipelines.processor import PageProcessor
 
 
 class Context:
@@ -34,7 +39,7 @@ class Context:
         self.options: Options = defaults.extraction(self.settings)
         self.responses = ResponseCache(Reader(defaults.limits(self.settings)), self.state.pages, lambda: self.run)
         self.checkpoints = Checkpointer(crawler, self.state, self._save, log_failure=self.addon_mode is not None)
-        self.splits_pages = False  # whether our ITEM_PROCESSOR is there to make several items of one
+        self.processor: PageProcessor | None = None  # our ITEM_PROCESSOR, which can make several items of one
         crawler._rrspider_context = self  # type: ignore[attr-defined]
         crawler.signals.connect(self._stopped, signals.engine_stopped)
         if self.addon_mode:
@@ -80,6 +85,6 @@ class Context:
 
     async def _stopped(self) -> None:
         # After a Ctrl-C during the close, Scrapy sends this signal while the pipelines and feeds are still closing.
-        while self._crawler.engine.spider is not None:
+        while has_open_spider(self._crawler):
             await sleep(0.02)
         self.close()

@@ -7,7 +7,6 @@ from urllib.parse import quote
 
 from scrapy.http import Headers
 from scrapy.settings import SETTINGS_PRIORITIES, BaseSettings, default_settings
-from scrapy.utils.python import to_unicode
 
 from rrspider import defaults
 from rrspider.crawl.dispatcher import Patience
@@ -74,9 +73,8 @@ def user_agent(settings: BaseSettings) -> str:
 
 def _own_name(settings: BaseSettings) -> str:
     """As in Scrapy, a User-Agent in DEFAULT_REQUEST_HEADERS goes before USER_AGENT."""
-    return to_unicode(
-        Headers(settings.getdict("DEFAULT_REQUEST_HEADERS")).get("User-Agent") or settings["USER_AGENT"] or ""
-    )
+    header = Headers(settings.getdict("DEFAULT_REQUEST_HEADERS")).get("User-Agent")
+    return header.decode() if header else str(settings["USER_AGENT"] or "")
 
 
 def location_of(header: bytes) -> str:

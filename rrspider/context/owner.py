@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from rrspider.extraction import Extracted
+from rrspider.state.site_stats import SiteRecord
 
 Item = dict[str, Any]
 
@@ -17,6 +18,10 @@ class CrawlOwner:
     def outgoing(self, extracted: Extracted, page: int, items: list[Item]) -> list[Item]:
         """Return what a page's items become on their way out. A refresh turns them into changes."""
         return items
+
+    def fetched_nothing(self, records: list[SiteRecord]) -> bool:
+        """Return whether the run, whose sites have these records, has reached no page."""
+        return not any(record.pages for record in records)
 
     def may_request(self) -> bool:
         return True

@@ -21,6 +21,7 @@ REDIRECTS = (301, 302, 303, 307, 308)
 # Keys of a request's meta.
 FETCH = "rrspider_fetch"
 NOT_A_PAGE = "rrspider_not_a_page"  # robots.txt, a sitemap or a HEAD
+EXTENDED = "rrspider_extended"  # the page has more than its own download gave: further loads, or frames
 
 
 class Junk(NamedTuple):

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Container, Iterable
+from collections.abc import Container, Iterable
 
 from rrspider.crawl.failures import MEDIA
 from rrspider.crawl.frontier.base import BARE, DOUBTFUL, PRIVATE, PROBE, SEED, SITEMAP, End, Entry, Frontier, Lead
@@ -13,7 +13,6 @@ from rrspider.crawl.options import CrawlOptions
 from rrspider.crawl.seeds import Seed
 from rrspider.parsing.documents import Document, links_of
 from rrspider.parsing.urls import key_of, origin_of, resolve, site_of
-from rrspider.parsing.urls.resolving import as_in_first_release
 from rrspider.parsing.urls.scope import Scope, names_media
 from rrspider.state.site_stats import SiteStats
 
@@ -44,7 +43,6 @@ class Follower:
         self.guide = guide
         self.traps = traps
         self.actions = ActionFilter(site_stats, seeds)
-        self.is_kept: Callable[[str], bool] | None = None  # in a refresh: whether the page with this key has its item
         self._max_url = max_url
         self._max_hops = max_hops
         self.scope = Scope(options.scope, {site_of(seed.url) for seed in seeds}, options.allow, options.deny)
@@ -98,9 +96,6 @@ class Follower:
         dead_end = nofollow or (junk and source.flags & DOUBTFUL)
         links = [] if dead_end else self.actions.harmless(links_of(document), document.url)
         links = [link for link in links if not link.nofollow]
-        if self.is_kept:  # a page that version 0.1 stored under a misresolved URL is not new
-            spellings = ((link, as_in_first_release(link.url, document.encoding)) for link in links)
-            links = [link for link, old in spellings if old == link.url or not self.is_kept(key_of(old))]
         leads = self._admitted(dict.fromkeys(link.url for link in links), flags, source.site)
         if doubtful:
             priorities = self.guide.junk(entry, list(leads))

@@ -72,7 +72,6 @@ def remember_crawl(state: State, crawl: Crawl) -> None:
     seeds, joined = ([[seed.url, seed.bare] for seed in some] for some in (crawl.seeds, crawl.joined))
     logins = {seed.url: asdict(seed.login) for seed in crawl.all_seeds if seed.login}
     state.notes.set("crawl", {"seeds": seeds, "joined": joined, "logins": logins, "options": crawl.options.to_json()})
-    state.notes.set("follows_pagers", True)
     state.notes.set("crawl_number", state.notes.get("run"))
 
 
@@ -88,11 +87,6 @@ def remember_credentials(state: State, seeds: list[Seed]) -> None:
 def crawl_number(state: State) -> int:
     """The run that was the last crawl. Pages stored before it belong neither to it nor to its refreshes."""
     return int(state.notes.get("crawl_number", 0))
-
-
-def follows_pagers(state: State) -> bool:
-    """Return False after a crawl by version 0.1, whose refresh would take all that it did not reach for new."""
-    return bool(state.notes.get("follows_pagers"))
 
 
 def join_or_replace(state: State, before: dict[str, Any], seeds: list[Seed], options: CrawlOptions) -> list[Seed]:

@@ -34,11 +34,12 @@ class Assembly:
     """Add every page, then take the tables. They can be read until `close`.
 
     The pages of a template with a role wait until all are known, so that each thing can be one row. Any other page is
-    a row as it is: so a state folder of version 0.1 keeps its tables.
+    a row as it is.
     """
 
     def __init__(self, find: Callable[[str], Target | None]) -> None:
         """`find` gives the stored page at a URL."""
+        self.kept_apart: set[str] = set()  # the templates that keep their tables
         self.merged: Mapping[str, int] = {}  # by template: pages whose values are in the rows of others
         self._find = find
         self._spool = Spool()
@@ -98,7 +99,8 @@ class Assembly:
             title += f": {'.'.join(lists)}" if lists else ""
             parent = named.get(path[:-1]) or of_template.get(plan.parents.get(template, ""))
             table = self._drafts[path].finish(named[path], title, of_template, parent=parent, raw=raw)
-            short = short_name(template, lists, with_site=several_sites) if self._roles[template] else ""
+            is_shortened = self._roles[template] and template not in self.kept_apart
+            short = short_name(template, lists, with_site=several_sites) if is_shortened else ""
             tables.append(replace(table, short_name=short))
         return tables
 
@@ -106,7 +108,7 @@ class Assembly:
         self._spool.close()
 
     def _add_things(self) -> Plan:
-        plan = plan_for(self._pages, lambda url: (target := self._find(url)) and target.template)
+        plan = plan_for(self._pages, lambda url: (target := self._find(url)) and target.template, self.kept_apart)
         self._plan, rows = plan, Rows(self._pages, plan, self._spool)
         for path, page, data, parent_id, position in rows:
             if path[1:]:

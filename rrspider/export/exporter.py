@@ -122,6 +122,7 @@ class Export:
         rereader = Rereader(state, self.options, self.limits, self.workers)
         stored_crawl = rereader.stored_crawl
         self.lost |= {each.name: lost for each in stored_crawl.templates() if (lost := stored_crawl.lost(each))}
+        assembly.kept_apart |= {each.name for each in stored_crawl.templates() if each.keeps_tables}
         last_seen = _LastSeen(stored_crawl, self.options.fields)
         for row, fixed in rereader.read(self.stock.pages(state, Verdict.KEPT)):
             self.tick()

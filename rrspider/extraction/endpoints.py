@@ -8,7 +8,7 @@ from urllib.parse import unquote, urlsplit
 
 from rrspider.extraction.data_paths import Data
 from rrspider.extraction.record_keys import Key, choose_key
-from rrspider.extraction.template import DOCUMENT, ENDPOINT
+from rrspider.extraction.template import ENDPOINT
 from rrspider.extraction.templates import Role
 from rrspider.parsing.documents import Document
 from rrspider.parsing.documents.json_documents import JsonPage, flattened, json_page
@@ -25,10 +25,10 @@ KEYS = ("id", "uuid", "guid", "object_id", "sku", "slug", "key", "url")
 def endpoint_name(document: Document, templates: Collection[str], earlier: str | None) -> str:
     """Return the template's name within its site: `products.json`, or `products_detail.json` for one of them.
 
-    :param templates: the site's. Version 0.1 read JSON as a text, and its `document` template keeps such a page.
+    :param templates: the site's.
     :param earlier: the page's own template in an earlier run.
     """
-    if earlier and earlier.endswith((f"/{DOCUMENT}", ENDPOINT)):
+    if earlier and earlier.endswith(ENDPOINT):
         return earlier.rpartition("/")[2]
     page = json_page(document)
     steps = [

@@ -16,6 +16,7 @@ from rrspider.extraction.router import FIRM, is_crossing, is_settling, may_relea
 from rrspider.extraction.stored_page import StoredPage
 from rrspider.extraction.template import Layout, Template
 from rrspider.extraction.templates import AKIN, ALIKE, Profile, name_for, role_of
+from rrspider.extraction.templates.roles import ROLE_SAMPLES
 from rrspider.extraction.ungrouped import read_safely
 from rrspider.state import State, Verdict
 from rrspider.wrapper import Model
@@ -26,7 +27,6 @@ MAX_SAMPLES = 1.5  # times `Options.samples`, old and new together
 MAX_SAMPLE_BYTES = 192 * 2**20  # of trees, old and new together: a few huge tables must not fill the memory
 CHRONIC = 1 / 3  # a grown wrapper that is unsure of more of its pages reads prose, and will never be sure
 CHRONIC_COST = 5  # in learning tasks
-ROLE_SAMPLES = 5  # pages that are read to tell a template's role
 
 
 def better_home(batch: Batch, site: Site) -> Template | Batch | None:

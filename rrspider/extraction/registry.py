@@ -7,6 +7,7 @@ from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass, field
 
 from rrspider.extraction.batches import Batch
+from rrspider.extraction.migration import load_templates
 from rrspider.extraction.template import LOOSE, Layout, Template
 from rrspider.extraction.templates import ALIKE, Profile, Sketch, closest
 from rrspider.extraction.ungrouped import loose_template
@@ -60,7 +61,7 @@ def _admits(group: Template | Batch, sketch: Sketch) -> bool:
     """A form that repeats a product's page looks like a product. Utility pages are grouped among themselves."""
     if isinstance(group, Batch):
         return _admits(group.template, sketch) if group.template else group.pages[0].sketch.utility == sketch.utility
-    return group.role is None or group.utility == sketch.utility
+    return group.utility == sketch.utility
 
 
 class Sites:
@@ -74,8 +75,9 @@ class Sites:
         if name in self._loaded:
             self._loaded.move_to_end(name)
         else:
-            stored = self._state.templates.load(name)
-            self._loaded[name] = Site(name, {name: Template.from_json(name, one) for name, one in stored.items()})
+            templates, migrated = load_templates(self._state, name)
+            self._loaded[name] = Site(name, templates)
+            self._changed |= dict.fromkeys(migrated)
             for key, layout in self._loaded[name].layouts():
                 layout.pages, layout.revisits, layout.lessons, layout.pages_at_lesson = self._usage.pop(key, (0,) * 4)
         return self._loaded[name]

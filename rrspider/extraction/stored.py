@@ -11,6 +11,7 @@ from rrspider.extraction.fixes import Fixes
 from rrspider.extraction.fixes.editing import Editor
 from rrspider.extraction.history import History
 from rrspider.extraction.items import Extracted
+from rrspider.extraction.migration import load_templates
 from rrspider.extraction.options import Options
 from rrspider.extraction.postprocessing import Fixed, Postprocessor
 from rrspider.extraction.stored_page import StoredPage
@@ -32,9 +33,9 @@ class StoredCrawl:
         self._reader = reader or Reader()
         self.postprocessor = Postprocessor(state, options or Options(), self._reader)
         self._templates = {
-            name: Template.from_json(name, stored)
+            name: template
             for site in state.templates.sites()
-            for name, stored in state.templates.load(site).items()
+            for name, template in load_templates(state, site)[0].items()
         }
         self.postprocessor.peers.extend(template.choices for template in self.templates() if template.choices.page)
 

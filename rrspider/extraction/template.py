@@ -14,7 +14,7 @@ from rrspider.extraction.templates import Profile, Role
 from rrspider.fields.asked import Choice
 from rrspider.wrapper import Field, Model
 
-VERSION = 1
+VERSION = 2
 OTHER = "other"  # the template of the pages that share none
 DOCUMENT = "document"  # and that of PDF, office and text files
 LOOSE = (OTHER, DOCUMENT)
@@ -55,8 +55,9 @@ class Template:
     key: Key | None = None  # what identifies a record of its main list
     choices: Choices = field(default_factory=lambda: Choices({}, {}))
     dead: dict[str, str] = field(default_factory=dict)  # the selectors of fixes that no longer find anything, by path
-    role: Role | None = None  # None for `other` and `document`, and in a state folder of version 0.1
+    role: Role | None = None  # None for `other` and `document`
     utility: str | None = None  # the kind of its pages, if they are utility pages
+    keeps_tables: bool = False  # the export merges its tables with no other template's, and shortens no name
 
     @property
     def site(self) -> str:
@@ -116,6 +117,7 @@ class Template:
             "dead": self.dead,
             "role": self.role,
             "utility": self.utility,
+            "keeps_tables": self.keeps_tables,
         }
 
     @classmethod
@@ -129,8 +131,9 @@ class Template:
         key = Key(tuple(stored["key"]["names"]), stored["key"]["local"]) if stored["key"] else None
         fields = [Field.from_json(one) for one in stored["fields"]]
         choices, role = Choices(**stored["choices"]), Role(stored["role"]) if stored.get("role") else None
-        lost, dead = stored["lost"], stored["dead"]
-        return cls(name, stored["run"], layouts, fields, lost, key, choices, dead, role, stored.get("utility"))
+        lost, dead, utility = stored["lost"], stored["dead"], stored.get("utility")
+        keeps_tables = stored.get("keeps_tables", False)
+        return cls(name, stored["run"], layouts, fields, lost, key, choices, dead, role, utility, keeps_tables)
 
 
 def united(known: Sequence[Field], found: Sequence[Field]) -> list[Field]:

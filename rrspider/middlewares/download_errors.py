@@ -6,11 +6,11 @@ import time
 import zlib
 
 from scrapy import exceptions
-from scrapy.core.downloader.handlers.http11 import TunnelError
 from scrapy.http import Response
 from scrapy.settings import BaseSettings
 from twisted.internet.error import ConnectError, ConnectionClosed
 
+from rrspider._compat import is_refused_tunnel
 from rrspider.context.responses import header
 from rrspider.crawl.failures import DownloadFailure, of_status
 from rrspider.crawl.politeness.throttle import retry_after
@@ -48,7 +48,7 @@ def of_exception(error: BaseException) -> DownloadFailure:
         return _outage("timed out (DOWNLOAD_TIMEOUT)")
     if isinstance(error, exceptions.DownloadConnectionRefusedError):
         return _outage("connection refused")
-    if isinstance(error, TunnelError):
+    if is_refused_tunnel(error):
         return _outage("the proxy refused the connection")
     if isinstance(error, exceptions.DownloadFailedError):
         causes = _causes(error)

@@ -7,26 +7,20 @@ in case the name resolves otherwise the second time.
 from __future__ import annotations
 
 from collections.abc import Awaitable, Callable
-from typing import Any, Self
+from typing import Self
 
 from scrapy import Request
-from scrapy.core.downloader.handlers.http11 import HTTP11DownloadHandler
 from scrapy.crawler import Crawler
 from scrapy.exceptions import CannotResolveHostError, IgnoreRequest
 from scrapy.utils.defer import maybe_deferred_to_future
 from twisted.internet.error import DNSLookupError
 
-from rrspider._compat import on_new_connection, on_new_tls_context, refuse_connections
-from rrspider.context import Context
-from rrspider.middlewares.certificates import add_authorities
 from rrspider.parsing.urls import host_of
 from rrspider.parsing.urls.addresses import address_in, hostname_of, is_public
-from rrspider.parsing.urls.resolving import DEFAULT_PORTS
 
 VOUCHED = "rrspider_vouched"  # a request's meta key: the user or a private page named its host
 REFUSED = "a private address behind a public page (RRSPIDER_ALLOW_PRIVATE_ADDRESSES)"
 UNCHECKED = "its address cannot be checked behind the proxy (RRSPIDER_ALLOW_PRIVATE_ADDRESSES)"
-FENCED = "its host has passed to another worker"
 
 
 class PrivateAddress(IgnoreRequest):
@@ -81,49 +75,6 @@ class AddressGuard:
     def check_peer(self, host: str, address: str) -> None:
         if self._enabled and host not in self._private and not is_public(address):
             raise PrivateAddress(REFUSED)
-
-
-class GuardedDownloadHandler(HTTP11DownloadHandler):
-    """Scrapy's handler, with a look at the other end of each new connection before anything is asked of it."""
-
-    def __init__(self, crawler: Crawler) -> None:
-        super().__init__(crawler)
-        on_new_connection(self, self._checked)
-        on_new_tls_context(self, add_authorities)
-        if (context := Context.existing(crawler)) and context.owner.shares:
-            self._fence(context.owner.may_request)
-
-    def _fence(self, may_request: Callable[[], bool]) -> None:
-        """Block every request of a worker that has lost its hosts, however far it had come."""
-
-        def connected(protocol: Any, key: tuple[Any, ...]) -> Any:
-            if may_request():
-                return protocol
-            protocol.transport.abortConnection()
-            raise IgnoreRequest(FENCED)
-
-        refuse_connections(self, lambda: None if may_request() else IgnoreRequest(FENCED))
-        on_new_connection(self, connected)
-
-    def _checked(self, protocol: Any, key: tuple[Any, ...]) -> Any:
-        guard = self._crawler.get_downloader_middleware(AddressGuard)
-        if guard is not None and (host := _direct_host(key)):
-            try:
-                guard.check_peer(host, protocol.transport.getPeer().host)
-            except PrivateAddress:
-                protocol.transport.abortConnection()
-                raise
-        return protocol
-
-
-def _direct_host(key: tuple[Any, ...]) -> str | None:
-    """Return the host of a pool's key, which is scheme, name, port and bind address; None if it leads to a proxy."""
-    scheme = key[0].decode()
-    if scheme not in DEFAULT_PORTS or len(key) > 4:
-        return None
-    name = key[1].decode()
-    name = f"[{name}]" if ":" in name else name
-    return name if key[2] == DEFAULT_PORTS[scheme] else f"{name}:{key[2]}"
 
 
 async def _resolve(name: str) -> str:

@@ -74,14 +74,14 @@ class SpamMiddleware:
         else:
             self._kept[site_of(response.url)] += 1
 
-    async def process_spider_output(self, response: Response, result: AsyncIterator[Any]) -> AsyncIterator[Any]:
+    async def process_spider_output(self, response: Response | None, result: AsyncIterator[Any]) -> AsyncIterator[Any]:
         """Drop a junk page's items. Its links go last unless it is a start page; junk behind junk leads nowhere."""
-        passes = self._ours or self._context.responses.junk(response) is None
         async for output in result:
-            if passes or (isinstance(output, Request) and not response.meta.get("depth")):
+            # The errback of a failed download has no response.
+            if response is None or self._ours or self._context.responses.junk(response) is None:
                 yield output
-            elif isinstance(output, Request) and not response.meta.get(FROM_JUNK):
-                yield output.replace(priority=output.priority + LAST, meta=output.meta | {FROM_JUNK: True})
+            elif isinstance(output, Request) and (link := _behind_junk(output, response)):
+                yield link
 
     def _is_page(self, response: Response) -> bool:
         """Whether to judge the response. Another spider's JSON, feeds and files are its own business."""
@@ -108,3 +108,12 @@ class SpamMiddleware:
         else:
             with context.checkpoints.writing():
                 context.state.pages.judge(context.responses.store(response), Verdict.JUNK, judgement.score)
+
+
+def _behind_junk(request: Request, junk: Response) -> Request | None:
+    """Return a junk page's request as it may be sent, if at all."""
+    if not junk.meta.get("depth"):
+        return request
+    if junk.meta.get(FROM_JUNK):
+        return None
+    return request.replace(priority=request.priority + LAST, meta=request.meta | {FROM_JUNK: True})

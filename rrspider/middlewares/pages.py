@@ -38,7 +38,7 @@ class PageMiddleware:
                 except CancelledError:  # the engine stops. Without asyncio it would log that as the spider's fault
                     return
 
-    async def process_spider_output(self, response: Response, result: AsyncIterator[Any]) -> AsyncIterator[Any]:
+    async def process_spider_output(self, response: Response | None, result: AsyncIterator[Any]) -> AsyncIterator[Any]:
         """Pass the requests on, and then hand the pages to the processor, so that the crawl does not wait for it."""
         pages: list[Any] = []
         try:

@@ -21,7 +21,7 @@ from rrspider.extraction import Extracted, items_of
 from rrspider.items import Page, Stored, content_of
 from rrspider.parsing.documents import Document, Unreadable
 from rrspider.parsing.urls import key_of, resolve
-from rrspider.pipelines.item_adapter import Adapter, Content, Names
+from rrspider.pipelines.item_adapter import Adapter, Content, Names, page_class
 from rrspider.state.pages import digest_of
 from rrspider.terminal import plain
 
@@ -92,6 +92,13 @@ class Ticket:
     waiter: Callable[[list[Any]], None] | None = None  # takes the items of a page that waits in `process_item`
     stored: Stored | None = None
 
+    def release_response(self) -> None:
+        """Keep a copy in its place. Scrapy stops downloading while too many of its own responses are alive."""
+        if self.response is not None:
+            self.response = self.response.replace()
+            if isinstance(self.item, Page) and self.item._response is not None:
+                self.item._response = self.response
+
 
 class Ready(NamedTuple):
     """A page's items. The page stays pending until they are out and `settle` is called."""
@@ -105,7 +112,9 @@ class Ready(NamedTuple):
 class Hold:
     def __init__(self, crawler: Crawler, context: Context) -> None:
         settings = context.settings
-        self.adapter = Adapter(Names.from_settings(settings), keep_html=settings.getbool("RRSPIDER_KEEP_HTML"))
+        self._page_class = page_class(settings)
+        keep_html = settings.getbool("RRSPIDER_KEEP_HTML")
+        self.adapter = Adapter(Names.from_settings(settings), keep_html=keep_html, page_class=self._page_class)
         self.tickets: dict[Ticket, None] = {}  # in the order of arrival
         self._crawler = crawler
         self._context = context
@@ -128,7 +137,10 @@ class Hold:
         if ticket.stored is None:
             return self._leftovers()
         document = ticket.stored.document
-        return self._step(lambda: self._context.extractor.add(document, ticket))
+        ready = self._step(lambda: self._context.extractor.add(document, ticket))
+        if ticket in self.tickets:
+            ticket.release_response()
+        return ready
 
     def poll(self) -> list[Ready]:
         return self._step(self._context.extractor.poll) if self.tickets else []
@@ -177,7 +189,8 @@ class Hold:
             return
         items = self._context.items(extracted, fetched_at)
         outgoing = self._context.owner.outgoing(extracted, page, items)
-        if self._context.addon_mode is not None or self._crawler.settings["ITEM_PIPELINES"]:
+        processor = self._context.processor
+        if self._context.addon_mode is not None or (processor and processor.has_other_pipelines):
             outgoing = [item | {"data": _copied(item["data"])} if "data" in item else item for item in outgoing]
         ready.append(Ready(ticket, self.adapter.filled(ticket.item, outgoing, document.html), extracted, tuple(items)))
         del self.tickets[ticket]
@@ -189,7 +202,7 @@ class Hold:
 
     def _untouched(self, ticket: Ticket) -> Ready:
         self._crawler.stats.inc_value("rrspider/untouched")
-        return Ready(ticket, [dict(ticket.item) if isinstance(ticket.item, Page) else ticket.item])
+        return Ready(ticket, [self._page_class(ticket.item) if isinstance(ticket.item, Page) else ticket.item])
 
     def _unread(self, ticket: Ticket, content: Content, problem: Exception) -> Ready:
         fault = None if isinstance(problem, Unreadable) else problem

@@ -10,9 +10,10 @@ from typing import Any, NamedTuple
 import scrapy
 from itemadapter import ItemAdapter
 from scrapy.settings import BaseSettings
+from scrapy.utils.misc import load_object
 
 from rrspider.errors import ArgumentError
-from rrspider.items import Page
+from rrspider.items import ExtractedPage, Page
 
 logger = logging.getLogger(__name__)
 
@@ -43,7 +44,8 @@ def setting_for(role: str) -> str:
 
 
 class Adapter:
-    def __init__(self, names: Names, *, keep_html: bool) -> None:
+    def __init__(self, names: Names, *, keep_html: bool, page_class: type[dict[str, Any]] = dict) -> None:
+        self._page_class = page_class
         self._names = names
         self._keep_html = keep_html
         self._told: set[tuple[type, str]] = set()
@@ -63,7 +65,7 @@ class Adapter:
     def filled(self, item: Any, ours: list[dict[str, Any]], html: str) -> list[Any]:
         """Return an item for each of `ours`. A `Page` gives dicts; any other item itself, or copies for records."""
         if isinstance(item, Page):
-            return self._from_page(item, ours, html)
+            return list(map(self._page_class, self._from_page(item, ours, html)))
         roles = ["template"] * self._is_free(item, "template", logging.WARNING, "such items get only the data")
         filled = []
         for one in ours:
@@ -113,6 +115,12 @@ class Adapter:
             self._told.add((kind, role))
             logger.log(level, "%s %s", problem, setting_for(role))
         return False
+
+
+def page_class(settings: BaseSettings) -> type[dict[str, Any]]:
+    """Return the class of the items that a `Page` gives."""
+    named = (one for feed in settings.getdict("FEEDS").values() for one in feed.get("item_classes") or ())
+    return ExtractedPage if Page in map(load_object, named) else dict
 
 
 def _single(value: Any) -> Any:

@@ -7,24 +7,22 @@ from __future__ import annotations
 
 import logging
 from collections.abc import Coroutine, Iterable, Iterator
-from typing import Any, Self
+from typing import Any, Self, cast
 
 from scrapy import signals
 from scrapy.crawler import Crawler
 from scrapy.exceptions import DontCloseSpider, DropItem
 from scrapy.http import Response
-from scrapy.pipelines import ItemPipelineManager
-from scrapy.settings import BaseSettings
+from scrapy.settings import BaseSettings, default_settings
 from scrapy.utils.asyncio import sleep
 from scrapy.utils.defer import deferred_from_coro, maybe_deferred_to_future
-from scrapy.utils.log import logformatter_adapter
 from scrapy.utils.misc import load_object
 from twisted.internet.defer import DeferredList
 from twisted.python.failure import Failure
 
-from rrspider._compat import CloseBlocker, send_signal, wake_engine
+from rrspider._compat import CloseBlocker, Pipelines, log_arguments, send_signal, wake_engine
 from rrspider.context import Context
-from rrspider.context.signals import before_pipelines_close
+from rrspider.context.signals import before_pipelines_close, item_sent
 from rrspider.errors import ArgumentError
 from rrspider.items import Page
 from rrspider.pipelines.buffer import Ready
@@ -42,17 +40,16 @@ class PageProcessor:
     def __init__(self, crawler: Crawler) -> None:
         self._crawler = crawler
         self._context = Context.of(crawler)
-        self._context.splits_pages = True
-        self._all = ItemPipelineManager.from_crawler(crawler)
+        self._context.processor = self
+        self._all = Pipelines.from_crawler(crawler)
         self.middlewares = self._all.middlewares
         cuts = [index for index, one in enumerate(self.middlewares) if isinstance(one, WrapperPipeline)]
         if len(cuts) != 1:
             raise ArgumentError(f"ITEM_PIPELINES must hold one WrapperPipeline, not {len(cuts)}")
-        self._ours: WrapperPipeline = self.middlewares[cuts[0]]
+        self._ours = cast(WrapperPipeline, self.middlewares[cuts[0]])
         self._ours._deliver = self._deliver
         self._hold = self._ours._hold
-        self._earlier = ItemPipelineManager(*self.middlewares[: cuts[0]], crawler=crawler)
-        self._later = ItemPipelineManager(*self.middlewares[cuts[0] + 1 :], crawler=crawler)
+        self._earlier, self._later = self._all.split_at(cuts[0])
         self._busy = 0  # tasks that have pages or items in hand
         self._close_blocker = CloseBlocker(crawler)  # after an early close, a later pipeline may still have to download
         crawler.signals.connect(self._idle, signals.spider_idle)
@@ -60,6 +57,10 @@ class PageProcessor:
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
         return cls(crawler)
+
+    @property
+    def has_other_pipelines(self) -> bool:
+        return len(self.middlewares) > 1
 
     async def open_spider_async(self) -> None:
         await self._all.open_spider_async()
@@ -106,7 +107,9 @@ class PageProcessor:
         assert spider is not None
         if self._context.addon_mode is not None or logger.isEnabledFor(logging.DEBUG):
             self._log(crawler.logformatter.scraped(item, response, spider), item)
-        await crawler.signals.send_catch_log_async(signals.item_scraped, item=item, response=response, spider=spider)
+        about = {"item": item, "response": response, "spider": spider}
+        answers = await crawler.signals.send_catch_log_async(signals.item_scraped, **about)
+        send_signal(crawler, item_sent, receivers=[receiver for receiver, _ in answers])
 
     async def _take(self, page: Any, response: Response | None) -> None:
         original = page
@@ -159,7 +162,7 @@ class PageProcessor:
         return run()
 
     def _review(self) -> None:
-        if len(self.middlewares) > 1 and (self._busy or self._hold.tickets):
+        if self.has_other_pipelines and (self._busy or self._hold.tickets):
             self._close_blocker.set()
         else:
             self._close_blocker.release()
@@ -185,7 +188,7 @@ class PageProcessor:
         for item in items:
             await self.send(item, response)
 
-    async def _through(self, half: ItemPipelineManager, item: Any, response: Response | None) -> Any:
+    async def _through(self, half: Pipelines, item: Any, response: Response | None) -> Any:
         """Pass an item through one half of the pipelines. A drop or a failure is told as Scrapy tells it."""
         spider, formatter = self._crawler.spider, self._crawler.logformatter
         assert spider is not None
@@ -203,19 +206,19 @@ class PageProcessor:
     def _log(self, message: Any, item: Any, exc_info: bool = False) -> None:
         if message is not None:
             extra = {"spider": self._crawler.spider, "item": item}
-            logger.log(*logformatter_adapter(message), extra=extra, exc_info=exc_info)
+            logger.log(*log_arguments(message), extra=extra, exc_info=exc_info)
 
 
 def processor_of(crawler: Crawler) -> PageProcessor:
-    processor: object = crawler.engine.scraper.itemproc
-    assert isinstance(processor, PageProcessor)
+    processor = Context.of(crawler).processor
+    assert processor is not None
     return processor
 
 
 def check_processor(settings: BaseSettings, *, allow_default: bool = False) -> None:
     """Raises `ArgumentError` if the project, or another add-on, has an ITEM_PROCESSOR of its own."""
     found = load_object(settings["ITEM_PROCESSOR"])
-    if found is not PageProcessor and not (allow_default and found is ItemPipelineManager):
+    if found is not PageProcessor and not (allow_default and found is load_object(default_settings.ITEM_PROCESSOR)):
         raise ArgumentError(
             f"rrspider.Addon needs the setting ITEM_PROCESSOR, which is {found.__module__}.{found.__name__} here:"
             " remove that, or drop the add-on and list rrspider.pipelines.WrapperPipeline in ITEM_PIPELINES"

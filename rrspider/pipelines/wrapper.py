@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any, Self
 
+from scrapy import signals
 from scrapy.crawler import Crawler
 from scrapy.exceptions import DropItem
 from scrapy.http import Response
@@ -12,7 +13,7 @@ from scrapy.utils.asyncio import create_looping_call
 from scrapy.utils.defer import maybe_deferred_to_future
 from twisted.internet.defer import Deferred
 
-from rrspider._compat import is_closing, is_downloading, resume_closing, wake_engine
+from rrspider._compat import is_closing, resume_closing, wake_engine
 from rrspider.context import Context
 from rrspider.errors import ArgumentError
 from rrspider.items import Page
@@ -37,7 +38,7 @@ class WrapperPipeline:
         """
         self._crawler = crawler
         self._context = Context.of(crawler)
-        if self._context.options.records and not self._context.splits_pages:
+        if self._context.options.records and self._context.processor is None:
             raise ArgumentError(
                 "RRSPIDER_ITEMS=records needs ADDONS = {'rrspider.Addon': 500}: a pipeline cannot split an item"
             )
@@ -47,6 +48,9 @@ class WrapperPipeline:
         self._deliver: Callable[[list[Ready]], None] | None = None  # the processor's way to the later pipelines
         self._waiting = 0  # pages in `process_item`
         self._arrived = self._released = False  # since the last tick
+        self._downloads = 0  # under way
+        crawler.signals.connect(self._download_began, signals.request_reached_downloader)
+        crawler.signals.connect(self._download_ended, signals.request_left_downloader)
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
@@ -85,13 +89,19 @@ class WrapperPipeline:
             ready = self._hold.flush()
         return self._without_waiters(ready)
 
+    def _download_began(self) -> None:
+        self._downloads += 1
+
+    def _download_ended(self) -> None:
+        self._downloads -= 1
+
     def _flush(self) -> None:
         self._pass_on(self._without_waiters(self._hold.flush()))
 
     def _tick(self) -> None:
         if self._released:  # the engine does not notice when an item from start() has left the pipelines
             wake_engine(self._crawler)
-        stalled = not self._arrived and not is_downloading(self._crawler)
+        stalled = not self._arrived and not self._downloads
         self._arrived = self._released = False
         closing = is_closing(self._crawler)
         if self._hold.tickets and ((stalled and (self._waiting or closing)) or self._no_item_limits.is_too_long()):

@@ -35,6 +35,9 @@ from rrspider.middlewares.media import WATCHED
 from rrspider.parsing.controls.gates import gate_at
 from rrspider.parsing.documents import Unreadable
 from rrspider.parsing.urls import key_of, origin_of, resolve
+from rrspider.spiders.components import add_components
+from rrspider.spiders.feeds.feed import Feed, feeds_in
+from rrspider.spiders.feeds.supervisor import FeedSupervisor
 from rrspider.spiders.sitemaps import read_sitemap
 
 logger = logging.getLogger(__name__)
@@ -51,6 +54,7 @@ class FrontierSpider(Spider, CrawlOwner):
     frontier: Frontier
     follower: Follower
     dispatcher: Dispatcher
+    feeds: list[Feed]
 
     @classmethod
     def from_crawler(cls, crawler: Crawler, *args: Any, **arguments: Any) -> Self:
@@ -60,7 +64,9 @@ class FrontierSpider(Spider, CrawlOwner):
         if crawler.settings["RRSPIDER_REDIS_URL"] and not cls.shares:
             return cast("type[Self]", load_object(cls.worker)).from_crawler(crawler, **arguments)
         spider = super().from_crawler(crawler)
+        spider.feeds = feeds_in(crawler.settings)
         spider.prepare(arguments)
+        add_components(crawler.settings)
         return spider
 
     def prepare(self, arguments: dict[str, Any]) -> None:
@@ -73,6 +79,8 @@ class FrontierSpider(Spider, CrawlOwner):
     def set_out(self, run: Run, frontier: Frontier, options: CrawlOptions, seeds: list[Seed]) -> None:
         settings, site_stats = self.settings, self.context.state.site_stats
         self.run, self.frontier, self.options, self.seeds = run, frontier, options, seeds
+        if self.feeds:
+            self._supervisor = FeedSupervisor(self.crawler, self.context, self.feeds, resumed=run.resumed)
         if any(seed.login for seed in seeds):
             enable_logins(self.crawler.settings)
         if options.render != "never":

@@ -5,30 +5,33 @@ from __future__ import annotations
 import hashlib
 from collections.abc import Callable, Iterator
 
-from pydispatch.dispatcher import getAllReceivers, liveReceivers
 from scrapy import signals
 from scrapy.crawler import Crawler
 
 from rrspider.context import Context
 from rrspider.context.owner import Item
-from rrspider.context.signals import before_last_commit
+from rrspider.context.signals import before_last_commit, item_sent
 from rrspider.crawl.refresh.outbox import Outbox
 from rrspider.crawl.refresh.things import Things
 from rrspider.parsing.urls import site_of
 from rrspider.pipelines.processor import processor_of
+from rrspider.spiders.feeds.feed import Feed
 from rrspider.terminal import counted
 
 
 class ChangeFeed:
-    def __init__(self, crawler: Crawler, context: Context, *, things: bool) -> None:
-        output = hashlib.sha256(repr((context.run, crawler.settings.getdict("FEEDS"))).encode()).hexdigest()[:16]
+    def __init__(self, crawler: Crawler, context: Context, feeds: list[Feed], *, things: bool) -> None:
+        named = {feed.uri: feed.options for feed in feeds}
+        output = hashlib.sha256(repr((context.run, named)).encode()).hexdigest()[:16]
         self.outbox = Outbox(context.state.db, output)
         self.is_sending = False
         self._crawler = crawler
         self._context = context
         self._things = things
+        self._has_receiver = bool(feeds)
         self._errors = 0  # of the user's pipelines
         crawler.signals.connect(self._count_error, signals.item_error)
+        crawler.signals.connect(self._note_receivers, item_sent)
         crawler.signals.connect(self._feeds_closed, before_last_commit)
 
     def send(self) -> None:
@@ -65,15 +68,14 @@ class ChangeFeed:
     def _count_error(self) -> None:
         self._errors += 1
 
+    def _note_receivers(self, receivers: list[object]) -> None:
+        packages = {str(getattr(receiver, "__module__", "")).partition(".")[0] for receiver in receivers}
+        self._has_receiver |= bool(packages - {"scrapy", "rrspider"})
+
     def _feeds_closed(self) -> None:
         if self._has_output():
             self.outbox.drop_sent()
 
     def _has_output(self) -> bool:
         """Return whether the items reach a feed, a pipeline of the user's or a script that listens for them."""
-        listeners = liveReceivers(getAllReceivers(self._crawler, signals.item_scraped))
-        packages = {str(getattr(listener, "__module__", "")).partition(".")[0] for listener in listeners}
-        settings = self._crawler.settings
-        return bool(
-            settings.getdict("FEEDS") or settings.getdict("ITEM_PIPELINES") or packages - {"scrapy", "rrspider"}
-        )
+        return self._has_receiver or processor_of(self._crawler).has_other_pipelines

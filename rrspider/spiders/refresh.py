@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import time
 from collections.abc import Iterable
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from dataclasses import replace
 from functools import cached_property
 from typing import Any
@@ -16,7 +16,7 @@ from scrapy.http import Response
 from rrspider._compat import wake_engine
 from rrspider.context import crawl_settings
 from rrspider.context.owner import Item
-from rrspider.context.responses import KEPT_HEADERS, NOT_A_PAGE, REDIRECTS, Junk, header
+from rrspider.context.responses import EXTENDED, KEPT_HEADERS, NOT_A_PAGE, REDIRECTS, Junk, header
 from rrspider.context.signals import before_commit, before_last_commit, before_pipelines_close
 from rrspider.crawl.dispatcher import Fetch
 from rrspider.crawl.duplicates import Copies
@@ -26,6 +26,7 @@ from rrspider.crawl.frontier.base import End
 from rrspider.crawl.options import ARGUMENTS as CRAWL_ARGUMENTS
 from rrspider.crawl.options import CrawlOptions, advice, check_names
 from rrspider.crawl.refresh.absences import Absences, Instead
+from rrspider.crawl.refresh.catch_up import CatchUp, Outdated
 from rrspider.crawl.refresh.conclusion import Conclusion
 from rrspider.crawl.refresh.conditional_requests import ConditionalRequests
 from rrspider.crawl.refresh.new_urls import NewUrls
@@ -42,13 +43,13 @@ from rrspider.crawl.seeds import Seed
 from rrspider.errors import ArgumentError
 from rrspider.extraction import Extracted
 from rrspider.junk import Kind
-from rrspider.parsing.documents import Document, Unreadable
+from rrspider.parsing.documents import Document, Unreadable, links_of
 from rrspider.parsing.documents.empty_pages import is_login, is_shell
 from rrspider.parsing.urls import key_of, resolve, site_of
 from rrspider.parsing.urls.redirects import keeps_name
+from rrspider.pipelines.processor import processor_of
 from rrspider.spiders.change_feed import ChangeFeed
-from rrspider.spiders.extensions.feeds import check_feeds
-from rrspider.spiders.site import SiteSpider, blocked_by, has_moved_for_good
+from rrspider.spiders.site import SiteSpider, blocked_by, forbids_following, has_moved_for_good, link_header
 from rrspider.state import PageRow, Verdict
 from rrspider.state.folder import no_crawl_in
 from rrspider.state.pages import digest_of
@@ -72,7 +73,6 @@ class RefreshSpider(SiteSpider):
         if unknown := [name for name in arguments if name not in ARGUMENTS]:
             raise ArgumentError(f"refresh keeps the crawl's {unknown[0]}: it takes only {', '.join(ARGUMENTS)}")
         given = CrawlOptions.parse(arguments)
-        check_feeds(self.settings)
         folder = self.settings["RRSPIDER_STATE"]
         if (crawl := last_crawl(folder)) is None:
             raise no_crawl_in(folder)
@@ -108,7 +108,6 @@ class RefreshSpider(SiteSpider):
         ArchivedUrls(state.db).restore(self.since)
         self._visits = Visits(state.db, self.since)
         self.set_out(run, frontier, options, seeds)
-        self.follower.is_kept = lambda key: (row := state.pages.get(key)) is not None and row.verdict == Verdict.KEPT
         self._assemble()
         if not run.resumed:
             self.absences.close_all()
@@ -137,6 +136,11 @@ class RefreshSpider(SiteSpider):
         return request
 
     def answer(self, fetch: Fetch, response: Response) -> Iterable[Any]:
+        is_backlog = not fetch.robots and self._catch_up.is_backlog(fetch.entry.lead.key)
+        with self._catch_up.adding_to_backlog() if is_backlog else nullcontext():
+            return self._compared(fetch, response)
+
+    def _compared(self, fetch: Fetch, response: Response) -> Iterable[Any]:
         if fetch.is_probe and response.status < 500 and response.status != 429 and not self._heard(fetch, response):
             return ()
         row = None if fetch.robots else self._known(fetch)
@@ -165,7 +169,7 @@ class RefreshSpider(SiteSpider):
         return ()
 
     def page_arrived(self, fetch: Fetch, response: Response) -> Iterable[Any]:
-        row = self._known(fetch)
+        row, is_extended = self._known(fetch), False
         if self.context.responses.junk(response) is None:
             try:
                 document = self.context.responses.document(response)
@@ -183,8 +187,10 @@ class RefreshSpider(SiteSpider):
                 if not fetch.is_probe and self._wants_second_look(row, document):
                     self.dispatcher.again(fetch)
                     return ()
+                is_extended = self._follow_outdated(fetch, row, response, document)
                 self.tracker.earlier.keep(row)
-        pages = super().page_arrived(fetch, response)
+        with self._catch_up.adding_to_backlog() if is_extended else nullcontext():
+            pages = super().page_arrived(fetch, response)
         if row is not None and pages:
             self.frontier.recall_copies(row.key, self.run.number, gone=False)
         return pages
@@ -242,12 +248,13 @@ class RefreshSpider(SiteSpider):
             started_at=state.notes.get("latest")["started_at"],
         )
         self.absences = Absences(state.db, self.since, run.number)
+        self._catch_up = CatchUp(state.db)
         self.checked_sites: set[str] = set()
         self._stand_ins = StandIns(state.pages, context.responses.stored_document, lambda: context.extractor)
         self._probes = ProbeRequests(self.frontier)
         self._removal_check = RemovalCheck(state, self.absences, self._stand_ins, self._in_scope, remove=self._gone)
         self._new_urls = NewUrls(state, self.absences, context.responses.stored_document, self.tracker.page_rejected)
-        self.feed = ChangeFeed(self.crawler, context, things=self._things)
+        self.feed = ChangeFeed(self.crawler, context, self.feeds, things=self._things)
         self.conclusion = Conclusion(
             state, context.options, self.frontier, self._visits, self._volatile_fields, self._new_urls, self.feed.outbox
         )
@@ -299,11 +306,31 @@ class RefreshSpider(SiteSpider):
 
     def _unchanged(self, fetch: Fetch, row: PageRow, response: Response) -> None:
         record = self.context.state.site_stats[row.site]
+        self._follow_outdated(fetch, row, response)
+        self.context.state.pages.mark_current(row.id)
         self.absences.forget(row.id)
         record.pages += 1
         record.templates[str(row.template)] += 1
         self._visits.add(row.id, row.fetched_at, time.time(), changed=False)
         self.dispatcher.done(fetch, End.FETCHED, response.meta.get("download_latency", 0.0))
+
+    def _follow_outdated(self, fetch: Fetch, row: PageRow, response: Response, new: Document | None = None) -> bool:
+        """Follow a copy that an earlier release has stored. Return whether the `new` one has loads that it lacked."""
+        if (outdated := self._catch_up.outdated(row.id)) is None:
+            return False
+        try:
+            old = self.context.responses.stored_document(row)
+        except Unreadable:
+            return False
+        links = "" if outdated == Outdated.LINKS else link_header(response)
+        with self._catch_up.adding_to_backlog():
+            self.follow(fetch, old, links, junk=False, nofollow=forbids_following(response, old))
+        if outdated != Outdated.LINKS and response.meta.get(EXTENDED):
+            self._catch_up.note_extended(row.id)
+            return True
+        if new is not None:
+            self._catch_up.announce({link.url for link in links_of(new)} - {link.url for link in links_of(old)})
+        return False
 
     def _in_place_of_page(self, fetch: Fetch, document: Document) -> str | None:
         """Return what the document is, if it is not the page that was asked for."""
@@ -376,7 +403,7 @@ class RefreshSpider(SiteSpider):
 
     def _stopped_early(self) -> None:
         """Tell what is certain so far, unless that needs the other changes, or a pipeline that may have to download."""
-        can_tell = not self._things and not self.settings.getdict("ITEM_PIPELINES")
+        can_tell = not self._things and not processor_of(self.crawler).has_other_pipelines
         if self._has_news and can_tell and self.context.checkpoints.failure is None:
             with self.context.checkpoints.writing():
                 self.tell(complete=False)

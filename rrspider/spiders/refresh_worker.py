@@ -44,7 +44,7 @@ class RefreshWorker(RefreshSpider):
         if latest["spider"] == self.name and latest["finished_at"] is None and "round" not in latest["purpose"]:
             raise ArgumentError(f"{state.folder} has an unfinished refresh: finish it without RRSPIDER_REDIS_URL")
         crawl = crawl_id(purpose_of(seeds, self._crawl.options)) + REFRESH
-        self.session = session = session_for(self.settings, crawl, Policy())
+        self.session = session = session_for(self.crawler, crawl, Policy())
         self.context.checkpoints.sync_to_disk()
         former = state.notes.get(NOTE, "")
         unfinished = unfinished_round(latest) if latest["spider"] == self.name else ""

@@ -29,7 +29,6 @@ from rrspider.crawl.runs import (
     Run,
     crawl_in,
     crawl_number,
-    follows_pagers,
     join_or_replace,
     last_crawl,
     purpose_of,
@@ -48,9 +47,7 @@ from rrspider.parsing.documents.json_documents import json_page
 from rrspider.parsing.embedded.appstate import script_data, script_links
 from rrspider.parsing.urls import key_of, resolve, site_of
 from rrspider.spiders.base import FrontierSpider
-from rrspider.spiders.extensions.feeds import check_feeds
 from rrspider.state import PageRow, Verdict
-from rrspider.state.site_stats import SiteRecord
 
 MOVED_FOR_GOOD = (301, 308)
 META_REFRESH_WITHIN = 4096  # characters from the start, as in Scrapy
@@ -73,7 +70,6 @@ class SiteSpider(FrontierSpider):
         login, cookies = (str(arguments.pop(name, None) or "").strip() for name in ("login", "cookies"))
         options = CrawlOptions.parse(arguments)
         seeds = read_seeds(",".join(given) if isinstance(given, list | tuple) else str(given)) if given else None
-        check_feeds(self.settings)
         seeds = with_logins(seeds or self._earlier_seeds(), login, cookies, partial(defaults.secret, self.settings))
         self.begin(seeds, options, purpose_of(seeds, options))
         self.connect_signals()
@@ -142,14 +138,10 @@ class SiteSpider(FrontierSpider):
             and self.copies.is_copy(entry.lead.key, response.body, document)
         )
         self._count(document)
-        private, nofollow = self.is_private(fetch.url), gate == Gate.CONSENT or _forbids_following(response, document)
+        nofollow = gate == Gate.CONSENT or forbids_following(response, document)
         if nofollow and gate is None and entry.lead.flags & SEED:
             self.context.state.site_stats[entry.lead.site].remark(SEED_NOFOLLOW)
-        copy |= self.follower.follow(entry, document, private=private, junk=junk is not None, nofollow=nofollow)
-        copy |= junk is None and self._page_on(fetch, response, document)
-        if not nofollow and is_shell(document) and follows_pagers(self.context.state):
-            for url in script_links(document):
-                self.follower.follow_url(entry, url, private=private)
+        copy |= self.follow(fetch, document, link_header(response), junk=junk is not None, nofollow=nofollow)
         if gate is not None:
             self.skip(fetch, str(gate), End.FETCHED)
         elif junk is not None:
@@ -162,14 +154,21 @@ class SiteSpider(FrontierSpider):
             return [Page._from_stored(Stored(document, page, time.time()), response)]
         return ()
 
+    def follow(self, fetch: Fetch, document: Document, links: str, *, junk: bool, nofollow: bool) -> bool:
+        """Queue what the page and its Link header lead to. Return whether that shows it to be another's copy."""
+        private = self.is_private(fetch.url)
+        copy = self.follower.follow(fetch.entry, document, private=private, junk=junk, nofollow=nofollow)
+        copy |= not junk and self._page_on(fetch, links, document)
+        if not nofollow and is_shell(document):
+            for url in script_links(document):
+                self.follower.follow_url(fetch.entry, url, private=private)
+        return copy
+
     def outgoing(self, extracted: Extracted, page: int, items: list[Item]) -> list[Item]:
         record = self.context.state.site_stats[site_of(extracted.url)]
         self.follower.guide.harvested(key_of(extracted.url), [item["data"] for item in items])
         record.gave(extracted.template, items)
         return items
-
-    def fetched_nothing(self, records: list[SiteRecord]) -> bool:
-        return not any(record.pages for record in records)
 
     def postscript(self) -> list[str]:
         """Lines to follow the summary."""
@@ -184,13 +183,11 @@ class SiteSpider(FrontierSpider):
     def copies(self) -> Copies:
         return Copies(self.context.state.pages, self.context.responses.stored_document, since=self.run.number)
 
-    def _page_on(self, fetch: Fetch, response: Response, document: Document) -> bool:
+    def _page_on(self, fetch: Fetch, links: str, document: Document) -> bool:
         """Queue the next page of a JSON list. Return whether this one only repeats another's records."""
-        if (page := json_page(document)) is None or not follows_pagers(self.context.state):
+        if (page := json_page(document)) is None:
             return False
-        onward = self._endpoint_pager.onward(
-            fetch.url, page, b", ".join(response.headers.getlist("Link")).decode("latin-1")
-        )
+        onward = self._endpoint_pager.onward(fetch.url, page, links)
         if onward.url:
             self.follower.follow_url(fetch.entry, onward.url, private=self.is_private(fetch.url))
         if onward.unreached:
@@ -277,7 +274,11 @@ def has_moved_for_good(row: PageRow, response: Response) -> bool:
     return response.status in MOVED_FOR_GOOD and target is not None and key_of(target) != row.key
 
 
-def _forbids_following(response: Response, document: Document) -> bool:
+def link_header(response: Response) -> str:
+    return b", ".join(response.headers.getlist("Link")).decode("latin-1")
+
+
+def forbids_following(response: Response, document: Document) -> bool:
     headers = (value.decode("latin-1") for value in response.headers.getlist("X-Robots-Tag"))
     ours = (value.rpartition("rrspider:")[2] for value in headers if not _FOR_ANOTHER_AGENT.match(value))
     return any(map(_NOFOLLOW.search, (*document.meta("robots"), *document.meta("rrspider"), *ours)))

@@ -6,11 +6,10 @@ import zlib
 from collections.abc import Iterator
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
-from typing import NamedTuple
+from typing import Any, NamedTuple
 from urllib.parse import urljoin
 
 from lxml.etree import LxmlError, XMLParser, fromstring
-from scrapy.utils.sitemap import Sitemap
 
 from rrspider.middlewares.download_errors import TOO_LARGE
 from rrspider.parsing.documents import Unreadable
@@ -34,22 +33,28 @@ def read_sitemap(body: bytes, max_size: int) -> Listing:
         return Listing([(line.decode("utf-8", "replace"), None) for line in body.split() if line[:4] == b"http"], [])
     listing = Listing([], [])
     try:
-        sitemap = Sitemap(body)
-        if sitemap.type in ("rss", "RDF", "feed"):
-            listing.pages.extend(_feed_entries(body))
-        for entry in sitemap if sitemap.type in ("urlset", "sitemapindex") else ():
-            if sitemap.type == "urlset":
-                listing.pages.append((entry["loc"], _moment(entry.get("lastmod", ""))))
-            else:
-                listing.sitemaps.append(entry["loc"])
-    except (LxmlError, StopIteration, ValueError):
+        root = fromstring(body, XMLParser(recover=True, resolve_entities=False, remove_comments=True))
+        kind = None if root is None else root.tag.rpartition("}")[2]
+        if kind in ("rss", "RDF", "feed"):
+            listing.pages.extend(_feed_entries(root))
+        elif kind == "urlset":
+            listing.pages.extend(_entries(root))
+        elif kind == "sitemapindex":
+            listing.sitemaps.extend(address for address, _ in _entries(root))
+    except (LxmlError, ValueError):
         pass
     return listing
 
 
-def _feed_entries(body: bytes) -> Iterator[tuple[str, float | None]]:
+def _entries(root: Any) -> Iterator[tuple[str, float | None]]:
+    """Yield the address and the date of each page or sitemap that a sitemap lists."""
+    for entry in root.iterchildren("{*}url", "{*}sitemap"):
+        if address := (entry.findtext("{*}loc") or "").strip():
+            yield address, _moment((entry.findtext("{*}lastmod") or "").strip())
+
+
+def _feed_entries(root: Any) -> Iterator[tuple[str, float | None]]:
     """Yield the page and the date of each RSS item or Atom entry (sitemaps.org, "Syndication feed")."""
-    root = fromstring(body, XMLParser(recover=True, resolve_entities=False))
     for entry in root.iter("{*}item", "{*}entry"):
         links = (link for link in entry.iterfind("{*}link") if link.get("rel", "alternate") == "alternate")
         hrefs = [link.get("href") or link.text for link in links]

@@ -8,18 +8,20 @@ from collections.abc import AsyncIterator, Callable, Iterable
 from typing import Any
 
 from scrapy import Request, signals
+from scrapy.crawler import Crawler
 from scrapy.exceptions import DontCloseSpider
 from scrapy.http import Response
-from scrapy.settings import BaseSettings
+from scrapy.utils.asyncio import call_later
 from twisted.python.failure import Failure
 
-from rrspider._compat import is_told_to_stop, wake_engine
+from rrspider._compat import wake_engine
 from rrspider.context.checkpoints import CHECKPOINT_SECONDS
 from rrspider.context.responses import FETCH
 from rrspider.context.signals import after_commit, before_last_commit, page_done
 from rrspider.crawl.cluster.connection import Link
 from rrspider.crawl.cluster.heartbeat import Heartbeat
 from rrspider.crawl.cluster.host_state import HostState
+from rrspider.crawl.cluster.interrupts import Interrupts
 from rrspider.crawl.cluster.session import MemberStatus, Noted, Session, crawl_id, name_of
 from rrspider.crawl.cluster.site_queue import note_holder
 from rrspider.crawl.cluster.template_store import SharedTemplateStore
@@ -32,7 +34,6 @@ from rrspider.crawl.options import CrawlOptions
 from rrspider.crawl.runs import Crawl, Run, remember_crawl, remember_credentials
 from rrspider.crawl.seeds import Seed
 from rrspider.errors import ArgumentError
-from rrspider.spiders.extensions.feeds import is_written_as_it_goes
 from rrspider.spiders.site import SiteSpider
 from rrspider.state.site_stats import SiteRecord
 from rrspider.terminal import counted
@@ -49,7 +50,7 @@ class WorkerSpider(SiteSpider):
     share: WorkerFrontier
 
     def begin(self, seeds: list[Seed], options: CrawlOptions, purpose: dict[str, Any]) -> None:
-        self.session = session = session_for(self.settings, crawl_id(purpose), options.policy)
+        self.session = session = session_for(self.crawler, crawl_id(purpose), options.policy)
         self.open_context()
         state = self.context.state
         self.context.checkpoints.sync_to_disk()
@@ -62,6 +63,7 @@ class WorkerSpider(SiteSpider):
         remember_credentials(state, seeds)
         self._fetched = SqliteFrontier(state.db, options.policy)  # for a refresh
         self._sites_with_pages: set[str] = set()
+        self._unanswered = 0  # requests
         if not run.resumed:
             self._fetched.clear()
         ArchivedUrls(state.db).clear()
@@ -91,7 +93,9 @@ class WorkerSpider(SiteSpider):
             self.context.state.site_stats[lead.site].seed = True
         self._host_state.write(lead.site)
         self.session.flush()
-        return super().request_for(fetch)
+        request = super().request_for(fetch)
+        self._unanswered += 1
+        return request
 
     def page_arrived(self, fetch: Fetch, response: Response) -> Iterable[Any]:
         pages = list(super().page_arrived(fetch, response))
@@ -124,8 +128,7 @@ class WorkerSpider(SiteSpider):
         self.crawler.signals.connect(self._leave, before_last_commit)
         self.crawler.signals.connect(self._idle, signals.spider_idle)
         self.crawler.signals.connect(self._disown_seeds, signals.spider_closed)
-        feeds = self.settings.getdict("FEEDS").values()
-        if feeds and not any(map(is_written_as_it_goes, feeds)):
+        if self.feeds and not any(feed.is_written_as_it_goes for feed in self.feeds):
             logger.warning("If this worker dies, only its state folder can complete its output: prefer JSON Lines")
 
     def _answered(self, response: Response) -> Iterable[Any]:
@@ -135,6 +138,7 @@ class WorkerSpider(SiteSpider):
         return self._if_still_ours(failure.request.meta[FETCH], super()._failed, failure)  # type: ignore[attr-defined]
 
     def _if_still_ours(self, fetch: Fetch, handle: Callable[[Any], Iterable[Any]], outcome: object) -> Iterable[Any]:
+        self._unanswered -= 1
         with self.context.checkpoints.writing():
             if self.share.has(fetch.entry):
                 output = handle(outcome)
@@ -178,7 +182,7 @@ class WorkerSpider(SiteSpider):
             self.share.forfeit()
             self.dispatcher.reset()
         # A request that still waits in the downloader would be let through once the worker is a member again.
-        must_wait = self.close_reason or self.crawler.engine.downloader.active
+        must_wait = self.close_reason or self._unanswered
         if self.session.standing == MemberStatus.EVICTED and not must_wait:
             self.share.forfeit()
             self.session.rejoin()
@@ -210,12 +214,14 @@ class WorkerSpider(SiteSpider):
         self.share.forfeit()
 
 
-def session_for(settings: BaseSettings, crawl: str, policy: Policy) -> Session:
+def session_for(crawler: Crawler, crawl: str, policy: Policy) -> Session:
     """Return a session that has yet to join. Raises `UserError`."""
+    settings, interrupts = crawler.settings, Interrupts()
     lease = settings.getfloat("RRSPIDER_REDIS_LEASE")
     if not MIN_LEASE <= lease <= 86400:
         raise ArgumentError(f"RRSPIDER_REDIS_LEASE must be from {MIN_LEASE:g} to 86400 seconds, not {lease:g}")
-    link = Link(str(settings["RRSPIDER_REDIS_URL"]), settings.getfloat("RRSPIDER_REDIS_PATIENCE"), is_told_to_stop)
+    link = Link(str(settings["RRSPIDER_REDIS_URL"]), settings.getfloat("RRSPIDER_REDIS_PATIENCE"), interrupts.has_come)
+    call_later(0, interrupts.watch)  # by then Scrapy has installed its handlers
     link.warn_of_eviction()
     return Session(link, crawl, policy, lease)
 

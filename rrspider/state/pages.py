@@ -16,7 +16,8 @@ from rrspider.state.compression import pack, pack_json, unpack, unpack_json
 
 BATCH = 500
 MAX_MOVES = 20
-PAGE_TABLES = ("bodies", "items", "readings", "visits", "earlier", "sightings", "absences")  # with a column `page`
+# The tables with a column `page`.
+PAGE_TABLES = ("bodies", "items", "readings", "visits", "earlier", "sightings", "absences", "outdated")
 _COLUMNS = "id, key, url, site, fetched_at, headers, digest, verdict, junk_score, template, layout, run"
 
 
@@ -94,6 +95,11 @@ class Pages:
             (Verdict.KEPT, template, layout, page),
         )
         self._db.execute("REPLACE INTO items VALUES (?, ?)", (page, pack_json(items)))
+        self.mark_current(page)
+
+    def mark_current(self, page: int) -> None:
+        """Record that this release has done with the page all that it would do."""
+        self._db.execute("DELETE FROM outdated WHERE page = ?", (page,))
 
     def revalidate(self, page: int, headers: Mapping[str, str]) -> None:
         """Record that the same bytes came with these headers."""

@@ -107,6 +107,19 @@ STEPS = (
     CREATE TABLE outbox (id INTEGER PRIMARY KEY, zstd BLOB NOT NULL, sent_to TEXT);
     CREATE TABLE new_urls (key TEXT PRIMARY KEY, site TEXT NOT NULL, tries INTEGER NOT NULL, open INTEGER NOT NULL);
     """,
+    # crawl/refresh/catch_up.py explains these. A crawl without the note "follows_pagers" has read no further loads,
+    # so its pages are downloaded again, and it has read JSON as text, so such pages are also read again.
+    """
+    CREATE TABLE outdated (page INTEGER PRIMARY KEY, kind INTEGER NOT NULL);
+    CREATE TABLE backlog (key TEXT PRIMARY KEY, site TEXT NOT NULL);
+    INSERT INTO outdated SELECT id, 1 FROM pages;
+    UPDATE outdated SET kind = 2
+        WHERE 'crawl' IN (SELECT name FROM notes) AND 'follows_pagers' NOT IN (SELECT name FROM notes);
+    UPDATE pages SET headers = json_remove(headers, '$.etag', '$."last-modified"')
+        WHERE id IN (SELECT page FROM outdated WHERE kind = 2);
+    UPDATE pages SET digest = x'' WHERE template LIKE '%/document' AND headers LIKE '%json%';
+    DELETE FROM notes WHERE name = 'follows_pagers';
+    """,
 )
 FORMAT = len(STEPS)
 

@@ -12,8 +12,8 @@ from rrspider.state.compression import pack, unpack
 from rrspider.state.pages import PAGE_TABLES, Verdict
 from rrspider.state.schema import FORMAT, upgrade
 
-_OF_A_SITE = ("baselines", "new_urls", "templates", "urls")  # tables with a column `site`
-_OF_A_PAGE = ("absences", "bodies", "items", "readings", "visits")  # the other `PAGE_TABLES` are made anew
+_OF_A_SITE = ("backlog", "baselines", "new_urls", "templates", "urls")  # tables with a column `site`
+_OF_A_PAGE = ("absences", "bodies", "items", "outdated", "readings", "visits")  # the other `PAGE_TABLES` are made anew
 
 
 def snapshot_of(db: sqlite3.Connection, site: str, since: int) -> bytes:

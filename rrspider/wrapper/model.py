@@ -58,7 +58,6 @@ class Model:
         subtrees: bool = True,
         earlier: Sequence[Data | None] = (),
         reserved: Sequence[Field] = (),
-        visible: bool = True,
     ) -> Model:
         """`earlier[i]` is what the URL of `documents[i]` gave before. Only a column with those values gets a name
         that is `reserved`."""
@@ -71,7 +70,7 @@ class Model:
         )
         order = list({documents[index].html: index for index in order}.values())  # a copy teaches nothing
         documents = [documents[index] for index in order]
-        documents = [visible_page(document) for document in documents] if visible else documents
+        documents = [visible_page(document) for document in documents]
         vocabulary = vocabulary_of(documents)
         wrapper = infer(documents, vocabulary, subtrees)
         candidates = survey(wrapper, vocabulary, documents)
@@ -83,7 +82,7 @@ class Model:
             spare = {"wrapper": wider.to_json(), "plans": [plan.to_json() for plan in plans]}
         plans = chosen(plans)
         wrapper = relaxed(wrapper, _keys(plans), constants, watched)
-        return cls(wrapper, vocabulary, plans, main_list, subtrees, list(reserved), visible=visible, spare=spare)
+        return cls(wrapper, vocabulary, plans, main_list, subtrees, list(reserved), spare=spare)
 
     def relearn(self, documents: Sequence[Document]) -> Model:
         """Generalise on these samples. Every field keeps its name and shape, and new ones come after them.
@@ -96,7 +95,7 @@ class Model:
         earlier = before if wider is self else [wider.read(document).data for document in documents]
         known = {one.name for one in wider.fields}
         reserved = wider.fields + [one for one in self.reserved if one.name not in known]
-        model = Model.learn(documents, subtrees=self.subtrees, earlier=earlier, reserved=reserved, visible=self.visible)
+        model = Model.learn(documents, subtrees=self.subtrees, earlier=earlier, reserved=reserved)
         for old in self.fields:
             _keep_children(old, next((plan for plan in model.plans if plan.field.name == old.name), None))
         after = [model.read(document).data for document in documents]

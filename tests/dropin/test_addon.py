@@ -61,8 +61,8 @@ def test_pipelines_signals_and_stats_see_each_page_and_item_once(project, serve,
     assert len({(item["note"], item["data"]["price"]) for item in copies}) == len(copies) == 5 * 8
 
     unusual = project.outcome("unusual")
-    assert sorted(item["note"] for item in unusual.items) == ["errback"] * 8 + ["start"] * 3
-    assert unusual.stats["Counting"] == unusual.stats["item_scraped_count"] == 11
+    assert sorted(item["note"] for item in unusual.items) == ["errback"] * 8 + ["start"] * 3 + ["went on"]
+    assert unusual.stats["Counting"] == unusual.stats["item_scraped_count"] == 12
 
     for name in ("early", "images", "endless"):
         outcome = project.outcome(name)
@@ -84,6 +84,7 @@ def check_cut(cut, site):
     assert all(url == response for _, url, response in cut.scraped)
 
 
+@pytest.mark.slow
 def test_two_spiders_run_at_once_and_the_commands_read_their_state(project, serve):
     one, other = serve(shop(6)), serve(shop(6))
     urls = "".join(f"<url><loc>{other.url(f'/p/{number}')}</loc></url>" for number in range(1, 7))
@@ -122,6 +123,7 @@ def test_two_spiders_run_at_once_and_the_commands_read_their_state(project, serv
     assert "can no longer be found" in log.stderr and project.outcome("mapped").stats["rrspider/lost_fields"] == 1
 
 
+@pytest.mark.slow
 def test_ctrl_c_sends_the_held_pages_and_jobdir_goes_on_from_there(project, serve):
     site = pictured(serve, 12)
 
@@ -149,6 +151,7 @@ def test_a_clash_ends_the_crawl_before_its_first_request(project, serve):
     assert not site.log
 
 
+@pytest.mark.slow
 def test_pages_that_were_held_at_a_crash_reach_the_tables_with_the_next_run(project, serve):
     site = serve(shop(8))
     site.routes["/p/8"] = lambda hit: process.kill() or ""

@@ -6,6 +6,7 @@ import pickle
 import pytest
 from scrapy import Request, Spider
 from scrapy.crawler import Crawler
+from scrapy.extensions.feedexport import ItemFilter
 from scrapy.http import HtmlResponse, Response
 from scrapy.settings import Settings
 
@@ -14,7 +15,7 @@ from rrspider.context.addon_mode import AddonMode
 from rrspider.errors import ArgumentError
 from rrspider.middlewares.pages import PageMiddleware
 from rrspider.pipelines import WrapperPipeline
-from rrspider.pipelines.item_adapter import Names
+from rrspider.pipelines.item_adapter import Names, page_class
 
 URL = "http://shop.example/"
 
@@ -32,7 +33,7 @@ def with_addon(**values):
 def test_the_addon_changes_only_the_way_of_items():
     before, after = Settings().copy_to_dict(), with_addon().copy_to_dict()
     changed = {name for name in after if not name.startswith("RRSPIDER_") and after[name] != before[name]}
-    assert changed == {"ITEM_PROCESSOR", "ITEM_PIPELINES_BASE", "SPIDER_MIDDLEWARES_BASE"}
+    assert changed == {"ITEM_PROCESSOR", "ITEM_PIPELINES", "SPIDER_MIDDLEWARES"}
 
 
 @pytest.mark.parametrize("key", ["rrspider.pipelines.WrapperPipeline", WrapperPipeline, OwnPipeline])
@@ -72,3 +73,9 @@ def test_a_page_can_be_copied_and_can_travel_in_a_request_under_jobdir():
         assert type(twin) is Page and twin == page
     assert copy.deepcopy(page)["tags"] is not page["tags"]
     assert Page.from_response(Response(URL, body=b"%PDF-"))["html"] == b"%PDF-"
+
+
+@pytest.mark.parametrize("classes", [None, [Page], ["rrspider.Page"]])
+def test_a_page_gives_plain_dicts_unless_a_feed_asks_for_pages(classes):
+    made = page_class(Settings({"FEEDS": {"a.jsonl": {"item_classes": classes}}}))(url=URL)
+    assert ItemFilter({"item_classes": classes}).accepts(made) and (type(made) is dict) == (classes is None)

@@ -2,11 +2,15 @@
 
 from collections import Counter
 
+import scrapy
+
 from rrspider.demo import Shop
 from rrspider.demo.shop import JUNK
 from tests.harness.foreign.project import ALONE, job, pipelines
 from tests.harness.foreign.spiders import CLASSES
 from tests.harness.pages import listing, name_of, product, shop
+
+ACTIVE_SIZE = "RESPONSE_MAX_ACTIVE_SIZE" if scrapy.version_info >= (2, 20) else "SCRAPER_SLOT_MAX_ACTIVE_SIZE"
 
 
 def test_items_of_every_class_gain_template_and_data(project, serve):
@@ -65,7 +69,7 @@ def check_odd_items(odd, url, log):
 def test_no_limit_and_no_ending_makes_it_hang_or_lose_an_item(project, serve):
     site = serve(shop(24))
     chain = serve({f"/p/{number}": product(number, [f"/p/{number + 1}"] * (number < 5)) for number in range(1, 6)})
-    tight = {"CONCURRENT_REQUESTS": 1, "CONCURRENT_ITEMS": 1, "SCRAPER_SLOT_MAX_ACTIVE_SIZE": 1}
+    tight = {"CONCURRENT_REQUESTS": 1, "CONCURRENT_ITEMS": 1, ACTIVE_SIZE: 1}
     counted = pipelines(Counting=100, Ours=300)
     jobs = {
         "tight": job("plain", site.url(), counted, tight),

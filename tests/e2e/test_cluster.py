@@ -147,6 +147,7 @@ def test_max_pages_holds_across_workers_and_links_cross_between_them(serve, craw
     assert len(set(shared.urls())) == len(shared.urls()) == sum(len(site.paths()) for site in sites) == 50
 
 
+@pytest.mark.slow
 def test_a_killed_workers_host_passes_on_with_its_names_and_its_held_pages(serve, shell, crawl):
     site = serve(shop(50))
     for number in range(31, 51):  # by itself, the second worker would name this field otherwise
@@ -170,6 +171,7 @@ def test_a_killed_workers_host_passes_on_with_its_names_and_its_held_pages(serve
     assert "finished it already" in shared.finish("a") and len(site.log) == asked
 
 
+@pytest.mark.slow
 def test_a_stalled_worker_does_nothing_when_it_wakes_until_it_gets_hosts_again(serve, shell, crawl):
     site = serve(shop(12))
     first, last = Gate([site], "/p/5"), Gate([site], "/p/12")
@@ -194,6 +196,7 @@ def test_a_stalled_worker_does_nothing_when_it_wakes_until_it_gets_hosts_again(s
         assert "/product" not in shell.run("show", "-s", "RRSPIDER_STATE=a").stdout
 
 
+@pytest.mark.slow
 def test_a_restart_of_redis_loses_nothing_and_its_password_is_nowhere(serve, shell, crawl, tmp_path_factory):
     server = RedisServer(tmp_path_factory.mktemp("aof"), password="open-sesame")
     try:
@@ -228,6 +231,7 @@ def test_ctrl_c_ends_the_wait_for_redis(serve, shell, crawl, tmp_path_factory):
     assert "cannot reach Redis" in line and "the same command resumes" in line
 
 
+@pytest.mark.slow
 def test_crawl_delay_and_retry_after_hold_when_a_worker_leaves(serve, crawl):
     slow, tired = serve(shop(3)), serve(shop(1))
     slow.routes["/robots.txt"] = Reply("User-agent: *\nCrawl-delay: 1.5", type="text/plain")
@@ -262,6 +266,7 @@ def test_a_finished_crawl_starts_anew_with_the_names_of_a_crawl_before_it(serve,
     assert "part of a shared crawl" in line
 
 
+@pytest.mark.slow
 def test_a_page_that_a_users_pipeline_drops_does_not_keep_the_crawl_from_ending(serve, shell, crawl):
     (shell.folder / "picky.py").write_text(
         "from scrapy.exceptions import DropItem\n"

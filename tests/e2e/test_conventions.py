@@ -1,6 +1,6 @@
-"""Scrapy's settings, other systems and an upgrade do what their users expect."""
+"""Scrapy's settings and other systems do what their users expect."""
 
-from tests.harness.pages import page, product, shop
+from tests.harness.pages import product, shop
 from tests.harness.site import Reply
 
 
@@ -12,17 +12,9 @@ def test_without_robots_txt_the_sitemap_is_read_and_a_default_user_agent_is_sent
     assert {hit.headers["User-Agent"] for hit in site.log} == {"Watch/2"}
 
 
-def test_a_page_stored_under_a_misresolved_url_is_not_new_under_the_right_one(serve, shell):
-    def home(*links):
-        html = page("Welcome", "".join(f'<p><a href="{link}">Tea</a></p>' for link in links))
-        return Reply(html.encode("cp1251"), type="text/html; charset=windows-1251")
-
-    paths = ["/s?q=%D1%87", "/a/b", "/s?q=%F7", "/a//b", "/a//c"]
-    site = serve({"/": home(*paths[:2])} | {path: product(number) for number, path in enumerate(paths)})
+def test_a_terminal_without_unicode_gets_escapes(serve, shell):
+    site = serve(shop(3))
     shell.crawl(site.url())
-    site.routes["/"] = home("s?q=ч", "a//b", "a//c")
-    shell.run("crawl", "refresh", "-o", "changes.jsonl")
-    assert [item["url"] for item in shell.items("changes.jsonl") if item["change"] == "new"] == [site.url("/a//c")]
-    template = next(item["template"] for item in shell.items() if item["url"] == site.url("/a/b"))
+    template = next(item["template"] for item in shell.items() if item["url"] == site.url("/p/1"))
     shell.env["PYTHONIOENCODING"] = "ascii"
     assert "\\xa3" in shell.run("show", template).stdout

@@ -256,6 +256,7 @@ def test_a_second_crawl_retires_what_is_gone_and_counts_what_it_left(serve, shel
     assert paths == ["/", "/old", "/p/1", "/p/4", "/p/5", "/p/6", "/q/2"]
 
 
+@pytest.mark.slow
 def test_a_refresh_fetches_what_an_outage_or_a_block_kept_from_the_crawl(serve, shell):
     whole = pages.shop(15, ["/missing"])
     routes = whole | {f"/p/{number}": Reply(status=503) for number in range(3, 16)} | {"/p/2": Reply(status=403)}

@@ -60,6 +60,7 @@ def test_every_change_is_told_once_whichever_worker_comes_next(crawled):
     assert refresh(crawled, "b") == [(crawled.sites[0].url("/p/40"), "changed")]
 
 
+@pytest.mark.slow
 def test_the_changes_of_a_killed_worker_are_told_by_the_other(crawled):
     due, gate = edit(crawled.sites), Gate(crawled.sites, "/p/2")
     seen = [len(site.log) for site in crawled.sites]

@@ -2,12 +2,22 @@
 
 import json
 import os
+import re
 import subprocess
 import sys
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
-SECONDS = 180  # only so that a hang ends
+SECONDS = 90  # only so that a hang ends
+# One test asks for another reactor on purpose.
+_DEPRECATION = re.compile(
+    r"ScrapyDeprecationWarning(?!: Using a Twisted reactor)|rrspider/\S+\.py:\d+: \w*(?:Deprecation|Runtime|Future)Warning"
+)
+
+
+def assert_clean(log):
+    """Fail on a traceback, and on a deprecation that Scrapy or our own code warns of."""
+    assert "Traceback" not in log and not _DEPRECATION.search(log), log
 
 
 class Shell:
@@ -15,6 +25,7 @@ class Shell:
         self.folder = folder
         self.env = {name: value for name, value in os.environ.items() if not _steers_a_crawl(name)}
         self.env["PYTHONPATH"] = str(ROOT)
+        self.env["PYTHONWARNINGS"] = "default::DeprecationWarning"
 
     def start(self, *words, **options):
         command = [sys.executable, "-m", "rrspider", *map(str, words)]
@@ -22,7 +33,7 @@ class Shell:
         return subprocess.Popen(command, cwd=self.folder, env=self.env, **pipes | options)
 
     def run(self, *words, status=0, **options):
-        """The finished process. It must end with this status, and without a traceback."""
+        """The finished process. It must end with this status, and without a traceback or a warning of ours."""
         process = self.start(*words, **options)
         return self.finish(process, status)
 
@@ -32,7 +43,7 @@ class Shell:
         finally:
             process.kill()
         assert process.returncode == status, err
-        assert "Traceback" not in err, err
+        assert_clean(err)
         return subprocess.CompletedProcess(process.args, process.returncode, out, err)
 
     def crawl(self, seeds, *, settings=None, out="items.jsonl", status=0, **arguments):

@@ -5,9 +5,10 @@ import os
 import signal
 import subprocess
 import sys
+import warnings
 from importlib import import_module
 
-from tests.harness.commands import ROOT, SECONDS, Shell
+from tests.harness.commands import ROOT, SECONDS, Shell, assert_clean
 
 AT_START = ("PYTHON", "LC_", "LANG", "SSL_", "TZ")  # variables that an interpreter reads only once
 PRELOADED = (
@@ -52,7 +53,7 @@ class ForkedShell(Shell):
             return super().run(*words, status=status, **options)
         code, out, err = self._forker.run(self.folder, self.env, words)
         assert code in (status if isinstance(status, tuple) else (status,)), f"status {code}\n{err}"
-        assert "Traceback" not in err, err
+        assert_clean(err)
         return subprocess.CompletedProcess(words, code, out, err)
 
 
@@ -61,13 +62,15 @@ def _preload():
     from scrapy.utils.misc import load_object
 
     from rrspider.junk.model import Counts
+    from rrspider.spiders.components import add_components
 
     for name in PRELOADED:
         import_module(name)
     settings = Settings()
     settings.setmodule("rrspider.settings")
+    add_components(settings)
     for name in ("DOWNLOADER_MIDDLEWARES", "SPIDER_MIDDLEWARES", "EXTENSIONS"):
-        for path, order in settings.getwithbase(name).items():
+        for path, order in settings.get_component_priority_dict_with_base(name).items():
             if order is not None:
                 load_object(path)
     shipped = Counts.shipped()
@@ -85,6 +88,7 @@ def _command(folder, env, words, streams):
         os.dup2(os.open(path, os.O_WRONLY | os.O_CREAT | os.O_TRUNC), number)
     sys.path[0] = folder
     signal.alarm(SECONDS)
+    warnings.simplefilter("default", DeprecationWarning)
     try:
         main(words)
     except SystemExit as end:

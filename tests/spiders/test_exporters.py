@@ -6,7 +6,7 @@ from xml.etree import ElementTree
 
 import pytest
 
-from rrspider.spiders.exporters import FlatCsvExporter, JsonExporter, JsonLinesExporter, XmlExporter
+from rrspider.spiders.feeds.exporters import FlatCsvExporter, JsonExporter, JsonLinesExporter, XmlExporter
 
 
 def export(items, kind=FlatCsvExporter, **options):

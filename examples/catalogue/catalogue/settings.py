@@ -4,9 +4,10 @@ ROBOTSTXT_OBEY = True
 AUTOTHROTTLE_ENABLED = True
 AUTOTHROTTLE_START_DELAY = 0.1
 FEED_EXPORT_ENCODING = "utf-8"
+FEED_MODE = "append"
 
 ADDONS = {"rrspider.Addon": 500}
 RRSPIDER_FIELDS = ["title", "price"]  # without this, `data` has all that is found
 
-# rrspider's pipeline stands at 300, so this one gets items with `data`.
+# rrspider's pipeline stands just before 300, so this one gets items with `data`.
 ITEM_PIPELINES = {"catalogue.pipelines.RequirePrice": 400}

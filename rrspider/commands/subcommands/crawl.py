@@ -12,7 +12,6 @@ from typing import Any
 from scrapy.commands import crawl
 from scrapy.crawler import Crawler
 
-from rrspider._compat import create_crawler
 from rrspider.commands.base import OneLineCommand, refuse
 from rrspider.errors import FAILED, ArgumentError
 
@@ -58,7 +57,7 @@ class Command(OneLineCommand, crawl.Command):
     def _crawl(self, name: str, arguments: dict[str, str]) -> None:
         process = self.crawler_process
         assert process is not None
-        crawler = create_crawler(self, name)
+        crawler = process.create_crawler(name)
         errors: list[BaseException | None] = []
         work: Any = process.crawl(crawler, **arguments)
         if isinstance(work, asyncio.Future):

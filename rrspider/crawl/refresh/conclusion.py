@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from functools import partial
 
 from rrspider.crawl.refresh.baselines import Baselines
+from rrspider.crawl.refresh.catch_up import CatchUp
 from rrspider.crawl.refresh.changes import SiteChanges
 from rrspider.crawl.refresh.item_fields import item_fields
 from rrspider.crawl.refresh.new_urls import NewUrls
@@ -17,6 +18,7 @@ from rrspider.crawl.refresh.volatile_fields import VolatileFields
 from rrspider.extraction import Options
 from rrspider.extraction.fixes import Fixes
 from rrspider.extraction.template import Template
+from rrspider.parsing.urls import key_of
 from rrspider.state import State
 from rrspider.terminal import counted
 from rrspider.wrapper import Field
@@ -43,7 +45,7 @@ class Conclusion:
 
         :param complete: whether all its pages were asked for, and the absent ones checked.
         """
-        record = self.state.site_stats[site]
+        record, catch_up = self.state.site_stats[site], CatchUp(self.state.db)
         if complete and (rejected := self.new_urls.review(site)):
             record.remark(f"Not stored: {counted(rejected, 'new page')} that may only stand in for others.")
         seen_at = 0.0 if self.options.records and self.frontier.owes(site) else self.visits.oldest_list(site)
@@ -52,8 +54,11 @@ class Conclusion:
             site, self.state, fields_of, self.volatile_fields, math.inf if seen_at is None else seen_at
         )
         for change in changes.changes(complete=complete):
-            if not self._fixes.drops(change["template"]):
+            is_backlog = change["change"] == "new" and catch_up.is_backlog(key_of(change["url"]))
+            if not is_backlog and not self._fixes.drops(change["template"]):
                 self.outbox.add(change)
+        if complete:
+            catch_up.close(site)
         for remark in changes.remarks():
             record.remark(remark)
 

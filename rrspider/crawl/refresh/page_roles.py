@@ -42,7 +42,7 @@ class PageRoles:
             return None
         if role := self._templates(row.site).get(row.template):
             return row, Role(role)
-        try:  # its template is `other`, or was stored without a role
+        try:  # its template is `other` or `document`
             document = StoredPage.of(row, self._state).document(Reader())
         except Unreadable:
             return row, Role.THING

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from rrspider.crawl.refresh.baselines import Baseline, Baselines, Copy, EarlierCopies, Item, RecordIndex
+from rrspider.crawl.refresh.catch_up import CatchUp, Outdated
 from rrspider.crawl.refresh.diff import Comparison
 from rrspider.crawl.refresh.visits import Visits
 from rrspider.crawl.refresh.volatile_fields import VolatileFields
@@ -38,6 +39,7 @@ class Tracker:
         self.earlier = EarlierCopies(self.state.db)
         self._baselines = Baselines(self.state.db)
         self._index = RecordIndex(self.state.db)
+        self._catch_up = CatchUp(self.state.db)
 
     def index(self, since: int, site: str | None = None) -> None:
         """Note where each record is, on the pages of run `since` and later."""
@@ -86,6 +88,8 @@ class Tracker:
         if document is not None and (row.template, row.layout) != (now.template, now.layout):
             text = document.body.text()
             old = {key: _with_shown(item, new.get(key, item), text) for key, item in old.items()}
+        if self._catch_up.outdated(row.id) == Outdated.EXTENDED:
+            old = self._catch_up.completed(old, new, id_of(row.key))
         items_on = lru_cache(CACHED_PAGES)(self._items_on)
         for key in new.keys() - old.keys():
             self._open_for_new(row, new[key], items_on)

@@ -11,9 +11,9 @@ from typing import Any, NamedTuple
 from rrspider.errors import ArgumentError, UserError
 from rrspider.extraction.fixes.rule import WHOLE, Rule, check_name, nearest
 
-VERSION = 2  # a file stays at 1 until it gets a wildcard, `keep` or `records`, which version 1 would misread
+VERSION = 2
 _EXAMPLE = "# example: "  # such a comment is ours, and goes with the rule that it explains
-_NEW_FILE = "# Corrections to what rrspider finds. `rrspider fix` writes them, and so may you.\nversion = 1\n"
+_NEW_FILE = "# Corrections to what rrspider finds. `rrspider fix` writes them, and so may you.\n"
 
 
 class Change(NamedTuple):
@@ -59,15 +59,10 @@ def edited(text: str, changes: Iterable[Change]) -> str:
     import tomlkit
 
     content = tomlkit.parse(text or _NEW_FILE)
+    content["version"] = VERSION
     for change in changes:
         _set(content.setdefault(change.template, tomlkit.table()), change.path, change.rule, change.comment)
-        if change.rule.entry and _needs_version_2(change):
-            content["version"] = 2
     return tomlkit.dumps(content)
-
-
-def _needs_version_2(change: Change) -> bool:
-    return "*" in change.template or change.path == WHOLE or change.rule.keep or change.rule.records
 
 
 def _set(table: MutableMapping[str, Any], field: str, rule: Rule, comment: str | None) -> None:

@@ -18,6 +18,7 @@ from rrspider.parsing.urls.shapes import split_url
 from rrspider.parsing.words import split_words
 from rrspider.wrapper import Reading
 
+ROLE_SAMPLES = 5  # pages that are read to tell a template's role
 MIN_INPUTS = 3  # fewer are a search box, a newsletter's or "add to basket"
 MAX_FORM_TEXT = 300  # characters beside a form that is all that its page is for
 MIN_RECORDS = 3

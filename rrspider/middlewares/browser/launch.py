@@ -1,4 +1,4 @@
-"""What `-a render` needs, and how Chromium is started. This module imports nothing of Playwright."""
+"""What `-a render` needs, and how Chromium is started. It can be imported without Playwright."""
 
 from __future__ import annotations
 
@@ -10,6 +10,7 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from scrapy.settings import Settings
+from scrapy.utils.misc import load_object
 
 from rrspider.errors import ArgumentError
 
@@ -55,11 +56,11 @@ def enable_rendering(settings: Settings) -> None:
     }
     settings.set("PLAYWRIGHT_LAUNCH_OPTIONS", options, "cmdline")
     settings.set("PLAYWRIGHT_MAX_PAGES_PER_CONTEXT", TABS, "default")
-    settings["DOWNLOADER_MIDDLEWARES_BASE"][RENDERER] = RENDERER_PLACE
+    settings.setdefault_in_component_priority_dict("DOWNLOADER_MIDDLEWARES", load_object(RENDERER), RENDERER_PLACE)
 
 
 def _check(settings: Settings) -> None:
-    if find_spec("scrapy_playwright") is None:
+    if find_spec("playwright") is None:
         raise ArgumentError('render needs the extra "browser": run pip install ".[browser]" in rrspider\'s folder')
     if sys.platform == "win32":
         raise ArgumentError("render does not work on Windows: use WSL")

@@ -7,17 +7,17 @@ import logging
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 from html import escape
-from typing import Any, Self, cast
+from typing import Self, cast
 
-from playwright.async_api import Error, Page
+from playwright.async_api import Error
 from scrapy import Request, signals
 from scrapy.crawler import Crawler
 from scrapy.http import Response
-from scrapy_playwright.handler import ScrapyPlaywrightDownloadHandler
 
+from rrspider._compat import has_open_spider
 from rrspider.context import crawl_settings
-from rrspider.context.responses import FETCH, NOT_A_PAGE
-from rrspider.crawl.runs import follows_pagers
+from rrspider.context.responses import EXTENDED, FETCH, NOT_A_PAGE
+from rrspider.middlewares.browser.chromium import Chromium
 from rrspider.middlewares.browser.cookies import cookies_for
 from rrspider.middlewares.browser.paging import BrowserPager
 from rrspider.middlewares.browser.request_proxy import Answer, RequestProxy
@@ -54,7 +54,7 @@ class Renderer:
         self._tabs = asyncio.Semaphore(max(crawler.settings.getint("PLAYWRIGHT_MAX_PAGES_PER_CONTEXT"), 1))
         self._has_started = False
         self._request_proxy = RequestProxy(spider)
-        self._playwright = ScrapyPlaywrightDownloadHandler.from_crawler(crawler)
+        self._chromium = Chromium(crawler.settings.getdict("PLAYWRIGHT_LAUNCH_OPTIONS"))
         crawler.signals.connect(self._stopped, signals.engine_stopped)
 
     @classmethod
@@ -70,6 +70,8 @@ class Renderer:
             async with self.opened(visit, request):
                 if (html := await visit.html()) is not None:
                     drawn = await self._with_all_loads(visit, request, with_html(request, response, html))
+                    if visit.has_frames:
+                        request.meta[EXTENDED] = True
         except BrowserFailed as cause:
             if self._has_started and visit.moved_to is None:
                 self._remark(request, f"Some pages failed in the browser, and were read as plain HTML: {cause}.")
@@ -88,25 +90,15 @@ class Renderer:
     def visit_for(self, request: Request, response: Response, document: Document) -> Visit:
         headers = Answer.of(response).headers | {"content-type": HTML}
         plain_page = Answer(200, headers, document.memo.get(SHELL_HTML, document.html).encode("utf-8", "replace"))
-        visit = Visit(request, plain_page, self._request_proxy, self._seconds)
-        visit.reads_frames = follows_pagers(self._context.state)
-        return visit
+        return Visit(request, plain_page, self._request_proxy, self._seconds)
 
     @asynccontextmanager
     async def opened(self, visit: Visit, request: Request) -> AsyncIterator[None]:
         """Give the visit a tab for the length of the block. Raises `BrowserFailed`."""
-
-        async def prepare(tab: Page, _: Request) -> None:
-            self._has_started = True
-            await visit.prepare(tab)
-            await tab.add_init_script(_NO_PEERS)
-            with suppress(Error):  # Chromium is stricter about cookies than Scrapy
-                await tab.context.add_cookies(cookies_for(request))
-
         async with self._tabs:
             try:
                 async with asyncio.timeout(None) as visit.limit:
-                    await self._playwright.download_request(Request(request.url, meta=self._meta(request, prepare)))
+                    await self._open(visit, request)
                     yield
             except (Error, TimeoutError) as problem:
                 cause = plain(str(problem).partition("\n")[0]) or "its scripts did not end (RRSPIDER_RENDER_SECONDS)"
@@ -127,7 +119,7 @@ class Renderer:
     async def _with_all_loads(self, visit: Visit, request: Request, drawn: Response) -> Response:
         """Return the drawn page with the rest of its list. Raises `Failed`."""
         document = html_of(self._spider, drawn)
-        if document is None or not follows_pagers(self._context.state) or request.meta.get(PAGED):
+        if document is None or request.meta.get(PAGED):
             return drawn
         if gate_of(document) or links_to_next_page(document):
             return drawn
@@ -143,22 +135,22 @@ class Renderer:
             html = html.replace("</head>", f'<link rel="next" href="{escape(visit.moved_to)}"></head>', 1)
         return drawn if html == first else with_html(request, drawn, html)
 
-    def _meta(self, request: Request, prepare: object) -> dict[str, Any]:
-        """Each login has a browser context of its own, so that no other site's script can use its cookies."""
+    async def _open(self, visit: Visit, request: Request) -> None:
+        """Load the page in a new tab. Each login has a browser context of its own, out of other sites' reach."""
         session = request.meta.get(SESSION)
-        return {
-            "playwright": True,
-            "playwright_include_page": True,
-            "playwright_page_init_callback": prepare,
-            "playwright_page_goto_kwargs": {"wait_until": "commit", "timeout": 0},
-            "playwright_context": f"login of {session.sites[0]}" if session else "default",
-            "playwright_context_kwargs": {
-                "user_agent": crawl_settings.user_agent(self._crawler.settings),
-                "service_workers": "block",
-                "accept_downloads": False,
-                "storage_state": {"cookies": [], "origins": session.origins} if session and session.origins else None,
-            },
+        options = {
+            "user_agent": crawl_settings.user_agent(self._crawler.settings),
+            "service_workers": "block",
+            "accept_downloads": False,
+            "storage_state": {"cookies": [], "origins": session.origins} if session and session.origins else None,
         }
+        tab = await self._chromium.new_tab(f"login of {session.sites[0]}" if session else "default", options)
+        self._has_started = True
+        await visit.prepare(tab)
+        await tab.add_init_script(_NO_PEERS)
+        with suppress(Error):  # Chromium is stricter about cookies than we are
+            await tab.context.add_cookies(cookies_for(request))
+        await tab.goto(request.url, wait_until="commit", timeout=0)
 
     def _skip(self, request: Request, reason: str, url: str) -> None:
         with self._context.checkpoints.writing():
@@ -169,6 +161,6 @@ class Renderer:
             self._context.state.site_stats[site_of(request.url)].remark(sentence)
 
     async def _stopped(self) -> None:
-        while self._crawler.engine.spider is not None:  # after a Ctrl-C during the close, tabs are still open
+        while has_open_spider(self._crawler):  # after a Ctrl-C during the close, tabs are still open
             await asyncio.sleep(0.02)
-        await self._playwright.close()
+        await self._chromium.close()

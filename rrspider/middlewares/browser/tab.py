@@ -44,7 +44,7 @@ class Visit:
         self.refusals: dict[str, str] = {}  # a URL for each reason
         self.requests = 0  # of the current load
         self.failure: str | None = None  # of one of those to the page's own domain
-        self.reads_frames = True
+        self.has_frames = False  # whether one was loaded
         self.limit: asyncio.Timeout | None = None  # ends a tab that no longer answers
         self._request = request
         self._document: Answer | None = document
@@ -82,7 +82,7 @@ class Visit:
             await asyncio.sleep(LOOK_SECONDS)
         if self.moved_to is not None or not self.tab.url.startswith("http"):
             return None
-        return await flat_html(self.tab.main_frame) if self.reads_frames else await self.tab.content()
+        return await flat_html(self.tab.main_frame)
 
     async def wait_for_change(self, patience: float) -> bool:
         """Return True once the page has changed and is quiet; False if it is idle for `patience` seconds."""
@@ -136,7 +136,8 @@ class Visit:
             return document
         asked = route.request
         if asked.frame.parent_frame is not None:
-            is_read = self.reads_frames and asked.method == "GET" and site_of(asked.url) == site_of(self._request.url)
+            is_read = asked.method == "GET" and site_of(asked.url) == site_of(self._request.url)
+            self.has_frames |= is_read
             return (await self._fetch(route) if is_read else None) or STAY
         if asked.method != "GET":
             self.posted = ProxiedRequest(asked.url, asked.method, asked.headers, asked.post_data_buffer or b"")

@@ -1,6 +1,7 @@
 """Logs in, and keeps the login alive. Only a crawl with `login` or `cookies` loads the modules of this package."""
 
 from scrapy.settings import Settings
+from scrapy.utils.misc import load_object
 
 from rrspider.errors import ArgumentError
 
@@ -13,4 +14,4 @@ def enable_logins(settings: Settings) -> None:
     """Raises `ArgumentError`."""
     if not settings.getbool("COOKIES_ENABLED"):
         raise ArgumentError("login and cookies need COOKIES_ENABLED")
-    settings["DOWNLOADER_MIDDLEWARES_BASE"][MIDDLEWARE] = PLACE
+    settings.setdefault_in_component_priority_dict("DOWNLOADER_MIDDLEWARES", load_object(MIDDLEWARE), PLACE)

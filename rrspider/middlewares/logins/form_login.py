@@ -4,9 +4,8 @@ from __future__ import annotations
 
 from scrapy import Request
 from scrapy.http import Response
-from scrapy.http.cookies import CookieJar
 
-from rrspider.middlewares.cookies import JAR
+from rrspider.middlewares.cookies import JAR, Jar
 from rrspider.middlewares.download_errors import Failed
 from rrspider.middlewares.guard import VOUCHED
 from rrspider.middlewares.logins.session import LoginFailed, Session
@@ -29,7 +28,7 @@ class NeedsScript(LoginFailed):
 class FormLogin:
     """One attempt. The password is sent once, so that a wrong one does not lock the account."""
 
-    def __init__(self, spider: CrawlingSpider, session: Session, page: Request, jar: CookieJar) -> None:
+    def __init__(self, spider: CrawlingSpider, session: Session, page: Request, jar: Jar) -> None:
         assert session.login.url
         self.spider = spider
         self.session = session

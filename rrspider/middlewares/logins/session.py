@@ -6,18 +6,17 @@ import html
 import re
 import time
 from dataclasses import dataclass, field
-from http.cookiejar import Cookie, DefaultCookiePolicy
+from http.cookiejar import Cookie
 from typing import Any
 from urllib.parse import quote, quote_plus
 
-from scrapy.http.cookies import CookieJar
 from twisted.internet.defer import DeferredLock
 
 from rrspider.crawl.logins.arguments import part_for
 from rrspider.crawl.logins.cookie_files import SavedCookie, read_cookie_file
 from rrspider.crawl.logins.login import Login
 from rrspider.errors import ArgumentError
-from rrspider.middlewares.cookies import LOCAL
+from rrspider.middlewares.cookies import LOCAL, Jar
 from rrspider.parsing.urls import site_of
 from rrspider.parsing.urls.addresses import address_in, is_loopback
 from rrspider.parsing.urls.scope import domain_of
@@ -39,7 +38,7 @@ class Session:
     sites: list[str]  # of its seeds
     user: str
     password: str
-    jar: CookieJar | None = None  # each login gets a new one, so a late answer to an older one spoils nothing
+    jar: Jar | None = None  # each login gets a new one, so a late answer to an older one spoils nothing
     origins: list[Any] = field(default_factory=list)  # local storage, for the browser
     failure: str | None = None  # why its sites were given up
     lock: DeferredLock = field(default_factory=DeferredLock)
@@ -53,9 +52,9 @@ class Session:
     def covers(self, url: str) -> bool:
         return domain_of(site_of(url)) in map(domain_of, self.sites)
 
-    def new_jar(self) -> CookieJar:
+    def new_jar(self) -> Jar:
         """Return a jar with what the cookies file has for this login, read anew. Raises `LoginFailed`."""
-        jar = CookieJar(DefaultCookiePolicy(strict_ns_domain=DefaultCookiePolicy.DomainStrictNonDomain))
+        jar = Jar()
         if self.login.cookies:
             try:
                 saved, self.origins = part_for(read_cookie_file(self.login.cookies), self.sites[0])

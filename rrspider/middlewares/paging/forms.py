@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from functools import cached_property
 from typing import TYPE_CHECKING, Self, cast
 
 from scrapy import Request
@@ -11,7 +10,6 @@ from scrapy.http import HtmlResponse, Response
 
 from rrspider.context.responses import FETCH, NOT_A_PAGE
 from rrspider.crawl import failures
-from rrspider.crawl.runs import follows_pagers
 from rrspider.middlewares.cookies import JAR
 from rrspider.middlewares.download_errors import Failed, of_response
 from rrspider.middlewares.guard import VOUCHED
@@ -65,11 +63,7 @@ class FormPagerMiddleware:
 
     def _is_page(self, request: Request, response: Response) -> bool:
         is_html = response.status == 200 and isinstance(response, HtmlResponse)
-        return is_html and FETCH in request.meta and not request.meta.get(NOT_A_PAGE) and self._is_enabled
-
-    @cached_property
-    def _is_enabled(self) -> bool:
-        return follows_pagers(self._spider.context.state)
+        return is_html and FETCH in request.meta and not request.meta.get(NOT_A_PAGE)
 
     async def _load_all(self, loads: Loads, request: Request, first: Submission) -> bool:
         """Return whether the list was cut short, which is then reported."""

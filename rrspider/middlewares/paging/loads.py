@@ -8,7 +8,7 @@ from scrapy import Request
 from scrapy.http import HtmlResponse, Response
 
 from rrspider._compat import is_closing
-from rrspider.context.responses import FETCH
+from rrspider.context.responses import EXTENDED, FETCH
 from rrspider.crawl.failures import DownloadFailure
 from rrspider.middlewares.download_errors import Failed
 from rrspider.middlewares.side_requests import CrawlingSpider, take_turn
@@ -57,6 +57,7 @@ class Loads:
     def charge(self) -> None:
         """Count a load as a page."""
         self.count += 1
+        self._request.meta[EXTENDED] = True
         with self._spider.context.checkpoints.writing():
             self._spider.context.state.site_stats[self._site].pages += 1
             if not self._is_free:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable
 from functools import lru_cache
-from urllib.parse import quote, unquote, urljoin, urlsplit, urlunsplit
+from urllib.parse import quote, urljoin, urlsplit, urlunsplit
 
 from w3lib.url import safe_url_string
 
@@ -94,23 +94,6 @@ def with_query_encoded(href: str, encoding: str) -> str:
     path, mark, query = address.partition("?")
     query = _NOT_ASCII.sub(lambda found: quote(found[0], "", encoding, "xmlcharrefreplace"), query)
     return path + mark + query + hash_mark + fragment
-
-
-def as_in_first_release(url: str, encoding: str) -> str:
-    """Return the URL that version 0.1 may have made of the same link: no empty segments, and the query in UTF-8.
-
-    >>> as_in_first_release("http://a.example/a//b?q=%E9%26", "cp1252")
-    'http://a.example/a/b?q=%C3%A9%26'
-    """
-    address, mark, query = url.partition("?")
-    if encoding != "utf-8":
-        query = re.sub("[^&=+]+", lambda found: _in_utf_8(found[0], encoding), query)
-    return re.sub("(?<!:)//+", "/", address) + mark + query
-
-
-def _in_utf_8(part: str, encoding: str) -> str:
-    text = unquote(part, encoding)
-    return part if text.isascii() else quote(text)
 
 
 def _join(base: str, href: str) -> str:

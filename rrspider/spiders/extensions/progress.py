@@ -12,6 +12,7 @@ from scrapy.crawler import Crawler
 from scrapy.exceptions import NotConfigured
 from scrapy.utils.asyncio import create_looping_call
 
+from rrspider._compat import is_closing
 from rrspider.spiders.base import FrontierSpider
 
 REFRESH_SECONDS = 0.25
@@ -64,6 +65,6 @@ class Progress(logging.Filter):
             f"{spider.context.extractor.held:,} held to learn from",
             f"{stats.get_value('item_scraped_count', 0):,} items",
         ]
-        stopping = "" if self._crawler.engine.running else "  stopping..."
+        stopping = "  stopping..." if is_closing(self._crawler) else ""
         sys.stderr.write(f"{CLEAR_LINE}{'  '.join(parts)}{stopping}")
         sys.stderr.flush()

@@ -5,15 +5,18 @@ import subprocess
 import sys
 from types import SimpleNamespace
 
+import scrapy
+
 from tests.harness.commands import Shell
 
 HERE = "tests.harness.foreign"
 ALONE = {"ITEM_PIPELINES": {"rrspider.pipelines.WrapperPipeline": 300}}
 ADDON = {"ADDONS": {"rrspider.Addon": 500}}
+OVERWRITE = {"mode": "overwrite"} if scrapy.version_info >= (2, 20) else {"overwrite": True}
 SETTINGS = f"""
 SPIDER_MODULES = ["{HERE}.spiders"]
 EXTENSIONS = {{"{HERE}.components.Probe": 0}}
-FEEDS = {{"%(name)s.jsonl": {{"format": "jsonlines", "overwrite": True}}}}
+FEEDS = {{"%(name)s.jsonl": {{"format": "jsonlines", **{OVERWRITE}}}}}
 DOWNLOAD_DELAY = 0
 CONCURRENT_REQUESTS_PER_DOMAIN = 4
 TELNETCONSOLE_ENABLED = REMOTE_CONTROL_ENABLED = COOKIES_ENABLED = False

@@ -118,6 +118,10 @@ class Unusual(scrapy.Spider):
 
     def failed(self, failure):
         yield Page(url=self.url, html=self.html, note="errback")
+        yield scrapy.Request(f"{self.url}p/4")
+
+    def parse(self, response):
+        yield {"note": "went on"}
 
 
 class Endless(scrapy.Spider):

@@ -13,7 +13,7 @@ from tests.harness.pages import links, listing, name_of, page, product
 from tests.harness.resolver import PUBLIC
 from tests.harness.site import Reply, redirect
 
-pytest.importorskip("scrapy_playwright")
+pytest.importorskip("playwright")
 pytestmark = pytest.mark.skipif(not any(map(shutil.which, PROGRAMS)), reason="needs Chromium")
 
 STAND_IN = {"TWISTED_DNS_RESOLVER": "tests.harness.resolver.StandInResolver"}
@@ -82,6 +82,7 @@ def test_auto_draws_the_empty_shells_alone_and_a_refresh_sees_their_data_change(
     assert [change["diff"] for change in shell.items("changes.jsonl")] == [{"price": ["£12.50", "£9.00"]}]
 
 
+@pytest.mark.slow
 def test_scope_robots_txt_and_the_guard_hold_for_all_that_a_page_does(serve, shell):
     inside, elsewhere, site = serve(), serve(address=PUBLIC), serve(address=PUBLIC)
     peer = socket.socket(type=socket.SOCK_DGRAM)
@@ -159,6 +160,7 @@ def drawing(main, code):
     return page("Pots", f"<ul></ul>{main}<script>{CARDS}{code}</script>")
 
 
+@pytest.mark.slow
 def test_buttons_scrolls_shadow_roots_and_frames_give_each_record_once_behind_a_scripted_login(serve, shell):
     pages = {
         "/more": drawing(
@@ -205,6 +207,7 @@ def test_buttons_scrolls_shadow_roots_and_frames_give_each_record_once_behind_a_
     assert not {"/agreed", "/cart/add/1"} & set(site.paths()) and "the rest of a list" not in summary
 
 
+@pytest.mark.slow
 def test_workers_of_a_shared_crawl_and_refresh_draw_pages_too(serve, shell, redis):
     site = serve({"/": listing([1, 2, 3]), "/old.js": script(APP)})
     for number in (1, 2, 3):
