@@ -39,7 +39,6 @@ class Assembly:
 
     def __init__(self, find: Callable[[str], Target | None]) -> None:
         """`find` gives the stored page at a URL."""
-        self.kept_apart: set[str] = set()  # the templates that keep their tables
         self.merged: Mapping[str, int] = {}  # by template: pages whose values are in the rows of others
         self._find = find
         self._spool = Spool()
@@ -99,8 +98,7 @@ class Assembly:
             title += f": {'.'.join(lists)}" if lists else ""
             parent = named.get(path[:-1]) or of_template.get(plan.parents.get(template, ""))
             table = self._drafts[path].finish(named[path], title, of_template, parent=parent, raw=raw)
-            is_shortened = self._roles[template] and template not in self.kept_apart
-            short = short_name(template, lists, with_site=several_sites) if is_shortened else ""
+            short = short_name(template, lists, with_site=several_sites) if self._roles[template] else ""
             tables.append(replace(table, short_name=short))
         return tables
 
@@ -108,7 +106,7 @@ class Assembly:
         self._spool.close()
 
     def _add_things(self) -> Plan:
-        plan = plan_for(self._pages, lambda url: (target := self._find(url)) and target.template, self.kept_apart)
+        plan = plan_for(self._pages, lambda url: (target := self._find(url)) and target.template)
         self._plan, rows = plan, Rows(self._pages, plan, self._spool)
         for path, page, data, parent_id, position in rows:
             if path[1:]:

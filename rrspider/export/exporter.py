@@ -122,16 +122,17 @@ class Export:
         rereader = Rereader(state, self.options, self.limits, self.workers)
         stored_crawl = rereader.stored_crawl
         self.lost |= {each.name: lost for each in stored_crawl.templates() if (lost := stored_crawl.lost(each))}
-        assembly.kept_apart |= {each.name for each in stored_crawl.templates() if each.keeps_tables}
         last_seen = _LastSeen(stored_crawl, self.options.fields)
         for row, fixed in rereader.read(self.stock.pages(state, Verdict.KEPT)):
             self.tick()
+            template = stored_crawl.template(row.template or "")
+            role = None if template.keeps_tables else template.role
             if not isinstance(fixed, Fixed):
                 self.unreadable += 1
-                assembly.add(_source(row, "", stored_crawl.template(row.template or "").role), {})
+                assembly.add(_source(row, "", role), {})
                 continue
             extracted = stored_crawl.present(fixed)
-            page = _source(row, fixed.language, extracted.role)
+            page = _source(row, fixed.language, role)
             data = {**extracted.data, **last_seen.of(row, extracted.data)}
             if not self.options.fields:
                 assembly.add(page, data)

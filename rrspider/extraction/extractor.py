@@ -104,8 +104,7 @@ class Extractor:
 
     def flush(self) -> list[Extracted]:
         """Learn from what is held and return it all. This blocks."""
-        for site in [*self._active, *self._hold.sites()]:
-            self.hurry(site)
+        self.hurry_all()
         while self._advance(wait=True):
             pass
         self._emitter.judge_losses()
@@ -115,6 +114,10 @@ class Extractor:
         """End the holds of one site without blocking. Its pages come out of a later `poll`."""
         self._idle.add(site)
         self._active[site] = None
+
+    def hurry_all(self) -> None:
+        for site in [*self._active, *self._hold.sites()]:
+            self.hurry(site)
 
     def forget(self, site: str) -> None:
         """Drop what is known of a site that has no page held, so that it is loaded from the state again."""

@@ -57,7 +57,7 @@ class Template:
     dead: dict[str, str] = field(default_factory=dict)  # the selectors of fixes that no longer find anything, by path
     role: Role | None = None  # None for `other` and `document`
     utility: str | None = None  # the kind of its pages, if they are utility pages
-    keeps_tables: bool = False  # the export merges its tables with no other template's, and shortens no name
+    keeps_tables: bool = False  # each page and record is a row of its own tables, which the export merges with none
 
     @property
     def site(self) -> str:

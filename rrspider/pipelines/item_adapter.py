@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import logging
-from collections.abc import Mapping, MutableMapping
+from collections.abc import Callable, Mapping, MutableMapping
 from copy import copy
 from typing import Any, NamedTuple
 
@@ -16,6 +16,8 @@ from rrspider.errors import ArgumentError
 from rrspider.items import ExtractedPage, Page
 
 logger = logging.getLogger(__name__)
+
+PageClass = Callable[[Mapping[str, Any]], dict[str, Any]]
 
 
 class Names(NamedTuple):
@@ -44,7 +46,7 @@ def setting_for(role: str) -> str:
 
 
 class Adapter:
-    def __init__(self, names: Names, *, keep_html: bool, page_class: type[dict[str, Any]] = dict) -> None:
+    def __init__(self, names: Names, *, keep_html: bool, page_class: PageClass = dict) -> None:
         self._page_class = page_class
         self._names = names
         self._keep_html = keep_html
@@ -117,7 +119,7 @@ class Adapter:
         return False
 
 
-def page_class(settings: BaseSettings) -> type[dict[str, Any]]:
+def page_class(settings: BaseSettings) -> PageClass:
     """Return the class of the items that a `Page` gives."""
     named = (one for feed in settings.getdict("FEEDS").values() for one in feed.get("item_classes") or ())
     return ExtractedPage if Page in map(load_object, named) else dict

@@ -133,6 +133,10 @@ class PageProcessor:
             self._ours._flush()
 
     def _idle(self) -> None:
+        """Learn from the pages that are held, in the background: a wait would block the reactor."""
+        if self._hold.tickets and self._context.extractor.held:
+            self._context.extractor.hurry_all()
+            raise DontCloseSpider
         self._ours._flush()
         if self._busy:
             raise DontCloseSpider

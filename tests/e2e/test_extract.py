@@ -13,6 +13,7 @@ from rrspider.extraction.offline.sources import files_in, pages_in
 from rrspider.parsing.documents import Limits, Reader
 from rrspider.state import State
 from tests.harness import store
+from tests.harness.pages import product
 from tests.harness.store import SITE, details, listings, products
 
 
@@ -142,3 +143,13 @@ def test_a_saved_files_links_lead_to_where_it_came_from(tmp_path):
     (tmp_path / "a.html").write_text(f'<link rel="canonical" href="{SITE}/products/a"><h1>A</h1>')
     (saved,) = pages_in(files_in([tmp_path]), print, int)
     assert saved.page.document(Reader()).base == f"{SITE}/products/a"
+
+
+def test_saved_pages_come_back_from_their_warc_file(shell):
+    (shell.folder / "mill").mkdir()
+    for number in range(4):
+        (shell.folder / "mill" / f"{number}.html").write_text(product(number), "utf-8")
+    shell.run("extract", "mill", "-o", "items.jsonl")
+    shell.run("export", "pages.warc")
+    shell.run("extract", "pages.warc", "-o", "again.jsonl", "-s", "RRSPIDER_STATE=again")
+    assert shell.items("again.jsonl") == shell.items()

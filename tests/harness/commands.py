@@ -11,7 +11,8 @@ ROOT = Path(__file__).resolve().parents[2]
 SECONDS = 90  # only so that a hang ends
 # One test asks for another reactor on purpose.
 _DEPRECATION = re.compile(
-    r"ScrapyDeprecationWarning(?!: Using a Twisted reactor)|rrspider/\S+\.py:\d+: \w*(?:Deprecation|Runtime|Future)Warning"
+    r"ScrapyDeprecationWarning(?!: Using a Twisted reactor)"
+    r"|rrspider/\S+\.py:\d+: \w*(?:Deprecation|Runtime|Future)Warning"
 )
 
 

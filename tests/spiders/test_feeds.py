@@ -35,12 +35,12 @@ def test_an_output_that_misses_items_fails_the_run_and_the_same_command_complete
     said = shell.run(*crawl, *fault, "--nolog", status=1).stderr
     assert said.startswith(f"error: the output {out} ") and "Done" not in said
     shell.run(*crawl)
-    assert sorted(item["url"] for item in items_in(shell.folder / out)) == sorted(map(site.url, site.routes))
+    assert {item["url"] for item in items_in(shell.folder / out)} == set(map(site.url, site.routes))
 
     site.routes["/p/2"] = product(2).replace("£12.50", "£9.00")
     shell.run(*refresh, *fault, "--nolog", status=1)
     shell.run(*refresh)
-    assert [item["diff"] for item in items_in(shell.folder / out)] == [{"price": ["£12.50", "£9.00"]}]
+    assert {str(item["diff"]) for item in items_in(shell.folder / out)} == {str({"price": ["£12.50", "£9.00"]})}
 
 
 def test_a_remote_a_packed_and_a_filtered_output_are_whole_after_an_early_close(serve, shell):

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Container, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
 
@@ -39,11 +39,12 @@ class Plan:
     absorbed: set[str] = field(default_factory=set)  # their pages only hold records of their parents, and get no table
 
 
-def plan_for(pages: Pages, template_at: Callable[[str], str | None], kept_apart: Container[str]) -> Plan:
-    """Plan the tables of all templates but those `kept_apart`. `template_at` gives a stored page's template."""
+def plan_for(pages: Pages, template_at: Callable[[str], str | None]) -> Plan:
+    """`template_at` gives the template of the stored page at a URL."""
     plan, below = Plan(), dict[str, list[tuple[Page, Page]]]()
-    names = [name for name in pages.counts if pages.roles[name] != Role.UTILITY and name not in kept_apart]
-    names.sort(key=lambda name: (-pages.counts[name], name))
+    names = sorted(
+        (name for name in pages.counts if pages.roles[name] != Role.UTILITY), key=lambda n: (-pages.counts[n], n)
+    )
     for template in sorted(names, key=lambda name: next(pages.of(name)).source.url.rstrip("/").count("/")):
         if pairs := _with_parents(list(islice(pages.of(template), SAMPLE)), pages, plan):
             below[template] = pairs

@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterator, Sequence
 from datetime import datetime
 from pathlib import Path
 from typing import Any, BinaryIO, NamedTuple
+from urllib.parse import unquote
 
 from rrspider.errors import ArgumentError
 from rrspider.extraction.stored_page import StoredPage
@@ -132,7 +133,8 @@ def _archived(stream: BinaryIO, path: Path, skip: Skip, advance: Callable[[int],
 
 
 def _saved(record: Any, path: Path, skip: Skip) -> Saved | None:
-    url = resolve("", record.rec_headers.get_header("WARC-Target-URI", "").strip("<>"))
+    address = record.rec_headers.get_header("WARC-Target-URI", "").strip("<>")
+    url = address if address.startswith("file://") else resolve("", address)
     if record.rec_type not in ("response", "resource") or not url or url.endswith("/robots.txt"):
         return None
     source = record.http_headers or record.rec_headers
@@ -149,7 +151,8 @@ def _saved(record: Any, path: Path, skip: Skip) -> Saved | None:
     elif record.rec_headers.get_header("WARC-Truncated") or _is_cut_off(record):
         skip("cut off in its WARC file", url)
     else:
-        return Saved(StoredPage(url, body, headers.get("content-type")), site_of(url), _date(record, path), headers)
+        site = site_of(url) or _site_of_file(Path(unquote(url)), Path(unquote(url)).parent)
+        return Saved(StoredPage(url, body, headers.get("content-type")), site, _date(record, path), headers)
     return None
 
 
