@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from datetime import UTC, datetime
 from io import BytesIO
+from mimetypes import guess_type
 from pathlib import Path
 
 from warcio.statusandheaders import StatusAndHeaders
@@ -19,23 +20,29 @@ _OF_THE_TRANSFER = frozenset({"content-length", "content-encoding", "transfer-en
 
 
 def write(pages: Iterable[tuple[PageRow, bytes]], target: Path) -> int:
-    """A response record for each page and its body. Returns their number."""
+    """Write a record for each page, and return their number. A page from a file is a resource, and no response."""
     count = 0
     with replaced_file(target) as draft, draft.open("wb") as file:
         writer = WARCWriter(file, gzip=target.suffix.lower() == ".gz", warc_version="1.1")
         writer.write_record(writer.create_warcinfo_record(plain(target.name), {"software": f"rrspider/{__version__}"}))
         for page, body in pages:
+            is_file = page.url.startswith("file:")
             record = writer.create_warc_record(
                 plain(page.url),
-                "response",
+                "resource" if is_file else "response",
                 payload=BytesIO(body),
                 length=len(body),
-                http_headers=_headers(page, len(body)),
+                warc_content_type=_type_of(page) if is_file else "",
+                http_headers=None if is_file else _headers(page, len(body)),
                 warc_headers_dict={"WARC-Date": f"{datetime.fromtimestamp(page.fetched_at, UTC):%Y-%m-%dT%H:%M:%SZ}"},
             )
             writer.write_record(record)
             count += 1
     return count
+
+
+def _type_of(page: PageRow) -> str:
+    return plain(page.headers.get("content-type") or guess_type(page.url)[0] or "text/html")
 
 
 def _headers(page: PageRow, length: int) -> StatusAndHeaders:

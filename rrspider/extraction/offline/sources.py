@@ -134,7 +134,7 @@ def _archived(stream: BinaryIO, path: Path, skip: Skip, advance: Callable[[int],
 
 def _saved(record: Any, path: Path, skip: Skip) -> Saved | None:
     address = record.rec_headers.get_header("WARC-Target-URI", "").strip("<>")
-    url = address if address.startswith("file://") else resolve("", address)
+    url = address if address.startswith("file://") and record.rec_type == "resource" else resolve("", address)
     if record.rec_type not in ("response", "resource") or not url or url.endswith("/robots.txt"):
         return None
     source = record.http_headers or record.rec_headers
