@@ -16,6 +16,7 @@ from scrapy.utils.misc import load_object
 from rrspider._compat import feeds_named
 from rrspider.errors import ArgumentError, UserError
 from rrspider.export.atomic import replaced_file
+from rrspider.parsing.redaction import Redactor
 from rrspider.spiders.feeds.files import LINE_FORMATS, end_last_line, is_device, set_aside
 
 STDOUT = "stdout:"
@@ -26,6 +27,7 @@ class Outputs:
 
     def __init__(self, settings: Settings, append: list[str], overwrite: list[str]) -> None:
         """Check the outputs. Raises `ArgumentError`."""
+        self.redactor = Redactor(())
         self._settings = settings
         self._exporters: list[BaseItemExporter] = []
         if append and overwrite:
@@ -60,6 +62,7 @@ class Outputs:
             raise UserError(f"cannot write {', '.join(self._feeds)}: {problem.strerror or problem}") from None
 
     def write(self, item: dict[str, Any]) -> None:
+        item = self.redactor.data(item) if self.redactor else item
         for exporter in self._exporters:
             exporter.export_item(item)
 

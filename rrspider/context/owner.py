@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from rrspider.extraction import Extracted
+from rrspider.parsing.redaction import Redactor
 from rrspider.state.site_stats import SiteRecord
 
 Item = dict[str, Any]
@@ -14,6 +15,7 @@ class CrawlOwner:
     """Decides what a crawl may request and emit. It is one of our spiders, or the add-on in another project."""
 
     shares = False  # whether it is one worker of a shared crawl, which may lose its hosts at any moment
+    redactor = Redactor(())  # takes the keys in its seeds out of the items
 
     def outgoing(self, extracted: Extracted, page: int, items: list[Item]) -> list[Item]:
         """Return what a page's items become on their way out. A refresh turns them into changes."""

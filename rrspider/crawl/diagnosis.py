@@ -19,8 +19,6 @@ def problem_of(record: SiteRecord) -> str | None:
         return f"given up: {record.stopped}"
     if record.pages and record.shells >= MOST * record.pages:
         return NEEDS_SCRIPTS
-    if record.pages and record.logins >= MOST * record.pages:
-        return f"{Gate.LOGIN}: {ADVICE[Gate.LOGIN]}"
     for gate, advice in ADVICE.items():
         if record.skipped[gate] > record.templates.total():
             return f"{gate}: {advice}"

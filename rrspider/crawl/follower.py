@@ -11,7 +11,7 @@ from rrspider.crawl.frontier.traps import Traps
 from rrspider.crawl.logins.action_filter import ActionFilter
 from rrspider.crawl.options import CrawlOptions
 from rrspider.crawl.seeds import Seed
-from rrspider.parsing.documents import Document, links_of
+from rrspider.parsing.documents import Document
 from rrspider.parsing.urls import key_of, origin_of, resolve, site_of
 from rrspider.parsing.urls.scope import Scope, names_media
 from rrspider.state.site_stats import SiteStats
@@ -42,10 +42,10 @@ class Follower:
         self._seed_keys = {key_of(seed.url) for seed in seeds}
         self.guide = guide
         self.traps = traps
-        self.actions = ActionFilter(site_stats, seeds)
         self._max_url = max_url
         self._max_hops = max_hops
         self.scope = Scope(options.scope, {site_of(seed.url) for seed in seeds}, options.allow, options.deny)
+        self.actions = ActionFilter(site_stats, seeds, self.scope)
         self._leads: dict[tuple[str, int], Lead | None] = {}
 
     def sow(self, sites: Container[str] | None = None) -> None:
@@ -94,7 +94,7 @@ class Follower:
         doubtful = junk and not source.flags & SEED
         flags = (PRIVATE if private else 0) | (DOUBTFUL if doubtful else 0)
         dead_end = nofollow or (junk and source.flags & DOUBTFUL)
-        links = [] if dead_end else self.actions.harmless(links_of(document), document.url)
+        links = [] if dead_end else self.actions.harmless(document)
         links = [link for link in links if not link.nofollow]
         leads = self._admitted(dict.fromkeys(link.url for link in links), flags, source.site)
         if doubtful:
@@ -108,6 +108,7 @@ class Follower:
     def follow_url(self, entry: Entry, url: str, *, private: bool) -> None:
         """Queue a URL that the page names in its data, such as the next page of a JSON list."""
         if self._options.max_depth != 0 and (lead := self._admit(url, PRIVATE if private else 0, entry.lead.site)):
+            self.actions.vouch_for(lead.key)
             self._frontier.add([lead], entry)
 
     def redirect(self, entry: Entry, location: str, *, private: bool) -> str | None:
@@ -152,6 +153,8 @@ class Follower:
         for href, lastmod in pages:
             if (url := resolve(base, href)) and (lead := self._admit(url, flags, entry.lead.site)):
                 leads.append(lead._replace(lastmod=lastmod))
+        for lead in leads:
+            self.actions.vouch_for(lead.key)
         self.traps.trust([lead.key for lead in leads])
         self._frontier.add(leads, entry, self._sparing_seeds(self.guide.listed(leads)))
 

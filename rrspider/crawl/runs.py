@@ -18,6 +18,7 @@ from rrspider.crawl.seeds import Seed
 from rrspider.parsing.urls import origin_of, site_of
 from rrspider.state import State
 from rrspider.state.folder import DATABASE
+from rrspider.state.secrets import keep_secrets
 
 CREDENTIALS = "credentials.json"  # apart from the database, and readable by its owner alone
 
@@ -69,6 +70,7 @@ def purpose_of(seeds: Sequence[Seed], options: CrawlOptions) -> dict[str, Any]:
 
 
 def remember_crawl(state: State, crawl: Crawl) -> None:
+    keep_secrets(state)
     seeds, joined = ([[seed.url, seed.bare] for seed in some] for some in (crawl.seeds, crawl.joined))
     logins = {seed.url: asdict(seed.login) for seed in crawl.all_seeds if seed.login}
     state.notes.set("crawl", {"seeds": seeds, "joined": joined, "logins": logins, "options": crawl.options.to_json()})

@@ -7,6 +7,7 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from rrspider.crawl.diagnosis import NEEDS_SCRIPTS, problem_of
+from rrspider.crawl.logins.action_filter import UNKNOWN
 from rrspider.state.site_stats import SiteRecord
 from rrspider.terminal import counted, plain
 
@@ -58,9 +59,11 @@ class Summary:
             yield f"  and {counted(more, 'smaller template')}"
         for name in sorted(name for name in self.lost if name.startswith(f"{record.site}/")):
             yield f"  ! {name} has lost: {', '.join(self.lost[name])}"
-        for reason, count in record.skipped.most_common(MAX_REASONS):
-            yield f"  skipped {count:,}: {reason}"
-        if (rest := sum(count for _, count in record.skipped.most_common()[MAX_REASONS:])) > 0:
+        reasons = sorted(record.skipped.most_common(), key=lambda pair: pair[0] != UNKNOWN)
+        for reason, count in reasons[:MAX_REASONS]:
+            example = f", such as {record.examples[reason]}" if reason == UNKNOWN else ""
+            yield f"  skipped {count:,}: {reason}{example}"
+        if (rest := sum(count for _, count in reasons[MAX_REASONS:])) > 0:
             yield f"  skipped {rest:,} for other reasons"
         if record.shells and problem != NEEDS_SCRIPTS:
             yield f"  {counted(record.shells, 'page')} had scripts and next to no text: try -a render=auto."

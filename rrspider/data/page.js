@@ -75,8 +75,19 @@
     return this.elements().filter((one) => (one.matches("a") ? leadsNowhere(one) : one.matches(buttons)) && isUsable(one));
   },
 
-  // For each control: its text, what describes it, the names of it and its ancestors, and the text beside it.
+  // For each control: its text, what describes it, the names of it and its ancestors, the text beside it, and whether
+  // it belongs to a list and to nothing that is to be filled in.
   describe() {
+    const lists = this.lists().filter((list) => !list.querySelector("label"));
+    const asks = "input:is([type=password], [type=file], [type=email], [required], :checked), textarea";
+    const isOfList = (one) => {
+      for (let node = one.parentElement, depth = 0; node && depth < 8; node = node.parentElement, depth++) {
+        const list = lists.find((list) => node.contains(list));
+        if ((node.matches("form") || !list) && node.querySelector(asks)) return false;
+        if (list) return true;
+      }
+      return false;
+    };
     return this.controls().map((one) => {
       const names = [];
       for (let node = one, depth = 0; node && depth < 4; node = node.parentElement, depth++) {
@@ -84,7 +95,7 @@
       }
       const described = one.getAttribute("aria-label") ?? one.getAttribute("title") ?? "";
       const beside = (one.closest("li")?.parentElement ?? one.parentElement)?.innerText ?? "";
-      return [(one.innerText || one.value || "").slice(0, 80), described, names.join(" "), beside.slice(-300)];
+      return [(one.innerText || one.value || "").slice(0, 80), described, names.join(" "), beside.slice(-300), isOfList(one)];
     });
   },
 

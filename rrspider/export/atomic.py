@@ -11,7 +11,7 @@ import errno
 import json
 import os
 import shutil
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory, mkdtemp
@@ -85,12 +85,14 @@ def writing(target: Path) -> Iterator[None]:
 
 
 @contextmanager
-def replaced_file(target: Path) -> Iterator[Path]:
-    """A path to write to, in a folder of its own. The file takes the target's place if nothing is raised."""
+def replaced_file(target: Path, is_ours: Callable[[Path], bool] = lambda path: True) -> Iterator[Path]:
+    """Give a path to write to. The file takes the target's place if nothing is raised, and if that one `is_ours`."""
     with writing(target):
         real = target.resolve()
         if real.exists() and not real.is_file():
             raise UserError(f"cannot write {target}: it is not a file")
+        if real.exists() and real.stat().st_size and not is_ours(real):
+            raise UserError(f"{target} is not as rrspider wrote it, and stays: move it, or name another file")
         real.parent.mkdir(parents=True, exist_ok=True)
         with TemporaryDirectory(prefix=_PARTIAL, dir=real.parent) as folder:
             draft = Path(folder, real.name)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import closing
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from rrspider.errors import UserError
 from rrspider.export.assembly import Assembly, Data
@@ -19,9 +19,11 @@ from rrspider.extraction.postprocessing import Fixed
 from rrspider.extraction.templates import Role
 from rrspider.fields.asked import Choice, choose, project
 from rrspider.parsing.documents import Limits
+from rrspider.parsing.redaction import Redactor
 from rrspider.parsing.urls import key_of, resolve
 from rrspider.state import PageRow, State, Verdict
 from rrspider.state.cache import code_stamp, content_stamp, stamp_of
+from rrspider.state.secrets import redactor_of
 
 
 class StoredPages:
@@ -65,9 +67,10 @@ def _verdict(row: PageRow) -> str:
 
 def stored_bodies(stock: StoredPages) -> Iterator[tuple[PageRow, bytes]]:
     """For an archive: junk too, which is a judgement that its reader may not share."""
+    redactor = redactor_of(stock.states)
     for state in stock.states:
         for row in stock.pages(state, Verdict.KEPT, Verdict.JUNK, Verdict.PENDING):
-            yield row, state.pages.body(row.id)
+            yield replace(row, url=redactor.text(row.url)), redactor.body(state.pages.body(row.id))
 
 
 @dataclass
@@ -112,6 +115,8 @@ class Export:
         for state in self.stock.states:
             self._gather(state, assembly)
         tables = assembly.tables(raw=self.raw)
+        if redactor := redactor_of(self.stock.states):
+            tables = [_redacted(table, redactor) for table in tables]
         self.merged = assembly.merged
         if not tables:
             asked = " or ".join(self.options.fields)
@@ -157,6 +162,10 @@ class Export:
     def _target(self, url: str) -> Target | None:
         row = self.stock.kept(url)
         return Target(id_of(key_of(row.url)), row.template, row.url) if row and row.template else None
+
+
+def _redacted(table: Table, redactor: Redactor) -> Table:
+    return replace(table, rows=lambda: (redactor.data(list(row)) for row in table.rows()))
 
 
 def _source(row: PageRow, language: str, role: Role | None = None) -> Source:

@@ -24,6 +24,7 @@ from rrspider.crawl.seeds import Seed
 from rrspider.middlewares.download_errors import Failed, of_exception
 from rrspider.middlewares.guard import VOUCHED
 from rrspider.parsing.documents import Document, Unreadable
+from rrspider.parsing.redaction import Redactor
 from rrspider.parsing.urls import origin_of, resolve, site_of
 
 if TYPE_CHECKING:
@@ -44,6 +45,7 @@ class CrawlingSpider(Protocol):
     frontier: Frontier
     follower: Follower
     dispatcher: Dispatcher
+    redactor: Redactor
 
     def is_private(self, url: str) -> bool: ...
 
@@ -97,7 +99,7 @@ async def _download(spider: CrawlingSpider, page: Request, form: Submission, met
     if origin_of(form.url) == origin_of(page.url) and (authorization := page.headers.get("Authorization")):
         headers["Authorization"] = authorization
     if form.method == "POST":  # defences against forgery check where a form comes from
-        headers |= {"Content-Type": "application/x-www-form-urlencoded", "Origin": origin_of(form.page)}
+        headers |= {"Content-Type": form.content_type, "Origin": origin_of(form.page)}
         headers["Referer"] = form.page
     meta = {"download_slot": site_of(form.url), "dont_cache": True, **meta}
     await take_turn(spider, site_of(page.url))

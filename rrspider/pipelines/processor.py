@@ -101,6 +101,8 @@ class PageProcessor:
 
     async def send(self, item: Any, response: Response | None = None) -> None:
         """Pass a finished item through the later pipelines to the feeds."""
+        if redactor := self._context.owner.redactor:
+            item = redactor.data(item)
         if self._later.middlewares and (item := await self._through(self._later, item, response)) is _LOST:
             return
         crawler, spider = self._crawler, self._crawler.spider

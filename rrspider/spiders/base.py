@@ -9,7 +9,7 @@ from typing import Any, Self, cast
 
 from scrapy import Request, Spider
 from scrapy.crawler import Crawler
-from scrapy.http import Response
+from scrapy.http import Headers, Response
 from scrapy.utils.misc import load_object
 from twisted.python.failure import Failure
 
@@ -24,6 +24,8 @@ from rrspider.crawl.follower import Follower
 from rrspider.crawl.frontier.base import PRIVATE, SITEMAP, End, Frontier
 from rrspider.crawl.frontier.strategies import Guide, guide_for
 from rrspider.crawl.frontier.traps import Traps
+from rrspider.crawl.logins.action_filter import ActionFilter
+from rrspider.crawl.logins.earlier_crawls import check_stored_links
 from rrspider.crawl.options import CrawlOptions
 from rrspider.crawl.runs import Run, authorizations, crawl_number
 from rrspider.crawl.seeds import Seed
@@ -32,6 +34,7 @@ from rrspider.middlewares.download_errors import of_exception, of_response
 from rrspider.middlewares.guard import VOUCHED, AddressGuard
 from rrspider.middlewares.logins import enable_logins
 from rrspider.middlewares.media import WATCHED
+from rrspider.middlewares.secrets import secrets_in_headers, text_pairs
 from rrspider.parsing.controls.gates import gate_at
 from rrspider.parsing.documents import Unreadable
 from rrspider.parsing.urls import key_of, origin_of, resolve
@@ -39,6 +42,8 @@ from rrspider.spiders.components import add_components
 from rrspider.spiders.feeds.feed import Feed, feeds_in
 from rrspider.spiders.feeds.supervisor import FeedSupervisor
 from rrspider.spiders.sitemaps import read_sitemap
+from rrspider.state.secrets import redactor_of
+from rrspider.state.site_stats import SiteStats
 
 logger = logging.getLogger(__name__)
 
@@ -100,8 +105,14 @@ class FrontierSpider(Spider, CrawlOwner):
             max_url=settings.getint("URLLENGTH_LIMIT"),
             max_hops=hops,
         )
-        headers = {name.lower() for name in settings.getdict("DEFAULT_REQUEST_HEADERS")}
-        self.follower.actions.everywhere = not headers.isdisjoint(("cookie", "authorization"))
+        headers = Headers(settings.getdict("DEFAULT_REQUEST_HEADERS"))
+        has_key = any(secrets_in_headers(text_pairs(headers))) or bool(settings["HTTPAUTH_PASS"])
+        self.follower.actions.everywhere = has_key or "Cookie" in headers
+        self.redactor = redactor_of([self.context.state])
+        if not self.shares:
+            uncounted = ActionFilter(SiteStats(self.context.state.db), seeds, self.follower.scope)
+            uncounted.everywhere = self.follower.actions.everywhere
+            check_stored_links(self.context.state, uncounted, self.context.responses.stored_document)
         politeness, patience = crawl_settings.politeness(settings), crawl_settings.patience(settings)
         self.dispatcher = Dispatcher(frontier, self.follower, site_stats, politeness, patience)
         self._authorizations = authorizations(seeds)

@@ -19,6 +19,7 @@ COMPONENTS: dict[str, dict[str, int | None]] = {
         "scrapy.downloadermiddlewares.redirect.MetaRefreshMiddleware": None,
         "scrapy.downloadermiddlewares.redirect.RedirectMiddleware": None,
         "rrspider.middlewares.large_responses.BulkMiddleware": 10,  # the last to see a response
+        "rrspider.middlewares.secrets.SecretsMiddleware": 550,  # it sees a response after the login and the pagers
         "rrspider.middlewares.paging.forms.FormPagerMiddleware": 585,  # it sees a response just before the browser
         "rrspider.middlewares.media.MediaMiddleware": 595,
         "rrspider.middlewares.cookies.CookieMiddleware": 700,

@@ -218,14 +218,11 @@ class SiteSpider(FrontierSpider):
         self._replace_last_crawl()
         record = self.context.state.site_stats[site_of(document.url)]
         record.pages += 1
-        if document.kind == "html":
-            login = is_login(document)
-            record.logins += login
-            if not login and self.options.render == "never" and is_shell(document):
-                if SHELL_HTML in document.memo or script_data(document):
-                    record.remark(READ_FROM_SCRIPTS)
-                else:
-                    record.shells += 1
+        if document.kind == "html" and self.options.render == "never" and is_shell(document) and not is_login(document):
+            if SHELL_HTML in document.memo or script_data(document):
+                record.remark(READ_FROM_SCRIPTS)
+            else:
+                record.shells += 1
 
     def drop(self, fetch: Fetch, response: Response, junk: Junk) -> None:
         lead = fetch.entry.lead

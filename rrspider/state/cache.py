@@ -10,6 +10,8 @@ from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
+from rrspider.state.privacy import create_private
+
 logger = logging.getLogger(__name__)
 
 FILE = "cache.sqlite"
@@ -28,9 +30,10 @@ class PageCache:
         self._unsaved: list[tuple[int, bytes, bytes]] = []
         self._db: sqlite3.Connection | None = None
         try:
+            create_private(self._path)
             self._db = sqlite3.connect(self._path, timeout=LOCK_SECONDS)
             self._db.execute("CREATE TABLE IF NOT EXISTS entries (page INTEGER PRIMARY KEY, stamp BLOB, value BLOB)")
-        except sqlite3.Error as problem:
+        except (OSError, sqlite3.Error) as problem:
             self._give_up(problem)
 
     def get(self, page: int, stamp: bytes) -> bytes | None:
@@ -63,13 +66,13 @@ class PageCache:
             except sqlite3.Error as problem:
                 self._give_up(problem)
 
-    def _give_up(self, problem: sqlite3.Error) -> None:
+    def _give_up(self, problem: OSError | sqlite3.Error) -> None:
         """Do without the cache from here on. A damaged file is removed, so that the next command starts a new one."""
         logger.debug("the cache %s is not used: %s", self._path, problem)
         if self._db is not None:
             self._db.close()
             self._db = None
-        if problem.sqlite_errorcode in (sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_CORRUPT):
+        if getattr(problem, "sqlite_errorcode", None) in (sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_CORRUPT):
             with suppress(OSError):
                 self._path.unlink()
 

@@ -12,6 +12,7 @@ from rrspider.errors import UserError
 from rrspider.state.journal import Journal
 from rrspider.state.notes import Notes
 from rrspider.state.pages import Pages
+from rrspider.state.privacy import create_private, make_private
 from rrspider.state.schema import FORMAT, upgrade
 from rrspider.state.site_stats import SiteStats
 from rrspider.state.templates import TemplateStore
@@ -32,8 +33,10 @@ class State:
             raise no_crawl_in(folder)
         try:
             if write:
-                folder.mkdir(parents=True, exist_ok=True)
+                folder.mkdir(0o700, parents=True, exist_ok=True)
                 self._lock = _lock(folder)
+                create_private(folder / DATABASE)
+            make_private(folder)
             self.db = _connect(folder, write)
         except (OSError, sqlite3.Error) as problem:
             self._unlock()

@@ -119,6 +119,7 @@ STEPS = (
         WHERE id IN (SELECT page FROM outdated WHERE kind = 2);
     UPDATE pages SET digest = x'' WHERE template LIKE '%/document' AND headers LIKE '%json%';
     DELETE FROM notes WHERE name = 'follows_pagers';
+    REPLACE INTO notes SELECT 'links_unchecked', 'true' FROM notes WHERE name = 'crawl';
     """,
 )
 FORMAT = len(STEPS)

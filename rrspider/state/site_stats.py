@@ -19,7 +19,6 @@ class SiteRecord:
     seed: bool = False
     pages: int = 0  # downloaded
     shells: int = 0  # pages that are empty until JavaScript fills them
-    logins: int = 0  # pages that only ask for a password
     templates: Counter[str] = field(default_factory=Counter)  # pages that gave their items, by template
     rows: Counter[str] = field(default_factory=Counter)  # items, by template
     filled: dict[str, dict[str, int]] = field(default_factory=dict)  # items that have a value, by template and field
@@ -48,6 +47,13 @@ class SiteRecord:
     def skip(self, reason: str, url: str) -> None:
         self.skipped[reason] += 1
         self.examples.setdefault(reason, url[:MAX_EXAMPLE_LENGTH])
+
+    def unskip(self, reason: str, example: str) -> None:
+        """Take back a `skip`. `example` is a URL that is still skipped for this reason, if there is one."""
+        self.skipped -= Counter([reason])
+        self.examples[reason] = example[:MAX_EXAMPLE_LENGTH]
+        if not self.skipped[reason]:
+            del self.examples[reason]
 
     def tell(self, item: dict[str, Any]) -> None:
         self.changes[item["change"]] += 1
@@ -97,4 +103,4 @@ def _shortened(value: Any) -> str | None:
 def _record(values: dict[str, Any]) -> SiteRecord:
     for name in ("templates", "rows", "changes", "skipped"):
         values[name] = Counter(values[name])
-    return SiteRecord(**values)
+    return SiteRecord(**{name: value for name, value in values.items() if name in SiteRecord.__dataclass_fields__})

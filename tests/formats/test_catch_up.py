@@ -1,30 +1,15 @@
 """The first refresh after a migration tells the site's changes, and not what the earlier release had missed."""
 
 import json
-import sqlite3
-from contextlib import closing
 from urllib.parse import parse_qsl
 
 import pytest
 
 from rrspider.parsing.urls import key_of
 from rrspider.state import State
-from rrspider.state.schema import STEPS
+from tests.harness.earlier import as_stored_before
 from tests.harness.pages import listing, name_of, page, product, shop
 from tests.harness.site import Reply, redirect
-
-
-def as_stored_before(shell, *, unreached=(), paged=True):
-    """Make the state folder one of format 2, which never met these URLs."""
-    with closing(sqlite3.connect(shell.folder / ".rrspider/state.sqlite")) as db, db:
-        for url in unreached:
-            db.execute("DELETE FROM urls WHERE key = ?", (url,))
-        if paged:
-            db.execute("INSERT INTO notes VALUES ('follows_pagers', 'true')")
-        for (table,) in db.execute("SELECT name FROM sqlite_master WHERE type = 'table'").fetchall():
-            if f"CREATE TABLE {table} " in "".join(STEPS[2:]):
-                db.execute(f"DROP TABLE {table}")
-        db.execute("PRAGMA user_version = 2")
 
 
 def refreshed(shell, *words):

@@ -111,11 +111,13 @@ class Command(OfflineCommand):
         from rrspider.extraction.offline.jobs import reread
         from rrspider.extraction.offline.pool import cores
         from rrspider.state import Verdict, open_states
+        from rrspider.state.secrets import redactor_of
 
         with ExitStack() as stack:
             states = [stack.enter_context(closing(state)) for state in open_states([self.state_folder])]
             total = sum(n for state in states for *_, verdict, n in state.pages.counts() if verdict == Verdict.KEPT)
             job.workers = cores()
+            outputs.redactor = redactor_of(states)
             stack.enter_context(outputs.opened())
             advance = stack.enter_context(_progress(total, outputs))
             for state in states:

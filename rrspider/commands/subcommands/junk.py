@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 from rrspider import defaults
 from rrspider.commands.base import OfflineCommand
-from rrspider.errors import ArgumentError, UserError
+from rrspider.errors import ArgumentError
 from rrspider.terminal import plain
 
 if TYPE_CHECKING:
@@ -138,16 +138,15 @@ class Command(OfflineCommand):
 
 
 def _train(paths: list[Path], output: Path) -> None:
+    from rrspider.export.atomic import replaced_file
     from rrspider.junk.training import read_examples, train
 
     if output.resolve() in map(Path.resolve, paths):
         raise ArgumentError(f"the model would overwrite {output}: name another file with -o")
     examples = [example for path in paths for example in read_examples(path)]
     counts = train(examples)
-    try:
-        output.write_text(counts.dumps(), "utf-8", newline="\n")
-    except OSError as problem:
-        raise UserError(f"cannot write {output}: {problem.strerror}") from None
+    with replaced_file(output, lambda path: b"rrspider junk model" in path.read_bytes()[:80]) as draft:
+        draft.write_text(counts.dumps(), "utf-8", newline="\n")
     kinds = ", ".join(f"{pages} {kind}" for kind, pages in Counter(one.kind for one in examples).most_common())
     print(f"Counted {len(counts)} words and pairs on {len(examples)} pages ({kinds}).")
     print(f"Use the model with -s RRSPIDER_SPAM_MODEL={plain(str(output))}")

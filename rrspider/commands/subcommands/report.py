@@ -26,6 +26,7 @@ class Command(OfflineCommand):
 
         from rrspider.export.report import survey, write_report
         from rrspider.state import open_states
+        from rrspider.state.secrets import redactor_of
 
         target = Path(args[0] if args else DEFAULT).expanduser()
         if len(args) > 1 or target.suffix.lower() not in (".html", ".htm"):
@@ -33,7 +34,8 @@ class Command(OfflineCommand):
         with ExitStack() as stack, Console(stderr=True).status("Reading the stored pages"):
             states = [stack.enter_context(closing(state)) for state in open_states([self.state_folder])]
             found = survey(states, Path(self.config["RRSPIDER_FIXES"]), defaults.limits(self.config))
-        write_report(found, target, self._own_settings())
+            redactor = redactor_of(states)
+        write_report(found, target, self._own_settings(), redactor)
         troubled = sum(bool(site.findings) for site in found.sites)
         print(plain(f"Wrote {target}. Sites that need a look: {troubled:,} of {len(found.sites):,}."))
 

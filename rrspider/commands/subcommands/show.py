@@ -26,6 +26,7 @@ class Command(OfflineCommand):
         from rrspider.extraction import StoredCrawl
         from rrspider.parsing.documents import Reader
         from rrspider.state import open_states
+        from rrspider.state.secrets import redactor_of
 
         if len(args) > 1:
             raise ArgumentError("name one template, or none to list them all")
@@ -33,5 +34,6 @@ class Command(OfflineCommand):
         with ExitStack() as stack:
             states = [stack.enter_context(closing(state)) for state in open_states([self.state_folder])]
             entries = [entry for state in states for entry in entries_of(state, StoredCrawl(state, options, reader))]
+            redactor = redactor_of(states)
             for line in lines_about(entries, args[0] if args else None):
-                print(plain(line).rstrip())
+                print(plain(redactor.text(line)).rstrip())

@@ -17,7 +17,6 @@ HTTP_ONLY = "#HttpOnly_"
 FORMATS = "a Netscape cookies.txt, a JSON list of cookies or Playwright's storage state"
 
 _MILLISECONDS = 1e11  # no time in seconds is above it
-_NETSCAPE = re.compile(r"(\S+)\s+(TRUE|FALSE)\s+(\S+)\s+(TRUE|FALSE)\s+(?:(-?[\d.]+)\s+)?(\S+)\s?(.*)", re.IGNORECASE)
 _CONTROL = re.compile(r"[\x00-\x1f\x7f]")
 
 
@@ -57,12 +56,14 @@ def read_cookie_file(path: str) -> CookieFile:
 
 
 def _lines(text: str) -> Iterator[SavedCookie]:
-    for line in map(str.strip, text.splitlines()):
+    for line in map(str.lstrip, re.split("[\r\n]+", text)):
         if line and (line.startswith(HTTP_ONLY) or not line.startswith("#")):
-            found = _NETSCAPE.fullmatch(line.removeprefix(HTTP_ONLY))
-            if found is None:
+            # An editor or a chat window may have turned the tabs into spaces, and cut off an empty value.
+            cells = line.removeprefix(HTTP_ONLY).split("\t" if "\t" in line else None, 6)
+            host, subdomains, path, secure, expires, name, value = cells if len(cells) == 7 else [*cells, ""]
+            if not {subdomains.upper(), secure.upper()} <= {"TRUE", "FALSE"}:
                 raise ValueError
-            host, subdomains, path, secure, expires, name, value = found.groups()
+            value = value.strip()
             shared = subdomains.upper() == "TRUE" or host.startswith(".")
             is_secure, http_only = secure.upper() == "TRUE", line.startswith(HTTP_ONLY)
             yield SavedCookie(_host(host), shared, path, is_secure, _moment(expires), name, value, http_only)

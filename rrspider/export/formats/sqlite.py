@@ -27,7 +27,7 @@ def write(tables: Sequence[Table], target: Path) -> None:
             with writing(target):
                 _fill(target, tables)
         else:
-            with replaced_file(target) as draft:
+            with replaced_file(target, _is_database) as draft:
                 _fill(draft, tables)
     except sqlite3.Error as problem:
         raise UserError(f"cannot write {target}: {problem}") from None

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import zlib
 from collections.abc import Iterable
+from contextlib import suppress
 from datetime import UTC, datetime
 from io import BytesIO
 from mimetypes import guess_type
@@ -22,7 +24,7 @@ _OF_THE_TRANSFER = frozenset({"content-length", "content-encoding", "transfer-en
 def write(pages: Iterable[tuple[PageRow, bytes]], target: Path) -> int:
     """Write a record for each page, and return their number. A page from a file is a resource, and no response."""
     count = 0
-    with replaced_file(target) as draft, draft.open("wb") as file:
+    with replaced_file(target, _is_export) as draft, draft.open("wb") as file:
         writer = WARCWriter(file, gzip=target.suffix.lower() == ".gz", warc_version="1.1")
         writer.write_record(writer.create_warcinfo_record(plain(target.name), {"software": f"rrspider/{__version__}"}))
         for page, body in pages:
@@ -39,6 +41,14 @@ def write(pages: Iterable[tuple[PageRow, bytes]], target: Path) -> int:
             writer.write_record(record)
             count += 1
     return count
+
+
+def _is_export(path: Path) -> bool:
+    with path.open("rb") as file:
+        start = file.read(4096)
+    with suppress(zlib.error):
+        start = zlib.decompressobj(wbits=31).decompress(start, 4096)
+    return start.startswith(b"WARC/") and b"\r\nsoftware: rrspider/" in start
 
 
 def _type_of(page: PageRow) -> str:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+import zlib
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from datetime import date, datetime
@@ -9,6 +11,7 @@ from decimal import Decimal
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any
+from zipfile import BadZipFile, ZipFile
 
 from xlsxwriter import Workbook
 from xlsxwriter.exceptions import FileCreateError
@@ -26,12 +29,25 @@ _FORMATS = {Kind.DATE: "yyyy-mm-dd", Kind.DATETIME: "yyyy-mm-dd hh:mm:ss"}
 
 
 def write(tables: Sequence[Table], target: Path) -> None:
-    with replaced_file(target) as draft:
+    with replaced_file(target, _is_export) as draft:
         book = _Book(draft)
         for table in tables:
             for part in _with_long_texts_cut(table).narrowed(MAX_COLUMNS):
                 book.add(part)
         book.close()
+
+
+def _is_export(path: Path) -> bool:
+    """Return whether XlsxWriter was the last to save the workbook, and its last sheet is our list of contents."""
+    try:
+        with ZipFile(path) as book:
+            last = sum(name.startswith("xl/worksheets/sheet") for name in book.namelist())
+            with book.open(f"xl/worksheets/sheet{last}.xml") as sheet:
+                texts = re.findall("<is><t>(.*?)</t>", sheet.read(8192).decode("latin-1"))
+            is_untouched = b"<AppVersion>12.0000<" in book.read("docProps/app.xml")
+    except (BadZipFile, KeyError, NotImplementedError, RuntimeError, zlib.error):
+        return False
+    return is_untouched and texts[:4] == ["sheet", "table", "template", "rows"]
 
 
 class _Book:

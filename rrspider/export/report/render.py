@@ -15,13 +15,20 @@ from rrspider.export.report.collect import Survey
 from rrspider.export.report.sites import AGES, Grade
 from rrspider.export.report.snapshot import POLICY
 from rrspider.export.report.suggestions import ORIGINS, Advice
+from rrspider.parsing.redaction import Redactor
 from rrspider.terminal import counted
 
 
-def write_report(survey: Survey, target: Path, options: Sequence[str] = ()) -> None:
+def write_report(survey: Survey, target: Path, options: Sequence[str] = (), redactor: Redactor | None = None) -> None:
     """Write the report as one file. `options` are added to each command that it offers."""
-    with replaced_file(target) as draft, draft.open("w", encoding="utf-8") as file:
-        file.writelines(report_parts(survey, options))
+    parts = report_parts(survey, options)
+    with replaced_file(target, _is_report) as draft, draft.open("w", encoding="utf-8") as file:
+        file.writelines(map(redactor.text, parts) if redactor else parts)
+
+
+def _is_report(path: Path) -> bool:
+    with path.open("rb") as file:
+        return b"<title>rrspider report" in file.read(8192)
 
 
 def report_parts(survey: Survey, options: Sequence[str] = (), home: str = "") -> Iterator[str]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import shutil
 import tomllib
 from collections.abc import Iterable, Iterator, Mapping, MutableMapping
 from pathlib import Path
@@ -144,6 +145,9 @@ def write_text(path: Path, text: str) -> None:
     target = path.resolve()
     draft = target.with_name(f".{target.name}.{os.getpid()}")
     try:
+        if target.exists():
+            draft.touch()
+            shutil.copymode(target, draft)
         draft.write_bytes(text.encode())
         draft.replace(target)
     except OSError as problem:

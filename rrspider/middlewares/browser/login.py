@@ -16,7 +16,7 @@ from rrspider.middlewares.logins.form_login import FormLogin
 from rrspider.middlewares.logins.session import LoginFailed, for_jar
 from rrspider.middlewares.paging.loads import with_html
 from rrspider.middlewares.side_requests import html_of
-from rrspider.parsing.controls.forms import Submission
+from rrspider.parsing.controls.forms import URLENCODED, Submission
 
 _PASSWORD = "input[type=password]:visible"
 _TYPED = "input:is(:not([type]), [type=text], [type=email], [type=tel])"
@@ -44,7 +44,10 @@ async def log_in_with_browser(login: FormLogin, response: Response) -> None:
     except BrowserFailed as cause:
         raise LoginFailed(f"the browser failed ({cause})") from None
     if visit.posted is not None:
-        await login.submit(Submission(visit.posted.url, "POST", visit.posted.body, page.url))
+        posted = visit.posted
+        await login.submit(
+            Submission(posted.url, "POST", posted.body, page.url, posted.headers.get("content-type", URLENCODED))
+        )
     elif visit.moved_to is not None:
         if not visit.requests:
             raise LoginFailed("its form would put the password into a URL")

@@ -26,6 +26,7 @@ class Control(NamedTuple):
     description: str
     names: str  # the ids and classes of it and its ancestors
     beside: str  # the text around it
+    is_of_list: bool  # it stands by a list, and by no field that is to be filled in
 
 
 class BrowserPager:
@@ -102,6 +103,7 @@ class BrowserPager:
             for number, one in reversed(list(enumerate(controls)))
             if labels[label := _label(one)] <= MAX_ALIKE and label not in self._useless
             if not _NO_PAGER.search(one.names) and not label_acts(fold(label))
+            if one.is_of_list or not self._is_logged_in
         ]
         for fits in (lambda one: says_more(_label(one)), self._leads_to_next):
             if found := [number for number, one in usable if fits(one)]:

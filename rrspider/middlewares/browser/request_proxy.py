@@ -15,8 +15,10 @@ from rrspider.middlewares.cookies import JAR
 from rrspider.middlewares.download_errors import of_exception
 from rrspider.middlewares.guard import REFUSED, VOUCHED
 from rrspider.middlewares.logins import SESSION
+from rrspider.middlewares.secrets import SENT, secrets_in_headers
 from rrspider.middlewares.side_requests import KEEP_METHOD, MAX_HOPS, CrawlingSpider
 from rrspider.parsing.controls.actions import url_agrees
+from rrspider.parsing.redaction import names_secret
 from rrspider.parsing.urls import origin_of, resolve, site_of
 
 MAY_RECEIVE = "rrspider_may_receive"  # a page's meta key, once a password is typed: which URLs may be asked
@@ -98,6 +100,9 @@ class RequestProxy:
         headers["user-agent"] = self._user_agent
         if origin_of(url) == origin_of(page.url) and (password := page.headers.get("Authorization")):
             headers.setdefault("authorization", password)
+        if page.meta.get(SESSION):  # a script may have a key of its own, from the login or from local storage
+            keys = [pair for pair in proxied.headers.items() if names_secret(pair[0])]
+            page.meta.setdefault(SENT, set()).update(secrets_in_headers(keys))
         meta = {
             VOUCHED: private,
             "download_slot": site_of(url),

@@ -92,8 +92,7 @@ class LoginMiddleware:
                 self._note_open(session, response)
             elif await self._is_worth_repeating(session, request, sign):
                 return request.replace(meta=request.meta | {REPEATS: request.meta.get(REPEATS, 0) + 1})
-        body = session.without_secrets(response.body, request.headers.get("Cookie") or b"")
-        return response if len(body) == len(response.body) else response.replace(body=body)
+        return response
 
     async def _is_worth_repeating(self, session: Session, request: Request, sign: Sign) -> bool:
         """Renew the login if it has lapsed. Return False if the answer stands. Raises `Failed` if the page is shut."""

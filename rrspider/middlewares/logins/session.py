@@ -2,13 +2,10 @@
 
 from __future__ import annotations
 
-import html
-import re
 import time
 from dataclasses import dataclass, field
 from http.cookiejar import Cookie
 from typing import Any
-from urllib.parse import quote, quote_plus
 
 from twisted.internet.defer import DeferredLock
 
@@ -20,12 +17,6 @@ from rrspider.middlewares.cookies import LOCAL, Jar
 from rrspider.parsing.urls import site_of
 from rrspider.parsing.urls.addresses import address_in, is_loopback
 from rrspider.parsing.urls.scope import domain_of
-
-MIN_PASSWORD = 8  # characters: a shorter one, or a plain word, may be the page's own text
-MIN_TOKEN = 16
-
-_SESSION_COOKIE = re.compile(r"sess|sid|auth|token|jwt|log(?:in|ged)|remember", re.IGNORECASE)
-_FORGERY_COOKIE = re.compile(r"csrf|xsrf|verification", re.IGNORECASE)  # forms must repeat it
 
 
 class LoginFailed(Exception):
@@ -66,25 +57,6 @@ class Session:
             for cookie in current:
                 jar.set_cookie(for_jar(cookie))
         return jar
-
-    def without_secrets(self, body: bytes, sent: bytes) -> bytes:
-        """Return a page without the password and the session's keys, in case that it repeats them.
-
-        :param sent: its request's `Cookie` header. The jar may have lost that key while the page was under way.
-        """
-        cookies = [(cookie.name, cookie.value or "") for cookie in self.jar or ()]
-        cookies += [pair.strip().partition("=")[::2] for pair in sent.decode("latin-1").split(";")]
-        secrets = {value for name, value in cookies if _is_key(name, value)}
-        if len(self.password) >= MIN_PASSWORD and not (self.password.isalpha() or self.password.isdigit()):
-            secrets |= {spell(self.password) for spell in (str, html.escape, quote, quote_plus)}
-        for secret in secrets:
-            body = body.replace(secret.encode("utf-8", "replace"), b"")
-        return body
-
-
-def _is_key(name: str, value: str) -> bool:
-    is_named = _SESSION_COOKIE.search(name) and not _FORGERY_COOKIE.search(name)
-    return bool(is_named) and len(value) >= MIN_TOKEN and any(map(str.isdigit, value)) and "@" not in value
 
 
 def for_jar(saved: SavedCookie) -> Cookie:

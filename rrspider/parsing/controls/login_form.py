@@ -7,7 +7,15 @@ from dataclasses import dataclass
 
 from lxml.html import HtmlElement
 
-from rrspider.parsing.controls.forms import Submission, is_submit_button, parse_html, postback, submission, text_of
+from rrspider.parsing.controls.forms import (
+    Submission,
+    controls_of,
+    is_submit_button,
+    parse_html,
+    postback,
+    submission,
+    text_of,
+)
 from rrspider.parsing.controls.phrases import fold, phrases
 from rrspider.parsing.documents import Document
 
@@ -54,7 +62,7 @@ class LoginForm:
 
     def _button(self) -> HtmlElement | None:
         """Return the first button after the fields that says "log in", or else the first at all."""
-        elements = list(self.form.iter("input", "button", "a"))
+        elements = controls_of(self.form, "input", "button", "a")
         after = elements[elements.index(self.user if self.password is None else self.password) :]
         buttons = [one for one in after if is_submit_button(one) or postback(one.get("href", ""))]
         named = [one for one in buttons if phrases("login").occur_in(fold(text_of(one)))]
@@ -97,12 +105,12 @@ def complaint_in(document: Document) -> str:
 
 
 def _passwords(form: HtmlElement) -> list[HtmlElement]:
-    return [one for one in form.iter("input") if one.get("type", "").lower() == "password"]
+    return [one for one in controls_of(form, "input") if one.get("type", "").lower() == "password"]
 
 
 def _texts(form: HtmlElement) -> list[HtmlElement]:
     """Return the fields that a person can type in. A hidden one is a trap for robots, and stays empty."""
-    fields = (one for one in form.iter("input") if one.get("type", "").lower() in _TEXT_TYPES)
+    fields = (one for one in controls_of(form, "input") if one.get("type", "").lower() in _TEXT_TYPES)
     return [one for one in fields if "none" not in one.get("style", "") and one.get("tabindex") != "-1"]
 
 
@@ -111,6 +119,6 @@ def _is_user(field: HtmlElement) -> bool:
 
 
 def _user_before(password: HtmlElement, form: HtmlElement) -> HtmlElement | None:
-    inputs = list(form.iter("input"))
+    inputs = controls_of(form, "input")
     before = [one for one in _texts(form) if inputs.index(one) < inputs.index(password)]
     return next(reversed([one for one in before if _is_user(one)] or before), None)

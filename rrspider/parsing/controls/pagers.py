@@ -3,27 +3,45 @@
 from __future__ import annotations
 
 import re
+from collections import Counter
 
 from lxml.html import HtmlElement
 
 from rrspider.parsing.controls.actions import url_acts
-from rrspider.parsing.controls.forms import Submission, is_submit_button, parse_html, postback, submission, text_of
+from rrspider.parsing.controls.forms import (
+    Submission,
+    controls_of,
+    form_of,
+    is_submit_button,
+    parse_html,
+    postback,
+    submission,
+    text_of,
+)
 from rrspider.parsing.controls.paging_labels import is_next, names_pager, says_more
 from rrspider.parsing.controls.phrases import fold
 from rrspider.parsing.documents import Document
 
 PAGER_DEPTH = 4  # a control's ancestors whose names and text are looked at
+LIST_DEPTH = 8  # those among whose siblings its list is looked for
 MAX_PAGER_TEXT = 200
+MIN_ROWS = 3
 
 _PAGE_FIELD = re.compile(r"(?:.* )?(?:page|seite|pagina|pg)(?: ?(?:no|nr|num|number|index))?|p|offset|start")
 _GRID_PAGE = re.compile(r"Page\$(\d+|Next)")
 _CALL = re.compile(r"""\w+\(\s*["']?(\d+)["']?\s*\)|\.value\s*=\s*["']?(\d+)""")
 _JSF = re.compile(r"jsfcljs\(.*?\{'([^']+)':'([^']+)'")
-_FILLED_IN = ".//*[self::input[@type='password' or @type='file'] or self::textarea or @required]"
+_SEARCH_FIELD = re.compile(r"search|filter|query|keyword|such|recherche|busca|sort|pag|seite|size|(?:^| )[qs](?: |$)")
+_NOT_ASKED = ("hidden", "submit", "image", "button", "reset", "search")
+_MENUS = ("nav", "header", "footer", "aside")
+_ROWS = (
+    "descendant-or-self::*[count(*[*][string-length(normalize-space()) > 8][not(self::p)]) >= 3]"
+    "[not(ancestor-or-self::nav)]"
+)
 
 
 class FormPager:
-    """The pager of one page. A form counts only if something names it a pager: "Next" also ends a step of a wizard."""
+    """The pager of one page. "Next" also ends a step of a wizard, so a form must belong to a list and ask nothing."""
 
     def __init__(self, document: Document, number: int) -> None:
         """`number` is the page's place in the list, from 1."""
@@ -32,7 +50,7 @@ class FormPager:
         self._controls = [one for one in parse_html(document.html).iter("a", "button", "input") if _is_usable(one)]
 
     def next_page(self) -> Submission | None:
-        for control in self._candidates():
+        for control in filter(_belongs_to_list, self._candidates()):
             if (found := self._submission(control)) and not url_acts(found.url.partition("?")[0]):
                 return found
         return None
@@ -53,7 +71,7 @@ class FormPager:
 
     def _submission(self, control: HtmlElement) -> Submission | None:
         script = f"{control.get('href', '')} {control.get('onclick', '')}"
-        forms = control.xpath("ancestor::form | //form[@id = $id]", id=control.get("form", "-"))
+        forms = [] if (form := form_of(control)) is None else [form]
         if values := postback(script):
             forms = control.xpath("//form[.//input[starts-with(@name, '__')]]") or forms
         elif pair := _JSF.search(script):
@@ -62,7 +80,7 @@ class FormPager:
             forms, values = fields[0].xpath("ancestor::form"), {fields[0].name: call[1] or call[2]}
         elif not is_submit_button(control):
             return None
-        if not forms or (forms[0].xpath(_FILLED_IN) and not forms[0].xpath(".//input[@name='__VIEWSTATE']")):
+        if not forms or _asks(forms[0], names_page=_grid_page(control) is not None):
             return None
         return submission(self._document, forms[0], values, None if values else control)
 
@@ -92,12 +110,54 @@ def _follows_list(control: HtmlElement) -> bool:
     """Return whether records stand just before the control. "Show more" also unfolds a text or a set of filters."""
     near = [control, *control.iterancestors()][:PAGER_DEPTH]
     before = [one for element in near for one in element.xpath("preceding-sibling::*[position() <= 3]")]
-    rows = "descendant-or-self::*[count(*[*][string-length(normalize-space()) > 8][not(self::p)]) >= 3]"
     is_filter = ".//input[@type='checkbox'] and not(.//td)"
-    return any(one.xpath(rows) and not one.xpath(is_filter) for one in before) or any(
+    return any(one.xpath(_ROWS) and not one.xpath(is_filter) for one in before) or any(
         len(element.xpath("preceding-sibling::*[*][name() = name(following-sibling::*[1])]")) >= 3
         for element in near[:2]
     )
+
+
+def _belongs_to_list(control: HtmlElement) -> bool:
+    """Return whether records stand just before or after the control. A form's own fields are no records."""
+    for element in [control, *control.iterancestors()][:LIST_DEPTH]:
+        if element.tag in ("main", "body"):
+            break
+        beside = element.xpath("preceding-sibling::*[position() <= 3] | following-sibling::*[position() <= 3]")
+        lists = [rows for one in beside if one.tag not in _MENUS for rows in one.xpath(_ROWS)]
+        if any(map(_has_like_rows, [element.getparent(), *lists])):
+            return True
+    return False
+
+
+def _has_like_rows(element: HtmlElement) -> bool:
+    rows = [row for row in element.xpath("*[*][string-length(normalize-space()) > 8]") if not row.xpath(".//label")]
+    kinds = Counter(row.tag if row.tag in ("tr", "li") else (row.tag, row.get("class"), row[0].tag) for row in rows)
+    return any(count >= MIN_ROWS and kind[0] != "p" for kind, count in kinds.items())
+
+
+def _asks(form: HtmlElement, *, names_page: bool) -> bool:
+    """Return whether the form wants an entry or a choice, other than how to search or sort.
+
+    :param names_page: whether its event is a grid's paging. Such a form holds the whole page, with fields for others.
+    """
+    for field in controls_of(form, "input", "textarea", "select"):
+        kind = field.get("type", "text").lower() if field.tag == "input" else field.tag
+        if kind in ("password", "file"):
+            return True
+        about = fold(" ".join(field.get(name, "") for name in ("name", "id", "placeholder", "aria-label")))
+        if (
+            names_page
+            or kind in ("hidden", "submit", "image", "button", "reset", "search")
+            or _SEARCH_FIELD.search(about)
+        ):
+            continue
+        if kind in ("radio", "checkbox"):
+            is_asked = "checked" in field.attrib
+        else:
+            is_asked = kind != "select" and (kind != "text" or not field.get("value"))
+        if is_asked or "required" in field.attrib:
+            return True
+    return False
 
 
 def _is_in_pager(control: HtmlElement) -> bool:

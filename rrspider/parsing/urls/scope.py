@@ -37,6 +37,10 @@ class Scope:
     def allows(self, url: str) -> bool:
         return (self._allow is None or bool(self._allow.search(url))) and not self.denies(url)
 
+    def names(self, url: str) -> bool:
+        """Return whether the user's `allow` asks for the URL."""
+        return self._allow is not None and self.allows(url)
+
     def denies(self, url: str) -> bool:
         return self._deny is not None and bool(self._deny.search(url))
 

@@ -53,7 +53,7 @@ class SummaryExtension:
         if self._wants_summary():
             summary = Summary(records, self._spider.options.fields, lost)
             lines = [*summary.lines(), self._last_line(summary, finished), *self._spider.postscript()]
-            print(*lines, sep="\n", file=sys.stderr)
+            print(*map(self._spider.redactor.text, lines), sep="\n", file=sys.stderr)
 
     def _last_line(self, summary: Summary, finished: bool) -> str:
         if finished:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import logging
 import os
+import shutil
 from pathlib import Path
 
 from rrspider.errors import UserError
@@ -38,6 +39,8 @@ def set_aside(path: Path) -> None:
         names = (path.with_name(f"{path.name}.{number}") for number in range(1, 10**6))
         backup = next(name for name in names if not name.exists())
         path.rename(backup)
+        path.touch()
+        shutil.copymode(backup, path)
         logger.warning("%s cannot be appended to, so it is now %s (-O overwrites it instead)", path, backup.name)
 
 

@@ -34,6 +34,14 @@ def test_every_format_gives_the_same_cookie(tmp_path, content):
     assert read_cookie_file(tmp_path / "c").cookies == [("shop.example", True, "/", True, LATER, "sid", "a=b c", True)]
 
 
+def test_a_cookie_file_is_split_at_its_tabs(tmp_path):
+    (tmp_path / "c").write_text(
+        "a.example\tFALSE\t/my files\tFALSE\t\tmy name\t1 2\na.example\tFALSE\t/\tFALSE\t0\te\t"
+    )
+    cookies = read_cookie_file(tmp_path / "c").cookies
+    assert [(one.path, one.name, one.value) for one in cookies] == [("/my files", "my name", "1 2"), ("/", "e", "")]
+
+
 @pytest.mark.parametrize("text", ["sid=hunter2", '[{"name": "sid", "value": "hunter2"}]', '{"sid": "hunter2"', "[7]"])
 def test_another_format_is_refused_and_not_quoted(tmp_path, text):
     (tmp_path / "c").write_text(text)

@@ -218,3 +218,17 @@ def test_workers_of_a_shared_crawl_and_refresh_draw_pages_too(serve, shell, redi
     site.routes["/api/p/2"] = data(product(2).replace("£12.50", "£2.00"))
     shell.run("crawl", "refresh", "-O", "changes.jsonl")
     assert [item["diff"] for item in shell.items("changes.jsonl")] == [{"price": ["£12.50", "£2.00"]}]
+
+
+@pytest.mark.slow
+def test_while_logged_in_the_browser_presses_no_wizards_button_and_follows_no_drawn_action(serve, shell):
+    wizard = (
+        '<h1>Leave us</h1><div class="pagination"><label><input type="checkbox" checked> Wipe my data</label>'
+        """Page 1 of 3 <button onclick="fetch('/step', {method: 'POST'})">Next</button></div><p id="drawn"></p>"""
+        """<script>drawn.innerHTML = '<a href="/nudge">Nudge</a>'</script>"""
+    )
+    site = serve(
+        {f"/p/{n}": product(n) for n in range(4)} | {"/": listing(range(4)).replace("</main>", f"{wizard}</main>")}
+    )
+    shell.crawl(site.url(), render="always", settings={"DEFAULT_REQUEST_HEADERS": '{"Cookie": "sid=1"}'})
+    assert sorted(site.paths()) == sorted(site.routes)

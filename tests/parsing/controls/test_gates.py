@@ -47,7 +47,7 @@ def test_the_login_form_is_told_from_search_and_registration():
         <form action="/search"><input name="q"></form>
         <form method="post" action="/new"><input name="mail"><input type="password" name="p">
         <button>Register</button></form>
-        <form method="post" action="/in" enctype="multipart/form-data"><input type="hidden" name="token" value="t1">
+        <form method="post" action="/in"><input type="hidden" name="token" value="t1">
         <input type="email" name="mail"><input name="website" style="display:none"><input type="password" name="p">
         <button name="lost">Forgot it?</button><button name="go">Sign in</button></form>"""
     assert sent(main) == ("/in", {"token": "t1", "website": "", "mail": "ann", "p": "pä ss&", "go": ""})

@@ -41,10 +41,21 @@ def sent(form, number=1):
         ('<div class="pager"><button name="page" value="2" disabled>Next</button></div>', None),
         ('<div class="pager"><button formaction="/checkout">Next</button></div>', None),
         ('<button name="stars" value="2">2</button>', None),
+        (f"{STATE}<input type=password name=p><a href=\"javascript:__doPostBack('g','Page$2')\">2</a>", None),
+        ('<input type="checkbox" name="wipe" checked><p>Page 1 of 3 <button>Next</button></p>', None),
+        ('<input name="reason"><p>Page 1 of 3 <button>Next</button></p>', None),
+        ('<input name="q"><input name="town" value="Leeds"><p>Page 1 of 3 <button>Next</button>', {"town": "Leeds"}),
     ],
 )
 def test_only_a_pager_is_submitted(form, fields):
     assert sent(form) == fields
+
+
+def test_a_form_that_belongs_to_no_list_is_no_pager():
+    menu = "".join(f'<li><a href="/{word}">All our {word}</a></li>' for word in ("kettles", "stools", "lanterns"))
+    form = '<h1>Leave us</h1><form method="post"><p>Page 1 of 3 <button>Next</button></p></form>'
+    html = f"<div><nav><ul>{menu}</ul></nav><div>{form}</div></div>"
+    assert FormPager(parse(html, "https://shop.example/"), 1).next_page() is None
 
 
 def grid(numbers, note=""):
