@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from rrspider.fields.field import Field
-from rrspider.fields.plan import Path, Row, Source, all_values, first_value, rows_at
+from rrspider.fields.plan import Path, Row, Source, all_values, rows_at, value_above
 from rrspider.parsing.values.kinds import common_kind, essence
 
 PAGE_TITLE = "title"  # the key of the page's <title> in its row
@@ -45,6 +45,7 @@ class Place:
     attribute: str = ""
     embedded: str = ""  # its key in the page's embedded data
     is_label: bool = False
+    is_whole: bool = False  # the text of an element whose parts are candidates too
     is_main_text: bool = False
     heading: str = ""  # the template's nearest heading above it
     caption: str = ""  # the steady text of the link that it is the address of
@@ -67,9 +68,10 @@ class Column:
     label: str = ""  # the page's words for it
     label_strength: str = ""  # header, strong, inline (in its own text), caption, weak or faint
     section: str = ""  # a label that it stands under, but that is about another value
-    role: str = ""  # what it is known to be, such as a comment's author
+    role: str = ""  # a key of `roles.ROLES`
+    floor: list[Source] = field(default_factory=list)  # it has a value only where that is more than these give
     many: bool = False  # each of its sources is an entry of a short list
-    is_title: bool = False
+    is_spare: bool = False  # a field only if it gets a role
     junk: bool = False  # a field only if an earlier wrapper had it
     kept: bool = False
     score: float = 0.0  # the chance that a person would want it
@@ -111,6 +113,15 @@ class Column:
         return self.place.steps[-1].names if self.place.steps else ()
 
     @property
+    def is_title(self) -> bool:
+        return self.role == "title"
+
+    @property
+    def is_entry(self) -> bool:
+        """Whether it is spare, and the first or last entry of a list."""
+        return self.is_spare and bool(self.sources[0].within)
+
+    @property
     def is_text(self) -> bool:
         return not self.place.attribute
 
@@ -128,7 +139,11 @@ class Column:
         return len(self.present) > 1 and (self.distinct == 1 or len(set(self.essences) - {""}) == 1)
 
     def read(self, row: Row) -> str | None:
-        return ", ".join(all_values(self.sources, row)) or None if self.many else first_value(self.sources, row)
+        return (
+            ", ".join(all_values(self.sources, row)) or None
+            if self.many
+            else value_above(self.sources, self.floor, row)
+        )
 
     def is_inside(self, numbers: set[int]) -> bool:
         return any(step.number in numbers for place in self.places for step in place.steps)
@@ -139,8 +154,8 @@ class Column:
     def absorb(self, other: Column, reads: bool = True) -> None:
         """Take over another column's evidence and, if `reads`, its values where this one has none."""
         self.also += other.places
-        self.is_title |= other.is_title
-        if other.label and (not self.label or (other.is_labelled and not self.is_labelled)):
+        is_surer = not self.label or (other.is_labelled and not self.is_labelled)
+        if other.label and is_surer and (other.fill > self.fill / 2 or self.place.embedded):
             self.label, self.label_strength = other.label, other.label_strength
         if reads:
             self.sources = self.sources + other.sources
@@ -162,10 +177,10 @@ class Table:
     pages: list[int] = field(default_factory=list)  # the sample that each row is from
     owners: list[int] = field(default_factory=list)  # the row of the table above
     columns: list[Column] = field(default_factory=list)
+    wholes: list[Column] = field(default_factory=list)  # spare columns: texts that other columns are pieces of
     tables: list[Table] = field(default_factory=list)
     junk: bool = False
     is_main: bool = False
-    opinions: str = ""  # "comments" or "reviews", if it holds the page's own
     label: str = ""
     names: list[Name] = field(default_factory=lambda: [Name("items", "none")])
     heir_of: Field | None = None
@@ -183,7 +198,7 @@ class Table:
             self.rows += rows
             self.pages += [page] * len(rows)
             self.owners += [owner] * len(rows)
-        for column in self.columns:
+        for column in (*self.columns, *self.wholes):
             column.set_values([column.read(row) for row in self.rows])
         for table in self.tables:
             table.load(self)
@@ -213,6 +228,16 @@ class Table:
         steady = [one for one in self.texts if one.fill > 0.5 and "hidden" not in one.classes]
         found = steady or [one for one in self.live if one.kind == "image"] or self.live
         return found[0] if self.paths and len(found) == 1 and not self.is_main else None
+
+    @property
+    def has_roles(self) -> bool:
+        """Whether its columns need roles: it is no list of single values, such as tags, nor named by its data."""
+        is_plain = self.value is not None and len(self.texts) <= 2 and not self.live_tables
+        return not (is_plain or self.place.embedded)
+
+    @property
+    def title(self) -> Column | None:
+        return next((column for column in self.columns if column.is_title), None)
 
     def walk(self) -> Iterator[Table]:
         yield self

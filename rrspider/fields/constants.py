@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterator
 
-from rrspider.fields.blocks import is_furniture, roles_of
+from rrspider.fields.blocks import cues_of, is_furniture
 from rrspider.fields.candidates import HEADINGS, PAGE_TITLE, Column, Table
 from rrspider.fields.words import COMMON, class_words, concept_of, label_name
 from rrspider.parsing.values.kinds import essence
@@ -29,14 +29,14 @@ def drop_constants(table: Table) -> None:
         if (
             not any(column.essences)
             or (column.place.embedded in _OF_THE_SITE and column.is_constant and len(column.present) > 2)
-            or (column.distinct == 1 and len(table.rows) > 2 and _is_section_heading(column))
+            or (column.distinct == 1 and len(table.rows) > 2 and not table.paths and _is_section_heading(column))
         ):
             column.junk = True
         elif not column.place.embedded and (column.is_constant or (column.place.is_label and column.distinct == 1)):
             column.junk |= not _is_fact(column, table, stated, under)
     for inner in table.tables:
         drop_constants(inner)
-        inner.junk = (not inner.live and not inner.live_tables) or _is_menu(inner)
+        inner.junk = (not inner.live and not inner.live_tables) or (_is_menu(inner) and not inner.is_main)
 
 
 def _is_section_heading(column: Column) -> bool:
@@ -62,7 +62,10 @@ def _is_fact(column: Column, table: Table, stated: set[str], under: Counter[tupl
         return False
     if text[-1] in ":：" or (column.place.is_label and column.place.tags & {"th", "dt", "label"}):
         return False
-    if any("control" in roles_of(step) for step in column.place.steps[-3:]) and column.place.tags & {"header", "nav"}:
+    if any(cues_of(step) & {"button", "cart"} for step in column.place.steps[-3:]) and column.place.tags & {
+        "header",
+        "nav",
+    }:
         return False  # such as the total of an empty basket
     if column.kind == "price" and any(one.place.attribute == OLD_PRICE for one in table.columns):
         return not any(map(is_furniture, column.place.steps))

@@ -2,29 +2,26 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from rrspider.fields.blocks import Blocks
 from rrspider.fields.breadcrumbs import add_category
-from rrspider.fields.candidates import Table
+from rrspider.fields.candidates import PAGE_TITLE, Column, Table
 from rrspider.fields.constants import drop_constants
 from rrspider.fields.facts import merge_alternatives, merge_duplicates
-from rrspider.fields.features import describe
+from rrspider.fields.features import Describer, beside_title
 from rrspider.fields.field import Data, Field
-from rrspider.fields.groups import join_sections
 from rrspider.fields.layout import Layout
-from rrspider.fields.lists import flatten, hoist_facts, join_first_entries, merge_lists
-from rrspider.fields.main_list import heaviest_list, is_detail_page, is_made_of
+from rrspider.fields.lists import flatten, hoist_facts, join_first_entries, join_replies, merge_lists
+from rrspider.fields.models import FACT, Features, chance
 from rrspider.fields.name_stability import carry_over, fields_in
 from rrspider.fields.naming import Namer, class_prefixes
-from rrspider.fields.opinions import find_opinions
 from rrspider.fields.pairs import pair_labels
 from rrspider.fields.plan import Plan
-from rrspider.fields.scoring import score
-from rrspider.fields.selection import choose
+from rrspider.fields.roles import assign, likeliest_title, role_candidates
+from rrspider.fields.selection import choose, describe_facts
 from rrspider.fields.splitting import split_columns
-from rrspider.fields.titles import find_record_title, find_title
 from rrspider.fields.units import join_units
 
 
@@ -39,53 +36,71 @@ def design(root: Table, earlier: Sequence[Data | None] = (), reserved: Sequence[
     :param earlier: for each sample, what its URL gave before. A column with such values takes over their name.
     :param reserved: the fields whose names no other column may get.
     """
-    blocks, heaviest = find_facts(root)
-    for _, column, features in describe(root, blocks, heaviest):
-        column.score = score(features)
-    return finish(root, blocks, heaviest, earlier, reserved)
+    designer = Designer(root)
+    designer.find_titles()
+    designer.find_roles()
+    return designer.finish(earlier, reserved)
 
 
-def find_facts(root: Table) -> tuple[Blocks, list[Table]]:
-    """Turn slots into named facts, in place. Return the page's blocks, and the way to its heaviest list."""
-    join_units(root)
-    drop_constants(root)
-    pair_labels(root)
-    flatten(root)
-    hoist_facts(root)
-    for table in root.walk():
-        split_columns(table)
-    title, prefixes = find_title(root), class_prefixes(root)
-    parents = {inner: table for table in root.walk() for inner in table.live_tables}
-    for table in reversed(list(root.walk())):
-        join_first_entries(table)
-        merge_duplicates(table)
-        Namer(table, prefixes).propose()
-        merge_alternatives(table)
-        merge_lists(table)
-        if table.paths:
-            find_record_title(table)
-            find_opinions(table, parents[table])
-        Namer(table, prefixes).propose()
-    add_category(root)
-    blocks = Blocks(root, title and next((column for column in root.live if column.is_title), None))
-    if heaviest := heaviest_list(root, blocks):
-        join_sections([root, *heaviest][-2], heaviest[-1])
-        for table in [root, *heaviest][:-3:-1]:
-            Namer(table, prefixes).propose()
-    return blocks, heaviest
+class Designer:
+    """Takes the candidates through the decisions, in place. Each step's model is fitted on the steps before it."""
 
+    def __init__(self, root: Table) -> None:
+        self.root = root
+        join_units(root)
+        drop_constants(root)
+        pair_labels(root)
+        flatten(root)
+        hoist_facts(root)
+        for table in root.walk():
+            split_columns(table)
+        self._prefixes = class_prefixes(root)
+        for table in reversed(list(root.walk())):
+            join_first_entries(table)
+            merge_duplicates(table)
+            Namer(table, self._prefixes).propose()
+            merge_alternatives(table)
+            merge_lists(table)
+        self._blocks = Blocks(root)
+        self.described: dict[Table, dict[Column, Features]] = {}
+        for table in root.walk():
+            Namer(table, self._prefixes).propose()
+            self.described[table] = dict(Describer(table, role_candidates(table), self._blocks).describe())
 
-def finish(
-    root: Table, blocks: Blocks, heaviest: list[Table], earlier: Sequence[Data | None], reserved: Sequence[Field]
-) -> Design:
-    main = heaviest if heaviest and not is_detail_page(root, heaviest[-1], blocks) else []
-    for table in main:
-        table.is_main = True
-    for column in root.live:
-        column.score *= not (heaviest and is_made_of(column, heaviest[-1]))
-    choose(root, blocks)
-    records = [(page, data) for page, data in enumerate(earlier) if data]
-    reshaped = carry_over(root, records, fields_in([data for _, data in records], reserved)) if records else {}
-    layout = Layout(root, reshaped)
-    plans = layout.plans(root, reserved)
-    return Design(plans, ".".join(map(layout.names.__getitem__, main)) if main and main[-1] in layout.names else None)
+    def with_roles(self) -> Iterator[Table]:
+        return (table for table in self.root.walk() if table.has_roles)
+
+    def find_titles(self) -> None:
+        for table in self.with_roles():
+            described = self.described[table]
+            title = likeliest_title(described)
+            for column, features in described.items():
+                features.update(beside_title(column, title, table, self._blocks))
+
+    def find_roles(self) -> None:
+        for table in self.with_roles():
+            assign(table, self.described[table])
+        for column in self.root.columns:
+            column.junk |= not column.role and column.sources[0].key == PAGE_TITLE
+        join_replies(self.root)
+        for table in reversed(list(self.root.walk())):
+            Namer(table, self._prefixes).propose()
+        add_category(self.root)
+
+    def facts(self) -> Iterator[tuple[Table, Column, Features]]:
+        described = {column: features for table in self.described.values() for column, features in table.items()}
+        return describe_facts(self.root, self._blocks, described)
+
+    def finish(self, earlier: Sequence[Data | None], reserved: Sequence[Field]) -> Design:
+        root = self.root
+        for _, column, features in self.facts():
+            column.score = chance(FACT, features)
+        choose(root, self._blocks)
+        records = [(page, data) for page, data in enumerate(earlier) if data]
+        reshaped = carry_over(root, records, fields_in([data for _, data in records], reserved)) if records else {}
+        layout = Layout(root, reshaped)
+        plans = layout.plans(root, reserved)
+        main = [table for table in root.walk() if table.is_main]
+        return Design(
+            plans, ".".join(map(layout.names.__getitem__, main)) if main and main[-1] in layout.names else None
+        )

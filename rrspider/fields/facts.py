@@ -7,7 +7,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable
 from functools import lru_cache
 
-from rrspider.fields.candidates import HEADINGS, Column, Table, distance, shared_steps
+from rrspider.fields.candidates import HEADINGS, PAGE_TITLE, Column, Table, distance, shared_steps
 from rrspider.fields.words import concept_of
 from rrspider.parsing.values.kinds import essence, find_date, kind_of
 
@@ -64,7 +64,7 @@ def merge_duplicates(table: Table) -> None:
     rows = range(0, len(table.rows), len(table.rows) // MAX_ROWS + 1)
     buckets: dict[tuple[int, str], list[Column]] = defaultdict(list)
     gone = set()
-    for column in sorted(table.live, key=_preference):
+    for column in sorted((one for one in table.live if one.sources[0].key != PAGE_TITLE), key=_preference):
         keys = {row: _keys(text) for row in rows if (text := column.values[row])}
         votes = Counter(
             other
@@ -78,6 +78,17 @@ def merge_duplicates(table: Table) -> None:
             for form in forms:
                 buckets[row, form].append(twin or column)
     table.columns = [column for column in table.columns if column not in gone]
+    _merge_moments(table)
+
+
+def _merge_moments(table: Table) -> None:
+    """Let the date that a `<time>` states stand for its text, such as "2 days ago"."""
+    stated = {one.place.steps[-1].number: one for one in table.live if one.place.attribute == "datetime"}
+    for text in table.texts if stated else ():
+        date = stated.get(text.place.steps[-1].number) if text.place.steps else None
+        if date and date.kind == "date" and date.fill >= text.fill:
+            date.absorb(text, reads=False)
+            table.columns = [one for one in table.columns if text not in (one, one.whole)]
 
 
 def _keys(text: str) -> list[str]:
@@ -89,8 +100,9 @@ def _preference(column: Column) -> tuple[int | bool, ...]:
     return (
         -len(column.present),
         shortened,
-        not column.is_title,
+        "h1" not in column.place.tags,
         not column.place.embedded,
+        not column.place.is_main_text,
         column.place.attribute != "datetime",
         not column.is_labelled,
         bool(column.whole),
@@ -118,13 +130,14 @@ def _repeats(column: Column, other: Column) -> bool:
     labels = {one.label.casefold() for one in (column, other) if one.is_labelled}
     both = [(mine, theirs) for mine, theirs in zip(column.values, other.values, strict=True) if mine and theirs]
     agreeing = [mine for mine, theirs in both if _say_the_same(mine, theirs)]
-    if len(agreeing) < SAME * len(both) or len(both) < len(column.present) / 2:
+    share = 1 if column.kind == other.kind == "price" and not other.is_embedded else SAME
+    if len(agreeing) < share * len(both) or len(both) < len(column.present) / 2:
         return False
     evidence = sum(len(essence(text)) for text in set(agreeing))  # letters: a few may agree by chance
     if len(labels) > 1:
         return len(set(agreeing)) > 2 and len(agreeing) == len(column.present) and column.label_strength != "header"
     if column.is_labelled and not labels - {column.label.casefold()} and len(both) == 1 < other.distinct:
-        return other.is_labelled or other.is_embedded or other.is_title
+        return other.is_labelled or other.is_embedded or "h1" in other.place.tags
     return evidence >= (2 if column.place.embedded or other.is_embedded else 4) or len(set(agreeing)) > 2
 
 
@@ -164,7 +177,7 @@ def _merge_by(table: Table, key_of: Callable[[Column], Hashable]) -> None:
     gone = set()
     for column in sorted(table.live, key=lambda one: (-len(one.present), one.place.position)):
         if key := key_of(column):
-            group = groups[key, column.place.attribute, bool(column.whole), column.is_title]
+            group = groups[key, column.place.attribute, bool(column.whole)]
             if other := next((one for one in group[:MAX_BUCKET] if _are_alternatives(one, column)), None):
                 other.absorb(column)
                 gone.add(column)
@@ -184,7 +197,7 @@ def _look_key(column: Column) -> Hashable:
 
 
 def _heading_key(column: Column) -> Hashable:
-    return not column.place.tags.isdisjoint(HEADINGS) and column.fill > 0.2 and "a" in column.place.tags
+    return not column.place.tags.isdisjoint(HEADINGS) and "a" in column.place.tags
 
 
 def _are_alternatives(one: Column, other: Column) -> bool:

@@ -1,161 +1,221 @@
-"""Describes each column by numbers, from which the fitted model tells how likely a person is to want it."""
+"""Describes each column by numbers, from which the fitted models tell its role and whether it is a fact."""
 
 from __future__ import annotations
 
-from collections import Counter
-from collections.abc import Iterator
-from typing import TypeAlias
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
+from math import log1p
+from statistics import fmean
 
-from rrspider.fields.asked.vocabulary import vocabulary
-from rrspider.fields.asked.words import words_of
-from rrspider.fields.blocks import Blocks, roles_of
-from rrspider.fields.candidates import HEADINGS, Column, Name, Place, Table
-from rrspider.fields.words import COMMON, concept_of, is_real_name
+from rrspider.fields.blocks import Blocks, cues_of
+from rrspider.fields.candidates import HEADINGS, PAGE_TITLE, Column, Place, Table, distance
+from rrspider.fields.cues import cues_in, heading_cues
+from rrspider.fields.models import Features
+from rrspider.fields.value_features import describe_values, echo, first_amounts
+from rrspider.fields.words import concept_of, label_name
 
-Features: TypeAlias = dict[str, float]
+NEAR = 3  # elements around a value
+MAX_PLACES = 4
+MAX_RANK = 6
 
-SAMPLE = 20  # values
-
-
-def describe(root: Table, blocks: Blocks, heaviest: list[Table]) -> Iterator[tuple[Table, Column, Features]]:
-    """Yield every live column with its table and its features."""
-    page = {
-        "samples": len(root.rows),
-        "page_columns": blocks.size,
-        "page_facts": sum(column.fill for column in root.live if column.is_labelled or column.is_embedded),
-        "page_list_share": blocks.share_of(heaviest[-1]) if heaviest else 0,
-    }
-    main_text = next(
-        (one.place.steps[-1].number for one in root.live if one.place.is_main_text and one.place.steps), -1
-    )
-    members: list[Column | Table] = [*root.live, *root.live_tables]
-    stated = {concept_of(one.names[0].text) for one in members if one.place.embedded} - {None}
-    waiting: list[tuple[Table, Features]] = [(root, page)]
-    for table, shared in waiting:
-        names: Counter[str] = Counter()
-        kinds: Counter[str] = Counter()
-        value = table.value
-        for column in sorted(table.live, key=lambda one: _precedence(one, blocks)):
-            place = min(column.places, key=lambda one: (not one.steps, abs(blocks.from_title(one))))
-            name = table.names[0] if column is value else column.names[0]
-            features = shared | _of_values(column, table, blocks) | _of_name(column, name) | _of_place(place, blocks)
-            features["namesakes_before"], features["same_kind_before"] = names[name.text], kinds[column.kind]
-            features["in_main_text"] = any(step.number == main_text for step in place.steps[:-1])
-            if column is value:  # such a list is one fact, and is judged like one
-                features |= {"value": 1.0, "depth": shared["depth"] - 1, "fill": shared["list_fill"], "title": 0.0}
-                features |= {"label_none": 0.0, "label_strong": 1.0} if table.label else {}
-            features["beside_value"] = bool(value) and column is not value
-            features["stated_name"] = not column.is_embedded and concept_of(name.text) in stated
-            if column.place.is_main_text and column.place.steps:
-                inner = column.place.steps[-1].number
-                features |= {"inner_labelled": blocks.labelled[inner], "inner_stated": blocks.stated[inner]}
-                features["inner_linked"] = blocks.linked[inner]
-            names[name.text] += 1
-            kinds[column.kind] += 1
-            yield table, column, features
-        for below in table.live_tables:
-            own = _of_list(below, table) | {"heaviest": below in heaviest, "depth": shared.get("depth", 0) + 1}
-            waiting.append((below, page | own | {"in_heaviest": table in heaviest}))
+_TAGS = HEADINGS | {"a", "p", "li", "td", "dd", "time", "b", "strong", "small", "em", "ins", "s", "del", "blockquote"}
+_TAGS |= {"header", "footer", "aside", "nav", "figure", "label", "push", "article", "main", "cite", "#text"}
+_TABLE_CUES = frozenset({"author", "avatar", "comment", "post", "product", "review", "title", "user"})
+_SLUG = re.compile(r"[^\W\d_]{3,}")
 
 
-def _precedence(column: Column, blocks: Blocks) -> tuple[float, ...]:
-    sure = 2 * column.is_title + column.is_embedded + column.is_labelled
-    away = blocks.from_title(column.place)
-    return -sure, -round(2 * column.fill), bool(column.whole), max(away, -3 * away)
+class Describer:
+    """Describes the columns of one table, each as it stands among the others."""
+
+    def __init__(self, table: Table, columns: Sequence[Column], blocks: Blocks) -> None:
+        self._table, self._blocks = table, blocks
+        self._depth = len(table.place.steps)
+        self._columns = sorted(columns, key=lambda one: one.place.position)
+        self._values = {column: describe_values(column) for column in columns}
+        self._usual = [one for one in self._columns if one.fill > 0.5 and not (one.junk or one.is_spare or one.whole)]
+        texts = (one.place.steps[-1].number for one in columns if one.place.is_main_text and one.place.steps)
+        self._main_text = next(texts, -1)
+        self._links = {
+            place.steps[-1].number: column for column in columns for place in column.places if place.attribute == "href"
+        }
+        self._inside: dict[int, list[Column]] = defaultdict(list)
+        for column in columns:
+            for number in {step.number for place in column.places for step in place.steps[self._depth :]}:
+                self._inside[number].append(column)
+
+    def describe(self) -> Iterator[tuple[Column, Features]]:
+        before: Column | None = None
+        ranks: Counter[str] = Counter()
+        for column in self._columns:
+            features = self._of_table | self._values[column] | self._of_markup(column) | _of_words(column)
+            features |= self._of_relatives(column) | self._of_rivals(column)
+            family = _family(column, self._values[column])
+            features["family_before"] = min(ranks[family], MAX_RANK)
+            features["is_first_of_family"] = not ranks[family]
+            features["family_size"] = log1p(self._families[family])
+            features["texts_before"] = log1p(ranks["any"])
+            features["place_in_record"] = ranks["any"] / (self._families.total() + 1)
+            if before and before.distinct <= 2 and before.length < 30 and distance(before.place, column.place) <= 5:
+                features |= _flags("after", cues_in(before.present[0]))
+            if not column.is_spare and not column.whole and column.place.steps:
+                before = column if column.is_text and any(column.essences) else before
+                if not column.junk and column.fill > 0.3:
+                    ranks.update((family, "any"))
+            yield column, features
+
+    @cached_property
+    def _families(self) -> Counter[str]:
+        return Counter(_family(one, self._values[one]) for one in self._usual)
+
+    @cached_property
+    def _of_table(self) -> Features:
+        if not self._table.paths:
+            return {"is_page": 1, "one_sample": len(self._table.rows) == 1, "table_prices": self._families["price"] > 0}
+        cues = {cue for one in self._usual for step in one.place.steps[self._depth :] for cue in cues_of(step)}
+        cues |= {cue for step in self._table.place.steps[-1:] for cue in cues_of(step)}
+        cues |= heading_cues(self._table.place.heading)
+        return _flags("table", cues & _TABLE_CUES) | {
+            "table_prices": self._families["price"] > 0,
+            "table_dates": self._families["date"] > 0,
+            "table_headings": any(not HEADINGS.isdisjoint(self._tags(one.place)) for one in self._usual),
+            "table_size": log1p(len(self._usual)),
+        }
+
+    def _tags(self, place: Place) -> list[str]:
+        return [step.tag for step in place.steps[self._depth :]]
+
+    def _of_markup(self, column: Column) -> Features:
+        features: Features = {"places": log1p(len(column.also)), f"attribute_{column.place.attribute}": 1}
+        for place in column.places[:MAX_PLACES]:
+            if place.embedded:
+                features |= {"embedded": 1, f"embedded_{place.embedded}": 1}
+            steps = place.steps[self._depth :]
+            features |= _flags("also", [place.attribute or "text"] if place is not column.place else [])
+            features |= _flags("in", _TAGS.intersection(self._tags(place)[-2 * NEAR :]))
+            own = steps[-2:] if steps and not steps[-1].names else steps[-1:]
+            features |= _flags("own", (cue for step in own for cue in cues_of(step)))
+            features |= _flags("near", (cue for step in steps[-NEAR - 1 :] for cue in cues_of(step)))
+            features |= _flags("itemprop", (step.itemprop for step in steps[-2:] if step.itemprop))
+        shown = [place for place in column.places if place.steps]
+        if not shown:
+            return features | {"not_shown": 1, "is_page_title": column.sources[0].key == PAGE_TITLE}
+        asides = min((self._blocks.cues(place, self._depth) for place in shown), key=len)
+        features |= _flags("far", asides)
+        steps = shown[0].steps
+        return features | {
+            "in_main_text": any(step.number == self._main_text for step in steps[:-1]),
+            "in_heading": any(not HEADINGS.isdisjoint(self._tags(place)) for place in shown),
+            "depth": log1p(len(steps[self._depth :])),
+            "order": log1p(steps[-1].order),
+            "siblings": log1p(len(self._inside[steps[-2].number])) if len(steps) > 1 else 0,
+        }
+
+    def _of_relatives(self, column: Column) -> Features:
+        """Return what the link around a text says about it, and what an element's content says about the element."""
+        features: Features = {}
+        numbers = [step.number for place in column.places[:MAX_PLACES] for step in place.steps[self._depth :]]
+        link = next((self._links[number] for number in reversed(numbers) if number in self._links), None)
+        if link and link is not column:
+            features |= {f"link_{name}": value for name, value in self._values[link].items() if name[:4] == "url_"}
+            features |= {"link_places": log1p(len(link.also)), "link_variety": self._values[link]["variety"]}
+            features["in_slug"] = _in_slug(column, link) if column.is_text else 0
+        if column.place.attribute == "href" or column.place.is_whole:
+            ends = [place.steps[-1].number for place in column.places if place.steps]
+            inner = [one for number in ends for one in self._inside[number] if one is not column and not one.is_spare]
+            features["holds"] = log1p(len(inner))
+            features |= _flags("holds", (_family(one, self._values[one]) for one in inner if one.fill > 0.5))
+            features |= _flags("holds", ("heading" for one in inner if not HEADINGS.isdisjoint(self._tags(one.place))))
+            features |= _flags("holds", ("constant" for one in inner if one.is_constant and one.fill > 0.5))
+            features |= _flags("holds", ("label" for one in inner if one.is_labelled and one.fill > 0.5))
+            usual = [one for one in inner if one.place.steps and one.fill > 0.3]
+            features |= _flags(
+                "inner", (cue for one in usual for step in one.place.steps[-2:] for cue in cues_of(step))
+            )
+            features["holds_usual"] = log1p(sum(one.fill > 0.8 for one in inner))
+        return features
+
+    def _of_rivals(self, column: Column) -> Features:
+        """Return how a text compares with the longest, a price with the others, and either with the page's title."""
+        features: Features = {}
+        if column.is_text or column.place.attribute in ("alt", "title"):
+            features["of_longest"] = min(column.length * column.fill / self._longest, 3)
+        if self._values[column].get("has_price", 0) > 0.5:
+            pairs = [(mine, row) for mine, row in zip(first_amounts(column), self._prices, strict=True) if mine and row]
+            features["is_lowest"] = fmean([mine <= min(row) for mine, row in pairs] or [1])
+            features["is_highest"] = fmean([mine >= max(row) for mine, row in pairs] or [1])
+            features["of_highest"] = fmean([min(mine / max(row), 1) for mine, row in pairs] or [1])
+        if not self._table.paths and column.length < 300 and column.kind not in ("url", "image"):
+            others = [one for one in self._stated_titles if one is not column]
+            features["echo"] = max((echo(column, one) for one in others), default=0.0)
+        return features
+
+    @cached_property
+    def _longest(self) -> float:
+        return max((one.length * one.fill for one in self._columns if one.is_text and not one.is_spare), default=1) or 1
+
+    @cached_property
+    def _prices(self) -> list[list[float]]:
+        columns = [first_amounts(one) for one in self._columns if one.kind == "price" and not one.is_spare]
+        rows = len(first_amounts(self._columns[0]))
+        return [[amounts[row] for amounts in columns if amounts[row]] for row in range(rows)]
+
+    @cached_property
+    def _stated_titles(self) -> list[Column]:
+        return [one for one in self._columns if one.sources[0].key == PAGE_TITLE or one.place.embedded == "title"]
 
 
-def _of_values(column: Column, table: Table, blocks: Blocks) -> Features:
-    texts = column.present[:SAMPLE]
-    joined = " ".join(text[:80] for text in texts)
-    on_pages = len({(page, text) for page, text in zip(table.pages, column.values, strict=True) if text})
-    features = {
-        f"kind_{column.kind}": 1.0,
-        f"attribute_{column.place.attribute or 'none'}": 1.0,
-        "fill": column.fill,
-        "count": min(len(column.present), SAMPLE),
-        "variety": (column.distinct - 1) / (len(column.present) - 1) if len(column.present) > 1 else 0.5,
-        "pages_per_value": on_pages / column.distinct / len(set(table.pages)) if table.paths else 0,
-        "constant": column.is_constant,
-        "length": column.length,
-        "digits": sum(map(str.isdigit, joined)) / len(joined),
-        "fragment": sum(text[0] in "(,.;:|-" or text[-1] in "(,;:|-" for text in texts) / len(texts),
-        "lower_case": sum(text[0].islower() for text in texts) / len(texts),
-        "words": joined.count(" ") / len(texts),
-        "role": bool(column.role),
-        "many": column.many,
-        "part": column.part,
-        "title": column.is_title,
-        "main_text": column.place.is_main_text,
-        "usual_text": column.place.is_label,
-        "places": sum(bool(place.steps) for place in column.places),
-        "embedded": column.is_embedded,
-    }
-    if column.kind == "url":
-        features["hosts"] = len({text.split("/")[2] for text in texts if "//" in text}) / len(texts)
-        features["query"] = sum("?" in text for text in texts) / len(texts)
-    if blocks.title and not column.is_title:
-        titles = [blocks.title.essences[page] for page in table.pages[:SAMPLE]]
-        pairs = [(mine, title) for mine, title in zip(column.essences, titles, strict=False) if mine and title]
-        features["has_title"] = sum(title in mine for mine, title in pairs) / max(len(pairs), 1)
-        features["in_title"] = sum(mine in title for mine, title in pairs) / max(len(pairs), 1)
+def beside_title(
+    column: Column, title: Column | None, table: Table, blocks: Blocks, *, compare: bool = True
+) -> Features:
+    """Return how a column lies to the title of its page or record, and how their values `compare`."""
+    if title is None:
+        return {"no_title": 1}
+    if column is title:
+        return {"is_likeliest_title": 1}
+    features: Features = {"whole_around_title": column.place.is_whole and column.place.steps[-1] in title.place.steps}
+    pairs = [(mine, its) for mine, its in zip(column.essences[:20], title.essences, strict=False) if mine and its]
+    if pairs and compare:
+        features["has_title"] = fmean(its in mine for mine, its in pairs)
+        features["in_title"] = fmean(mine in its for mine, its in pairs)
+    if column.place.attribute == "href" and compare:
+        around = {step.number for place in title.places for step in place.steps}
+        features["around_title"] = any(place.steps and place.steps[-1].number in around for place in column.places)
+        features["title_in_slug"] = _in_slug(title, column)
+    shown = [place for place in column.places if place.steps]
+    own = next((place for place in title.places if place.steps and not place.attribute), None)
+    if shown and own:
+        away = min((blocks.between(own, place) for place in shown), key=abs)
+        scope = "record" if table.paths else "page"
+        features |= {f"{scope}_before_title": away < 0, f"{scope}_from_title": log1p(abs(away))}
+        features[f"{scope}_shared_with_title"] = log1p(min(blocks.around_both(own, place) for place in shown))
     return features
 
 
-def _of_name(column: Column, name: Name) -> Features:
-    words = words_of(name.text)
-    return {
-        f"name_from_{name.source}": 1.0,
-        f"label_{column.label_strength or 'none'}": 1.0,
-        "under_label": bool(column.section),
-        "name_words": len(words),
-        "name_length": len(name.text),
-        "name_is_concept": bool(concept_of(name.text)),
-        "name_has_concept": any(map(concept_of, words)),
-        "name_is_real": is_real_name(name.text),
-        "name_is_common": not COMMON.isdisjoint(words),
-        "name_known_words": sum(map(vocabulary().knows, words)) / max(len(words), 1),
-        "name_agreement": sum(other.text == name.text for other in column.names),
-    }
+def _of_words(column: Column) -> Features:
+    """Return what the page calls a column."""
+    name = column.names[0]
+    features: Features = {f"label_is_{column.label_strength}": 1, f"name_from_{name.source}": 1}
+    features |= _flags("label", cues_in(f"{column.label} {column.section}"))
+    features |= _flags("concept", (one.key for text, _ in column.names[:2] if (one := concept_of(text))))
+    features["label_is_concept"] = bool(concept_of(label_name(column.label)))
+    features["under_label"] = bool(column.section)
+    return features
 
 
-def _of_place(place: Place, blocks: Blocks) -> Features:
-    if not place.steps:
-        return {"not_shown": 1.0, "embedded_position": place.position, "meta": place.embedded.startswith("meta_")}
-    block = blocks.block_of(place)
-    size = blocks.texts[block] or blocks.size or 1
-    away = blocks.from_title(place)
-    return {f"in_{role}": 1.0 for role in blocks.roles(place)} | {
-        "near_furniture": any(
-            not roles_of(step).isdisjoint({"menu", "footer", "related"}) for step in place.steps[-4:]
-        ),
-        "is_control": any(not roles_of(step).isdisjoint({"control", "hidden"}) for step in place.steps[-2:]),
-        "in_link": "a" in place.tags,
-        "in_heading": not place.tags.isdisjoint(HEADINGS),
-        "in_cell": any(step.tag in ("td", "dd") for step in place.steps[-2:]),
-        "in_bullet": any(step.tag == "li" for step in place.steps[-2:]),
-        "bare_text": place.steps[-1].tag == "#text",
-        "order": place.steps[-1].order,
-        "siblings": blocks.texts[place.steps[-2].number] if len(place.steps) > 1 else 0,
-        "after_title": away,
-        "after_title_share": away / (blocks.size or 1),
-        "shared_with_title": blocks.shared_with_title(place),
-        "shared_with_title_share": blocks.shared_with_title(place) / (blocks.size or 1),
-        "block_columns": size,
-        "block_labelled": blocks.labelled[block] / size,
-        "block_linked": blocks.linked[block] / size,
-        "block_stated": blocks.stated[block],
-    }
+def _family(column: Column, values: Features) -> str:
+    if column.place.attribute in ("href", "src"):
+        return column.kind
+    return next((kind for kind in ("price", "date") if values.get(f"has_{kind}", 0) > 0.5), "words")
 
 
-def _of_list(table: Table, above: Table) -> Features:
-    owners = len(set(table.owners))
-    return {
-        f"list_name_from_{table.names[0].source}": 1.0,
-        "list_name_is_concept": bool(concept_of(table.names[0].text)),
-        "list_fill": owners / len(above.rows),
-        "list_records": len(table.rows) / max(owners, 1),
-        "list_texts": sum(column.fill for column in table.texts),
-        "list_links": max((column.fill for column in table.live if column.kind == "url"), default=0.0),
-        "list_images": max((column.fill for column in table.live if column.kind == "image"), default=0.0),
-        "list_opinions": bool(table.opinions),
-    }
+def _in_slug(text: Column, link: Column) -> float:
+    """Return the share of a text's words that its link spells out."""
+    pairs = [(mine, url) for mine, url in zip(text.values[:8], link.values, strict=False) if mine and url]
+    words = [(word, url.lower()) for mine, url in pairs for word in _SLUG.findall(mine[:80].lower())]
+    return fmean([word in url for word, url in words] or [0])
+
+
+def _flags(prefix: str, names: Iterable[str]) -> Features:
+    return {f"{prefix}_{name}": 1 for name in names}

@@ -9,7 +9,9 @@ from rrspider.fields.candidates import Column, Name, Place, Table
 from rrspider.fields.field import Field
 from rrspider.fields.naming import NEAR, ORIGINS
 from rrspider.fields.plan import Plan
+from rrspider.fields.roles import TRUSTED
 from rrspider.fields.words import MAX_WORDS, class_words, label_name, plural
+from rrspider.parsing.visible import OLD_PRICE
 
 LEAD = 19  # columns that a person sees without scrolling
 MAX_LEFT_OUT = 40
@@ -42,7 +44,9 @@ class Layout:
             if member.heir_of:
                 field = Field(member.heir_of.name, member.heir_of.origin)
             else:
-                name = _unique_name(member, self._proposals(member), taken)
+                names = self._proposals(member)
+                is_unsure = isinstance(member, Column) and table.has_roles and not _is_sure(member)
+                name = _unique_name(member, names, taken | _trusted_guesses(names) if is_unsure else taken)
                 field = Field(name.text, ORIGINS[name.source])
             taken.add(field.name)
             plans[member] = self._plan(member, field, table, reserved)
@@ -76,7 +80,8 @@ class Layout:
         if isinstance(member, Column):
             field.hints, field.fill = _hints(member.label, member.names, member.places), round(member.fill, 2)
             field.is_list = member.heir_of.is_list if member.heir_of else member.many
-            return Plan(field, member.sources)
+            field.role = member.role
+            return Plan(field, member.sources, floor=member.floor)
         if not field.samples:
             self.names[member] = field.name
         field.is_list, field.fill = True, round(len(set(member.owners)) / len(above.rows), 2)
@@ -99,8 +104,19 @@ def _score(member: Member) -> float:
 
 def _claim(member: Member) -> tuple[bool, float, int]:
     """Return a key that sorts first the members with the best right to their name."""
-    is_first = member.is_main if isinstance(member, Table) else member.is_title
+    is_first = member.is_main if isinstance(member, Table) else bool(member.role)
     return not is_first, -round(_score(member), 1), member.place.position
+
+
+def _is_sure(column: Column) -> bool:
+    """Return whether a column has a role, or markup that leaves no doubt: stars in a class, or a struck-out price."""
+    return bool(column.role) or column.place.attribute in ("class", OLD_PRICE)
+
+
+def _trusted_guesses(names: list[Name]) -> set[str]:
+    """Return the names that people would rely on, and that are not the page's own words."""
+    told = {name.text for name in names if ORIGINS[name.source] in ("label", "header", "embedded")}
+    return {name.text for name in names if name.text in TRUSTED} - told
 
 
 def _unique_name(member: Member, names: list[Name], taken: set[str]) -> Name:
@@ -111,6 +127,7 @@ def _unique_name(member: Member, names: list[Name], taken: set[str]) -> Name:
     is_label = ORIGINS[best.source] in ("label", "header")
     numbered = (Name(f"{best.text}_{number}", best.source) for number in count(2))
     proposals = [best, *qualified] if is_label else others if best.source == "none" else [*others, *qualified]
+    proposals += [Name(f"other_{best.text}", best.source)] if best.text in TRUSTED and not is_label else []
     return next(name for group in (proposals, numbered) for name in group if name.text not in taken)
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 
-from rrspider.fields.candidates import Column, Table
+from rrspider.fields.candidates import HEADINGS, Column, Table
 from rrspider.fields.facts import merge_alternatives
 
 STEADY = 0.7  # of a true list's records share some field
@@ -19,15 +19,27 @@ def flatten(table: Table) -> None:
             only = inner.live_tables[0]
             only.paths = [outer + path for outer in inner.paths for path in only.paths]
             only.owners = [inner.owners[owner] for owner in only.owners]
-            only.label = only.label or inner.label
+            only.label, only.is_main = only.label or inner.label, only.is_main or inner.is_main
             table.tables[index] = only
+        elif not inner.junk and len(inner.live_tables) == 1 and _only_has_subheadings(inner):
+            lines = inner.tables.pop(inner.tables.index(inner.live_tables[0]))
+            lines.paths = [outer + path for outer in inner.paths for path in lines.paths]
+            lines.owners = [inner.owners[owner] for owner in lines.owners]
+            lines.label, inner.label = lines.label or inner.label, f"{inner.label} headings"
+            table.tables.append(lines)
+
+
+def _only_has_subheadings(groups: Table) -> bool:
+    """Return whether a list is plain lines, with a heading over some runs of them on some pages."""
+    is_heading = all(not one.place.tags.isdisjoint(HEADINGS) and one.fill < 1 for one in groups.live)
+    return is_heading and not groups.is_main and groups.live_tables[0].value is not None
 
 
 def hoist_facts(table: Table) -> None:
     """Move labelled values out of boxes that were taken for a list: one that a single box has is the page's."""
     for inner in table.live_tables:
         hoist_facts(inner)
-        if len(inner.paths) > 1:
+        if len(inner.paths) > 1 or inner.is_main:
             continue
         has_records = any(column.fill > STEADY for column in inner.texts)
         single = [
@@ -69,24 +81,55 @@ def merge_lists(table: Table) -> None:
     for column in table.texts:
         if column.label and not column.is_embedded:
             lone[column.label].append(column)
+    for main in (one for one in table.live_tables if one.is_main and not one.place.embedded):
+        for inner in table.live_tables:
+            if set(inner.owners).isdisjoint(main.owners) and _look_alike(inner, main):
+                _join_lists(main, inner, table)
     groups: dict[str, list[Table]] = defaultdict(list)
     for inner in table.live_tables:
-        if inner.names[0].source == "none" or inner.place.embedded:
+        if inner.names[0].source == "none" or inner.place.embedded or inner.is_main:
             continue
         group = groups[inner.names[0].text]
         if first := next((one for one in group if set(inner.owners).isdisjoint(one.owners)), None):
-            first.paths += inner.paths
-            first.columns += inner.columns
-            first.tables += inner.tables
-            table.tables.remove(inner)
-            first.load(table)
-            merge_alternatives(first)
+            _join_lists(first, inner, table)
         else:
             group.append(inner)
     for inner in (one for group in groups.values() for one in group if one.texts):
         for column in lone.pop(inner.label, ()):
             if () not in inner.paths and not any(column.values[row] for row in inner.owners):
                 _add_entry(inner, max(inner.texts, key=lambda one: one.fill), column, table)
+
+
+def _look_alike(one: Table, other: Table) -> bool:
+    mine, theirs = (
+        {(step.tag, step.names, column.place.attribute) for column in table.live for step in column.place.steps[-1:]}
+        for table in (one, other)
+    )
+    return len(mine & theirs) >= max(2, STEADY * len(mine | theirs))
+
+
+def _join_lists(first: Table, second: Table, above: Table) -> None:
+    first.paths += second.paths
+    first.columns += second.columns
+    first.tables += second.tables
+    above.tables.remove(second)
+    first.load(above)
+    merge_alternatives(first)
+
+
+def join_replies(above: Table) -> None:
+    """Make the replies that stand inside comments records of the same list."""
+    for table in above.live_tables:
+        join_replies(table)
+        roles = {column.role: column for column in table.live if column.role}
+        for replies in table.live_tables:
+            if {"text", "author"} <= roles.keys() & {column.role for column in replies.live}:
+                for column in replies.live:
+                    if twin := roles.get(column.role):
+                        twin.sources = twin.sources + column.sources
+                table.paths = [*table.paths, *(outer + inner for outer in table.paths for inner in replies.paths)]
+                table.tables.remove(replies)
+                table.load(above)
 
 
 def _add_entry(inner: Table, entries: Column, entry: Column, table: Table) -> None:
@@ -97,7 +140,7 @@ def _add_entry(inner: Table, entries: Column, entry: Column, table: Table) -> No
     filled = [n for n, value in enumerate(entries.values) if value]
     inner.rows = [inner.rows[n] for n in filled]
     inner.pages, inner.owners = [inner.pages[n] for n in filled], [inner.owners[n] for n in filled]
-    for column in inner.columns:
+    for column in (*inner.columns, *inner.wholes):
         column.set_values([column.values[n] for n in filled])
     for below in inner.tables:
         below.load(inner)

@@ -60,7 +60,8 @@ def carry_over(table: Table, records: Sequence[tuple[int, Data]], fields: Sequen
             (lists[0] if lists and column.kept and not lists[0].is_main else column).junk = True
         else:
             column.junk = False
-    is_sale = any(column.names[0].text == "old_price" for column in table.live)
+            table.columns += [] if column in table.columns else [column]
+    is_sale = any(column.role == "old_price" for column in table.live)
     for field in fields if not table.paths and (is_sale or len(samples) < FEW) else ():
         if field.name not in done and (namesake := _namesake(table, field)):
             namesake.heir_of = field
@@ -74,7 +75,7 @@ def _namesake(table: Table, field: Field) -> Column | None:
     free = [one for one in table.live if one.kept and not one.heir_of]
     found = [one for one in free if one.names[0].text == field.name]
     if not found and field.name == "price":
-        found = [one for one in free if one.kind == "price" and not one.label and one.names[0].text != "old_price"]
+        found = [one for one in free if one.kind == "price" and not one.label and one.role != "old_price"]
     return found[0] if len(found) == 1 else None
 
 
@@ -111,6 +112,7 @@ def _agreement(earlier: Values, now: Values) -> float:
 
 def _reachable(table: Table, lists: tuple[Table, ...] = ()) -> Iterator[tuple[Column, tuple[Table, ...]]]:
     yield from ((column, lists) for column in table.columns)
+    yield from ((column, lists) for column in table.wholes if not column.role)
     for inner in table.tables:
         if inner.heir_of is None and len(lists) < 2:
             yield from _reachable(inner, (*lists, inner))
@@ -133,7 +135,7 @@ def _matches(
         texts = {value for _, record in records for value in _entries(record, field) if isinstance(value, str)}
         indexes = {index for values in earlier.values() for value in values for index in holders.get(value, ())}
         for column, lists, now in (columns[index] for index in sorted(indexes)):
-            if field.name == "price" and column.names[0].text == "old_price":
+            if field.name == "price" and column.role == "old_price":
                 continue  # what was the price is struck out now
             if (agreement := _agreement(earlier, now)) > AGREEMENT:
                 same_name = any(name == field.name for name, _ in column.names)
@@ -156,7 +158,7 @@ def _heir_of_list(table: Table, records: list[tuple[int, Data]], field: Field, s
     best, most = None, 0.0
     for inner in table.tables:
         if inner.heir_of is None:
-            columns = [_values(column, inner, samples) for column in inner.columns]
+            columns = [_values(column, inner, samples) for column in (*inner.columns, *inner.wholes)]
             agreements = [max((_agreement(earlier, now) for now in columns), default=0.0) for earlier in leaves]
             if (score := sum(one for one in agreements if one > AGREEMENT)) > most:
                 best, most = inner, score

@@ -5,13 +5,15 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 
-from rrspider.fields.asked.vocabulary import vocabulary
+from rrspider.fields.blocks import cues_of
 from rrspider.fields.breadcrumbs import is_breadcrumb
 from rrspider.fields.candidates import HEADINGS, PAGE_TITLE, UNNAMED, Column, Name, Step, Table
-from rrspider.fields.roles import counted_in, holds_people, is_translation, part_name, role_of
+from rrspider.fields.roles import OLD_PRICE, PRICE, ROLES
+from rrspider.fields.value_names import counted_in, holds_people, is_translation, kind_name, part_name
+from rrspider.fields.vocabulary import vocabulary
 from rrspider.fields.words import class_words, concept_of, is_real_name, label_name, plural, snake, url_topic
 from rrspider.parsing.values.kinds import essence
-from rrspider.parsing.visible.old_prices import OLD_PRICE
+from rrspider.parsing.visible import old_prices
 from rrspider.parsing.words import split_words
 
 NEAR = 4  # elements around a value whose classes may name it
@@ -30,9 +32,7 @@ _KINDS_FOR = {  # the concepts that name a role more closely
 }  # fmt: skip
 _PEOPLE = frozenset({"author", "channel", "member", "people", "profile", "reviewer", "user"})
 _COUNTED = frozenset({"comments", "followers", "pages", "rating", "reviews", "views", "votes"})
-_BEFORE = frozenset({"antes", "avant", "before", "prima", "statt", "vorher", "was"})
-_NOW = frozenset({"ahora", "jetzt", "maintenant", "now", "nu", "ora"})
-_STRUCK = frozenset({"del", "s", "strike", "strikethrough", "was", "old"})
+_VAGUE_KEYS = ("", "meta_description", "title")
 
 
 class Namer:
@@ -42,8 +42,10 @@ class Namer:
         self._table = table
         self._prefixes = prefixes
         self._depth = len(table.place.steps)
-        self._title = next((column for column in table.live if column.is_title), None)
+        self._title = table.title
         self._has_title = self._title is not None
+        records = {step for column in table.texts for step in column.place.steps[self._depth :][:1] if table.paths}
+        self._has_opinions = any(cues_of(step) & {"review", "comment"} for step in records)
         self._texts = Counter(step.number for column in table.texts for step in column.place.steps)
         self._texts.update(step.number for inner in table.live_tables for step in 2 * inner.place.steps)
         self._links = {
@@ -68,14 +70,9 @@ class Namer:
 
     def _names(self, column: Column) -> Iterator[Name]:
         if column.role:
-            yield Name(column.role, "kind")
-        if column.is_title and not self._table.paths:
-            yield Name("title", "title")
-        if column.place.attribute == OLD_PRICE or (column.kind == "price" and _is_former(column)):
-            yield Name("old_price", "kind")
-            return
-        if column.kind == "price" and label_name(column.label) in _NOW:
-            yield Name("price", "kind")
+            yield from self._role_names(column)
+        if column.place.attribute == old_prices.OLD_PRICE:
+            yield Name(OLD_PRICE, "kind")
         if column.place.embedded == "title" and not self._table.paths:
             yield Name("name", "embedded")  # the page shows another title
         keys = [place.embedded for place in column.places if place.embedded]
@@ -86,22 +83,39 @@ class Namer:
         counted = Name(counted_in(column), "counted")
         if not column.whole and _is_countable(counted.text, column):
             yield counted
-        if column.label == "#" and role_of(column) == "rank":
+        if column.label == "#" and kind_name(column) == "rank":
             yield Name("rank", "header")
-        if column.kind == "price" and column.also and "price" in label_name(column.label).split("_"):
-            yield from (name for name in self._classes(column) if name.text == "price")  # shown as the price, too
         if column.is_labelled:
             yield Name(label_name(column.label), column.label_strength)
         yield from self._part_names(column, column.whole) if column.whole else self._text_names(column)
         yield from (Name("description", "embedded") for key in keys if key == "meta_description")
         yield from self._shape_names(column)
 
+    def _role_names(self, column: Column) -> Iterator[Name]:
+        """Yield the role, after the page's own word for it if that says more."""
+        label = label_name(column.label) if column.is_labelled and column.is_text else ""
+        if column.is_title and not self._table.paths:
+            yield Name("title", "title")
+        elif column.label_strength == "header" or _says_more(label, column.role):
+            yield from (Name(one.embedded, "embedded") for one in column.places if one.embedded not in _VAGUE_KEYS)
+            yield Name(label, column.label_strength)
+        if self._has_opinions and (column.role == "description" or (column.is_title and holds_people(column))):
+            yield Name("author" if column.is_title else "text", "kind")
+        if column.is_title:
+            yield from (name for name in self._classes(column)[:1] if name.text == "name")
+            yield Name("name" if holds_people(column) else "title", "title")
+        elif column.role in ("text", "description", "rating", "review_count"):  # what the page calls it will do too
+            words = [Name(label_name(column.label), column.label_strength)]
+            words += self._classes(column)[:1] if column.role != "rating" else []
+            yield from (name for name in words if _is_word_for(name.text, column.role))
+        yield Name(column.role, "kind")
+
     def _text_names(self, column: Column) -> Iterator[Name]:
         near = [step for place in column.places for step in place.steps[:-3:-1]]
         yield from (Name("_".join(split_words(step.itemprop)), "embedded") for step in near if step.itemprop)
         if column.place.attribute == "class":
             yield Name("rating", "kind")
-        role, label = role_of(column), Name(label_name(column.label), column.label_strength)
+        role, label = kind_name(column), Name(label_name(column.label), column.label_strength)
         if any(place.attribute == "datetime" or "time" in place.tags for place in column.places) and role != "duration":
             role = "date"
         classes = self._classes(column)
@@ -124,9 +138,6 @@ class Namer:
         if role in _KINDS_FOR:
             yield from (name for name in known if (one := concept_of(name.text)) and one.kind in _KINDS_FOR[role])
             yield Name(role, "kind")
-        if column.is_title:
-            yield from (name for name in known[:1] if name.text in ("name", "author"))
-            yield Name("name" if holds_people(column) else "title", "title")
         counted = Name(counted_in(column), "counted")
         if (concept := concept_of(counted.text)) and concept.key in (role, *(name.text for name in known)):
             yield Name(concept.key, "known")  # "availability" for "10 in stock"
@@ -150,8 +161,8 @@ class Namer:
         if name := part_name(column, parts, whole):
             yield Name(name, "kind")
         yield Name(label_name(column.label), "caption")
-        if role_of(column) != role_of(whole):
-            yield Name(role_of(column), "kind")
+        if kind_name(column) != kind_name(whole):
+            yield Name(kind_name(column), "kind")
         if concept_of(counted := counted_in(column)):
             yield Name(counted, "counted")
         yield Name(f"{whole.names[0].text}_part_{column.part}", "none")
@@ -238,7 +249,9 @@ class Namer:
         yield Name(place.embedded, "embedded")
         members = [one.place.steps[len(place.steps)] for one in table.live if len(one.place.steps) > len(place.steps)]
         near = [*members[:1], *place.steps[:-NEAR:-1]]
-        yield Name(table.opinions, "known")
+        roles = {column.role for column in table.live}
+        if {"text", "author"} <= roles:
+            yield Name("reviews" if "rating" in roles else "posts" if table.is_main else "comments", "known")
         yield Name(label_name(table.label), "strong")
         if is_breadcrumb(place):
             yield Name("breadcrumbs", "known")
@@ -247,19 +260,32 @@ class Namer:
             for step in near[:3]
             for text, source in self._step_names(step)
         ]
-        own = [name for one in texts for name in one.names[:3] if len(texts) == 1 and name.source != "title"]
+        own = [name for one in texts for name in one.names[:3] if len(texts) == 1 and not one.role]
         own = [Name(plural(text), source) for text, source in own if ORIGINS[source] != "position"]
         classes += own
         yield from (name for name in own if name.source == "known")
         words = (word for step in members[:1] for name in step.names for word in class_words(name))
         yield from (Name(plural(word), "known") for word in words if word in vocabulary().subjects and len(texts) > 1)
-        yield from (name for name in classes if name.source != "noun")
+        yield from (name for name in classes if name.source != "noun" and not table.is_main)
         if not table.texts and any(column.kind == "image" for column in table.live):
             yield Name("images", "kind")
         if place.heading.count(" ") < MAX_LIST_WORDS:
             yield Name(label_name(place.heading), "heading")
-        yield from classes
+        yield from (name for name in classes if not table.is_main or name.text.endswith("s"))
         yield Name("items", "none")
+
+
+def _is_word_for(name: str, role: str) -> bool:
+    concept = concept_of(name)
+    return concept is not None and concept.kind == vocabulary().concepts[role].kind and concept.key != "reviews"
+
+
+def _says_more(label: str, role: str) -> bool:
+    """Return whether a label is a better name than the role, as "Rent" is for a price and "Our price" is not."""
+    if label and role in (PRICE, OLD_PRICE):
+        concept = concept_of(label)
+        return concept is not None and concept.key not in (PRICE, ROLES[OLD_PRICE].concept) and PRICE not in label
+    return not label or role not in ("title", "text", "url", "image")
 
 
 def _is_countable(name: str, column: Column) -> bool:
@@ -281,11 +307,6 @@ def class_prefixes(root: Table) -> frozenset[str]:
     names = {name for step in steps for name in step.names}
     starts = Counter(words[0] for name in names if len(words := split_words(name)) > 1)
     return frozenset(word for word, number in starts.items() if number >= 3 and not concept_of(word))
-
-
-def _is_former(price: Column) -> bool:
-    words = {word for step in price.place.steps[-2:] for name in (step.tag, *step.names) for word in split_words(name)}
-    return not words.isdisjoint(_STRUCK) or label_name(price.label) in _BEFORE
 
 
 def _without_values(names: Iterable[Name], column: Column) -> list[Name]:

@@ -44,7 +44,7 @@ def pair_labels(table: Table) -> None:
 def _label_group(columns: list[Column], label: str, strength: str) -> None:
     """A label is about the first text after it, unless that is rare or never varies, and about its stand-ins."""
     texts = [one for one in columns if one.is_text and "hidden" not in one.place.steps[-1].names]
-    first = (texts or columns)[0]
+    first = (texts or [one for one in columns if one.place.attribute in ("alt", "title")] or columns)[0]
     for column in texts:
         if column.fill > 2 * first.fill or (first.distinct == 1 < column.distinct and column.fill >= first.fill):
             first = column

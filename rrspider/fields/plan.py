@@ -9,6 +9,8 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 from rrspider.fields.field import Data, Field
+from rrspider.fields.value import Value
+from rrspider.parsing.values.amounts import first_amount
 
 Row = dict[str, Any]  # key -> a text, or a list's rows
 Path = tuple[str, ...]  # the keys that lead to a list's rows; empty for the row itself
@@ -27,7 +29,7 @@ class Source(NamedTuple):
     before: str = ""  # the key of its currency sign
     after: str = ""  # the key of its unit
     within: Path = ()  # the list that it was found in, though it is no record's
-    constant: str = ""  # given in place of the value, such as the heading of its section
+    constant: str = ""  # given in place of the value: in a wrapper of format 2, its section's heading
     entry: int = 0  # which of those in `within`; below zero, from the end
 
     def read(self, row: Row) -> str | None:
@@ -37,6 +39,11 @@ class Source(NamedTuple):
         text: str | None = row.get(self.key)
         if text is None:
             return None
+        if type(text) is Value:
+            return text.with_text(cut) if (cut := self._cut(text, row)) else None
+        return self._cut(text, row)
+
+    def _cut(self, text: str, row: Row) -> str | None:
         if self.constant:
             return self.constant
         if self.before or self.after:
@@ -72,6 +79,14 @@ def first_value(sources: Sequence[Source], row: Row) -> str | None:
     return None
 
 
+def value_above(sources: Sequence[Source], floor: Sequence[Source], row: Row) -> str | None:
+    """Return the first value that is more than that of `floor`, as a former price is more than the price."""
+    if not floor:
+        return first_value(sources, row)
+    least = first_value(floor, row)
+    return next((text for text in all_values(sources, row) if least and first_amount(text) > first_amount(least)), None)
+
+
 def all_values(sources: Sequence[Source], row: Row) -> list[str]:
     return list(dict.fromkeys(value for source in sources if (value := source.read(row))))
 
@@ -97,16 +112,17 @@ class Plan:
     sources: list[Source] = dataclasses.field(default_factory=list)  # alternatives: the first that has a value counts
     paths: list[Path] = dataclasses.field(default_factory=list)
     children: list[Plan] = dataclasses.field(default_factory=list)
+    floor: list[Source] = dataclasses.field(default_factory=list)  # see `value_above`
 
     @cached_property
     def key(self) -> str:
         """The raw value that it is, if it is no more than that, as most fields are."""
         plain = len(self.sources) == 1 and self.sources[0] == Source(self.sources[0].key)
-        return self.sources[0].key if plain and not self.paths and not self.field.is_list else ""
+        return self.sources[0].key if plain and not (self.paths or self.floor or self.field.is_list) else ""
 
     def read(self, row: Row) -> str | list[str] | list[Data] | None:
         if not self.paths:
-            return all_values(self.sources, row) if self.field.is_list else first_value(self.sources, row)
+            return all_values(self.sources, row) if self.field.is_list else value_above(self.sources, self.floor, row)
         rows = rows_at(self.paths, row)
         if self.children:
             return [record for inner in rows if any((record := assemble(self.children, inner)).values())]
@@ -115,7 +131,10 @@ class Plan:
 
     def keys(self) -> Iterator[str]:
         yield from (
-            key for source in self.sources for key in (source.key, source.before, source.after, *source.within) if key
+            key
+            for source in self.sources + self.floor
+            for key in (source.key, source.before, source.after, *source.within)
+            if key
         )
         yield from (key for path in self.paths for key in path)
         for child in self.children:
@@ -124,19 +143,29 @@ class Plan:
     def to_json(self) -> dict[str, Any]:
         return {
             "field": self.field.to_json() | {"children": []},
-            "sources": [[list(one) if isinstance(one, tuple) else one for one in source] for source in self.sources],
+            "sources": _stored(self.sources),
             "paths": [list(path) for path in self.paths],
             "children": [child.to_json() for child in self.children],
-        }
+        } | ({"floor": _stored(self.floor)} if self.floor else {})
 
     @classmethod
     def from_json(cls, stored: dict[str, Any]) -> Plan:
         children = [cls.from_json(child) for child in stored["children"]]
         described = Field.from_json(stored["field"])
         described.children = [child.field for child in children]
-        rows: list[Any] = [[tuple(one) if isinstance(one, list) else one for one in row] for row in stored["sources"]]
-        sources = [Source(*row) for row in rows]
-        return cls(described, sources, [tuple(path) for path in stored["paths"]], children)
+        paths = [tuple(path) for path in stored["paths"]]
+        return cls(described, _loaded(stored["sources"]), paths, children, _loaded(stored.get("floor", [])))
+
+
+def _stored(sources: Sequence[Source]) -> list[list[Any]]:
+    return [[list(one) if isinstance(one, tuple) else one for one in source] for source in sources]
+
+
+def _loaded(stored: list[list[Any]]) -> list[Source]:
+    return [
+        Source._make([*(tuple(one) if isinstance(one, list) else one for one in row), *Source("")[len(row) :]])
+        for row in stored
+    ]
 
 
 def assemble(plans: Sequence[Plan], row: Row) -> Data:

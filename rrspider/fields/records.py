@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from rrspider.fields.field import Data
@@ -27,6 +27,13 @@ def records_in(data: Data, path: str) -> list[Data]:
         for group in records
         for record in records_in(group, rest)
     ]
+
+
+def values_in(data: Data, above: str = "") -> Iterator[tuple[str, str]]:
+    """Yield each text with its field's dotted path."""
+    for name, value in data.items():
+        for one in value if isinstance(value, list) else [value] if value else []:
+            yield from values_in(one, f"{above}{name}.") if isinstance(one, dict) else [(above + name, one)]
 
 
 def count_values(items: Iterable[Data], name: str) -> int:

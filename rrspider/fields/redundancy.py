@@ -6,8 +6,8 @@ import re
 from collections import defaultdict
 from functools import cached_property
 
-from rrspider.fields.asked.words import words_of
 from rrspider.fields.candidates import Column, Table
+from rrspider.fields.phrases import words_of
 from rrspider.fields.words import concept_of
 
 COVERED = 0.8  # of a column's words
@@ -47,13 +47,22 @@ class Content:
                 words[page].update([_file_of(text)] if is_link else _WORD.findall(text.casefold()))
         return dict(words)
 
-    def is_within(self, other: Content) -> bool:
-        """Return whether nearly all its words are among another column's."""
+    def share_within(self, other: Content) -> float:
+        """Return the share of its words that are among another column's."""
         shared = sum(len(words & other.words.get(page, set())) for page, words in self.words.items())
-        return shared >= COVERED * sum(map(len, self.words.values()))
+        return shared / max(sum(map(len, self.words.values())), 1)
 
     def repeats(self, other: Content) -> bool:
         mine, theirs = self.column, other.column
+        is_piece = (
+            theirs.place.is_whole
+            and (theirs.role in ("text", "description") or theirs.place.is_main_text)
+            and theirs.place.steps[-1] in mine.place.steps
+        )
+        if is_piece and mine.is_text and not mine.is_labelled:
+            return True
+        if theirs.is_title and theirs.place.is_whole and theirs.place.steps[-1] in mine.place.steps:
+            return mine.is_text and mine.length > HALF * theirs.length
         if mine.whole is theirs or (mine.is_embedded and theirs.is_embedded and self.topic != other.topic):
             return False
         pages = self.words.keys() & other.words.keys()
@@ -61,7 +70,7 @@ class Content:
         if not shared or len(pages) < HALF * len(self.words):
             return False
         my_words, their_words = (sum(len(one.words[page]) for page in pages) for one in (self, other))
-        if self.holder is other.holder or (self.table.opinions and other.table.opinions):
+        if self.holder is other.holder:
             if self.topic == other.topic and self.table.paths and not other.table.paths:
                 return shared > HALF * my_words  # a list says more than its first entry
             if self.topic == other.topic:

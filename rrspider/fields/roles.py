@@ -1,131 +1,230 @@
-"""Names a column by what its values are: a date, a duration, a rank, a count of something."""
+"""Gives the usual roles, such as title, price and author, to a table's columns: each role once, by fitted models."""
 
 from __future__ import annotations
 
-import re
-from collections import Counter
+from collections.abc import Iterator
+from dataclasses import replace
 from functools import cache
+from typing import NamedTuple
 
-from rrspider.fields.asked.vocabulary import vocabulary
-from rrspider.fields.asked.words import Phrase, words_of
-from rrspider.fields.candidates import Column
-from rrspider.fields.words import concept_of, label_name
-from rrspider.parsing.values.kinds import find_date
+from rrspider.fields.blocks import cues_of
+from rrspider.fields.candidates import Column, Table
+from rrspider.fields.models import Features, chance
+from rrspider.fields.words import concept_of
 
-MOST = 0.7  # of the values
-SAMPLE = 20
-MAX_COUNTED = 40  # characters
-STEM = 4
+TITLE, PRICE, OLD_PRICE = "title", "price", "old_price"
 
-_ROLES = {
-    "date": r".{0,16}\b(?:ago|назад|geleden|fa|atrás)|(?:vor|il y a|hace|há) .{2,14}|\d+.{1,3}前|yesterday|today",
-    "duration": r"PT\d\w+|(?:\d+ ?(?:h|hrs?|hours?|mins?|minut[eo][sn]?|secs?|seconds?|分钟)\.? ?(?:\d+m)?){1,3}",
-    "domain": r"(?:[a-z\d-]+\.)+[a-z]{2,6}/?",
-    "display_url": r"(?:https?://)?(?:[a-z\d-]+\.)+[a-z]{2,6}(?:/\S+| ?[›>] .*)",
-    "rank": r"(?:ranked )?# ?\d[\d,]*",
-    "rating": r"(?:rated|rating:?) \d(?:[.,]\d+)? ?(?:out of|of|/) ?(?:5|10)(?: stars)?",
-    "file_size": r"\d[\d.,]* ?(?:[kmg]i?b|bytes)",
-    "weight": r"\d[\d.,]* ?(?:kg|lbs?|pounds|ounces|oz)\.?",
-    "dimensions": r"\d[\d.,]* ?\w{0,2} ?[x×] ?\d[\d.,]*.{0,24}",
+
+class Role(NamedTuple):
+    """The words that speak for and against a role. How much they count is fitted."""
+
+    concept: str  # of the vocabulary
+    cues: str
+    against: str
+
+
+ROLES = {
+    TITLE: Role("title", "title name", "summary badge button category brand author user date price hidden crumb"),
+    "url": Role("url", "link title", "user author avatar cart vote comment button share category tag review brand"),
+    "image": Role("image", "image", "icon avatar badge user rating"),
+    PRICE: Role("price", "price sale", "former saving unit user cart"),
+    OLD_PRICE: Role("original_price", "former regular", "saving unit sale"),
+    "author": Role("author", "author user name", "badge count edited avatar quote place joined date"),
+    "date": Role("date", "date", "joined edited unit"),
+    "text": Role("text", "body", "signature quote meta user summary"),
+    "description": Role("description", "summary", "signature title author price hidden button"),
+    "rating": Role("rating", "rating", "count"),
+    "review_count": Role("review_count", "review count", "comment stock"),
+    "brand": Role("brand", "brand", "title category"),
+    "sku": Role("sku", "sku", "price count"),
 }
-_ROLE = re.compile("|".join(f"(?P<{name}>{pattern})" for name, pattern in _ROLES.items()), re.IGNORECASE)
-_STATE = re.compile(r"[A-Z]{2}(?: \d{5}(?:-\d{4})?)?")
-_POSTAL_CODE = re.compile(r"\d{4,5}(?:-\d{4})?|[A-Z]{1,2}\d[A-Z\d]? \d[A-Z]{2}")
-_NOT_LATIN = re.compile(r"[\u0370-\u1dff\u3040-\ud7ff]")
-_NUMBER = re.compile(r"\d[\d.,:]*(?:[KkMm]\b|万)?")
+# People rely on these names without looking, so only the role or the page's own word gives one.
+TRUSTED = frozenset(ROLES) - {"image", "text", "description", "review_count"}
+
+LIKELY = 0.35  # below this chance, no column has a role
+LIKELY_TITLE = 0.1  # nearly every page and record has one
+STANDS_IN = 0.5  # the chance that a further column needs, to give the role's value in some rows
+MIN_TITLES = 5  # that show which words every title has
+MAX_SOURCES = 4  # columns
+MAX_VALUE = 100  # characters of a price, a date or a name
+FEW_ENTRIES = 3  # a page's list that has no more may be no list at all
+
+_FIGURES = frozenset({PRICE, OLD_PRICE, "rating", "review_count", "sku"})
+_IN_A_TEXT = frozenset({"blockquote", "ol", "pre", "ul", "#text"})
+_AKIN = {  # the concepts that may stand for a role
+    "author": "user title first_name last_name artist source comments reviews text description",
+    "brand": "company seller title publisher",
+    "sku": "id mpn gtin title",
+}
+_MAX_LENGTHS = {TITLE: 400, "text": 10**9, "description": 10**4}
 
 
-def role_of(column: Column) -> str:
-    """Return the usual word for values like these, or ""."""
-    if column.kind not in ("text", "prose", "number", "url"):
-        return column.kind
-    texts = _sample(column)
-    if column.length > 120:
-        return ""
-    roles = Counter(found.lastgroup for text in texts if (found := _ROLE.fullmatch(text)))
-    roles["date"] += sum(
-        len(text) < 36 and 2 * len(find_date(text)) > len(text) for text in texts if not text.isalpha()
-    )
-    role, count = roles.most_common(1)[0]
-    if role and count >= MOST * len(texts):
-        return role
-    if column.kind == "number" and len(texts) > 2 and _counts_up(column.present[:SAMPLE]):
-        return "rank"
-    known = Counter(_known_values().get(words_of(text)) for text in set(texts) if len(text) < MAX_COUNTED)
-    if (name := max(filter(None, known), key=known.__getitem__, default="")) and known[name] > max(
-        1, known.total() / 2
+def role_candidates(table: Table) -> list[Column]:
+    """Return the columns that may have a role: the constant ones too, whole texts, and the ends of short lists."""
+    own = [one for one in table.columns if one.present and not (one.junk and _is_template_text(one, table))]
+    return own + [one for one in table.wholes if one.present] + list(_list_ends(table, table, ()))
+
+
+def may_have(role: str, column: Column) -> bool:
+    """Return whether a column's values are of the type that a role needs."""
+    if role in ("url", "image") or column.kind in ("url", "image"):
+        return column.kind == role
+    if column.whole and (column.whole.is_labelled or column.whole.kind == "price"):
+        return False  # the page says what it is a part of, or it is one end of a range
+    if (column.many and role != "author") or (column.is_entry and role == "text") or _is_called_otherwise(role, column):
+        return False
+    if (
+        role in _FIGURES
+        and column.place.attribute != "class"
+        and not any(map(str.isdigit, "".join(column.present[:9])))
     ):
-        return name
-    stock = vocabulary().concepts["availability"]
-    return "availability" if column.length < 40 and sum(map(stock.has_value, texts[:5])) > len(texts[:5]) / 2 else ""
-
-
-def counted_in(column: Column) -> str:
-    """Return the words that stand with the numbers in most values: "1,595 views" gives "views"."""
-    texts = _sample(column)
-    if column.length > MAX_COUNTED or sum(any(map(str.isdigit, text)) for text in texts) < MOST * len(texts):
-        return ""
-    names = ["_".join(dict.fromkeys(label_name(_NUMBER.sub(" ", text)).split("_"))) for text in texts]
-    stem, count = Counter(tuple(word[:STEM] for word in name.split("_")) for name in names).most_common(1)[0]
-    name = max((one for one in names if one.startswith(stem[0]) and one.count("_") + 1 == len(stem)), key=len)
-    is_unit = texts[0][0].isdigit() or column.distinct > 1
-    return name if count >= MOST * len(texts) and len(stem) <= 3 and is_unit and (len(name) > 1) else ""
-
-
-def part_name(part: Column, parts: list[Column], whole: Column) -> str:
-    """Return the usual word for a part of an address, a range or a person's name, or ""."""
-    name, place = whole.names[0].text, parts.index(part)
-    concept = concept_of(name)
-    if whole.kind in ("address", "location") or (concept and concept.kind in ("address", "place")):
-        states = [n for n, one in enumerate(parts) if _mostly(_STATE, one)]
-        if _mostly(_POSTAL_CODE, part) and place:
-            return "postal_code"
-        if states and place in (states[0], states[0] - 1):
-            return "state" if place in states else "city"
-        return "street" if part.kind == "address" else ""
-    if len(parts) == 2 and _mostly(_STATE, parts[1]) and parts[0].kind == "text" and ", " in part.sources[0].delimiters:
-        return ("city", "state")[place]
-    if len(parts) == 2 and all(one.kind == "price" for one in parts) and not any(one.label for one in parts):
-        return f"{('min', 'max')[place]}_{name}" if part.sources[0].delimiters[0].strip() in "-–—" else ""
-    is_inverted = len(parts) == 2 and part.sources[0].delimiters == (", ",)
-    return ("last_name", "first_name")[place] if is_inverted and holds_people(parts[1]) else ""
-
-
-def holds_people(column: Column) -> bool:
-    """Return whether the values are short, and many start with a common given name."""
-    texts = _sample(column)
-    return (
-        column.length < 25
-        and sum(text.split()[0].lower() in vocabulary().given_names for text in texts) > len(texts) / 3
+        return False
+    return column.length < _MAX_LENGTHS.get(role, MAX_VALUE) and (
+        role not in ("text", "description") or column.length > 9
     )
 
 
-def is_translation(column: Column, title: Column) -> bool:
-    """Return whether a text beside the title is in another script than the title."""
-    pairs = [(mine, theirs) for mine, theirs in zip(column.values, title.values, strict=True) if mine and theirs]
-    others = sum(bool(_NOT_LATIN.search(mine)) != bool(_NOT_LATIN.search(theirs)) for mine, theirs in pairs)
-    is_beside = bool(title.place.steps) and 0 < column.place.position - title.place.position <= 3 and len(pairs) > 1
-    return is_beside and column.kind == "text" and others > len(pairs) / 2 and column.distinct == len(column.present)
+def _is_called_otherwise(role: str, column: Column) -> bool:
+    """Return whether the page has a word for a column that rules out a role which values alone can't show."""
+    name = column.names[0]
+    known = concept_of(name.text) if name.source in ("embedded", "header", "strong", "inline", "known") else None
+    return known is not None and role in _AKIN and known.key not in (role, *_AKIN[role].split())
+
+
+def as_role(role: str, column: Column, features: Features) -> Features:
+    """Return the features that say whether the page's own words point to a role. All roles share their weights."""
+    found: Features = {}
+    for side, cues in (("for", ROLES[role].cues), ("against", ROLES[role].against)):
+        for where, names in _cue_features(cues):
+            if not features.keys().isdisjoint(names):
+                found[f"role_{side}_{where}"] = 1
+    for rank, name in enumerate(column.names[:3]):
+        known = concept_of(name.text)
+        if name.text == role or (known and known.key == ROLES[role].concept):
+            found[f"role_named_{name.source}"] = found["role_named" if rank else "role_named_first"] = 1
+        elif rank == 0 and name.source not in ("none", "shape"):
+            found[f"role_unlike_{name.source}"] = 1
+    return found
 
 
 @cache
-def _known_values() -> dict[Phrase, str]:
-    """Return the concept of each value that only one concept has, as "manual" is a transmission."""
-    pairs = [(value, concept.key) for concept in vocabulary().concepts.values() for value in concept.values]
-    concepts = Counter(value for value, _ in pairs)
-    return {value: key for value, key in pairs if concepts[value] == 1}
+def _cue_features(cues: str) -> list[tuple[str, list[str]]]:
+    places = ("own", "near", "label", "says", "after", "url_says", "link_url_says", "inner")
+    return [(where, [f"{where}_{cue}" for cue in cues.split()]) for where in places]
 
 
-def _mostly(pattern: re.Pattern[str], column: Column) -> bool:
-    texts = _sample(column)
-    return sum(bool(pattern.fullmatch(text)) for text in texts) >= MOST * len(texts)
+def likeliest_title(described: dict[Column, Features]) -> Column | None:
+    """Return the column that is likeliest the title. The other roles' models ask how a column lies to it."""
+    chances = {one: _chance(TITLE, one, features) for one, features in described.items() if may_have(TITLE, one)}
+    return max((one for one in chances if chances[one] >= LIKELY_TITLE), key=chances.__getitem__, default=None)
 
 
-def _sample(column: Column) -> list[str]:
-    return column.present[:: len(column.present) // SAMPLE + 1]
+def assign(table: Table, described: dict[Column, Features]) -> None:
+    """Give each role to its likeliest columns, the surest pair first."""
+    options = [
+        (_chance(role, column, features), role, column)
+        for column, features in described.items()
+        for role in ROLES
+        if may_have(role, column) and (role in (TITLE, "text") or not features.get("whole_around_title"))
+    ]
+    options.sort(key=lambda option: -option[0])
+    chosen: dict[str, list[Column]] = {}
+    taken: set[Column] = set()
+    for likelihood, role, column in options:
+        least = LIKELY if role != TITLE else 0 if column.place.tags & {"h1"} and not table.paths else LIKELY_TITLE
+        if likelihood >= (STANDS_IN if column.is_entry else least) and (column not in taken or role == OLD_PRICE):
+            firsts = chosen.setdefault(role, [])
+            if not firsts or (likelihood >= STANDS_IN and _stands_in(column, firsts)):
+                firsts.append(column)
+                taken.update([column] if role != OLD_PRICE else [])
+    for role in sorted(chosen, key=lambda one: one == OLD_PRICE):
+        columns = [_with_quotes(one, table) for one in chosen[role]] if role == "text" else chosen[role]
+        if role == TITLE and not table.paths:
+            columns[0] = next(
+                (one for one in table.texts if one not in taken and _is_core(one, columns[0])), columns[0]
+            )
+        _give(role, list(dict.fromkeys(columns)), table, described)
 
 
-def _counts_up(texts: list[str]) -> bool:
-    numbers = [text.strip("#().[] ") for text in texts]
-    steps = [int(b) - int(a) for a, b in zip(numbers, numbers[1:], strict=False) if a.isdecimal() and b.isdecimal()]  # noqa: RUF007
-    return steps.count(1) >= MOST * (len(texts) - 1)
+def _is_core(column: Column, title: Column) -> bool:
+    """Return whether every title is this text with the same words around it, as "Blue Door Review" is."""
+    pairs = zip(column.values, title.values, strict=True)
+    frames = {theirs.replace(mine, "\0") if mine and mine in theirs else "" for mine, theirs in pairs if theirs}
+    return column.distinct >= MIN_TITLES and len(frames) == 1 and len(frames.pop()) > 3
+
+
+def _with_quotes(text: Column, table: Table) -> Column:
+    """Return the whole text around a post's paragraphs, if all else in it is quotes, lists and the like."""
+    steps = text.place.steps[: -1 if text.place.steps[-1:] and not text.is_entry else 0]
+    around = [one for one in table.wholes if one.place.steps[-1] in steps]
+    whole = max(around, key=lambda one: len(one.place.steps), default=None)
+    if whole is None:
+        return text
+    depth = len(whole.place.steps)
+    pieces = [one.place.steps for inner in table.walk() for one in inner.texts]
+    branches = {one[depth] for one in pieces if one[:depth] == whole.place.steps and len(one) > depth}
+    others = branches - {text.place.steps[depth]}
+    return whole if all(step.tag in _IN_A_TEXT or "quote" in cues_of(step) for step in others) and others else text
+
+
+def _chance(role: str, column: Column, features: Features) -> float:
+    return chance(role, features | as_role(role, column, features))
+
+
+def _stands_in(column: Column, others: list[Column]) -> bool:
+    """Return whether a column has values where the others have none, and is not said to be something else."""
+    labels = {one.label.casefold() for one in (column, *others) if one.is_labelled}
+    rows = zip(column.values, *(one.values for one in others), strict=True)
+    return len(others) < MAX_SOURCES and len(labels) < 2 and any(mine and not any(rest) for mine, *rest in rows)
+
+
+def _give(role: str, columns: list[Column], table: Table, described: dict[Column, Features]) -> None:
+    """Make one column of those that have a role. One that also has other values stays beside it."""
+    main = max(columns, key=lambda one: one.fill)
+    if role != OLD_PRICE and any(one.many for one in columns):
+        columns = [main]
+    sources = [source for one in columns for source in one.sources]
+    joined = replace(main, sources=sources, also=list(main.also), role=role, junk=False, is_spare=False, whole=None)
+    if role == OLD_PRICE and main.label_strength != "header":
+        joined.floor = next((one.sources for one in table.columns if one.role == PRICE), [])
+        if not joined.floor:
+            return
+    joined.set_values([joined.read(row) for row in table.rows])
+    if not joined.present:
+        return
+    for column in columns:
+        if column is not main:
+            joined.absorb(column, reads=False)
+    used = [one for one in columns if all(a in (None, b) for a, b in zip(one.values, joined.values, strict=True))]
+    table.columns = [joined, *(one for one in table.columns if one not in (columns if joined.floor else used))]
+    for part in table.columns:
+        part.whole = joined if part.whole in used else part.whole
+    described[joined] = described[main]
+    for column in used:
+        column.role = role
+
+
+def _is_template_text(column: Column, table: Table) -> bool:
+    is_word = column.is_constant and (column.place.is_label or not column.is_text or not table.paths)
+    return not any(column.essences) or (is_word and column.kind not in ("price", "date") and not column.place.embedded)
+
+
+def _list_ends(table: Table, holder: Table, way: tuple[str, ...]) -> Iterator[Column]:
+    """Yield the first and last entry of each list in a record. The first image of a gallery is the record's."""
+    for inner in holder.live_tables:
+        is_short = len(inner.rows) <= FEW_ENTRIES * len(set(inner.owners))
+        is_own = table.paths or (is_short and inner.value)
+        if len(inner.paths) > 1 or inner.is_main or inner.place.embedded or not is_own:
+            continue
+        within = way + inner.paths[0]
+        for column in (*inner.live, *inner.wholes):
+            is_one = is_short or column.kind in ("image", "url")
+            if is_one and len(column.sources) == 1 and not column.sources[0].within and not column.whole:
+                ends = [column.sources[0]._replace(within=within, entry=entry) for entry in (0, -1)]
+                first, last = ([source.read(row) for row in table.rows] for source in ends)
+                for source, values in zip(
+                    ends, (first, last) if is_short and first != last else (first,), strict=False
+                ):
+                    if any(values):
+                        yield replace(column, sources=[source], values=values, also=list(column.also), is_spare=True)
+        yield from _list_ends(table, inner, within) if table.paths and len(within) < FEW_ENTRIES else ()

@@ -70,7 +70,8 @@ def _label_before(texts: list[str]) -> str:
     typed = lead and common_kind(text.removeprefix(lead) for text in texts[:SAMPLE]) in ("date", "price")
     return (
         lead
-        if lead.lower() == "by " or (typed and not texts[0].startswith(find_date(texts[0]) or "\0") and len(lead) > 4)
+        if f" {lead}".lower().endswith(" by ")
+        or (typed and not texts[0].startswith(find_date(texts[0]) or "\0") and (len(lead) > 4 or lead == "on "))
         else ""
     )
 

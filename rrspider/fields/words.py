@@ -8,8 +8,8 @@ from collections.abc import Sequence
 from functools import cache, lru_cache
 from importlib.resources import files
 
-from rrspider.fields.asked.vocabulary import Concept, vocabulary
-from rrspider.fields.asked.words import words_of
+from rrspider.fields.phrases import words_of
+from rrspider.fields.vocabulary import Concept, vocabulary
 from rrspider.parsing.words import split_words
 
 MAX_WORDS = 5
@@ -59,6 +59,11 @@ _UTILITY = re.compile(  # Tailwind's and Bootstrap's classes
     r"|max|min|object|opacity|order|overflow|place|pointer|ring|rounded|scroll|select|self|shadow|shrink|space|sticky"
     r"|text|tracking|transform|transition|translate|truncate|whitespace|z)(?:$|-(?!.*(?:price|date|name|title|number)))"
 )
+_STYLE = re.compile(  # CSS's own words, in any framework's classes
+    r"(?:font|text|is|has)-(?:weight|size|color)|(?:line|full|max|min)-?(?:height|width)|(?:hidden|visible)-|blend"
+    r"|match-parent|pointer-events|circle|reset|aspect",
+    re.IGNORECASE,
+)
 
 
 @lru_cache(8192)
@@ -104,7 +109,7 @@ def class_words(name: str) -> tuple[str, ...]:
     """
     if name in _ALONE:
         return (name,)
-    if _UTILITY.search(name):
+    if _UTILITY.search(name) or _STYLE.search(name):
         return ()
     parts = [split_words(part) for part in re.split(r"[-_]+", name.partition("--")[0])]
     words = [word for part in parts if not _is_hash(part) for glued in part for word in _unglued(glued)]

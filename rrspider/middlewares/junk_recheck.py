@@ -39,7 +39,7 @@ class JunkRecheck:
             self._waiting[key_of(url)] = judgement.kind
 
     def _idle(self) -> None:
-        if self._waiting and not self._hearing:
+        if self._waiting and not self._hearing and not processor_of(self._crawler).holds_pages:
             self._hearing = True
             deferred_from_coro(self._hear_all())
         if self._hearing:

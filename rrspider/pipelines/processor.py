@@ -62,6 +62,11 @@ class PageProcessor:
     def has_other_pipelines(self) -> bool:
         return len(self.middlewares) > 1
 
+    @property
+    def holds_pages(self) -> bool:
+        """Whether pages wait for a wrapper. The crawl does not end before they have one."""
+        return bool(self._hold.tickets and self._context.extractor.held)
+
     async def open_spider_async(self) -> None:
         await self._all.open_spider_async()
 
@@ -136,7 +141,7 @@ class PageProcessor:
 
     def _idle(self) -> None:
         """Learn from the pages that are held, in the background: a wait would block the reactor."""
-        if self._hold.tickets and self._context.extractor.held:
+        if self.holds_pages:
             self._context.extractor.hurry_all()
             raise DontCloseSpider
         self._ours._flush()

@@ -8,17 +8,18 @@ from dataclasses import replace
 from itertools import count
 from typing import Any
 
-from rrspider.fields.candidates import HEADINGS, PAGE_TITLE, Place, Step, Table
-from rrspider.fields.plan import Row
-from rrspider.fields.prose import find_main_text
+from rrspider.fields.candidates import HEADINGS, PAGE_TITLE, Column, Place, Step, Table
+from rrspider.fields.plan import Row, Source
+from rrspider.fields.prose import find_main_text, whole_places
+from rrspider.fields.value import Origin, Value
 from rrspider.fields.words import snake
 from rrspider.parsing.documents import Document
 from rrspider.parsing.embedded import embedded_data
 from rrspider.wrapper.expression import Content, Pattern, attribute_key, plus_key
 from rrspider.wrapper.labels import UNKNOWN
-from rrspider.wrapper.matching import Match
+from rrspider.wrapper.matching import Match, node_key
 from rrspider.wrapper.template_words import Vocabulary
-from rrspider.wrapper.tokens import TEXT
+from rrspider.wrapper.tokens import RECORDS, TEXT, Token, paragraphs
 
 _LABEL_CLASS = re.compile("label|lbl|name|title|key|head|bold|term|caption", re.IGNORECASE)
 MAX_RECORDS = 400  # from each end of a list are enough to choose its columns
@@ -34,6 +35,16 @@ def stated_values(document: Document, embedded: bool = True) -> Row:
     return row
 
 
+def traced(row: Row, language: str) -> Row:
+    """Return what a page states with each text as a `Value`."""
+    return {
+        key: [traced(inner, language) for inner in one]
+        if isinstance(one, list)
+        else Value(one, Origin.STATED, None, language)
+        for key, one in row.items()
+    }
+
+
 def _as_row(data: dict[str, Any]) -> Row:
     row: Row = {}
     for name, value in data.items():
@@ -45,18 +56,7 @@ def _as_row(data: dict[str, Any]) -> Row:
 
 
 def survey(wrapper: Pattern, vocabulary: Vocabulary, documents: Sequence[Document]) -> Table:
-    candidates = _candidates(wrapper, vocabulary, documents)
-    text = find_main_text(candidates)
-    if text and text.in_pieces:
-        next(pattern for pattern in wrapper.walk() if pattern.number == text.number).whole = True
-        return _candidates(wrapper, vocabulary, documents)
-    for column in candidates.columns:
-        if text and column.sources[0].key == str(text.number):
-            column.place = replace(column.place, is_main_text=True)
-    return candidates
-
-
-def _candidates(wrapper: Pattern, vocabulary: Vocabulary, documents: Sequence[Document]) -> Table:
+    """Return the samples as a table, with a column for each value of the wrapper and a table for each of its lists."""
     root = Table([], Place(), pages=list(range(len(documents))))
     for document in documents:
         match = Match(wrapper, vocabulary, document, MAX_RECORDS)
@@ -64,11 +64,41 @@ def _candidates(wrapper: Pattern, vocabulary: Vocabulary, documents: Sequence[Do
         for pattern in match.untidy:
             pattern.untidy = True
     _Survey().add_slots(wrapper, (), root)
-    if wrapper.content in (Content.PCDATA, Content.SUBTREE) or wrapper.whole:
+    if wrapper.content in (Content.PCDATA, Content.SUBTREE):
         root.add_column(wrapper.key, Place((Step(0, "body"),), is_main_text=True))
     root.add_column(PAGE_TITLE, Place())
     _add_embedded(root)
     return root
+
+
+def add_whole_texts(wrapper: Pattern, root: Table) -> None:
+    """Add the texts of elements whose markup has several pieces, such as a post or the page's main text."""
+    patterns = {pattern.number: pattern for pattern in wrapper.walk()}
+    main_text = find_main_text(root)
+    for table in root.walk():
+        for place in whole_places(table):
+            if column := _whole_text(patterns[place.steps[-1].number], place, table):
+                column.is_spare = True
+                if (step := place.steps[-1]).strength in ("header", "strong"):
+                    column.label, column.label_strength = step.label, step.strength
+                table.wholes.append(column)
+    if main_text is None:
+        return
+    key = str(main_text.steps[-1].number)
+    root.wholes = [column for column in root.wholes if column.sources[0].key != key]
+    if main_text.is_whole and (column := _whole_text(patterns[int(key)], main_text, root)):
+        root.columns.append(column)
+    for column in root.columns:
+        if column.sources[0].key == key:
+            column.place = replace(column.place, is_main_text=True)
+
+
+def _whole_text(pattern: Pattern, place: Place, table: Table) -> Column | None:
+    for row in table.rows:
+        if (node := row.get(node_key(pattern))) and (text := paragraphs([Token(node.tag, node)])):
+            row[pattern.key] = text
+    values = [row.get(pattern.key) for row in table.rows]
+    return Column([Source(pattern.key)], values, place) if any(values) else None
 
 
 def _add_embedded(table: Table) -> None:
@@ -99,6 +129,7 @@ class _Survey:
 
     def add_slots(self, pattern: Pattern, steps: tuple[Step, ...], table: Table) -> None:
         tables: dict[int, Table] = {}
+        self._heading = "" if pattern.profile.tag == RECORDS else self._heading
         giver: Pattern | None = None
         index = 0
         for slot in pattern.slots:
@@ -109,6 +140,7 @@ class _Survey:
                         home, plus_key(plus), Place(steps, next(self._positions), heading=self._heading)
                     )
                 home = tables[plus]
+                home.is_main = pattern.profile.tag == RECORDS
             if slot.is_label:
                 giver = None if _is_usual_value(slot, home) else slot
             index += slot.profile.size > 0
@@ -126,8 +158,6 @@ class _Survey:
             table.add_column(attribute_key(pattern, name), place)
         if pattern.content in (Content.PCDATA, Content.SUBTREE):
             table.add_column(pattern.key, Place(steps, next(self._positions), is_label=is_label, heading=self._heading))
-        if pattern.whole:
-            table.add_column(pattern.key, Place(steps, next(self._positions), heading=self._heading, is_main_text=True))
         if is_label and len(pattern.slots) == 1:
             self._add(pattern.slots[0], (*steps, _step(pattern.slots[0], None, 0)), table, True)
         else:

@@ -19,7 +19,7 @@ from rrspider.wrapper.slots import Draft, SlotLearner
 from rrspider.wrapper.squares import Squares
 from rrspider.wrapper.subtrees import free_text_in
 from rrspider.wrapper.template_words import Vocabulary
-from rrspider.wrapper.tokens import INLINE, SEPARATORS, TEXT, Token, paragraphs
+from rrspider.wrapper.tokens import BREAK, INLINE, RECORDS, SEPARATORS, TEXT, Token, paragraphs
 
 T = TypeVar("T")
 
@@ -70,6 +70,8 @@ class _Induction:
         pattern.names = steady_words(nodes, (*TEST_HOOKS, "class", "id", "role"))
         pattern.names += ("hidden",) * all(node.is_hidden for node in nodes)
         pattern.itemprop = "".join(steady_words(nodes, ("itemprop",))[:1])
+        if pattern.profile.tag == RECORDS:
+            return self._add_record(pattern, instances)
         several = instances[0].sample is not instances[-1].sample
         if pattern.number and several and any(isinstance(child, Node) for child in nodes[0].children):
             if is_boilerplate(nodes):
@@ -82,12 +84,16 @@ class _Induction:
         if all(len(row) <= 1 and all(token.tag == TEXT for token in row) for row in rows):
             _add_pcdata(pattern, tokens)
             return []
-        if self._subtrees and _is_code(pattern, rows):
+        if self._subtrees and (_is_code(pattern, rows) or _are_broken_lines(rows)):
             return _add_subtree(pattern)
         if self._subtrees and (free := free_text_in(rows)):
             pattern.free, rows = free, [free.merge(row) for row in rows]
             if _are_lines(rows):
                 return _add_subtree(pattern)
+        if rows[0] and rows[0][-1].tag == RECORDS:
+            below = self._add_rigid_slots(rows, instances)
+            pattern.content, pattern.slots = Content.SLOTS, [slot for slot, _ in below]
+            return below
         self._budget.enter_region()
         try:
             below = self._add_slots(rows, instances)
@@ -105,6 +111,19 @@ class _Induction:
             below[0][0].pluses = (next(self._numbers),)  # a list that has one item so far
         pattern.content, pattern.slots = Content.SLOTS, [slot for slot, _ in below]
         return below
+
+    def _add_record(self, pattern: Pattern, instances: list[Instance]) -> list[tuple[Pattern, list[Instance]]]:
+        """Give the gathered records one slot under a plus: they are known to be a list."""
+        found = [
+            Instance(Token(child.tag, child), sample)
+            for token, sample in instances
+            for child in token.node.children
+            if isinstance(child, Node)
+        ]
+        signatures = Counter(sample.sign(token) for token, sample in _spread(found, RIGID_INSTANCES))
+        record = Pattern(next(self._numbers), Profile.of(signatures), (next(self._numbers),))
+        pattern.content, pattern.slots = Content.SLOTS, [record]
+        return [(record, found)]
 
     def _add_slots(self, rows: list[list[Token]], instances: list[Instance]) -> list[tuple[Pattern, list[Instance]]]:
         self._budget.spend(50 * sum(map(len, rows)))
@@ -180,6 +199,13 @@ def _is_code(pattern: Pattern, rows: list[list[Token]]) -> bool:
     """Markup among the words of a command is highlighting, unless it is a link that most instances have."""
     linked = sum(any(token.tag == "a" for token in row) for row in rows)
     return pattern.profile.tag in ("code", "kbd", "samp") and linked <= len(rows) / 2
+
+
+def _are_broken_lines(rows: list[list[Token]]) -> bool:
+    """Return whether most instances are one plain string, and the others run over a line break."""
+    if any(token.tag not in (TEXT, BREAK) for row in rows for token in row):
+        return False
+    return 2 * sum(len(row) == 1 for row in rows) > sum(map(bool, rows))
 
 
 def _are_lines(rows: list[list[Token]]) -> bool:

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from rrspider.fields.words import COMMON
 from rrspider.parsing.documents import Node
 from rrspider.parsing.values.kinds import common_kind, essence, rough_kind
-from rrspider.wrapper.tokens import CONTROLS, INLINE, UNWRAPPED, first_texts
+from rrspider.wrapper.tokens import CONTROLS, INLINE, RECORDS, UNWRAPPED, first_texts
 
 MAX_LABEL_LENGTH = 48
 MAX_LABEL_WORDS = 6
@@ -42,6 +42,7 @@ class Occurrence(NamedTuple):
     leads: bool  # it is the first of the two parts of a row, or bold at the start of one
     linked: bool  # in a link or a main heading
     listed: bool = False  # it is all of an element that stands in a row of elements just like it
+    record: int = 0  # which of the main list's, from 1
 
 
 def could_be_label(text: str) -> bool:
@@ -57,6 +58,7 @@ class Walk:
         self.page = page
         self.sightings: list[Occurrence] = []
         self.ids: set[str] = set()
+        self._record = 0
 
     def visit(
         self, node: Node, place: tuple[str, ...], marked: bool, leads: bool, linked: bool, listed: bool = False
@@ -79,6 +81,7 @@ class Walk:
             if len(self.sightings) >= MAX_TEXTS:
                 return
             after = children[index + 1] if index + 1 < len(children) else None
+            self._record += node.tag == RECORDS
             if isinstance(child, str):
                 self._see(" ".join(child.split()), place, marked and index == 0, leads, linked, listed)
             elif child.tag in UNWRAPPED:
@@ -95,7 +98,8 @@ class Walk:
     def _see(
         self, text: str, place: tuple[str, ...], marked: bool, leads: bool, linked: bool, listed: bool = False
     ) -> None:
-        self.sightings.append(Occurrence(text, self.page, place, marked or text[-1] in ":：", leads, linked, listed))
+        marked = marked or text[-1] in ":："
+        self.sightings.append(Occurrence(text, self.page, place, marked, leads, linked, listed, self._record))
 
 
 def _is_list_of_words(children: list[Node | str]) -> bool:
@@ -176,6 +180,8 @@ class LabelDetector:
                 and not self._are_rare_facts(group)
             )
             are_chance = len(group) < RARE * self.sizes[group[0].place]
+            if _differ_by_record(group):
+                continue
             counting = _counting(group)
             found.update(
                 one.text
@@ -300,6 +306,13 @@ class LabelDetector:
     def _are_rare_prefixes(self, group: list[Occurrence]) -> bool:
         """Every string of a place that one page alone has starts with a label."""
         return self.sizes[group[0].place] == len(group) <= MAX_ASIDE and len({one.page for one in group}) == 1
+
+
+def _differ_by_record(group: list[Occurrence]) -> bool:
+    """Return whether the records of the main list have one each, and mostly another, as posts have an author."""
+    records = {(one.page, one.record) for one in group if one.record}
+    texts = Counter(one.text for one in group)
+    return len(records) > 0.7 * len(group) and len(texts) > 2 and max(texts.values()) < USUAL * len(group)
 
 
 def _is_link_text(one: Occurrence) -> bool:

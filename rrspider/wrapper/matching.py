@@ -6,9 +6,11 @@ from collections.abc import Sequence
 from typing import TypeVar
 
 from rrspider.fields.plan import Row
+from rrspider.fields.value import Origin, Value
 from rrspider.parsing.documents import Document, Node
 from rrspider.parsing.urls import resolver
-from rrspider.wrapper.alignment import Path
+from rrspider.parsing.visible import source_of
+from rrspider.wrapper.alignment import Path, Step
 from rrspider.wrapper.attributes import URLS, attribute_value
 from rrspider.wrapper.expression import Content, Pattern, attribute_key, plus_key
 from rrspider.wrapper.fast_path import Look
@@ -16,9 +18,10 @@ from rrspider.wrapper.labels import UNKNOWN
 from rrspider.wrapper.samples import Sample
 from rrspider.wrapper.signatures import id_of, marks_of, sign
 from rrspider.wrapper.template_words import Vocabulary
-from rrspider.wrapper.tokens import Token, first_texts, paragraphs
+from rrspider.wrapper.tokens import RECORDS, Token, first_texts, paragraphs
 
 T = TypeVar("T")
+MEMBERS = "members"  # the key of a record's elements and strings, in the rows of a survey
 MAX_MISMATCH = 30  # strings: a larger region that is left over counts no more against the fit
 _SLOTS, _PCDATA, _SUBTREE, _WATCHED = Content.SLOTS, Content.PCDATA, Content.SUBTREE, Content.WATCHED
 
@@ -32,14 +35,18 @@ class Match:
         vocabulary: Vocabulary,
         document: Document,
         max_records: int | None = None,
-        locate: bool = False,
+        traced: bool = False,
     ) -> None:
+        """With `max_records` it is a survey, whose rows also have the elements: see `MEMBERS` and `node_key`.
+
+        If `traced`, each text is a `Value`.
+        """
         self.row: Row = {}
         self.matched = 1
         self.mismatched = 0
         self.surprised = False
         self.untidy: list[Pattern] = []  # those whose children had a mismatch
-        self.nodes: dict[str, list[Node]] | None = {} if locate else None
+        self._language = document.lang if traced else None
         self._vocabulary = vocabulary
         self._sample = Sample.to_read(document, vocabulary)
         self._resolve = resolver(document.base) if document.base else None
@@ -49,11 +56,14 @@ class Match:
     def _read_element(self, pattern: Pattern, node: Node, row: Row) -> None:
         for name in pattern.attributes:
             if value := attribute_value(node, name):
-                self._put(row, attribute_key(pattern, name), self._absolute(value) if name in URLS else value, node)
+                value = self._absolute(value) if name in URLS else value
+                row[attribute_key(pattern, name)] = self._value(value, Origin.ATTRIBUTE, node)
         content = pattern.content
         if content is _SLOTS:
+            if self._max_records:
+                row[node_key(pattern)] = node
             if pattern.whole and (text := paragraphs([Token(node.tag, node)])):
-                self._put(row, pattern.key, text, node)
+                row[pattern.key] = self._value(text, Origin.SHOWN, node)
             self._read_children(pattern, node, row)
         elif content is _PCDATA or content is _SUBTREE or content is _WATCHED:
             children = node.children
@@ -65,16 +75,12 @@ class Match:
     def _read_string(self, pattern: Pattern, text: str, node: Node, row: Row) -> None:
         content = pattern.content
         if text and (content is _PCDATA or content is _SUBTREE):
-            row[pattern.key] = text
-            if self.nodes is not None:
-                self.nodes.setdefault(pattern.key, []).append(node)
+            row[pattern.key] = text if self._language is None else self._value(text, Origin.SHOWN, node)
         elif content is _WATCHED and text and text != pattern.constant:
             self.surprised = True
 
-    def _put(self, row: Row, key: str, value: str, node: Node) -> None:
-        row[key] = value
-        if self.nodes is not None:
-            self.nodes.setdefault(key, []).append(node)
+    def _value(self, text: str, origin: Origin, node: Node) -> str:
+        return text if self._language is None else Value(text, origin, source_of(node), self._language)
 
     def _absolute(self, url: str) -> str:
         if self._resolve is None or not (absolute := self._resolve(url)):
@@ -83,6 +89,13 @@ class Match:
         return absolute + mark + fragment
 
     def _read_children(self, pattern: Pattern, node: Node, row: Row) -> None:
+        if pattern.profile.tag == RECORDS:
+            records = self._shortened(node.children)
+            self._follow(pattern, node, records, [Step(0, pattern.slots[0].pluses[0])] * len(records), row)
+            return
+        if pattern.slots and pattern.slots[-1].profile.tag == RECORDS:
+            self._follow(pattern, node, node.children, [Step(0), Step(1)], row)
+            return
         if pattern.is_plain and not self._vocabulary.loose_paragraphs:
             children = [child for child in node.children if child != " "]
             if self._max_records:
@@ -137,6 +150,9 @@ class Match:
             if repeats or slot.pluses != inside:
                 _enter(rows, inside, slot.pluses, repeats)
                 inside, row = slot.pluses, rows[-1]
+            if self._max_records:
+                for record in rows[1:]:
+                    record.setdefault(MEMBERS, []).append(child.text or "" if isinstance(child, Token) else child)
             if isinstance(child, Node):
                 self._read_element(slot, child, row)
             elif isinstance(child, str):
@@ -147,6 +163,10 @@ class Match:
     def _shortened(self, children: list[T]) -> list[T]:
         limit = self._max_records
         return children[:limit] + children[-limit:] if limit and len(children) > 2 * limit else children
+
+
+def node_key(pattern: Pattern) -> str:
+    return f"{pattern.number}#"
 
 
 def _enter(rows: list[Row], inside: tuple[int, ...], pluses: tuple[int, ...], repeats: int) -> None:

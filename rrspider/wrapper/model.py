@@ -12,20 +12,22 @@ from rrspider.fields import Data, Field
 from rrspider.fields.candidates import Table
 from rrspider.fields.design import design
 from rrspider.fields.left_out import chosen, left_out_in
-from rrspider.fields.plan import Plan, assemble
-from rrspider.fields.records import count_values, records_in
+from rrspider.fields.plan import Plan, Row, assemble
+from rrspider.fields.records import count_values, records_in, values_in
+from rrspider.fields.value import Origin, Value
 from rrspider.parsing.documents import Document, Node
-from rrspider.parsing.visible import source_of, visible_page
-from rrspider.parsing.visible.old_prices import OLD_PRICE
+from rrspider.parsing.visible import EDITION, visible_page
 from rrspider.wrapper.expression import Pattern, notation
-from rrspider.wrapper.field_candidates import EMBEDDED, stated_values, survey
-from rrspider.wrapper.induction import infer
+from rrspider.wrapper.field_candidates import EMBEDDED, stated_values, traced
+from rrspider.wrapper.learning import learn_candidates
 from rrspider.wrapper.matching import Match
+from rrspider.wrapper.record_groups import Locator, gathered
 from rrspider.wrapper.relaxing import relaxed
-from rrspider.wrapper.template_words import Vocabulary, vocabulary_of
+from rrspider.wrapper.template_words import Vocabulary
 
-FORMAT = 2
+FORMAT = 3
 USUAL_FILL = 0.85  # a page without a field that so many samples had fits less well
+USUAL_IN_RECORDS = 0.6
 MAX_WATCHED = 80  # characters: a longer constant is boilerplate, and not a value that the samples happen to share
 KEPT = 0.8  # of a field's values must survive relearning, or the former wrapper goes on reading that field
 
@@ -47,8 +49,9 @@ class Model:
     subtrees: bool = True
     reserved: list[Field] = field(default_factory=list)
     former: Model | None = None  # reads the fields that relearning could not keep
-    visible: bool = True  # it reads the body as `parsing.visible` rewrites it; format 1 reads it as written
+    visible: int = EDITION  # of `parsing.visible`, by which it reads a page; with 0, as the page is written
     spare: dict[str, Any] | None = None  # a wrapper and plans that read what was left out too, as JSON until needed
+    locator: Locator | None = None  # of the main list's records, which are gathered before a page is read
 
     @classmethod
     def learn(
@@ -71,9 +74,7 @@ class Model:
         order = list({documents[index].html: index for index in order}.values())  # a copy teaches nothing
         documents = [documents[index] for index in order]
         documents = [visible_page(document) for document in documents]
-        vocabulary = vocabulary_of(documents)
-        wrapper = infer(documents, vocabulary, subtrees)
-        candidates = survey(wrapper, vocabulary, documents)
+        wrapper, vocabulary, candidates, locator = learn_candidates(documents, subtrees)
         constants, watched = _constants(candidates)
         plans, main_list = design(candidates, [given[index] for index in order], reserved)
         spare = None
@@ -82,7 +83,7 @@ class Model:
             spare = {"wrapper": wider.to_json(), "plans": [plan.to_json() for plan in plans]}
         plans = chosen(plans)
         wrapper = relaxed(wrapper, _keys(plans), constants, watched)
-        return cls(wrapper, vocabulary, plans, main_list, subtrees, list(reserved), spare=spare)
+        return cls(wrapper, vocabulary, plans, main_list, subtrees, list(reserved), spare=spare, locator=locator)
 
     def relearn(self, documents: Sequence[Document]) -> Model:
         """Generalise on these samples. Every field keeps its name and shape, and new ones come after them.
@@ -148,7 +149,7 @@ class Model:
 
     def read(self, document: Document) -> Reading:
         match = Match(self.wrapper, self.vocabulary, self._page(document))
-        data = assemble(self.plans, match.row | stated_values(document, self._reads_embedded))
+        data = self._assemble(match.row | stated_values(document, self._reads_embedded))
         usual = [bool(data[name]) for name in self._usual]
         explained = match.matched / (match.matched + match.mismatched)
         fit = explained * (1 + 3 * sum(usual)) / (1 + 3 * len(usual))
@@ -157,8 +158,17 @@ class Model:
         records = records_in(data, self.main_list) if self.main_list else []
         return Reading(data, records, round(fit, 3), match.surprised)
 
+    def _assemble(self, row: Row) -> Data:
+        """Leave out what stood among the gathered records and has none of their usual fields, as an advert does."""
+        data = assemble(self.plans, row)
+        main = next((plan.field for plan in self.plans if plan.field.name == self.main_list), None)
+        if self.locator and main and (usual := [one.name for one in main.children if one.fill >= USUAL_IN_RECORDS]):
+            data[main.name] = [record for record in records_in(data, main.name) if any(map(record.get, usual))]
+        return data
+
     def _page(self, document: Document) -> Document:
-        return visible_page(document) if self.visible else document
+        page = visible_page(document, self.visible) if self.visible else document
+        return gathered(page, self.locator) if self.locator else page
 
     @cached_property
     def _reads_embedded(self) -> bool:
@@ -170,17 +180,19 @@ class Model:
         shown = [plan for plan in self.plans if all(key[0].isdigit() for key in plan.keys())]  # noqa: SIM118
         return [plan.field.name for plan in shown if plan.field.fill >= USUAL_FILL]
 
+    def trace(self, document: Document, *, stated: bool = True) -> Data:
+        """Return the page's data with each text as a `Value`. Without `stated`, only the page's body gives values."""
+        row = Match(self.wrapper, self.vocabulary, self._page(document), traced=True).row
+        row |= traced(stated_values(document), document.lang) if stated else {}
+        return self._assemble(row) | (self.former.trace(document, stated=stated) if self.former else {})
+
     def locate(self, document: Document) -> dict[str, list[Node]]:
         """Return, for each field's dotted path, the elements that hold its values."""
-        nodes = Match(self.wrapper, self.vocabulary, self._page(document), locate=True).nodes or {}
-        found = self.former.locate(document) if self.former else {}
-        waiting = [("", plan) for plan in self.plans]
-        for above, plan in waiting:
-            path = above + plan.field.name
-            waiting += [(f"{path}.", child) for child in plan.children]
-            keys = [one.key for one in plan.sources if not (one.entry or one.key.endswith(OLD_PRICE))]
-            if held := [source_of(node) for key in keys for node in nodes.get(key, ())]:
-                found[path] = held
+        found: dict[str, list[Node]] = {}
+        for path, value in values_in(self.trace(document, stated=False)):
+            is_moved = isinstance(value, Value) and value.origin is Origin.ATTRIBUTE and path.endswith("old_price")
+            if isinstance(value, Value) and value.node and not is_moved:  # that is on the element of the price
+                found.setdefault(path, []).append(value.node)
         return found
 
     def __str__(self) -> str:
@@ -198,6 +210,7 @@ class Model:
             "former": self.former.to_json() if self.former else None,
             "visible": self.visible,
             "spare": self.spare,
+            "locator": self.locator and [list(self.locator.way), *self.locator[1:]],
         }
 
     @classmethod
@@ -215,8 +228,9 @@ class Model:
                 stored["subtrees"],
                 [Field.from_json(one) for one in stored["reserved"]],
                 cls.from_json(stored["former"]) if stored["former"] else None,
-                stored.get("visible", False),
+                int(stored.get("visible", 0)),
                 stored.get("spare"),
+                Locator(tuple(found[0]), *found[1:]) if (found := stored.get("locator")) else None,
             )
         except (AttributeError, IndexError, KeyError, TypeError, ValueError) as error:
             raise UserError("this is not a stored wrapper, or it is damaged") from error

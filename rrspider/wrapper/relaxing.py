@@ -14,7 +14,7 @@ def relaxed(pattern: Pattern, used: Set[str], constants: Mapping[str, str], watc
     """Return a copy with only what reads a `used` key or guards a `watched` constant."""
     key = pattern.key
     attributes = tuple(name for name in pattern.attributes if attribute_key(pattern, name) in used)
-    whole = pattern.whole and key in used
+    whole = pattern.content is Content.SLOTS and key in used
     slots = [relaxed(slot, used, constants, set() if whole else watched) for slot in pattern.slots]
     copy = replace(pattern, attributes=attributes, whole=whole, slots=slots)
     has_reader = any(slot.attributes or slot.content not in (Content.CONSTANT, Content.IGNORED) for slot in slots)

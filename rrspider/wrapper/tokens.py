@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from rrspider.parsing.boilerplate import BOILERPLATE_TAGS
 from rrspider.parsing.documents.tree import INLINE_TAGS, Node
+from rrspider.parsing.visible.controls import BUTTON
 
 if TYPE_CHECKING:
     from rrspider.wrapper.signatures import Signature
@@ -14,6 +15,7 @@ if TYPE_CHECKING:
 TEXT = "#text"
 LABEL = "#label"  # a text that is a strong label
 INPUT = "input"  # any control that takes a label
+RECORDS = "records"  # the element that holds the gathered records of the main list
 BREAK = "br"
 GAP = "gap"  # an empty line: several breaks in a row, or a <p> that only separates
 SEPARATORS = frozenset({BREAK, GAP, "hr"})
@@ -25,6 +27,7 @@ CONTROLS = frozenset(
 # These say nothing about the data, and old pages open and close them anywhere.
 UNWRAPPED = frozenset({"font", "center", "tbody", "thead", "tfoot", "nobr", "form", "basefont", "blink", "picture"})
 _EMPHASIS = frozenset({"b", "i", "strong", "em", "u", "small", "big", "tt", "cite"})
+_NO_TEXT = BOILERPLATE_TAGS | {BUTTON}
 _INPUTS = frozenset({"input", "select", "textarea"})
 _CELL_IN_LINE = re.compile(r"\S+(?:(?: |(?<=[.:])  )\S+)*")  # two spaces end a cell, but not after a sentence or label
 _BLANK_LINES = re.compile(r" ?\n[ \n]*\n ?")
@@ -158,7 +161,7 @@ def _write(node: Node, parts: list[str]) -> None:
     parts.append("\n" if tag == "br" else edge)
     for child in node.children:
         if not isinstance(child, str):
-            if child.tag not in BOILERPLATE_TAGS and not (child.attrs and child.tag == "div" and child.is_hidden):
+            if child.tag not in _NO_TEXT and not (child.attrs and child.tag == "div" and child.is_hidden):
                 _write(child, parts)
         elif child:
             parts.append(" " * child[0].isspace() + " ".join(child.split()) + " " * child[-1].isspace())

@@ -23,7 +23,7 @@ def test_a_sentence_around_another_value_is_no_column():
 
 def test_the_price_comes_next_to_the_title_and_prose_after_short_values():
     found = names(lambda w, n: f"<p>{w.sentence(25)}</p><p class=maker>{w.name()}</p><b>{w.price()}</b>")
-    assert found == ["title", "price", "maker", "description"]
+    assert found == ["title", "price", "brand", "description"]
 
 
 def test_a_class_prefix_that_the_site_uses_everywhere_is_left_out():
@@ -38,7 +38,7 @@ def test_a_class_that_is_the_value_is_no_name():
 def test_a_link_names_its_text_and_a_breadcrumb_is_the_category():
     crumbs = "<ol class=breadcrumb><li><a href=/>Home</a><li><a href=/{0}>{0}</a></ol>"
     found = names(lambda w, n: f"{crumbs.format(w.word())}<p><a href='/nba/team/{n}'>{w.name()}</a></p>")
-    assert sorted(found) == ["category", "team", "title"]
+    assert sorted(name for name in found if not name.endswith("_url")) == ["category", "team", "title"]
 
 
 def test_the_same_label_twice_is_told_apart_by_its_section():

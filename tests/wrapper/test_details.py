@@ -104,7 +104,7 @@ def test_highlights_do_not_break_a_snippet():
         f"<div class=hit><a href='/{n}'>{words.name()}</a><p class=snippet>{text}</p></div>"
         for n, text in enumerate(marked)
     )
-    assert [record["snippet"] for record in learn([body]).read(document(body)).records] == snippets
+    assert [record["description"] for record in learn([body]).read(document(body)).records] == snippets
 
 
 def test_a_colon_in_a_sentence_makes_no_label():

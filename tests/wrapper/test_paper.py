@@ -69,7 +69,7 @@ def test_editions_are_a_list_within_the_list_of_books():
         ]
     )
     assert "<ul>( <li><i>#PCDATA</i><p>( <b>#PCDATA</b><br/> )+</p></li> )+</ul>" in str(wrapper)
-    books = wrapper.records(template_store("Ann Lee", {"One": ["a", "b", "c", "d"], "Two": ["e"]}))
+    _, books = wrapper.extract(template_store("Ann Lee", {"One": ["a", "b", "c", "d"], "Two": ["e"]})).values()
     assert [list(book.values()) for book in books] == [["One", ["a", "b", "c", "d"]], ["Two", ["e"]]]
 
 

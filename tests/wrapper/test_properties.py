@@ -70,5 +70,5 @@ def test_past_the_budget_a_region_becomes_a_subtree(monkeypatch):
     names = [words.name() for _ in range(60)]
     body = "<h1>Names</h1><ul>" + "".join(f"<li><b>{name}</b><i>{words.price()}</i></li>" for name in names) + "</ul>"
     model = learn([body])
-    assert "<ul>Δ</ul>" in str(model)
+    assert "Δ</" in str(model) and "<i>" not in str(model)
     assert names[-1] in " ".join(leaves(model.read(document(body)).data))

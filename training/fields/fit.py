@@ -1,173 +1,211 @@
-"""Fits the model that scores columns, and writes rrspider/data/column-model.json.
+"""Fits the models that choose the main list, the roles and the facts, and writes rrspider/data/field-models.json.
 
-    PYTHONPATH=TOOLS python training/fields/fit.py
+    PYTHONPATH=TOOLS python training/fields/fit.py [--left-out FOLDER]
 
-TOOLS is the folder with corpus.py and tidiness.py, which read the judged sites (docs/datasets.md). Every third site of
-`modern` is never read. The script prints `clean` for each set, with each site scored by a model that did not see it.
+TOOLS is the folder with the programs that read the labelled sites (docs/datasets.md). Each model is fitted on what the
+models before it decide for sites that they did not see. FOLDER gets the models of each fold, for score.py.
 """
 
+import argparse
+import gc
 import json
-from collections import defaultdict
-from copy import deepcopy
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
-from statistics import mean
+from zlib import crc32
 
-import corpus
-import numpy as np
-import tidiness
-from sklearn.ensemble import HistGradientBoostingClassifier
-from sklearn.feature_extraction import DictVectorizer
+import keys
+from learners import Example, Learner, Settings
+from plain_sites import plain_sites
 
-from rrspider.fields.design import find_facts, finish
-from rrspider.fields.features import describe
-from rrspider.fields.left_out import chosen
-from rrspider.fields.plan import assemble
-from rrspider.fields.records import records_in
+from rrspider.fields import models
+from rrspider.fields.design import Designer
+from rrspider.fields.roles import ROLES, TITLE, as_role, may_have
 from rrspider.parsing.documents import parse
 from rrspider.parsing.visible import visible_page
-from rrspider.wrapper.field_candidates import survey
-from rrspider.wrapper.induction import infer
-from rrspider.wrapper.template_words import vocabulary_of
+from rrspider.wrapper.learning import learn_around, learn_candidates
+from rrspider.wrapper.main_list import ListRanker
 
-TARGET = Path(__file__).resolve().parents[2] / "rrspider" / "data" / "column-model.json"
-SETS = ("modern", "swde", "recipes", "zyte_products", "exalg", "toscrape")
-MAX_SAMPLES = 20
+TARGET = Path(models.__file__).resolve().parents[1] / "data" / "field-models.json"
 FOLDS = 5
-MISNAMED = 0.45  # what a fact under a poor name is worth
-CORE = 1.0  # how much more it costs to leave out a fact that everyone expects
-ALONE = 0.3  # the weight of a page that is learnt alone, beside that of its site
-# More of these never makes a column less likely, or more likely.
-RISING = """fill variety title main_text places embedded name_is_concept name_is_common name_known_words name_agreement
-    name_from_embedded name_from_strong name_from_header name_from_known label_strong label_header block_labelled
-    block_stated list_fill name_has_concept name_is_real role heaviest list_opinions
-    list_name_is_concept in_main kind_price"""
-FALLING = """beside_value stated_name inner_labelled inner_stated inner_linked near_furniture
-    namesakes_before same_kind_before constant fragment usual_text has_title name_from_none name_from_noun
-    name_words under_label in_menu in_footer in_advert in_related in_control in_hidden in_aside is_control depth
-    shared_with_title shared_with_title_share pages_per_value page_columns list_name_from_none part"""
+MAX_SAMPLES = 20
+ALONE = 0.4  # the weight of a page that is learnt alone, beside that of its site
+PLAIN_SITES, PLAIN = 330, 0.3  # how many are drawn, and the weight of each
+NO_LIST = 0.5  # the weight of the lists on a page that has no main one
+CORE = 2.0  # how much more it costs to leave out a fact that everyone expects
+FOR_LISTS = Settings(0.15, 120, 8, ranking=0.5)
+FOR_PAGES = Settings(0.15, 60, 5)
+FOR_ROLES = Settings(0.6, 30, 6, ranking=0.85, linear_share=0.85)
+FOR_FACTS = Settings(0.1, 120, 12)
 
 
-def candidates_of(site, pages):
-    documents = [visible_page(parse(site.pages[page], site.url(page))) for page in pages]
-    vocabulary = vocabulary_of(documents)
-    return survey(infer(documents, vocabulary, True), vocabulary, documents)
+def fold_of(site):
+    return crc32(site.encode()) % FOLDS
 
 
-class Example:
-    """The columns that some pages of a site have, with their features and what each is worth."""
-
-    def __init__(self, site, pages, root, facts):
-        self.site, self.pages, self.root, self.facts = site, pages, root, facts
-        self.blocks, self.heaviest = find_facts(root)
-        self.columns = list(describe(root, self.blocks, self.heaviest))
-
-    def labelled(self):
-        """Yield each column's features and worth. Of a page of results, only the results were judged."""
-        columns = self.columns
-        if self.site.kind == "records":
-            lists = [*self.heaviest[:-1], *self.heaviest[-1].walk()] if self.heaviest else []
-            columns = [one for one in columns if one[0] in lists]
-        hits = [self._hits(table, column) for table, column, _ in columns]
-        most = [max(found) for found in zip(*hits, strict=True)]
-        for (table, column, features), found in zip(columns, hits, strict=True):
-            name = (table if column is table.value else column).names[0].text
-            worths = [
-                count / best * (1 if tidiness.is_fair(name, fact) else MISNAMED)
-                for count, best, fact in zip(found, most, self.facts, strict=True)
-                if count
-            ]
-            yield (
-                features,
-                max(worths, default=0.0),
-                any(fact.core for n, fact in zip(found, self.facts, strict=True) if n),
-            )
-
-    def _hits(self, table, column):
-        texts = defaultdict(list)
-        for page, text in zip(table.pages, column.values, strict=True):
-            if text:
-                texts[self.pages[page]].append(text)
-        cells = {page: [tidiness.cell(" | ".join(one)), *map(tidiness.cell, one[:30])] for page, one in texts.items()}
-        return [tidiness.agreeing(cells, fact) for fact in self.facts]
-
-    def items(self, scores):
-        """Return each page's items, given these scores. It uses the example up."""
-        for (_, column, _), score in zip(self.columns, scores, strict=True):
-            column.score = float(score)
-        plans, main_list = finish(self.root, self.blocks, self.heaviest, (), ())
-        plans = chosen(plans)
-        data = {page: assemble(plans, row) for page, row in zip(self.pages, self.root.rows, strict=True)}
-        as_records = self.site.kind == "records" and main_list
-        return {page: records_in(one, main_list) if as_records else [one] for page, one in data.items()}
+def samples_of(site):
+    """Yield the pages to learn from, with their weight: all of them, and one alone."""
+    pages = sorted(list(site.pages)[:MAX_SAMPLES], key=lambda page: len(site.pages[page]))
+    yield pages, PLAIN if site.set == "plain" else 1.0
+    if len(pages) > 1 and site.set != "plain":
+        yield [pages[len(pages) // 2]], ALONE
 
 
-class Fitted:
-    def __init__(self, rows):
-        """`rows` has features, a worth and a weight. A worth of 0.4 is 0.4 of a yes and 0.6 of a no."""
-        self.vectorizer = DictVectorizer(sparse=False)
-        matrix = self.vectorizer.fit_transform([features for features, _, _ in rows])
-        worths, weights = (np.array([row[n] for row in rows]) for n in (1, 2))
-        yes, no = worths > 0, worths < 1
-        names = self.vectorizer.feature_names_
-        self.trees = HistGradientBoostingClassifier(
-            learning_rate=0.12, max_iter=90, max_leaf_nodes=12, min_samples_leaf=30, l2_regularization=5,
-            max_features=0.3, max_bins=32, early_stopping=False, random_state=0,
-            monotonic_cst=[(name in RISING.split()) - (name in FALLING.split()) for name in names],
-        )  # fmt: skip
-        self.trees.fit(
-            np.vstack([matrix[yes], matrix[no]]),
-            [1] * yes.sum() + [0] * no.sum(),
-            np.concatenate([(weights * worths)[yes], (weights * (1 - worths))[no]]),
-        )
-
-    def scores(self, example):
-        features = [features for _, _, features in example.columns]
-        return self.trees.predict_proba(self.vectorizer.transform(features))[:, 1] if features else []
-
-    def dumps(self):
-        def branch(nodes, index):
-            node = nodes[index]
-            if node["is_leaf"]:
-                return round(float(node["value"]), 3)
-            name = self.vectorizer.feature_names_[node["feature_idx"]]
-            return [name, round(float(node["num_threshold"]), 4), *(branch(nodes, node[n]) for n in ("left", "right"))]
-
-        trees = ",\n".join(json.dumps(branch(tree.nodes, 0)) for (tree,) in self.trees._predictors)
-        return f'{{"base": {self.trees._baseline_prediction.item():.3f}, "trees": [\n{trees}\n]}}\n'
+def documents_of(site, pages):
+    return [visible_page(parse(site.pages[page], site.url(page))) for page in pages]
 
 
-def rows_of(example, weight):
-    """A site of many columns counts for more than one of few, but not in proportion."""
-    labelled = list(example.labelled())
-    share = weight * min(2.0, (30 / max(sum(worth for _, worth, _ in labelled), 1)) ** 0.5)
-    rows = [(features, worth, share) for features, worth, _ in labelled]
-    return rows + [(features, 1.0, share * worth * CORE) for features, worth, is_core in labelled if is_core]
+class ListSample:
+    """Some pages of a site, with their candidates for the main list."""
+
+    def __init__(self, site, pages, weight):
+        self.site, self.pages, self.weight = site, pages, weight
+        documents = documents_of(site, pages)
+        self.ranker = ListRanker(documents)
+        self.root = learn_around(None, documents, True).candidates
+
+    def list_examples(self):
+        page = self.ranker.pages[0]
+        lists = [[(node,) for node in nodes] for nodes in self.ranker.groups]
+        lists += [records[page] for _, records in self.ranker.tables(self.root)]
+        found = [
+            (features, keys.list_worth(self.site, self.pages[page], records))
+            for records in dict.fromkeys(map(tuple, lists))
+            if (features := self.ranker.describe(page, records))
+        ]
+        found = [(features, worth) for features, worth in found if worth is not None]
+        best = max([0.2, *(worth for _, worth in found)])
+        weight = self.weight * (NO_LIST if self.site.kind == "detail" else 1)
+        name, group = self.site.name, f"{self.site.name} {self.weight}"
+        return [Example(name, models.LIST, one, (worth / best) ** 2, weight, group) for one, worth in found]
+
+    def page_examples(self):
+        best = max(self.ranker.best_group(), self.ranker.best_table(self.root), key=lambda one: one.chance)
+        pages, worth = self.ranker.describe_pages(best), float(self.site.kind != "detail")
+        return [Example(self.site.name, models.LIST_PAGE, one, worth, self.weight / len(pages)) for one in pages]
+
+
+class Sample:
+    """Some pages of a site on their way through the decisions."""
+
+    def __init__(self, site, pages, weight):
+        self.site, self.weight = site.name, weight
+        root = learn_candidates(documents_of(site, pages), True).candidates
+        self.designer = Designer(root)
+        self.key = keys.key_of(site, pages, root)
+
+    def role_examples(self, roles):
+        for table in self.designer.with_roles():
+            for column, features in self.designer.described[table].items():
+                for role in roles:
+                    worth = self.key.role_worth(table, column, role) if may_have(role, column) else None
+                    if worth is not None:
+                        weight = self.weight * (0.2 + 0.8 * column.fill)
+                        yield Example(
+                            self.site,
+                            role,
+                            features | as_role(role, column, features),
+                            worth,
+                            weight,
+                            f"{self.site} {self.weight} {role}",
+                        )
+
+    def fact_examples(self):
+        """A site of many columns counts for more than one of few, but not in proportion."""
+        found = [
+            (features, self.key.fact_worth(table, column, (table if column is table.value else column).names[0].text))
+            for table, column, features in self.designer.facts()
+        ]
+        found = [(features, *judged) for features, judged in found if judged]
+        weight = self.weight * min(1.0, (15 / max(sum(worth for _, worth, _ in found), 1)) ** 0.5)
+        for features, worth, is_core in found:
+            yield Example(self.site, models.FACT, features, worth, weight * (CORE if is_core and worth else 1))
+
+
+_samples = []  # of a worker process
+
+
+def start_samples(sites, fitted):
+    models.use(fitted)  # which has seen these sites, so that nearly each has its true list
+    _samples[:] = [Sample(site, *sample) for site in sites for sample in samples_of(site)]
+    return [example for sample in _samples for example in sample.role_examples([TITLE])]
+
+
+def advance_samples(step, folds):
+    examples = []
+    for sample in _samples:
+        models.use(folds[fold_of(sample.site)])
+        getattr(sample.designer, step)()
+        others = [role for role in ROLES if role != TITLE]
+        examples += sample.role_examples(others) if step == "find_titles" else sample.fact_examples()
+    return examples
+
+
+def start_lists(sites):
+    _samples[:] = [ListSample(site, *sample) for site in sites for sample in samples_of(site)]
+    return [example for sample in _samples for example in sample.list_examples()]
+
+
+def advance_lists(folds):
+    examples = []
+    for sample in _samples:
+        models.use(folds[fold_of(sample.site.name)])
+        examples += sample.page_examples()
+    return examples
+
+
+def fit_folds(learner, left_out):
+    return [learner.fit(sites) for sites in left_out]
+
+
+class Fitting:
+    """Fits each model without each fold, and on all sites. Two processes keep half of the sites each."""
+
+    def __init__(self, sites):
+        self._halves = [[site for site in sites if crc32(site.name.encode()) // FOLDS % 2 == half] for half in (0, 1)]
+        self._workers = [ProcessPoolExecutor(1) for _ in self._halves]
+        self._left_out = [[site.name for site in sites if fold_of(site.name) == fold] for fold in range(FOLDS + 1)]
+        self.fitted = [{} for _ in self._left_out]  # the last has seen all
+
+    def fit_lists(self):
+        self._fit(self._each(start_lists, [(half,) for half in self._halves]), FOR_LISTS)
+        self._fit(self._each(advance_lists, [(self.fitted,)] * 2), FOR_PAGES)
+
+    def fit_columns(self):
+        halves = [[site for site in half if site.set not in keys.RECORD_SETS] for half in self._halves]
+        self._fit(self._each(start_samples, [(half, self.fitted[-1]) for half in halves]), FOR_ROLES)
+        self._fit(self._each(advance_samples, [("find_titles", self.fitted)] * 2), FOR_ROLES)
+        self._fit(self._each(advance_samples, [("find_roles", self.fitted)] * 2), FOR_FACTS)
+
+    def _each(self, function, arguments):
+        jobs = [worker.submit(function, *some) for worker, some in zip(self._workers, arguments, strict=True)]
+        return [one for job in jobs for one in job.result()]
+
+    def _fit(self, examples, settings):
+        learner, half = Learner(examples, settings), len(self._left_out) // 2
+        found = self._each(fit_folds, [(learner, self._left_out[:half]), (learner, self._left_out[half:])])
+        for fitted, more in zip(self.fitted, found, strict=True):
+            fitted.update(more)
+        print(f"{len(examples)} examples for {', '.join(found[0])}", flush=True)
+
+
+def dumps(fitted):
+    lines = (f"{json.dumps(name)}:{json.dumps(model, separators=(',', ':'))}" for name, model in fitted.items())
+    return "{\n" + ",\n".join(lines) + "\n}\n"
 
 
 def main():
-    examples, rows = [], []
-    for name in SETS:
-        judged = tidiness.load_judged(corpus.DATA.parent / "judged" / f"{name}.json.xz")
-        for number, site in enumerate(corpus.load(corpus.DATA / f"{name}.tar.xz")):
-            site.origin = "http://127.0.0.1:8000"  # as the judged links have it
-            if name != "modern" or number % 3 != 2:
-                pages = list(site.pages)[:MAX_SAMPLES]
-                whole, alone = (
-                    Example(site, some, candidates_of(site, some), judged[site.name]) for some in (pages, pages[:1])
-                )
-                examples.append((name, whole))
-                rows.append(rows_of(whole, 1) + rows_of(alone, ALONE))
-    clean = defaultdict(list)
-    for fold in range(FOLDS):
-        fitted = Fitted([row for number, some in enumerate(rows) if number % FOLDS != fold for row in some])
-        for name, example in examples[fold::FOLDS]:
-            facts = deepcopy(example.facts)
-            for fact in facts:
-                fact.cells = {page: cells for page, cells in fact.cells.items() if page in example.pages}
-            items = example.items(fitted.scores(example))
-            clean[name].append(tidiness.tidiness([fact for fact in facts if fact.cells], items).clean)
-    print(*(f"{name}: clean {mean(clean[name]):.3f} with sites left out" for name in SETS), sep="\n")
-    TARGET.write_text(Fitted([row for some in rows for row in some]).dumps())
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("--left-out", type=Path, metavar="FOLDER")
+    gc.disable()  # it would spend a third of the time on trees that all stay
+    folder = parser.parse_args().left_out
+    names = (*keys.CELL_SETS, *keys.JUDGED_SETS, *keys.RECORD_SETS)
+    fitting = Fitting([site for name in names for site in keys.load_sites(name)] + plain_sites(PLAIN_SITES))
+    fitting.fit_lists()
+    fitting.fit_columns()
+    TARGET.write_text(dumps(fitting.fitted[-1]))
+    for fold in range(FOLDS) if folder else ():
+        folder.mkdir(exist_ok=True)
+        (folder / f"{fold}.json").write_text(dumps(fitting.fitted[fold]))
 
 
 if __name__ == "__main__":

@@ -85,11 +85,7 @@ def _options(name: str, names: list[str], columns: list[Column], judge: Judge, p
         confidences = [judge.confidence(sense, column, peers) for sense in senses]
         if (best := max(confidences)) >= SURE:
             found.append(Option(best, column, senses[confidences.index(best)]))
-    whole = [
-        one
-        for one in found
-        if one.sense.concept.key == "title" or not any(_is_fragment(one, other.column) for other in found)
-    ]
+    whole = [one for one in found if one.column.role or not any(_is_fragment(one, other.column) for other in found)]
     surest = max((one.confidence for one in whole), default=0.0)
     whole = [one._replace(confidence=surest + VERY_NAME) if _has_name(one, name) else one for one in whole]
     return sorted(whole, key=lambda option: -option.confidence)

@@ -14,8 +14,8 @@ from rrspider.fields import Field
 from rrspider.fields.asked.cues import cue_of
 from rrspider.fields.asked.kinds import MAX_LINE, is_link, segments_of
 from rrspider.fields.asked.picks import PAGE_URL, Cut, texts_at, trimmed
-from rrspider.fields.asked.vocabulary import Concept, vocabulary
-from rrspider.fields.asked.words import Phrase
+from rrspider.fields.phrases import Phrase
+from rrspider.fields.vocabulary import Concept, vocabulary
 
 MAX_TEXTS = 24  # of a column, to judge it by
 MAX_HINTS = 12
@@ -127,6 +127,12 @@ class Column:
         """It is only in the page's head, where it was written for search engines."""
         hints = set(self.field.hints) - {"title", "description"}
         return bool(hints) and hints <= _FOR_SEARCH_ENGINES
+
+    @property
+    def role(self) -> str:
+        """Its role on the page. A part of it has none, nor has a column of one of the page's lists."""
+        role = self.field.role or ("title" if self.path == "title" else "")
+        return "" if self.label or self.segment or self.above else role
 
     @property
     def counted(self) -> bool:

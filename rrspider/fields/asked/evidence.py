@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
-from functools import cache, cached_property
+from functools import cache
 from math import prod
 from statistics import mean
 
@@ -12,8 +12,8 @@ from rrspider.fields.asked.columns import Column
 from rrspider.fields.asked.kinds import COUNTED_KINDS, KINDS, Kind
 from rrspider.fields.asked.picks import PAGE_URL
 from rrspider.fields.asked.senses import Sense
-from rrspider.fields.asked.titles import opens_title, title_signs
-from rrspider.fields.asked.vocabulary import Concept, vocabulary
+from rrspider.fields.roles import ROLES, TITLE, TRUSTED
+from rrspider.fields.vocabulary import Concept, vocabulary
 from rrspider.parsing.values.kinds import essence
 
 NAMING = 0.9  # a name alone is never quite certain, so that other signs can still tell two of them apart
@@ -21,7 +21,8 @@ KNOWN_VALUES = 0.7
 PEER_VALUES = 0.65
 PEER_SHAPE = 0.55
 OWN_WORD = 0.75  # a column that the page labels with the very name that was asked is taken, whatever it holds
-OPENS_TITLE = 0.6
+IN_ROLE = 0.95  # the wrapper has given it the role that is asked for
+BESIDE_ROLE = 0.75  # of its confidence, where another column has that role
 PEOPLE = 0.64
 IN_ADDRESS = 0.66
 ENOUGH_KNOWN = 0.6  # no list of values is complete: so large a share of a column's says as much as all
@@ -47,6 +48,7 @@ MIN_CODE = 5
 CRAWL_DAYS = 2
 TODAY = 0.6  # a date without a label that most pages share is the day of the crawl
 
+_ROLE_OF = {role.concept: name for name, role in ROLES.items()}
 _OPINIONS = frozenset({"review", "comment"})
 _OTHER_PAGES = frozenset(
     """related similar recommended recommendation sponsored comparison advert advertisement also nearby popular trending
@@ -57,12 +59,23 @@ _OTHER_PAGES = frozenset(
 class Judge:
     def __init__(self, columns: Sequence[Column]) -> None:
         self._columns = columns
+        self._roles = {column.role for column in columns if column.field.role} - {""}
+        self._titles = [column for column in columns if column.role == TITLE]
         self._shares = cache(_shares)
         self._rivals = cache(self._rivals_of)
         self._values = cache(self._by_values)
 
     def confidence(self, sense: Sense, column: Column, peers: Sequence[str]) -> float:
         """`peers` are values that other sites have under this name."""
+        role = "" if sense.qualifiers else _ROLE_OF.get(sense.concept.key, "")
+        if role and column.role == role:
+            return sense.weight * IN_ROLE
+        is_told = column.labelled or column.path == PAGE_URL
+        if role in TRUSTED and self._roles and not is_told:
+            return 0.0
+        return self._by_signs(sense, column, peers) * (BESIDE_ROLE if role in self._roles else 1)
+
+    def _by_signs(self, sense: Sense, column: Column, peers: Sequence[str]) -> float:
         concept = sense.concept
         kind = KINDS[concept.kind]
         if column.path == PAGE_URL and (concept.key != "url" or sense.qualifiers):
@@ -92,10 +105,8 @@ class Judge:
         concept = sense.concept
         if (sense.qualifiers and not sense.implied) or sense.strict:
             return 0.0
-        if concept.key == "title":
-            return self._titles.get(column, 0.0)
-        if concept.key == "brand":
-            return OPENS_TITLE * opens_title(column, self._titles)
+        if concept.key in (TITLE, "brand"):
+            return 0.0
         if concept.kind == "code":
             return IN_ADDRESS * concept.alone * self._in_address(column)
         return max(KNOWN_VALUES * _known_share(column, concept), self._by_kind(concept, column))
@@ -163,10 +174,6 @@ class Judge:
             return False
         context = column.context.difference(*(title.context for title in self._titles if column.labelled))
         return any(words & context and not words & asked for words in (_OPINIONS, _OTHER_PAGES))
-
-    @cached_property
-    def _titles(self) -> dict[Column, float]:
-        return title_signs(self._columns)
 
 
 def _shares(kind: Kind, column: Column) -> tuple[float, float]:

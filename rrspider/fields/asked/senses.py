@@ -8,8 +8,8 @@ from functools import lru_cache
 
 from rrspider.fields.asked.columns import Column
 from rrspider.fields.asked.kinds import FREE_KINDS, KINDS
-from rrspider.fields.asked.vocabulary import MAIN_NAMES, Concept, vocabulary
-from rrspider.fields.asked.words import Phrase, abbreviates, akin, same_letters
+from rrspider.fields.phrases import Phrase, abbreviates, akin, same_letters
+from rrspider.fields.vocabulary import MAIN_NAMES, Concept, vocabulary
 
 SYNONYM = 0.93  # the user's own word comes first
 NEAR = 0.68

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from datetime import date
 from typing import Any
 
 from rrspider.parsing.embedded.values import Entity, each, first
@@ -31,14 +32,25 @@ def prices_of(offers: list[Any], depth: int = 0) -> dict[str, str]:
 
 
 def _prices_in(offer: Entity, specifications: list[Entity]) -> dict[str, str]:
-    open_to_all = [one for one in specifications if not any(key in one for key in _RESTRICTIONS)]
+    open_to_all = [one for one in specifications if _is_for_anyone(one)]
     former = [one for one in open_to_all if _FORMER.search(first(one, "priceType"))]
-    current = sorted((one for one in open_to_all if one not in former), key=lambda one: "referenceQuantity" in one)
+    current = sorted((one for one in open_to_all if one not in former), key=_standing)
     old = next(filter(None, map(_price, former)), "")
     stated = first(offer, "price", "lowPrice")
     prices = [price for price in (stated, *map(_price, current)) if price]
     price = next((one for one in prices if one != old), old)
     return {name: value for name, value in (("price", price), ("old_price", old if old != price else "")) if value}
+
+
+def _is_for_anyone(specification: Entity) -> bool:
+    """Return whether it is the thing's own price, and no charge beside it or offer for members."""
+    return not any(key in specification for key in _RESTRICTIONS) and "Charge" not in first(specification, "@type")
+
+
+def _standing(specification: Entity) -> tuple[bool, bool]:
+    """Return a key that sorts last an offer that has ended, and before that a price for each kilo or litre."""
+    until = first(specification, "validThrough", "priceValidUntil")[:10]
+    return bool(until) and until < date.today().isoformat(), "referenceQuantity" in specification
 
 
 def _price(specification: Entity) -> str:

@@ -17,6 +17,7 @@ UNITS = frozenset(
     "mins minutes h hr hrs hours days w kw kwh v mah hp hz khz mhz ghz kb mb gb tb px dpi kcal mph".split()
 ) | {"km/h", "mpg", "rpm", '"', "sq ft", "fl oz"}
 
+_FIRST_NUMBER = re.compile(r"(\d+(?:[.,'\s]\d{3})*)(?:[.,](\d\d?))?(?!\d)")
 _TIDY = str.maketrans(
     {"−": "-", "’": "'", "，": ",", "．": ".", "\u200e": None, "\u200f": None} | dict.fromkeys("\xa0\u2009\u202f", " ")
 )
@@ -98,3 +99,13 @@ def _is_unit(after: str, *, spaced: bool) -> bool:
     if after.lower() in UNITS:
         return spaced or after not in ("M", "G", "S", "T", "L", "H")  # 5M is a magnitude or a size, 5G a name
     return bool(_SCALE.fullmatch(after)) or (spaced and after.removesuffix(".").isalpha())
+
+
+def first_amount(text: str) -> float:
+    """Return the first number in a text, or 0. It is good for comparing two prices of one page, and for no more.
+
+    >>> first_amount("was 1.299,5 €"), first_amount("$1,299"), first_amount("free")
+    (1299.5, 1299.0, 0.0)
+    """
+    found = _FIRST_NUMBER.search(text)
+    return float(f"{''.join(filter(str.isdecimal, found[1]))}.{found[2] or 0}") if found else 0.0

@@ -2,6 +2,6 @@
 
 from rrspider.parsing.visible.nodes import source_of
 from rrspider.parsing.visible.old_prices import OLD_PRICE
-from rrspider.parsing.visible.rewriter import visible_page
+from rrspider.parsing.visible.rewriter import EDITION, visible_page
 
-__all__ = ["OLD_PRICE", "source_of", "visible_page"]
+__all__ = ["EDITION", "OLD_PRICE", "source_of", "visible_page"]

@@ -7,11 +7,10 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from decimal import Decimal
 from typing import NamedTuple
 
 from rrspider.parsing.documents import Node
-from rrspider.parsing.values.amounts import is_reduction
+from rrspider.parsing.values.amounts import first_amount, is_reduction
 from rrspider.parsing.values.kinds import essence, find_price
 from rrspider.parsing.visible.hidden import is_for_screen_readers
 from rrspider.parsing.visible.nodes import Child, Copy, class_words, content_of, replace_below, short_texts
@@ -74,7 +73,7 @@ def move_old_price(group: Node, old: Node) -> Node | None:
         return None
     current = texts[min(rivals, key=lambda index: (not _is_on_sale(texts[index]), abs(index - place - 0.5)))]
     holder = next(one for one in reversed(current.path) if one.tag not in ("ins", "font") or one is group)
-    attrs = holder.attrs if _amount(was) == _amount(current.text) else {OLD_PRICE: was} | holder.attrs
+    attrs = holder.attrs if first_amount(was) == first_amount(current.text) else {OLD_PRICE: was} | holder.attrs
     removed: dict[Node, list[Child]] = {old: []}
     removed |= {one.path[-1]: [] for one in texts if len(one.path) > 1 and _is_caption(one)}
     marked = Copy(holder, replace_below(holder, removed).children, attrs)
@@ -113,7 +112,7 @@ def _may_be_current(texts: list[_Text], index: int, old: Node, was: str) -> bool
     """Return whether this text is a price to pay that is no higher than the old one, and not a saving or a fee."""
     one = texts[index]
     price = _price_in(one.text)
-    if not price or old in one.path or _amount(price) > _amount(was) or any(map(_is_struck, one.path[1:])):
+    if not price or old in one.path or first_amount(price) > first_amount(was) or any(map(_is_struck, one.path[1:])):
         return False
     if not find_price(price) and not (find_price(was) == "" and (_is_on_sale(one) or "price" in _words(one))):
         return False
@@ -124,7 +123,7 @@ def _may_be_current(texts: list[_Text], index: int, old: Node, was: str) -> bool
         return False
     if any(map(_is_struck, old.elements())):
         return True
-    is_lower = _amount(price) < _amount(was)
+    is_lower = first_amount(price) < first_amount(was)
     return is_lower and (_is_on_sale(one) or not _OLD_WORDS.isdisjoint(class_words(old)))
 
 
@@ -154,8 +153,3 @@ def _tidy(node: Node) -> Node:
 def _price_in(text: str) -> str:
     """Return the text's price, or the text if it is a bare amount with cents."""
     return find_price(text) or (text if (found := _DIGITS.fullmatch(text)) and len(found[2] or "") == 2 else "")
-
-
-def _amount(price: str) -> Decimal:
-    found = _DIGITS.search(price.replace("\xa0", " "))
-    return Decimal(f"{re.sub(r'[^0-9]', '', found[1]) or 0}.{found[2] or 0}") if found else Decimal(0)

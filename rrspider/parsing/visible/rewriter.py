@@ -8,6 +8,8 @@ from functools import lru_cache
 
 from rrspider.parsing.documents import Document, Node
 from rrspider.parsing.visible import hidden, old_prices
+from rrspider.parsing.visible.controls import CONTROL_TAGS, as_shown
+from rrspider.parsing.visible.grids import GRID_ROLES, as_table, unfolded, with_spans_counted
 from rrspider.parsing.visible.icons import ICON_TAGS, StarCounter, is_rating, is_star, label_as_text
 from rrspider.parsing.visible.joining import MAX_FRAGMENT, PIECE_TAGS, count_pieces, is_part_of_word, join_values
 from rrspider.parsing.visible.nodes import Child, Copy
@@ -15,28 +17,31 @@ from rrspider.parsing.visible.records import MIN_RECORDS, with_records_alike
 from rrspider.parsing.visible.tables import with_a_record_per_row
 
 MAX_JOINED_DEPTH = 4  # levels between a piece of a value and the element that holds all of it
-_MEMO = "visible"
+EDITION = 2
 _UNREAD = frozenset({"select", "textarea", "noscript", "pre", "code", "button"})
 
 # A quick test that lets most elements pass without a look at any rule. It must catch all that a rule applies to.
-_RULE_TAGS = old_prices.STRUCK_TAGS | _UNREAD | {"table", "mark", "sup", "sub", "wbr"}
+_RULE_TAGS = old_prices.STRUCK_TAGS | _UNREAD | CONTROL_TAGS | {"table", "mark", "sup", "sub", "wbr"}
 _RULE_ATTRIBUTES = frozenset({"id", "style", "hidden", "role", "aria-label", "title"})
 _RULE_CLASS = re.compile(
     "hid|d-none|sortkey|sr-|screen|cookie|consent|gdpr|onetrust|star|rating|price|strike|through|crossed|old|was|rrp"
 )
 
 
-def visible_page(document: Document) -> Document:
+def visible_page(document: Document, edition: int = EDITION) -> Document:
     """Return the document with a body whose texts are what a visitor reads.
+
+    A stored wrapper names the `edition` of the rules that it was learnt with. The first left controls and grids alone.
 
     >>> from rrspider.parsing.documents import parse
     >>> visible_page(parse("<p><span>$</span>12<sup>25</sup><span hidden>001225</span></p>")).body.text()
     '$12.25'
     """
-    if _MEMO not in document.memo:
-        document.memo[_MEMO] = _Rewriter().rewrite_body(document.body)
+    rewriter = _Rewriter(edition)
+    if rewriter.memo not in document.memo:
+        document.memo[rewriter.memo] = rewriter.rewrite_body(document.body)
     rewritten = copy.copy(document)
-    rewritten.body = document.memo[_MEMO]
+    rewritten.body = document.memo[rewriter.memo]
     return rewritten
 
 
@@ -52,6 +57,7 @@ def _attributes_may_matter(node: Node) -> bool:
         or ("style" in attrs and _style_may_matter(attrs["style"]))
         or (node.tag in ICON_TAGS and ("aria-label" in attrs or "title" in attrs))
         or "dialog" in attrs.get("role", "")
+        or attrs.get("role") in GRID_ROLES
         or "hidden" in attrs
     )
 
@@ -61,8 +67,18 @@ def _style_may_matter(style: str) -> bool:
     return "none" in style or "hidden" in style or "line-through" in style
 
 
+def _in_plain_markup(node: Node) -> Node:
+    if node.tag == "table":
+        return unfolded(with_spans_counted(node))
+    if node.tag in CONTROL_TAGS:
+        return as_shown(node)
+    return as_table(node) if node.attrs.get("role") in GRID_ROLES else node
+
+
 class _Rewriter:
-    def __init__(self) -> None:
+    def __init__(self, edition: int) -> None:
+        self.memo = f"visible {edition}"
+        self._is_first_edition = edition == 1
         self._stars = StarCounter()
         self._pieces = 0  # of values, in the elements that are being rewritten
         self._height = 0  # how many elements have ended since the last piece
@@ -75,12 +91,12 @@ class _Rewriter:
 
     def _rewrite_shared(self, region: Node, memo: dict[str, Node]) -> Node:
         """Rewrite a region that many pages have only once, unless the result depends on what is around it."""
-        if _MEMO in memo:
-            return memo[_MEMO]
+        if self.memo in memo:
+            return memo[self.memo]
         before = self._pieces, len(self._old_prices), self._stars.rows
         rewritten = self._rewrite(region)
         if before == (self._pieces, len(self._old_prices), self._stars.rows):
-            memo[_MEMO] = rewritten
+            memo[self.memo] = rewritten
         return rewritten
 
     def _rewrite(self, node: Node) -> Node:
@@ -123,8 +139,10 @@ class _Rewriter:
 
     def _replace(self, node: Node, parent: Node, index: int) -> list[Child]:
         """Return what stands in place of an element that a rule may apply to."""
+        if not self._is_first_edition:
+            node = _in_plain_markup(node)
         tag = node.tag
-        if tag in _UNREAD:
+        if tag in _UNREAD or tag == "input":
             return [node]
         if tag == "wbr":
             return node.children

@@ -20,19 +20,19 @@ _QUANTITY = re.compile(r"\d[\d.,]* ?(\D{1,8})")
 
 def with_a_record_per_row(table: Node) -> Node:
     """Return the table transposed, or with a column for its group headings, or else as it is."""
-    rows = _rows(table)
+    rows = rows_of(table)
     swapped = _transposed(table, rows)
     return swapped if swapped is not table else _with_group_column(table, rows)
 
 
 def _with_group_column(table: Node, rows: list[Node]) -> Node:
-    if len(rows) < 4 or len(headers := _cells(rows[0])) < 2 or any(cell.tag != "th" for cell in headers):
+    if len(rows) < 4 or len(headers := cells_of(rows[0])) < 2 or any(cell.tag != "th" for cell in headers):
         return table
     if not _heads_group(rows[1]) or sum(map(_heads_group, rows)) > len(rows) / 2:
         return table
     changed: dict[Node, list[Child]] = {rows[0]: [Copy(rows[0], [*headers, Copy(rows[0], ["Group"], {}, "th")])]}
     for row in rows[1:]:
-        cells = _cells(row)
+        cells = cells_of(row)
         if _heads_group(row):
             heading, changed[row] = cells[0], []
         elif len(cells) == len(headers):
@@ -41,11 +41,11 @@ def _with_group_column(table: Node, rows: list[Node]) -> Node:
 
 
 def _heads_group(row: Node) -> bool:
-    cells = _cells(row)
+    cells = cells_of(row)
     return len(cells) == 1 and "colspan" in cells[0].attrs and 0 < len(cells[0].text()) <= MAX_HEADER
 
 
-def _cells(row: Node) -> list[Node]:
+def cells_of(row: Node) -> list[Node]:
     return [cell for cell in row.children if isinstance(cell, Node) and cell.tag in ("td", "th")]
 
 
@@ -53,7 +53,7 @@ def _transposed(table: Node, rows: list[Node]) -> Node:
     """Return the table with rows and columns swapped, if its rows are properties."""
     if not 2 <= len(rows) <= MAX_ROWS:
         return table
-    grid = list(map(_cells, rows))
+    grid = list(map(cells_of, rows))
     grid = [cells for cells in grid if len(cells) > 1]  # one cell alone is a section's heading
     if len(grid) < 2 or not 3 <= len(grid[0]) <= MAX_COLUMNS or any(len(cells) != len(grid[0]) for cells in grid):
         return table
@@ -74,7 +74,7 @@ def _transposed(table: Node, rows: list[Node]) -> Node:
     return Copy(table, [*captions, Copy(table, headers, {}, "tr"), *records])
 
 
-def _rows(table: Node) -> list[Node]:
+def rows_of(table: Node) -> list[Node]:
     parts = [child for child in table.children if isinstance(child, Node)]
     return [row for part in parts for row in part.children if isinstance(row, Node) and row.tag == "tr"]
 

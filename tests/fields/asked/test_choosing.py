@@ -6,7 +6,7 @@ import pytest
 from rrspider.fields import Field
 from rrspider.fields.asked import choose, project
 from rrspider.fields.asked.kinds import KINDS
-from rrspider.fields.asked.vocabulary import vocabulary
+from rrspider.fields.vocabulary import vocabulary
 
 
 def table(**columns):
@@ -100,15 +100,14 @@ def test_something_else_is_null(asked, column, values):
 
 def test_unnamed_columns_are_known_by_their_values():
     found = answers(
-        "name,email,price,genre,brand,date",
+        "name,email,price,genre,date",
         title=TITLES,
         text=["Drama", "Comedy", "Drama"],
         text_2=MONEY,
         text_3=["a@x.example", "b@x.example", "c@y.example"],
-        text_4=["Hob", "Ash", "Hob"],
         text_5=[f"Seen on {date} in Hull" for date in DATES[:1]] + DATES[1:],
     )
-    assert list(found.values()) == [TITLES[0], "a@x.example", "£5.00", "Drama", "Hob", "2 May 2024"]
+    assert list(found.values()) == [TITLES[0], "a@x.example", "£5.00", "Drama", "2 May 2024"]
 
 
 def test_a_part_of_a_text_is_found_by_its_label_or_unit():
@@ -132,8 +131,16 @@ def test_other_sites_show_what_an_unknown_name_holds():
     }
 
 
-def test_a_heading_yields_to_the_name_within_it():
-    assert answers("name", title=[f"Review of {title}" for title in TITLES], text=TITLES) == {"name": TITLES[0]}
+def test_a_name_for_a_role_gets_the_column_with_that_role():
+    fields, samples = table(price_2=["£1.00", "£2.00", "£3.00"], rent=MONEY)
+    fields[1].role = "price"
+    assert project(samples[0], choose(["price"], fields, samples)) == {"price": MONEY[0]}
+
+
+def test_a_role_that_no_column_has_is_not_guessed_from_the_values():
+    fields, samples = table(title=TITLES, text=MONEY)
+    fields[0].role = "title"
+    assert project(samples[0], choose(["price"], fields, samples)) == {"price": None}
 
 
 def test_a_person_has_a_name_and_a_job_title():

@@ -8,7 +8,7 @@ from functools import cache
 from importlib.resources import files
 from typing import Any
 
-from rrspider.fields.asked.words import Phrase, akin, words_of
+from rrspider.fields.phrases import Phrase, akin, words_of
 
 MIN_COMPOUND_PART = 3
 MAX_VALUE_LENGTH = 100

@@ -1,0 +1,131 @@
+"""Names a column by what its values are: a date, a duration, a rank, a count of something."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from functools import cache
+
+from rrspider.fields.candidates import Column
+from rrspider.fields.phrases import Phrase, words_of
+from rrspider.fields.vocabulary import vocabulary
+from rrspider.fields.words import concept_of, label_name
+from rrspider.parsing.values.kinds import find_date
+
+MOST = 0.7  # of the values
+SAMPLE = 20
+MAX_COUNTED = 40  # characters
+STEM = 4
+
+_ROLES = {
+    "date": r".{0,16}\b(?:ago|назад|geleden|fa|atrás)|(?:vor|il y a|hace|há) .{2,14}|\d+.{1,3}前|yesterday|today",
+    "duration": r"PT\d\w+|(?:\d+ ?(?:h|hrs?|hours?|mins?|minut[eo][sn]?|secs?|seconds?|分钟)\.? ?(?:\d+m)?){1,3}",
+    "domain": r"(?:[a-z\d-]+\.)+[a-z]{2,6}/?",
+    "display_url": r"(?:https?://)?(?:[a-z\d-]+\.)+[a-z]{2,6}(?:/\S+| ?[›>] .*)",
+    "rank": r"(?:ranked )?# ?\d[\d,]*",
+    "rating": r"(?:rated|rating:?) \d(?:[.,]\d+)? ?(?:out of|of|/) ?(?:5|10)(?: stars)?",
+    "file_size": r"\d[\d.,]* ?(?:[kmg]i?b|bytes)",
+    "weight": r"\d[\d.,]* ?(?:kg|lbs?|pounds|ounces|oz)\.?",
+    "dimensions": r"\d[\d.,]* ?\w{0,2} ?[x×] ?\d[\d.,]*.{0,24}",
+}
+_ROLE = re.compile("|".join(f"(?P<{name}>{pattern})" for name, pattern in _ROLES.items()), re.IGNORECASE)
+_STATE = re.compile(r"[A-Z]{2}(?: \d{5}(?:-\d{4})?)?")
+_POSTAL_CODE = re.compile(r"\d{4,5}(?:-\d{4})?|[A-Z]{1,2}\d[A-Z\d]? \d[A-Z]{2}")
+_NOT_LATIN = re.compile(r"[\u0370-\u1dff\u3040-\ud7ff]")
+_NUMBER = re.compile(r"\d[\d.,:]*(?:[KkMm]\b|万)?")
+
+
+def kind_name(column: Column) -> str:
+    """Return the usual word for values like these, or ""."""
+    if column.kind not in ("text", "prose", "number", "url"):
+        return column.kind
+    texts = _sample(column)
+    if column.length > 120:
+        return ""
+    roles = Counter(found.lastgroup for text in texts if (found := _ROLE.fullmatch(text)))
+    roles["date"] += sum(
+        len(text) < 36 and 2 * len(find_date(text)) > len(text) for text in texts if not text.isalpha()
+    )
+    role, count = roles.most_common(1)[0]
+    if role and count >= MOST * len(texts):
+        return role
+    if column.kind == "number" and len(texts) > 2 and _counts_up(column.present[:SAMPLE]):
+        return "rank"
+    known = Counter(_known_values().get(words_of(text)) for text in set(texts) if len(text) < MAX_COUNTED)
+    if (name := max(filter(None, known), key=known.__getitem__, default="")) and known[name] > max(
+        1, known.total() / 2
+    ):
+        return name
+    stock = vocabulary().concepts["availability"]
+    return "availability" if column.length < 40 and sum(map(stock.has_value, texts[:5])) > len(texts[:5]) / 2 else ""
+
+
+def counted_in(column: Column) -> str:
+    """Return the words that stand with the numbers in most values: "1,595 views" gives "views"."""
+    texts = _sample(column)
+    if column.length > MAX_COUNTED or sum(any(map(str.isdigit, text)) for text in texts) < MOST * len(texts):
+        return ""
+    names = ["_".join(dict.fromkeys(label_name(_NUMBER.sub(" ", text)).split("_"))) for text in texts]
+    stem, count = Counter(tuple(word[:STEM] for word in name.split("_")) for name in names).most_common(1)[0]
+    name = max((one for one in names if one.startswith(stem[0]) and one.count("_") + 1 == len(stem)), key=len)
+    is_unit = texts[0][0].isdigit() or column.distinct > 1
+    return name if count >= MOST * len(texts) and len(stem) <= 3 and is_unit and (len(name) > 1) else ""
+
+
+def part_name(part: Column, parts: list[Column], whole: Column) -> str:
+    """Return the usual word for a part of an address, a range or a person's name, or ""."""
+    name, place = whole.names[0].text, parts.index(part)
+    concept = concept_of(name)
+    if whole.kind in ("address", "location") or (concept and concept.kind in ("address", "place")):
+        states = [n for n, one in enumerate(parts) if _mostly(_STATE, one)]
+        if _mostly(_POSTAL_CODE, part) and place:
+            return "postal_code"
+        if states and place in (states[0], states[0] - 1):
+            return "state" if place in states else "city"
+        return "street" if part.kind == "address" else ""
+    if len(parts) == 2 and _mostly(_STATE, parts[1]) and parts[0].kind == "text" and ", " in part.sources[0].delimiters:
+        return ("city", "state")[place]
+    if len(parts) == 2 and all(one.kind == "price" for one in parts) and not any(one.label for one in parts):
+        return f"{('min', 'max')[place]}_{name}" if part.sources[0].delimiters[0].strip() in "-–—" else ""
+    is_inverted = len(parts) == 2 and part.sources[0].delimiters == (", ",)
+    return ("last_name", "first_name")[place] if is_inverted and holds_people(parts[1]) else ""
+
+
+def holds_people(column: Column) -> bool:
+    """Return whether the values are short, and many start with a common given name."""
+    texts = _sample(column)
+    return (
+        column.length < 25
+        and sum(text.split()[0].lower() in vocabulary().given_names for text in texts) > len(texts) / 3
+    )
+
+
+def is_translation(column: Column, title: Column) -> bool:
+    """Return whether a text beside the title is in another script than the title."""
+    pairs = [(mine, theirs) for mine, theirs in zip(column.values, title.values, strict=True) if mine and theirs]
+    others = sum(bool(_NOT_LATIN.search(mine)) != bool(_NOT_LATIN.search(theirs)) for mine, theirs in pairs)
+    is_beside = bool(title.place.steps) and 0 < column.place.position - title.place.position <= 3 and len(pairs) > 1
+    return is_beside and column.kind == "text" and others > len(pairs) / 2 and column.distinct == len(column.present)
+
+
+@cache
+def _known_values() -> dict[Phrase, str]:
+    """Return the concept of each value that only one concept has, as "manual" is a transmission."""
+    pairs = [(value, concept.key) for concept in vocabulary().concepts.values() for value in concept.values]
+    concepts = Counter(value for value, _ in pairs)
+    return {value: key for value, key in pairs if concepts[value] == 1}
+
+
+def _mostly(pattern: re.Pattern[str], column: Column) -> bool:
+    texts = _sample(column)
+    return sum(bool(pattern.fullmatch(text)) for text in texts) >= MOST * len(texts)
+
+
+def _sample(column: Column) -> list[str]:
+    return column.present[:: len(column.present) // SAMPLE + 1]
+
+
+def _counts_up(texts: list[str]) -> bool:
+    numbers = [text.strip("#().[] ") for text in texts]
+    steps = [int(b) - int(a) for a, b in zip(numbers, numbers[1:], strict=False) if a.isdecimal() and b.isdecimal()]  # noqa: RUF007
+    return steps.count(1) >= MOST * (len(texts) - 1)

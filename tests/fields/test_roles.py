@@ -1,0 +1,51 @@
+"""Each trusted name goes to one column, and to none that is only like it."""
+
+import pytest
+
+from rrspider.fields.plan import Source, value_above
+from tests.wrapper.pages import Words, learn, read_all, records
+
+
+def cards(price):
+    words = Words(1)
+    card = "<li class=product><img src=/{0}.jpg><h3><a href=/p/{0}>{1}</a></h3>{2}</li>"
+    return records(["<ul>" + "".join(card.format(n, words.name(), price(n)) for n in range(12)) + "</ul>"])
+
+
+@pytest.mark.parametrize("other", ["<span class=fee>£{}.99 delivery</span>", "<span class=note>Save £{}.00</span>"])
+def test_a_fee_or_a_saving_is_not_the_price(other):
+    found = cards(lambda n: f"{other.format(n % 4 + 1)}<span class=price>£{30 + n}.50</span>")
+    assert [record["price"] for record in found] == [f"£{30 + n}.50" for n in range(12)]
+
+
+def test_a_former_price_is_given_only_where_it_is_more_than_the_price():
+    rows = [{"was": "£1,200", "now": "£950"}, {"was": "£950", "now": "£950.00"}, {"was": "£950"}]
+    assert [value_above([Source("was")], [Source("now")], row) for row in rows] == ["£1,200", None, None]
+
+
+def test_the_day_that_a_poster_joined_is_not_the_date_and_an_initial_not_the_author():
+    words = Words(2)
+    people = [words.word() for _ in range(8)]
+    posts = "".join(
+        f"<article class=message><div class=user><span class=avatar>{who[0].upper()}</span>"
+        f"<a class=username href=/members/{who}>{who}</a><p>Joined: {n + 1} June 2011</p></div>"
+        f"<time>{n + 3} May 2024</time><div class=content>{words.sentence(25)}</div></article>"
+        for n, who in enumerate(people)
+    )
+    found = records([f"<h1>A question</h1>{posts}"])
+    assert [(one["author"], one["date"]) for one in found] == [
+        (who, f"{n + 3} May 2024") for n, who in enumerate(people)
+    ]
+
+
+def test_an_end_of_a_range_is_not_the_price():
+    words = Words(3)
+    found = read_all([f"<h1>{words.name()}</h1><p>Pay: ${n}1,000 - ${n}5,000</p>" for n in range(1, 7)])
+    assert "price" not in found[0]
+
+
+def test_a_header_names_its_column_whatever_its_role():
+    words = Words(4)
+    table = "<table><tr><th>Flat<th>Rent" + "".join(f"<tr><td>{words.name()}<td>{words.price()}" for _ in range(9))
+    listed = next(field for field in learn([table + "</table>"]).fields if field.children)
+    assert [(field.name, field.role) for field in listed.children] == [("flat", "title"), ("rent", "price")]
