@@ -8,7 +8,7 @@ from functools import cache
 from typing import NamedTuple
 
 from rrspider.fields.blocks import cues_of
-from rrspider.fields.candidates import Column, Table
+from rrspider.fields.candidates import HEADINGS, Column, Table
 from rrspider.fields.models import Features, chance
 from rrspider.fields.words import concept_of
 
@@ -51,6 +51,7 @@ FEW_ENTRIES = 3  # a page's list that has no more may be no list at all
 
 _FIGURES = frozenset({PRICE, OLD_PRICE, "rating", "review_count", "sku"})
 _IN_A_TEXT = frozenset({"blockquote", "ol", "pre", "ul", "#text"})
+_OF_OPINIONS = frozenset({"table_comment", "table_review"})  # features
 _AKIN = {  # the concepts that may stand for a role
     "author": "user title first_name last_name artist source comments reviews text description",
     "brand": "company seller title publisher",
@@ -137,6 +138,8 @@ def assign(table: Table, described: dict[Column, Features]) -> None:
             if not firsts or (likelihood >= STANDS_IN and _stands_in(column, firsts)):
                 firsts.append(column)
                 taken.update([column] if role != OLD_PRICE else [])
+    if "author" in chosen and any(_OF_OPINIONS & features.keys() for features in described.values()):
+        chosen = _parts_of_an_opinion([one for one in table.texts if one not in taken], chosen) | chosen
     for role in sorted(chosen, key=lambda one: one == OLD_PRICE):
         columns = [_with_quotes(one, table) for one in chosen[role]] if role == "text" else chosen[role]
         if role == TITLE and not table.paths:
@@ -144,6 +147,15 @@ def assign(table: Table, described: dict[Column, Features]) -> None:
                 (one for one in table.texts if one not in taken and _is_core(one, columns[0])), columns[0]
             )
         _give(role, list(dict.fromkeys(columns)), table, described)
+
+
+def _parts_of_an_opinion(free: list[Column], chosen: dict[str, list[Column]]) -> dict[str, list[Column]]:
+    """Return the text and the heading of a comment or review, which it has however short they are."""
+    usual = [one for one in free if one.fill > 0.5 and one.place.steps and one.kind in ("text", "prose")]
+    headings = [one for one in usual if not HEADINGS.isdisjoint(step.tag for step in one.place.steps[-2:])]
+    texts = [one for one in usual if one not in headings and "a" not in one.place.tags and "description" not in chosen]
+    found = {TITLE: headings[:1], "text": sorted(texts, key=lambda one: one.length)[-1:]}
+    return {role: columns for role, columns in found.items() if columns}
 
 
 def _is_core(column: Column, title: Column) -> bool:

@@ -26,6 +26,8 @@ NEVER = 1.0
 MAX_COLUMNS = 95
 MAX_STATES = 4
 
+_OF_THE_SITE = FURNITURE | {"related", "side"}
+_SAID = frozenset({"author", "date", "rating", "text", "title"})
 _OF_A_CONTROL = frozenset({"button", "cart"})
 _OF_AN_OPINION = frozenset({"comment", "review", "user"})
 
@@ -84,7 +86,8 @@ def choose(root: Table, blocks: Blocks) -> None:
             one.column.kept = True
         elif one.column.score >= _least(one, is_list_page, blocks, crowding) and len(kept) < MAX_COLUMNS:
             others = (other for other in kept if other.holder is one.holder or not one.holder.is_main)
-            one.column.kept = not any(map(one.repeats, others))
+            is_beside_text = one.column.role in _SAID - {"text"} and _are_opinions(one.table)  # it goes as that does
+            one.column.kept = is_beside_text or not any(map(one.repeats, others))
         kept += [one] if one.column.kept else []
     for table in root.live_tables:
         _keep_whole_records(table)
@@ -110,8 +113,12 @@ def _least(one: Content, is_list_page: bool, blocks: Blocks, crowding: float) ->
         asides.add("side")
     if asides <= _OF_A_CONTROL and _is_offered(one):
         return 0.0
+    if column.role in _SAID and _are_opinions(one.table) and blocks.cues(one.table.place).isdisjoint(_OF_THE_SITE):
+        return 0.0
     if "footer" in asides and not one.holder.paths and not column.is_embedded:
         least = IN_FURNITURE
+    elif is_shown and column.is_labelled and one.holder.paths and not column.whole:
+        least = SHOWN if is_record or not (asides or column.label_strength == "header") else OF_THE_SUBJECT
     elif not is_record and (one.holder.paths or (is_list_page and not column.role)):
         least = ELSEWHERE
     elif is_shown and not column.whole and (is_record or (is_labelled and asides.isdisjoint(FURNITURE))):
@@ -120,6 +127,12 @@ def _least(one: Content, is_list_page: bool, blocks: Blocks, crowding: float) ->
         least = ELSEWHERE if is_record else OF_THE_SUBJECT
     is_count = is_list_page and not one.holder.paths and any(map(str.isdigit, column.present[0]))  # "1 to 20 of 95"
     return least * crowding if is_shown and not asides and not is_count else least
+
+
+def _are_opinions(table: Table) -> bool:
+    """Return whether a list's records are what people said: comments or reviews."""
+    roles = {column.role for column in table.live}
+    return bool(table.paths) and {"author", "text"} <= roles
 
 
 def _is_offered(one: Content) -> bool:
@@ -146,7 +159,7 @@ def _keep_whole_records(table: Table) -> None:
     kept = [column for column in table.live if column.kept]
     lead = table.value or next((one for one in table.live if one.role == "text"), table.title)
     if lead and kept and not lead.kept and not table.is_main:
-        lead.kept = len(kept) > 1 and lead.score >= OF_THE_SUBJECT / 2
+        lead.kept = len(kept) > 1 and lead.score >= OF_THE_SUBJECT / 2 and not _are_opinions(table)
         for column in kept:
             column.kept = lead.kept
 

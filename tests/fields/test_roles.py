@@ -49,3 +49,17 @@ def test_a_header_names_its_column_whatever_its_role():
     table = "<table><tr><th>Flat<th>Rent" + "".join(f"<tr><td>{words.name()}<td>{words.price()}" for _ in range(9))
     listed = next(field for field in learn([table + "</table>"]).fields if field.children)
     assert [(field.name, field.role) for field in listed.children] == [("flat", "title"), ("rent", "price")]
+
+
+def test_a_short_comment_keeps_its_text_on_a_crowded_page():
+    words, said = Words(5), ["Thanks, that helped.", "Is there parking?", "See you on Sunday.", "More photos, please."]
+
+    def page(n):
+        facts = "".join(f"<tr><th>Item {letter}<td>{words.name()}" for letter in "abcdefghijklmnopqrstuvwxyz" * 2)
+        comments = "".join(
+            f"<li class=comment><b class=author>Ann {words.word()}</b><p>{said[(n + k) % 4]}</p></li>"
+            for k in range(2 + n % 2)
+        )
+        return f"<h1>{words.name()}</h1><p>{words.sentence(60)}</p><table>{facts}</table><ol>{comments}</ol>"
+
+    assert [one["text"] for one in read_all([page(n) for n in range(8)])[0]["comments"]] == said[:2]
