@@ -16,17 +16,20 @@ def flatten(table: Table) -> None:
     for index, inner in enumerate(table.tables):
         flatten(inner)
         if not inner.junk and not inner.live and len(inner.live_tables) == 1:
-            only = inner.live_tables[0]
-            only.paths = [outer + path for outer in inner.paths for path in only.paths]
-            only.owners = [inner.owners[owner] for owner in only.owners]
-            only.label, only.is_main = only.label or inner.label, only.is_main or inner.is_main
-            table.tables[index] = only
+            table.tables[index] = _lift_only_list(inner)
         elif not inner.junk and len(inner.live_tables) == 1 and _only_has_subheadings(inner):
-            lines = inner.tables.pop(inner.tables.index(inner.live_tables[0]))
-            lines.paths = [outer + path for outer in inner.paths for path in lines.paths]
-            lines.owners = [inner.owners[owner] for owner in lines.owners]
-            lines.label, inner.label = lines.label or inner.label, f"{inner.label} headings"
-            table.tables.append(lines)
+            table.tables.append(_lift_only_list(inner))
+            inner.label = f"{inner.label} headings"
+
+
+def _lift_only_list(holder: Table) -> Table:
+    """Take the one list out of `holder`, and return it as a list of the table above."""
+    only = holder.live_tables[0]
+    holder.tables.remove(only)
+    only.paths = [outer + path for outer in holder.paths for path in only.paths]
+    only.owners = [holder.owners[owner] for owner in only.owners]
+    only.label, only.is_main = only.label or holder.label, only.is_main or holder.is_main
+    return only
 
 
 def _only_has_subheadings(groups: Table) -> bool:

@@ -167,8 +167,7 @@ def _is_core(column: Column, title: Column) -> bool:
 
 def _with_quotes(text: Column, table: Table) -> Column:
     """Return the whole text around a post's paragraphs, if all else in it is quotes, lists and the like."""
-    steps = text.place.steps[: -1 if text.place.steps[-1:] and not text.is_entry else 0]
-    around = [one for one in table.wholes if one.place.steps[-1] in steps]
+    around = [one for one in table.wholes if one.place.steps[-1] in text.place.steps[:-1]]
     whole = max(around, key=lambda one: len(one.place.steps), default=None)
     if whole is None:
         return text

@@ -35,10 +35,11 @@ def learn_candidates(documents: Sequence[Document], subtrees: bool) -> Learnt:
         best = max(ranker.best_table(learnt.candidates), group, key=lambda one: one.chance)
         if not ranker.is_list_page(best):
             best = NO_LIST._replace(table=_stated_list(learnt.candidates))
-        for table in learnt.candidates.walk():
-            table.is_main = bool(table.paths) and any(one is best.table for one in table.walk())
         if best.locator:
             learnt = learn_around(best.locator, documents, subtrees)
+        else:
+            for table in learnt.candidates.walk():
+                table.is_main = bool(table.paths) and any(one is best.table for one in table.walk())
     add_whole_texts(learnt.wrapper, learnt.candidates)
     return learnt
 
