@@ -7,8 +7,8 @@ BIN = $(VENV)/bin
 demo: $(VENV)/.installed
 	$(BIN)/rrspider demo
 
-# Many tests wait for a server or a timer, so four run at once even on two cores.
-PYTEST = -m pytest -q -n 4
+# Many tests wait for a server or a timer, so four run at once even on two cores. An idle worker takes over others' tests.
+PYTEST = -m pytest -q -n 4 --dist worksteal
 
 test: $(VENV)/.dev
 	$(BIN)/python -m compileall -q rrspider

@@ -1,5 +1,6 @@
 """Runs `rrspider` in forks of a process that has imported it, which saves most of a short command's time."""
 
+import gc
 import json
 import os
 import signal
@@ -101,6 +102,7 @@ def _command(folder, env, words, streams):
 
 if __name__ == "__main__":
     _preload()
+    gc.freeze()  # else each fork copies the memory that its collector visits
     for line in sys.stdin:
         if not (child := os.fork()):
             status = _command(*json.loads(line))
