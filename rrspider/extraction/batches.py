@@ -20,6 +20,7 @@ BYTES_PER_TAG = 200
 MAX_WAIT = 300  # further pages of its site, after which a batch is learnt from however small it is
 ALL_SITES = 3  # times `hold_bytes`: what the open batches of all sites may take together
 MAX_TICK = 1.0  # seconds: a longer gap between two polls means that this process was not running
+MOVED = object()  # the ticket of a stored page that changes its template. Its items have gone out already.
 
 
 def weight_of(html: str | bytes) -> int:
@@ -61,6 +62,8 @@ class Batch:
     late: list[Page] = field(default_factory=list)  # came while it was being learnt, and will be placed again
     learning: bool = False
     weight: int = 0
+    is_split_off: bool = False  # from a group that it looks like, and that it must not go back to
+    is_remainder: bool = False  # of a template that was split: its wrapper takes the place of the template's
 
 
 @dataclass(slots=True)
@@ -177,6 +180,10 @@ class IdleTimer:
         if not paused:
             self._now += min(moment - self._last_tick, MAX_TICK)
         self._last_tick = moment
+
+    def running(self) -> list[str]:
+        """Return the sites that have not become idle yet."""
+        return list(self._last_page)
 
     def expired(self) -> Iterator[str]:
         """Yield each site that has become idle since the last call."""

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import logging
+from collections import Counter
 from collections.abc import Sequence
 from functools import cached_property
 
-from rrspider.extraction.batches import Page
+from rrspider.extraction.batches import MOVED, Page
 from rrspider.extraction.data_paths import Data, filled_paths
 from rrspider.extraction.history import History, Past
-from rrspider.extraction.items import Extracted
+from rrspider.extraction.items import Extracted, items_of
 from rrspider.extraction.lost_fields import Tally
 from rrspider.extraction.options import Options
 from rrspider.extraction.planning import size_of
@@ -83,7 +84,10 @@ class Emitter:
             self._sites.changed(template)
         self._choose_key(template, [fixed.reading.records])
         extracted = self.postprocessor.present(template, fixed, ticket)
-        self._ready.append(extracted)
+        if ticket is MOVED and row:
+            self._move(row, extracted)
+        else:
+            self._ready.append(extracted)
         self._keep_choices(template)
         if row:
             is_item = extracted.data is fixed.reading.data and not extracted.identities
@@ -109,6 +113,19 @@ class Emitter:
     def forget(self, site: str) -> None:
         self._tallies = {name: tally for name, tally in self._tallies.items() if not name.startswith(f"{site}/")}
         self.postprocessor.forget(site)
+
+    def _move(self, row: PageRow, extracted: Extracted) -> None:
+        """Store a page's items under its new template, and remove a dissolved one that has lost its last page."""
+        items = items_of(extracted, row.fetched_at, records=self._options.records)
+        self._state.pages.settle(row.id, extracted.template, extracted.layout, items)
+        counts, name = self._state.site_stats[row.site].templates, str(row.template)
+        if row.run == self.run and counts[name]:
+            counts[extracted.template] += 1
+            counts -= Counter([name])
+        former = self._sites.template(name)
+        if former and former.is_dissolved and not size_of(name, self._state):
+            self._tallies.pop(name, None)
+            self._sites.remove(former)
 
     def _describe(self, page: Page, template: Template, layout: Layout) -> None:
         if not page.past and layout.profile.add(page.sketch):

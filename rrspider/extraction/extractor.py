@@ -9,8 +9,9 @@ from __future__ import annotations
 import logging
 from collections.abc import Callable
 from concurrent.futures import Executor
+from dataclasses import replace
 
-from rrspider.extraction import planning
+from rrspider.extraction import planning, regrouping
 from rrspider.extraction.arrivals import Arrivals
 from rrspider.extraction.batches import Batch, Hold, IdleTimer, Page
 from rrspider.extraction.emitter import Emitter
@@ -116,7 +117,7 @@ class Extractor:
         self._active[site] = None
 
     def hurry_all(self) -> None:
-        for site in [*self._active, *self._hold.sites()]:
+        for site in [*self._active, *self._hold.sites(), *self._timer.running()]:
             self.hurry(site)
 
     def forget(self, site: str) -> None:
@@ -183,7 +184,7 @@ class Extractor:
             self._place(page)
         elif idle and (batch := self._hold.largest(site)):
             self._release(batch)
-        else:
+        elif not (idle and self._join(self._sites[site])):
             self._idle.discard(site)
             if not self._arrivals.holds(site):
                 del self._active[site]
@@ -218,10 +219,62 @@ class Extractor:
 
     def _release(self, batch: Batch) -> None:
         site = self._sites[batch.site]
+        if self._split(batch, site):
+            return
         task = self._task_for_known(batch) if batch.layout else self._task_for_new(batch, site)
         if task:
             self._hold.seal(batch)
             self._learner.start(batch, task)
+
+    def _split(self, batch: Batch, site: Site) -> bool:
+        """Give the batch's strangers a batch of their own. A young template's stored pages are sorted with them."""
+        if batch.is_remainder or any(page.redesigned for page in batch.pages):
+            return False
+        stored = self._mixed_pages(batch)
+        pages = [*stored, *batch.pages]
+        strangers = regrouping.strangers_among(pages) if stored else []
+        if any(page.past for page in strangers):
+            rest = Batch(site.name, batch.template, is_remainder=True)
+        else:
+            rest = Batch(site.name, batch.template, batch.layout, is_split_off=batch.is_split_off)
+            pages, strangers = batch.pages, regrouping.strangers_in(batch)
+        if not strangers:
+            return False
+        self._dissolve(batch, site)
+        for page in pages if rest.is_remainder else ():
+            page.past = None
+        self._place_all([page for page in pages if page not in strangers], rest, site)
+        if rest.is_remainder and not rest.learning:
+            self._release(rest)
+        self._place_all(strangers, Batch(site.name, is_split_off=True), site)
+        return True
+
+    def _mixed_pages(self, batch: Batch) -> list[Page]:
+        """Return the stored pages of the batch's template, if they may move and the addresses have several shapes."""
+        if not (batch.template and batch.layout and self._may_move(batch.template)):
+            return []
+        if len(regrouping.kinds_of([*batch.layout.samples, *(page.key for page in batch.pages)])) == 1:
+            return []
+        return regrouping.stored_pages(batch.template, batch, self._state) or []
+
+    def _join(self, site: Site) -> bool:
+        """Move the pages of one young template into a larger one that it is like. Return whether there was one."""
+        for template in filter(self._may_move, site.templates.values()):
+            twin = regrouping.larger_twin(template, site)
+            if twin and (pages := regrouping.stored_pages(template, None, self._state)):
+                template.is_dissolved = True
+                self._place_all([replace(page, past=None) for page in pages], twin, site)
+                return True
+        return False
+
+    def _may_move(self, template: Template) -> bool:
+        has_fixes = self._emitter.postprocessor.fixes.written(template.name)
+        return self._options.moves_pages and regrouping.is_young(template) and not has_fixes
+
+    def _place_all(self, pages: list[Page], home: Template | Batch, site: Site) -> None:
+        for page in pages:
+            is_there = isinstance(home, Template) or not home.pages or home in site.batches
+            self._place(page, home if is_there else None)
 
     def _task_for_known(self, batch: Batch) -> LearningTask | None:
         assert batch.layout
@@ -236,10 +289,11 @@ class Extractor:
         return None
 
     def _task_for_new(self, batch: Batch, site: Site) -> LearningTask | None:
+        if batch.is_remainder:
+            return planning.first_task(batch)
         if home := planning.better_home(batch, site):
             self._dissolve(batch, site)
-            for page in batch.pages:
-                self._place(page, home if isinstance(home, Template) or home in site.batches else None)
+            self._place_all(batch.pages, home, site)
             return None
         batch.template = planning.forebear(batch, site, self._state, self._emitter.run)
         if batch.template or planning.deserves_template(batch, site):

@@ -14,10 +14,11 @@ from rrspider.extraction.lost_fields import ENOUGH, FEW, most_of
 from rrspider.extraction.registry import Site
 from rrspider.extraction.router import FIRM, is_crossing, is_settling, may_relearn
 from rrspider.extraction.stored_page import StoredPage
-from rrspider.extraction.template import Layout, Template
-from rrspider.extraction.templates import AKIN, ALIKE, Profile, name_for, role_of
+from rrspider.extraction.template import Choices, Layout, Template
+from rrspider.extraction.templates import AKIN, ALIKE, Role, name_for, role_of
 from rrspider.extraction.templates.roles import ROLE_SAMPLES
 from rrspider.extraction.ungrouped import read_safely
+from rrspider.parsing.documents import Document
 from rrspider.state import State, Verdict
 from rrspider.wrapper import Model
 
@@ -31,6 +32,8 @@ CHRONIC_COST = 5  # in learning tasks
 
 def better_home(batch: Batch, site: Site) -> Template | Batch | None:
     """Another group that has grown meanwhile, and that most pages of this new one turn out to be like."""
+    if batch.is_split_off:
+        return None
     has_home_page = any("0" in page.sketch.address.depth for page in batch.pages)  # seldom of a kind with others
     least = AKIN if len(batch.pages) < FEW and not has_home_page else ALIKE
     votes = Counter(site.nearest(page.sketch, least, but=batch) for page in batch.pages)
@@ -98,8 +101,7 @@ def charge(batch: Batch, samples: int) -> None:
 
 def first_task(batch: Batch) -> LearningTask:
     """For a new template, or a new layout of a known one."""
-    if batch.template is None:
-        _part_with_founder(batch)
+    if batch.template is None or batch.is_remainder:
         return LearningTask([page.document for page in batch.pages])
     if batch.layout:
         alike = [page for page in batch.pages if page.redesigned or batch.profile.affinity(page.sketch) >= ALIKE]
@@ -107,19 +109,6 @@ def first_task(batch: Batch) -> LearningTask:
         batch.pages = alike
     earlier = [page.past.values if page.past else None for page in batch.pages]
     return LearningTask([page.document for page in batch.pages], earlier, list(batch.template.fields))
-
-
-def _part_with_founder(batch: Batch) -> None:
-    """A group of one is easy to join, so a home page or a list can gather the pages below it. It is placed again."""
-    founder, *others = batch.pages
-    if len(others) < FEW or any(page.sketch.address.depth == founder.sketch.address.depth for page in others):
-        return
-    profile = Profile()
-    for page in others:
-        profile.add(page.sketch)
-    if profile.affinity(founder.sketch) < ALIKE:
-        batch.pages, batch.profile = others, profile
-        batch.late.append(founder)
 
 
 def further_task(batch: Batch, state: State, samples: int) -> LearningTask | None:
@@ -155,6 +144,9 @@ def adopt(
     """Give the wrapper its place: as a layout's new wrapper, as a new layout, or as a new template."""
     keys = [page.key for page in batch.pages]
     template = batch.template or _new_template(model, batch.pages, site, run)
+    if batch.is_remainder:
+        template.layouts, template.key, template.role = [], None, _role(model, batch.pages)
+        template.lost, template.choices = [], Choices({}, {})
     if batch.layout and task.model:
         layout = batch.layout
         layout.model = model
@@ -167,14 +159,21 @@ def adopt(
 
 
 def _new_template(model: Model, pages: list[Page], site: Site, run: int) -> Template:
-    documents = sorted((page.document for page in pages), key=lambda document: document.url)
-    voters = documents[:: ceil(len(documents) / ROLE_SAMPLES)]
-    role = role_of(voters, [read_safely(document, model) for document in voters])
+    documents, role = _documents(pages), _role(model, pages)
     paths = [path for path, _ in paths_of(model.fields)]
     word = name_for(documents, role, fields=paths, main_list=model.main_list, taken=site.taken_names())
     template = Template(f"{site.name}/{word}", run, role=role, utility=pages[0].sketch.utility)
     site.templates[template.name] = template
     return template
+
+
+def _documents(pages: list[Page]) -> list[Document]:
+    return sorted((page.document for page in pages), key=lambda document: document.url)
+
+
+def _role(model: Model, pages: list[Page]) -> Role:
+    voters = _documents(pages)[:: ceil(len(pages) / ROLE_SAMPLES)]
+    return role_of(voters, [read_safely(document, model) for document in voters])
 
 
 def _interleaved(new: list[str], old: list[str]) -> list[str]:

@@ -38,7 +38,9 @@ class Site:
             self.templates[name] = loose_template(name, run)
         return self.templates[name]
 
-    def nearest(self, sketch: Sketch, least: float = ALIKE, *, but: Batch | None = None) -> Template | Batch | None:
+    def nearest(
+        self, sketch: Sketch, least: float = ALIKE, *, but: Template | Batch | None = None
+    ) -> Template | Batch | None:
         """Return the template or batch that a page belongs with."""
         groups = [pair for pair in self._groups() if pair[1] is not but and _admits(pair[1], sketch)]
         place = closest([profile for profile, _ in groups], sketch, least)
@@ -49,7 +51,7 @@ class Site:
 
     def _groups(self) -> Iterator[tuple[Profile, Template | Batch]]:
         for template in self.templates.values():
-            if not template.loose:
+            if not template.loose and not template.is_dissolved:
                 for layout in template.layouts[-RECENT_LAYOUTS:]:
                     yield layout.profile, template
         for batch in self.batches:
@@ -99,6 +101,11 @@ class Sites:
             self._state.templates.save(template.site, template.name, template.to_json())
         self._changed.clear()
         return changed
+
+    def remove(self, template: Template) -> None:
+        del self[template.site].templates[template.name]
+        self._changed.pop(template, None)
+        self._state.templates.delete(template.site, template.name)
 
     def forget(self, name: str) -> None:
         self._loaded.pop(name, None)

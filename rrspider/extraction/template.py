@@ -58,6 +58,7 @@ class Template:
     role: Role | None = None  # None for `other` and `document`
     utility: str | None = None  # the kind of its pages, if they are utility pages
     keeps_tables: bool = False  # each page and record is a row of its own tables, which the export merges with none
+    is_dissolved: bool = False  # its pages are on their way into another template; not stored
 
     @property
     def site(self) -> str:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import logging
 from collections.abc import Iterable
+from dataclasses import replace
 from functools import cached_property
 from typing import Any, Self, cast
 
@@ -51,6 +52,8 @@ logger = logging.getLogger(__name__)
 class FrontierSpider(Spider, CrawlOwner):
     """Redirects and retries go through the frontier like links, so scope, robots.txt and pace hold for each step."""
 
+    moves_pages = True  # see `extraction.Options`
+
     worker: str  # the class that takes its place when RRSPIDER_REDIS_URL is set
     context: Context
     options: CrawlOptions
@@ -90,7 +93,8 @@ class FrontierSpider(Spider, CrawlOwner):
             enable_logins(self.crawler.settings)
         if options.render != "never":
             enable_rendering(self.crawler.settings)
-        self.context.options = defaults.extraction(settings, records=options.items == "records", fields=options.fields)
+        extraction = defaults.extraction(settings, records=options.items == "records", fields=options.fields)
+        self.context.options = replace(extraction, moves_pages=self.moves_pages)
         hops = settings.getint("REDIRECT_MAX_TIMES")
         guide, traps = self.guide(), self._traps()
         self.crawler.signals.connect(guide.save, before_commit)

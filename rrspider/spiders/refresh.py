@@ -65,6 +65,7 @@ class RefreshSpider(SiteSpider):
 
     name = "refresh"
     worker = "rrspider.spiders.refresh_worker.RefreshWorker"
+    moves_pages = False  # the user has their items, and gets only what changes on the site
     frontier: RefreshFrontier
 
     def prepare(self, arguments: dict[str, Any]) -> None:

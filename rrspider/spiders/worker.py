@@ -46,6 +46,7 @@ NOTE = "worker"  # its id when it last joined
 
 class WorkerSpider(SiteSpider):
     shares = True
+    moves_pages = False  # some are with other workers
     session: Session
     share: WorkerFrontier
 

@@ -25,3 +25,6 @@ class TemplateStore:
             "INSERT INTO templates VALUES (?, ?, ?) ON CONFLICT DO UPDATE SET json = excluded.json",
             (site, name, pack_json(template)),
         )
+
+    def delete(self, site: str, name: str) -> None:
+        self._db.execute("DELETE FROM templates WHERE site = ? AND name = ?", (site, name))

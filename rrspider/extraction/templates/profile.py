@@ -8,11 +8,12 @@ from math import log1p, log2
 from operator import mul
 from typing import Any, NamedTuple
 
-from rrspider.extraction.templates.sketch import ASPECTS, Sketch
+from rrspider.extraction.templates.sketch import ASPECTS, Address, Sketch
 
 SETTLED = 128  # so many pages say all there is to say, and the profile stops changing
 NEARLY_ALL = 0.9
 RULE = 0.95  # a path on so many of a group's pages is no optional part
+MIN_OWN = 3  # paths that each of two groups must have alone, for them to exclude each other
 MAX_MARKS = 4000  # of one aspect; beyond it the rarest are forgotten
 
 ALIKE = 0.0  # the affinity from which a page belongs to a group
@@ -138,6 +139,22 @@ class Profile:
         evidence = self.evidence(sketch)
         return max(evidence.same_folder, evidence.same_series) >= NEARLY_ALL
 
+    def excludes(self, other: Profile) -> bool:
+        """Return whether each group always has content that the other lacks, and together more than they share."""
+        mine, theirs = self._usual("paths", NEARLY_ALL), other._usual("paths", NEARLY_ALL)
+        own = [len(mine - other._usual("paths", 1 - NEARLY_ALL)), len(theirs - self._usual("paths", 1 - NEARLY_ALL))]
+        frame = {path for path, _ in self._constants.items() & other._constants.items()}
+        return min(own) >= MIN_OWN and sum(own) > len(mine & theirs - frame)
+
+    def usual_sketch(self, utility: str | None) -> Sketch:
+        """Return the sketch of a page that has what most of the group's pages have."""
+        paths, labels, headings, body, title, *address = (frozenset(self._usual(aspect, 0.5)) for aspect in ASPECTS)
+        texts = {path: self._constants.get(path, -1) for path in paths}
+        return Sketch(texts, set(labels), set(headings), body, title, Address(*address), utility)
+
+    def _usual(self, aspect: str, share: float) -> set[str]:
+        return {mark for mark, count in self._counts[aspect].items() if count > share * self.pages}
+
     def evidence(self, sketch: Sketch) -> Evidence:
         """A path with the same text on both sides is the site's header or footer, and no evidence of a template."""
         if not self._marks:
@@ -191,8 +208,8 @@ class Profile:
 def closest(profiles: Sequence[Profile], sketch: Sketch, least: float = ALIKE) -> int | None:
     """The place of the profile that the page belongs to. A folder that all of a site's pages are in says nothing.
 
-    Among those that it is like, each doubling of a group's pages counts for one. Named groups never merge, so a
-    splinter that an odd page began must not grow at the cost of the main group.
+    Among those that it is like, each doubling of a group's pages counts for one. So a splinter that an odd page
+    began does not grow at the cost of the main group.
     """
     everywhere = min((profile.share_of_folder(sketch) for profile in profiles), default=0)
     alike = [

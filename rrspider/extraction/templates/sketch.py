@@ -41,16 +41,27 @@ def segments_of(url: str) -> list[str]:
     return segments
 
 
+def address_steps(url: str) -> list[str]:
+    """Return the steps of a URL's path with their numbers blanked, and the names in its query.
+
+    >>> address_steps("https://a.example/2024/topic.php?id=7&page=2")
+    ['0', 'topic', '?id&page']
+    """
+    query = _DIGITS.sub("0", url.partition("?")[2])
+    names = sorted({pair.partition("=")[0] for pair in query.split("&") if "=" in pair})
+    return [_DIGITS.sub("0", segment) for segment in segments_of(url)] + (["?" + "&".join(names)] if names else [])
+
+
 def address_of(url: str) -> Address:
     """
     >>> [sorted(marks) for marks in address_of("https://a.example/2024/docs/classLamp-members.html?v=2")]
     [['0/docs'], ['3'], ['class'], ['?v'], ['0/docs/classLamp-members?v=0']]
     """
-    segments = [_DIGITS.sub("0", segment) for segment in segments_of(url)]
+    steps = address_steps(url)
+    segments = [step for step in steps if not step.startswith("?")]
     query = _DIGITS.sub("0", url.partition("?")[2])
     words = _TOKEN.findall(segments[-1]) if segments else []
-    names = sorted({pair.partition("=")[0] for pair in query.split("&") if "=" in pair})
-    suffix = ["?" + "&".join(names)] if names else words[-1:]
+    suffix = steps[len(segments) :] or words[-1:]
     shape = "/".join(segments) + (query and f"?{query}")
     numbered = [shape] if "0" in shape else []
     folder = ["/".join(segments[:-1])] if len(segments) > 1 else []
