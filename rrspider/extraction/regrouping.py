@@ -11,7 +11,7 @@ from rrspider.extraction.history import History
 from rrspider.extraction.registry import Site
 from rrspider.extraction.stored_page import StoredPage
 from rrspider.extraction.template import Template
-from rrspider.extraction.templates import AKIN, Profile, address_steps
+from rrspider.extraction.templates import AKIN, ALIKE, Profile, address_steps
 from rrspider.parsing.documents import Reader, Unreadable
 from rrspider.state import State, Verdict
 
@@ -41,7 +41,7 @@ def strangers_among(pages: Sequence[Page], known: Profile | None = None) -> list
             return []
         known = _profile_of(kinds.pop(0))
     others = (kind for kind in kinds if not all(known.has_address(page.sketch) for page in kind))
-    return [page for kind in others if _is_unlike(kind, known) for page in kind]
+    return [page for kind in others if _is_unlike(kind, known, pages[0]) for page in kind]
 
 
 def strangers_in(batch: Batch) -> list[Page]:
@@ -52,9 +52,10 @@ def strangers_in(batch: Batch) -> list[Page]:
     return strangers_among(new, known) if known.pages >= ESTABLISHED else []
 
 
-def _is_unlike(kind: list[Page], known: Profile) -> bool:
+def _is_unlike(kind: list[Page], known: Profile, founder: Page) -> bool:
     """A group of one is easy to join, so a home page or a list may have gathered the pages below it."""
-    return _profile_of(kind).excludes(known) or all(known.affinity(page.sketch) < AKIN for page in kind)
+    least = ALIKE if kind == [founder] else AKIN
+    return _profile_of(kind).excludes(known) or all(known.affinity(page.sketch) < least for page in kind)
 
 
 def _profile_of(pages: Iterable[Page]) -> Profile:

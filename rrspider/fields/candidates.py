@@ -76,6 +76,7 @@ class Column:
     kept: bool = False
     score: float = 0.0  # the chance that a person would want it
     names: list[Name] = field(default_factory=lambda: [UNNAMED])  # the best first
+    fairness: float = 0.0  # the chance that the first says what it is
     heir_of: Field | None = None
 
     @cached_property
@@ -234,6 +235,11 @@ class Table:
         """Whether its columns need roles: it is no list of single values, such as tags, nor named by its data."""
         is_plain = self.value is not None and len(self.texts) <= 2 and not self.live_tables
         return not (is_plain or self.place.embedded)
+
+    @property
+    def holds_opinions(self) -> bool:
+        """Whether its records are what people said: posts, comments or reviews."""
+        return bool(self.paths) and {"author", "text"} <= {column.role for column in self.live}
 
     @property
     def title(self) -> Column | None:

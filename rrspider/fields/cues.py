@@ -53,6 +53,7 @@ _STEMS = {
     "menu": "menu nav mega dropdown drawer",
     "crumb": "breadcrumb crumb",
     "footer": "foot copyright",
+    "faq": "faq accordion collaps",
     "side": "side aside widget",
     "filter": "filter facet sort",
     "pager": "pagin pager paging",

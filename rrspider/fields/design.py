@@ -20,7 +20,7 @@ from rrspider.fields.naming import Namer, class_prefixes
 from rrspider.fields.pairs import pair_labels
 from rrspider.fields.plan import Plan
 from rrspider.fields.roles import assign, likeliest_title, role_candidates
-from rrspider.fields.selection import choose, describe_facts
+from rrspider.fields.selection import choose, describe_facts, is_hopeful
 from rrspider.fields.splitting import split_columns
 from rrspider.fields.units import join_units
 
@@ -39,6 +39,8 @@ def design(root: Table, earlier: Sequence[Data | None] = (), reserved: Sequence[
     designer = Designer(root)
     designer.find_titles()
     designer.find_roles()
+    designer.find_facts()
+    designer.find_names()
     return designer.finish(earlier, reserved)
 
 
@@ -58,14 +60,13 @@ class Designer:
         for table in reversed(list(root.walk())):
             join_first_entries(table)
             merge_duplicates(table)
-            Namer(table, self._prefixes).propose()
+            Namer(table, self._prefixes).propose(table.live)
             merge_alternatives(table)
             merge_lists(table)
-        self._blocks = Blocks(root)
+        self.blocks = Blocks(root)
         self.described: dict[Table, dict[Column, Features]] = {}
         for table in root.walk():
-            Namer(table, self._prefixes).propose()
-            self.described[table] = dict(Describer(table, role_candidates(table), self._blocks).describe())
+            self.described[table] = dict(Describer(table, role_candidates(table), self.blocks).describe())
 
     def with_roles(self) -> Iterator[Table]:
         return (table for table in self.root.walk() if table.has_roles)
@@ -75,7 +76,7 @@ class Designer:
             described = self.described[table]
             title = likeliest_title(described)
             for column, features in described.items():
-                features.update(beside_title(column, title, table, self._blocks))
+                features.update(beside_title(column, title, table, self.blocks))
 
     def find_roles(self) -> None:
         for table in self.with_roles():
@@ -83,19 +84,28 @@ class Designer:
         for column in self.root.columns:
             column.junk |= not column.role and column.sources[0].key == PAGE_TITLE
         join_replies(self.root)
-        for table in reversed(list(self.root.walk())):
-            Namer(table, self._prefixes).propose()
+        for table, namer in self.namers():
+            namer.propose(column for column in table.live if column.role)
         add_category(self.root)
 
     def facts(self) -> Iterator[tuple[Table, Column, Features]]:
         described = {column: features for table in self.described.values() for column, features in table.items()}
-        return describe_facts(self.root, self._blocks, described)
+        return describe_facts(self.root, self.blocks, described)
+
+    def find_facts(self) -> None:
+        for _, column, features in self.facts():
+            column.score = chance(FACT, features)
+
+    def namers(self) -> Iterator[tuple[Table, Namer]]:
+        return ((table, Namer(table, self._prefixes)) for table in reversed(list(self.root.walk())))
+
+    def find_names(self) -> None:
+        for table, namer in self.namers():
+            namer.rank(column for column in table.live if is_hopeful(column, self.blocks))
 
     def finish(self, earlier: Sequence[Data | None], reserved: Sequence[Field]) -> Design:
         root = self.root
-        for _, column, features in self.facts():
-            column.score = chance(FACT, features)
-        choose(root, self._blocks)
+        choose(root, self.blocks)
         records = [(page, data) for page, data in enumerate(earlier) if data]
         reshaped = carry_over(root, records, fields_in([data for _, data in records], reserved)) if records else {}
         layout = Layout(root, reshaped)

@@ -106,8 +106,8 @@ class Describer:
         steps = shown[0].steps
         return features | {
             "in_main_text": any(step.number == self._main_text for step in steps[:-1]),
+            "is_h1": any(place.steps[-1].tag == "h1" for place in shown),
             "in_heading": any(not HEADINGS.isdisjoint(self._tags(place)) for place in shown),
-            "depth": log1p(len(steps[self._depth :])),
             "order": log1p(steps[-1].order),
             "siblings": log1p(len(self._inside[steps[-2].number])) if len(steps) > 1 else 0,
         }
@@ -145,6 +145,7 @@ class Describer:
             pairs = [(mine, row) for mine, row in zip(first_amounts(column), self._prices, strict=True) if mine and row]
             features["is_lowest"] = fmean([mine <= min(row) for mine, row in pairs] or [1])
             features["is_highest"] = fmean([mine >= max(row) for mine, row in pairs] or [1])
+            features["over_lowest"] = fmean([min(log1p(mine / min(row)), 4) for mine, row in pairs] or [0])
             features["of_highest"] = fmean([min(mine / max(row), 1) for mine, row in pairs] or [1])
         if not self._table.paths and column.length < 300 and column.kind not in ("url", "image"):
             others = [one for one in self._stated_titles if one is not column]

@@ -105,7 +105,8 @@ def _score(member: Member) -> float:
 def _claim(member: Member) -> tuple[bool, float, int]:
     """Return a key that sorts first the members with the best right to their name."""
     is_first = member.is_main if isinstance(member, Table) else bool(member.role)
-    return not is_first, -round(_score(member), 1), member.place.position
+    fill = member.fill if isinstance(member, Column) else 1
+    return not is_first, -round(_score(member) * (1 + fill) / 2, 1), member.place.position
 
 
 def _is_sure(column: Column) -> bool:

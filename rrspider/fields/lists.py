@@ -126,7 +126,7 @@ def join_replies(above: Table) -> None:
         join_replies(table)
         roles = {column.role: column for column in table.live if column.role}
         for replies in table.live_tables:
-            if {"text", "author"} <= roles.keys() & {column.role for column in replies.live}:
+            if table.holds_opinions and replies.holds_opinions:
                 for column in replies.live:
                     if twin := roles.get(column.role):
                         twin.sources = twin.sources + column.sources

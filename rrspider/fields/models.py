@@ -4,14 +4,17 @@ from __future__ import annotations
 
 import json
 from importlib.resources import files
-from math import exp
+from math import exp, log
 from typing import Any
 
 Features = dict[str, float]
 
 LIST = "main list"  # the names of the models that are not those of a role
 LIST_PAGE = "list page"
+ROLE = "role"
 FACT = "fact"
+NAME = "name"
+KEEP = "keep"
 HOPELESS = -6.0  # below this linear score, the trees are not asked
 
 _models: dict[str, Any] = {}
@@ -32,6 +35,11 @@ def chance(model: str, features: Features) -> float:
             node = node[2] if features.get(node[0], 0.0) <= node[1] else node[3]
         total += node
     return 1 / (1 + exp(-min(max(total, -30), 30)))
+
+
+def odds(likelihood: float) -> float:
+    """Return the logarithm of the odds, as which one model's chance is a feature of the next."""
+    return log((likelihood + 0.002) / (1.002 - likelihood))
 
 
 def use(models: dict[str, Any]) -> None:

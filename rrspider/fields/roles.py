@@ -5,12 +5,14 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import cache
+from itertools import combinations
 from typing import NamedTuple
 
 from rrspider.fields.blocks import cues_of
 from rrspider.fields.candidates import HEADINGS, Column, Table
-from rrspider.fields.models import Features, chance
+from rrspider.fields.models import ROLE, Features, chance, odds
 from rrspider.fields.words import concept_of
+from rrspider.parsing.values.amounts import first_amount
 
 TITLE, PRICE, OLD_PRICE = "title", "price", "old_price"
 
@@ -41,6 +43,8 @@ ROLES = {
 # People rely on these names without looking, so only the role or the page's own word gives one.
 TRUSTED = frozenset(ROLES) - {"image", "text", "description", "review_count"}
 
+HOPEFUL = 0.004  # the chance that a role's own model must give a column, for all roles to be weighed together
+MAX_OPTIONS = 7  # of a role
 LIKELY = 0.35  # below this chance, no column has a role
 LIKELY_TITLE = 0.1  # nearly every page and record has one
 STANDS_IN = 0.5  # the chance that a further column needs, to give the role's value in some rows
@@ -49,6 +53,7 @@ MAX_SOURCES = 4  # columns
 MAX_VALUE = 100  # characters of a price, a date or a name
 FEW_ENTRIES = 3  # a page's list that has no more may be no list at all
 
+_TELLING = ("not_shown", "in_h1", "is_whole", "constant", "embedded", "in_main_text")  # features
 _FIGURES = frozenset({PRICE, OLD_PRICE, "rating", "review_count", "sku"})
 _IN_A_TEXT = frozenset({"blockquote", "ol", "pre", "ul", "#text"})
 _OF_OPINIONS = frozenset({"table_comment", "table_review"})  # features
@@ -63,7 +68,8 @@ _MAX_LENGTHS = {TITLE: 400, "text": 10**9, "description": 10**4}
 def role_candidates(table: Table) -> list[Column]:
     """Return the columns that may have a role: the constant ones too, whole texts, and the ends of short lists."""
     own = [one for one in table.columns if one.present and not (one.junk and _is_template_text(one, table))]
-    return own + [one for one in table.wholes if one.present] + list(_list_ends(table, table, ()))
+    wholes = [one for one in table.wholes if one.present]
+    return [*own, *wholes, *_list_ends(table, table, ()), *_reduced_prices(table)]
 
 
 def may_have(role: str, column: Column) -> bool:
@@ -72,7 +78,7 @@ def may_have(role: str, column: Column) -> bool:
         return column.kind == role
     if column.whole and (column.whole.is_labelled or column.whole.kind == "price"):
         return False  # the page says what it is a part of, or it is one end of a range
-    if (column.many and role != "author") or (column.is_entry and role == "text") or _is_called_otherwise(role, column):
+    if (column.many and role != "author") or (column.is_entry and role == "text"):
         return False
     if (
         role in _FIGURES
@@ -83,13 +89,6 @@ def may_have(role: str, column: Column) -> bool:
     return column.length < _MAX_LENGTHS.get(role, MAX_VALUE) and (
         role not in ("text", "description") or column.length > 9
     )
-
-
-def _is_called_otherwise(role: str, column: Column) -> bool:
-    """Return whether the page has a word for a column that rules out a role which values alone can't show."""
-    name = column.names[0]
-    known = concept_of(name.text) if name.source in ("embedded", "header", "strong", "inline", "known") else None
-    return known is not None and role in _AKIN and known.key not in (role, *_AKIN[role].split())
 
 
 def as_role(role: str, column: Column, features: Features) -> Features:
@@ -105,6 +104,8 @@ def as_role(role: str, column: Column, features: Features) -> Features:
             found[f"role_named_{name.source}"] = found["role_named" if rank else "role_named_first"] = 1
         elif rank == 0 and name.source not in ("none", "shape"):
             found[f"role_unlike_{name.source}"] = 1
+            if known and role in _AKIN and known.key not in _AKIN[role].split():
+                found["role_called_otherwise"] = found[f"role_called_otherwise_{name.source}"] = 1
     return found
 
 
@@ -120,14 +121,41 @@ def likeliest_title(described: dict[Column, Features]) -> Column | None:
     return max((one for one in chances if chances[one] >= LIKELY_TITLE), key=chances.__getitem__, default=None)
 
 
+def describe_options(table: Table, described: dict[Column, Features]) -> Iterator[tuple[str, Column, Features]]:
+    """Yield the hopeful columns of each role, with how each stands to its rivals and to the other roles."""
+    chances = {
+        role: {
+            column: _chance(role, column, features)
+            for column, features in described.items()
+            if may_have(role, column) and (role in (TITLE, "text") or not features.get("whole_around_title"))
+        }
+        for role in ROLES
+    }
+    best = {role: max(some.values(), default=0.0) for role, some in chances.items()}
+    scope = "record" if table.paths else "page"
+    for role, some in chances.items():
+        hopeful = sorted((column for column in some if some[column] > HOPEFUL), key=lambda column: -some[column])
+        for column in hopeful[:MAX_OPTIONS]:
+            rivals = [some[one] for one in hopeful[:MAX_OPTIONS] if one is not column and one.occurs_with(column)]
+            is_first = some[column] >= max(rivals, default=0.0)
+            features: Features = {
+                "odds": odds(some[column]),
+                f"odds_of_{role}": odds(some[column]),
+                "lead": odds(some[column]) - odds(max(rivals, default=0.0)),
+                "share": some[column] / (some[column] + sum(rivals)),
+                "is_first": is_first,
+                "is_best": column is hopeful[0],
+                f"first_{role}_of_{scope}": is_first,
+                "other_role": max(chances[other].get(column, 0.0) for other in ROLES if other != role),
+                "fill": column.fill,
+            }
+            features |= {f"{role}_beside_{other}": best[other] for other in ROLES if other != role and is_first}
+            yield role, column, features | {name: described[column].get(name, 0) for name in _TELLING}
+
+
 def assign(table: Table, described: dict[Column, Features]) -> None:
     """Give each role to its likeliest columns, the surest pair first."""
-    options = [
-        (_chance(role, column, features), role, column)
-        for column, features in described.items()
-        for role in ROLES
-        if may_have(role, column) and (role in (TITLE, "text") or not features.get("whole_around_title"))
-    ]
+    options = [(chance(ROLE, features), role, column) for role, column, features in describe_options(table, described)]
     options.sort(key=lambda option: -option[0])
     chosen: dict[str, list[Column]] = {}
     taken: set[Column] = set()
@@ -139,7 +167,9 @@ def assign(table: Table, described: dict[Column, Features]) -> None:
                 firsts.append(column)
                 taken.update([column] if role != OLD_PRICE else [])
     if "author" in chosen and any(_OF_OPINIONS & features.keys() for features in described.values()):
-        chosen = _parts_of_an_opinion([one for one in table.texts if one not in taken], chosen) | chosen
+        if "text" not in chosen and "description" in chosen:
+            chosen["text"] = chosen.pop("description")
+        chosen = _parts_of_an_opinion([one for one in table.texts if one not in taken]) | chosen
     for role in sorted(chosen, key=lambda one: one == OLD_PRICE):
         columns = [_with_quotes(one, table) for one in chosen[role]] if role == "text" else chosen[role]
         if role == TITLE and not table.paths:
@@ -149,11 +179,11 @@ def assign(table: Table, described: dict[Column, Features]) -> None:
         _give(role, list(dict.fromkeys(columns)), table, described)
 
 
-def _parts_of_an_opinion(free: list[Column], chosen: dict[str, list[Column]]) -> dict[str, list[Column]]:
+def _parts_of_an_opinion(free: list[Column]) -> dict[str, list[Column]]:
     """Return the text and the heading of a comment or review, which it has however short they are."""
     usual = [one for one in free if one.fill > 0.5 and one.place.steps and one.kind in ("text", "prose")]
     headings = [one for one in usual if not HEADINGS.isdisjoint(step.tag for step in one.place.steps[-2:])]
-    texts = [one for one in usual if one not in headings and "a" not in one.place.tags and "description" not in chosen]
+    texts = [one for one in usual if one not in headings and "a" not in one.place.tags]
     found = {TITLE: headings[:1], "text": sorted(texts, key=lambda one: one.length)[-1:]}
     return {role: columns for role, columns in found.items() if columns}
 
@@ -218,6 +248,17 @@ def _give(role: str, columns: list[Column], table: Table, described: dict[Column
 def _is_template_text(column: Column, table: Table) -> bool:
     is_word = column.is_constant and (column.place.is_label or not column.is_text or not table.paths)
     return not any(column.essences) or (is_word and column.kind not in ("price", "date") and not column.place.embedded)
+
+
+def _reduced_prices(table: Table) -> Iterator[Column]:
+    """Yield a price that only some rows have, filled in with a higher one that the others have too."""
+    prices = sorted((one for one in table.live if one.kind == "price"), key=lambda one: -one.fill)[:MAX_SOURCES]
+    for usual, rare in combinations(prices, 2):
+        pairs = list(zip(rare.values, usual.values, strict=True))
+        lower = [first_amount(mine) < first_amount(theirs) for mine, theirs in pairs if mine and theirs]
+        if lower and all(lower) and rare.fill < usual.fill and not (rare.whole or usual.whole):
+            values, sources = [mine or theirs for mine, theirs in pairs], rare.sources + usual.sources
+            yield replace(rare, sources=sources, values=values, also=list(rare.also), is_spare=True)
 
 
 def _list_ends(table: Table, holder: Table, way: tuple[str, ...]) -> Iterator[Column]:

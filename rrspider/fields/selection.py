@@ -2,34 +2,36 @@
 
 from __future__ import annotations
 
-from collections import Counter
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Callable, Iterator
 from math import log1p
+from statistics import fmean
 
 from rrspider.fields.blocks import FURNITURE, Blocks
 from rrspider.fields.candidates import Column, Name, Table
 from rrspider.fields.features import beside_title
-from rrspider.fields.models import Features
+from rrspider.fields.models import KEEP, Features, chance, odds
 from rrspider.fields.phrases import words_of
-from rrspider.fields.redundancy import Content
+from rrspider.fields.redundancy import Content, is_new
 from rrspider.fields.vocabulary import vocabulary
 from rrspider.fields.words import COMMON, concept_of, is_real_name
 from rrspider.parsing.visible.controls import BUTTON
 
-# The chance that a column needs. A needless column costs a click, and a missing one is a silent loss.
-SHOWN = 0.12  # for a text that the records of the main list show, or that the page shows under a label
-OF_THE_SUBJECT = 0.25
-IN_FURNITURE = 0.6
-ELSEWHERE = 0.4  # in a minor list, or beside a list page's records
-CROWDED = 50  # candidates: among fewer, a needless column costs less, and a lower chance will do
+HOPEFUL = 0.02  # the chance of being a fact that a column needs to be looked at further
+# The chance of being worth keeping that a column needs. A needless one costs a click, and a missing one is a loss.
+SHOWN = 0.13  # for a new text that the records of the main list show, or that the page shows under a label
+OTHER = 0.27
 NEVER = 1.0
+FEW_TEXTS = 30  # on a page that has fewer, every new text outside the furniture is kept
 MAX_COLUMNS = 95
 MAX_STATES = 4
 
 _OF_THE_SITE = FURNITURE | {"related", "side"}
 _SAID = frozenset({"author", "date", "rating", "text", "title"})
-_OF_A_CONTROL = frozenset({"button", "cart"})
 _OF_AN_OPINION = frozenset({"comment", "review", "user"})
+_OF_A_CONTROL = frozenset({"button", "cart"})
+
+Verdict = Callable[[Content, Features], float]
 
 
 def describe_facts(
@@ -38,32 +40,26 @@ def describe_facts(
     """Yield every live column with its table and the features that tell a fact from furniture."""
     page: Features = {"samples": log1p(len(root.rows)), "page_columns": log1p(blocks.size)}
     page["page_facts"] = log1p(sum(column.fill for column in root.live if column.is_labelled or column.is_embedded))
-    members: list[Column | Table] = [*root.live, *root.live_tables]
-    stated = {concept_of(one.names[0].text) for one in members if one.place.embedded} - {None}
+    page["list_page"] = any(table.is_main for table in root.live_tables)
     waiting: list[tuple[Table, Table, Features]] = [(root, root, page)]
     for table, subject, shared in waiting:
-        names: Counter[str] = Counter()
         wholes = {one.place.steps[-1].number for one in subject.live if one.place.is_whole and one.place.steps}
         value = table.value
-        known = [Content(one, subject, subject) for one in subject.live if one.role]
-        for column in sorted(table.live, key=_precedence):
+        for column in table.live:
             name = table.names[0] if column is value else column.names[0]
             features = shared | described.get(column, {}) | _of_name(name) | _of_block(column, blocks)
             if table is not subject:
                 features |= beside_title(column, subject.title, subject, blocks, compare=False)
                 features |= {f"far_{cue}": 1 for cue in blocks.cues(column.place, len(subject.place.steps))}
-            features |= {} if column.role else _beside_roles(Content(column, table, table), known)
             features |= {
                 f"has_role_{column.role}": 1,
                 "has_role": bool(column.role),
-                "namesakes_before": min(names[name.text], 3),
                 "in_whole": not column.place.is_whole and column.is_inside(wholes),
                 "is_value": column is value,
                 "beside_value": bool(value) and column is not value,
-                "stated_name": not column.is_embedded and concept_of(name.text) in stated,
                 "on_other_pages": _on_other_pages(column, table),
+                "outside_main": blocks.is_outside_main(column.place),
             }
-            names[name.text] += 1
             yield table, column, features
         for below in table.live_tables:
             scope = "in_main_list" if below.is_main else "below_main_list" if subject.is_main else "in_minor_list"
@@ -71,68 +67,94 @@ def describe_facts(
             waiting.append((below, below if below.is_main else subject, page | own))
 
 
-def choose(root: Table, blocks: Blocks) -> None:
-    """Mark the columns to keep: the likeliest first, and none that only repeats one before it."""
+def choose(root: Table, blocks: Blocks, verdict: Verdict = lambda _, features: chance(KEEP, features)) -> None:
+    """Mark the columns to keep, the likeliest first. Each is judged beside its neighbours and those kept before it."""
     contents = [Content(column, root, root) for column in root.live]
     for above in root.walk():
         for table in above.live_tables:
             value = table.value
             contents += [Content(column, table, above if column is value else table) for column in table.live]
     is_list_page = any(table.is_main for table in root.live_tables)
-    crowding = min(len(contents) / CROWDED, 1) ** 2
+    scores: dict[object, list[float]] = defaultdict(list)
+    for one in contents:
+        scores[one.table].append(one.column.score)
+        scores[blocks.block_of(one.column.place)].append(one.column.score)
     kept: list[Content] = []
     for one in sorted(contents, key=_priority):
-        if _is_told(one, is_list_page):
-            one.column.kept = True
-        elif one.column.score >= _least(one, is_list_page, blocks, crowding) and len(kept) < MAX_COLUMNS:
+        column = one.column
+        column.kept = _is_told(one, is_list_page, blocks)
+        if not column.kept and is_hopeful(column, blocks) and len(kept) < MAX_COLUMNS:
             others = (other for other in kept if other.holder is one.holder or not one.holder.is_main)
-            is_beside_text = one.column.role in _SAID - {"text"} and _are_opinions(one.table)  # it goes as that does
-            one.column.kept = is_beside_text or not any(map(one.repeats, others))
-        kept += [one] if one.column.kept else []
+            features = one.beside([other for other in others if other.column.whole is not column])
+            features |= _of_content(one) | {"kept_before": log1p(len(kept)), "page_columns": log1p(blocks.size)}
+            features["block_odds"] = odds(fmean(scores[blocks.block_of(column.place)]))
+            features["table_odds"] = odds(fmean(scores[one.table]))
+            column.kept = verdict(one, features) >= (_least(one, blocks) if is_new(features) else OTHER)
+        kept += [one] if column.kept else []
     for table in root.live_tables:
         _keep_whole_records(table)
 
 
-def _is_told(one: Content, is_list_page: bool) -> bool:
-    """Return whether a column of the subject has a role, or a header of its own."""
+def is_hopeful(column: Column, blocks: Blocks) -> bool:
+    return column.score >= HOPEFUL or bool(column.role) or blocks.size < FEW_TEXTS
+
+
+def _of_content(one: Content) -> Features:
     column = one.column
+    scope = "record" if one.holder.is_main else "minor_list" if one.holder.paths else "page"
+    return {
+        "odds": odds(column.score),
+        f"odds_in_{scope}": odds(column.score),
+        f"in_{scope}": 1,
+        f"kind_{column.kind}": 1,
+        f"name_from_{one.name.source}": 1,
+        f"role_{column.role}": 1,
+        "fairness": column.fairness,
+        "is_list": one.holder is not one.table,
+        "is_embedded": column.is_embedded,
+        "length": log1p(column.length),
+        "distinct": log1p(column.distinct),
+        "fill": column.fill,
+        "is_constant": column.is_constant,
+        "is_part": bool(column.whole),
+    }
+
+
+def _is_told(one: Content, is_list_page: bool, blocks: Blocks) -> bool:
+    """Return whether a column of the subject has a role or a header of its own, or says what can be had."""
+    column = one.column
+    if _is_offered(one) and _asides(one, blocks) <= _OF_A_CONTROL:
+        return True
     if one.table.is_main:
-        return bool(column.role) or (column.label_strength == "header" and column.is_text and not column.whole)
-    return not one.table.paths and (column.is_title or (bool(column.role) and not is_list_page))
+        is_cell = column.label_strength == "header" and column.place.attribute in ("", "alt") and not column.whole
+        return bool(column.role) or is_cell
+    if (
+        column is one.table.value and column.kind == "image" and not is_list_page
+    ):  # a gallery that starts with the image
+        images = (other for other in one.holder.live if other.role == "image")
+        return any(column.present[0] in other.present for other in images) and column.distinct > len(one.holder.rows)
+    if one.table.paths:
+        is_of_the_subject = blocks.cues(one.table.place).isdisjoint(_OF_THE_SITE)
+        return column.role in _SAID and one.table.holds_opinions and is_of_the_subject
+    return column.is_title or (bool(column.role) and not is_list_page)
 
 
-def _least(one: Content, is_list_page: bool, blocks: Blocks, crowding: float) -> float:
-    """Return the chance that a column needs. It is lowest for a text that is shown outside any menu or other aside."""
-    column, is_record = one.column, one.holder.is_main
-    asides = blocks.cues(column.place, len(one.holder.place.steps) if is_record else 0) - _OF_AN_OPINION
-    is_shown = column.is_text and bool(column.place.steps)
+def _least(one: Content, blocks: Blocks) -> float:
+    """Return the chance that a column needs which repeats no other."""
+    column, asides = one.column, _asides(one, blocks)
+    if not column.is_text or not column.place.steps or column.whole:
+        return OTHER
+    is_beside_main = not one.holder.is_main and blocks.is_outside_main(column.place)
+    if is_beside_main and blocks.samples == 1 and not (column.is_labelled or column.is_embedded or "crumb" in asides):
+        return NEVER  # on one page, even the site's frame seems to vary
+    if blocks.size < FEW_TEXTS and asides <= _OF_AN_OPINION and not is_beside_main:
+        return 0.0
     is_labelled = column.is_labelled if one.holder is one.table else bool(one.table.label)
-    if not is_record and blocks.is_outside_main(column.place) and not column.is_labelled:
-        if blocks.samples == 1 and "crumb" not in asides and not column.is_embedded:
-            return NEVER  # on one page, even the site's frame seems to vary
-        asides.add("side")
-    if asides <= _OF_A_CONTROL and _is_offered(one):
-        return 0.0
-    if column.role in _SAID and _are_opinions(one.table) and blocks.cues(one.table.place).isdisjoint(_OF_THE_SITE):
-        return 0.0
-    if "footer" in asides and not one.holder.paths and not column.is_embedded:
-        least = IN_FURNITURE
-    elif is_shown and column.is_labelled and one.holder.paths and not column.whole:
-        least = SHOWN if is_record or not (asides or column.label_strength == "header") else OF_THE_SUBJECT
-    elif not is_record and (one.holder.paths or (is_list_page and not column.role)):
-        least = ELSEWHERE
-    elif is_shown and not column.whole and (is_record or (is_labelled and asides.isdisjoint(FURNITURE))):
-        least = SHOWN
-    else:
-        least = ELSEWHERE if is_record else OF_THE_SUBJECT
-    is_count = is_list_page and not one.holder.paths and any(map(str.isdigit, column.present[0]))  # "1 to 20 of 95"
-    return least * crowding if is_shown and not asides and not is_count else least
+    return SHOWN if one.holder.is_main or (is_labelled and asides.isdisjoint(FURNITURE)) else OTHER
 
 
-def _are_opinions(table: Table) -> bool:
-    """Return whether a list's records are what people said: comments or reviews."""
-    roles = {column.role for column in table.live}
-    return bool(table.paths) and {"author", "text"} <= roles
+def _asides(one: Content, blocks: Blocks) -> set[str]:
+    return blocks.cues(one.column.place, len(one.holder.place.steps) if one.holder.is_main else 0)
 
 
 def _is_offered(one: Content) -> bool:
@@ -159,32 +181,15 @@ def _keep_whole_records(table: Table) -> None:
     kept = [column for column in table.live if column.kept]
     lead = table.value or next((one for one in table.live if one.role == "text"), table.title)
     if lead and kept and not lead.kept and not table.is_main:
-        lead.kept = len(kept) > 1 and lead.score >= OF_THE_SUBJECT / 2 and not _are_opinions(table)
+        lead.kept = len(kept) > 1 and lead.score >= SHOWN and not table.holds_opinions
         for column in kept:
             column.kept = lead.kept
-
-
-def _precedence(column: Column) -> tuple[float, ...]:
-    is_sure = column.is_embedded or column.is_labelled
-    return not column.role, not is_sure, -round(2 * column.fill), bool(column.whole), column.place.position
 
 
 def _on_other_pages(column: Column, table: Table) -> float:
     """Return on what share of the other samples a value stands too."""
     pairs = {(page, text) for page, text in zip(table.pages, column.values, strict=True) if text}
     return (len(pairs) / column.distinct - 1) / max(len(set(table.pages)) - 1, 1)
-
-
-def _beside_roles(own: Content, known: list[Content]) -> Features:
-    """Return how far a column only says again what the columns with a role say."""
-    shares = [(own.share_within(one), one.share_within(own), one.column.role) for one in known]
-    return {
-        "within_role": max((mine for mine, _, role in shares if role not in ("text", "description")), default=0.0),
-        "within_text": max((mine for mine, _, role in shares if role in ("text", "description")), default=0.0),
-        "holds_role": max((theirs for _, theirs, _ in shares), default=0.0),
-        "like_role": max((min(mine, theirs) for mine, theirs, _ in shares), default=0.0),
-        "kind_has_role": any(one.column.kind == own.column.kind != "text" for one in known),
-    }
 
 
 def _of_name(name: Name) -> Features:

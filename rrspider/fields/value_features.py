@@ -11,6 +11,7 @@ from statistics import fmean, pstdev
 from rrspider.fields.candidates import Column
 from rrspider.fields.cues import cues_in
 from rrspider.fields.models import Features
+from rrspider.fields.value_names import holds_people
 from rrspider.parsing.values.amounts import first_amount
 from rrspider.parsing.values.kinds import essence, find_date, find_price
 
@@ -66,6 +67,7 @@ def describe_values(column: Column) -> Features:
         "is_whole": column.place.is_whole,
         "main_text": column.place.is_main_text,
         "first_entry": column.is_entry and column.sources[0].entry == 0,
+        "filled_in": column.is_spare and len(column.sources) > 1,
         "last_entry": column.sources[0].entry < 0,
     }
     is_url = column.place.attribute in ("href", "src")
@@ -79,6 +81,7 @@ def describe_values(column: Column) -> Features:
         f"length_{min(int(column.length).bit_length(), 10)}": 1,
         "length_spread": pstdev(log1p(len(text)) for text in texts),
         "steady_edge": column.distinct > 2 and any(len({text.split()[end] for text in texts}) == 1 for end in (0, -1)),
+        "people": column.kind == "text" and holds_people(column),
         "digits": sum(map(str.isdigit, joined)) / len(joined),
     }
 

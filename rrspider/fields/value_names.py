@@ -31,7 +31,6 @@ _ROLES = {
 _ROLE = re.compile("|".join(f"(?P<{name}>{pattern})" for name, pattern in _ROLES.items()), re.IGNORECASE)
 _STATE = re.compile(r"[A-Z]{2}(?: \d{5}(?:-\d{4})?)?")
 _POSTAL_CODE = re.compile(r"\d{4,5}(?:-\d{4})?|[A-Z]{1,2}\d[A-Z\d]? \d[A-Z]{2}")
-_NOT_LATIN = re.compile(r"[\u0370-\u1dff\u3040-\ud7ff]")
 _NUMBER = re.compile(r"\d[\d.,:]*(?:[KkMm]\b|万)?")
 
 
@@ -98,14 +97,6 @@ def holds_people(column: Column) -> bool:
         column.length < 25
         and sum(text.split()[0].lower() in vocabulary().given_names for text in texts) > len(texts) / 3
     )
-
-
-def is_translation(column: Column, title: Column) -> bool:
-    """Return whether a text beside the title is in another script than the title."""
-    pairs = [(mine, theirs) for mine, theirs in zip(column.values, title.values, strict=True) if mine and theirs]
-    others = sum(bool(_NOT_LATIN.search(mine)) != bool(_NOT_LATIN.search(theirs)) for mine, theirs in pairs)
-    is_beside = bool(title.place.steps) and 0 < column.place.position - title.place.position <= 3 and len(pairs) > 1
-    return is_beside and column.kind == "text" and others > len(pairs) / 2 and column.distinct == len(column.present)
 
 
 @cache

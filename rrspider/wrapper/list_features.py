@@ -25,6 +25,7 @@ RECORD_MASS = 300  # characters: a longer record counts for no more
 SHAPE_SAMPLE = 6  # records whose markup is compared
 MAX_SHAPE = 80  # elements of each
 PROSE = 120  # characters
+TELLING = 3  # in place of 1: fitting holds back the weight of a larger feature less
 NEAR = 4  # ancestors
 
 _PRICE = re.compile(r"[$£€₹¥]\s?\d|\d\s?[€$]|(?:Rs|USD|EUR|CHF)\.? ?\d|\d (?:kr|zł|lei)")
@@ -137,7 +138,14 @@ class PageOutline:
             features["leads_on_other_pages"] = fmean(lead in self._elsewhere for lead in leads)
         if firsts:
             features |= self._of_place(firsts, sum(one.text for one in contents))
+            features["interleaved"] = self._strangers_between(records, firsts)
         return features
+
+    def _strangers_between(self, records: Sequence[Record], firsts: list[Node]) -> float:
+        """Return how many siblings with text stand among the records, for each record: as a `<dt>` before a `<dd>`."""
+        members = {node for record in records for node in self._nodes(record)}
+        siblings = (one for parent in {self.parents[node] for node in firsts} for one in self._nodes(parent.children))
+        return min(sum(one not in members and self.contents[one].text > 0 for one in siblings) / len(records), 2)
 
     def _measure(self, node: Node) -> Content:
         content, tag = Content(), node.tag
@@ -258,7 +266,7 @@ def _beside(contents: list[Content], whole: Content, pages: str) -> Features:
     outside = {name: max(getattr(whole, name) - count, 0) for name, count in inside.items()}
     return {f"{name}_outside_on_{pages}": log1p(count) for name, count in outside.items()} | {
         f"fresh_share_on_{pages}": inside["fresh"] / (whole.fresh + 1),
-        f"fresh_price_outside_on_{pages}": 0 < outside["fresh_prices"] < 4,
+        f"fresh_price_outside_on_{pages}": TELLING if 0 < outside["fresh_prices"] < 4 else 0,
         f"on_{pages}": 1,
     }
 
@@ -290,6 +298,7 @@ def _of_contents(contents: list[Content], whole: Content) -> Features:
         "strings_spread": pstdev(log1p(one.strings) for one in contents),
         "distinct": len({one.digest for one in contents}) / count,
         "distinct_links": len({one.first_link for one in contents} - {""}) / count,
+        "questions": fmean(one.first_string.endswith("?") for one in contents),
         "empty": sizes.count(0) / count,
         "linked": sum(one.linked for one in contents) / (text + 1),
     }

@@ -5,18 +5,18 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cached_property
-from math import log
 from statistics import fmean
 from typing import NamedTuple
 
 from rrspider.fields.candidates import Table
-from rrspider.fields.models import LIST, LIST_PAGE, Features, chance
+from rrspider.fields.models import LIST, LIST_PAGE, Features, chance, odds
 from rrspider.parsing.documents import Document, Node
 from rrspider.wrapper.list_features import PageOutline, Record, in_comparison
 from rrspider.wrapper.matching import MEMBERS
 from rrspider.wrapper.record_groups import Locator, groups_in
 
-LIKELY = 0.4  # the chance of being a list page that a page needs to have a main list
+LIKELY = 0.45  # the chance of being list pages that several samples need to have a main list
+LIKELY_ALONE = 0.2  # one page shows less of what it is, and a list that is missed loses its rows
 SURE = 0.5
 SMALL = 200  # elements: on such a page it costs little to ask the wrapper's own lists too
 MOST = 0.85  # of the text
@@ -86,12 +86,12 @@ class ListRanker:
 
     def is_list_page(self, best: Candidate) -> bool:
         """Return whether the pages are about their best list, and not about one thing beside it."""
-        return fmean([chance(LIST_PAGE, features) for features in self.describe_pages(best)] or [0]) >= LIKELY
+        chances = [chance(LIST_PAGE, features) for features in self.describe_pages(best)]
+        return fmean(chances or [0]) >= (LIKELY if len(self.pages) > 1 else LIKELY_ALONE)
 
     def describe_pages(self, best: Candidate) -> list[Features]:
-        odds = {"odds_of_best": log((best.chance + 0.002) / (1.002 - best.chance))}
         return [
-            self._outlines[page].describe_page() | features | odds
+            self._outlines[page].describe_page() | features | {"odds_of_best": odds(best.chance)}
             for page, records in best.records.items()
             if (features := self.describe(page, records))
         ]

@@ -132,8 +132,9 @@ def _section_headings(trails: list[Trail], records: set[Node], holders: set[Node
 
 
 def _is_heading(node: Node, *, is_first: bool) -> bool:
-    """Return whether an element between records is a heading, or the short text that a section begins with."""
-    return bool(short_texts(node, MAX_HEADING)) and (is_first or any(map(node.find, ("h2", "h3", "h4", "dt"))))
+    """Return whether an element between records is a heading, or the one short text that a section begins with."""
+    texts = short_texts(node, MAX_HEADING) or []
+    return bool(texts) and ((is_first and len(texts) <= 2) or any(map(node.find, ("h2", "h3", "h4", "dt"))))
 
 
 def _free_tag(node: Node) -> str:

@@ -77,7 +77,9 @@ def test_a_constant_that_varies_is_a_surprise_and_then_a_field():
     bodies[-1] = bodies[-1].replace("In stock", "Sold out")
     model = learn(bodies[:20])
     assert [model.read(document(body)).surprised for body in bodies[-2:]] == [False, True]
-    assert model.relearn([document(body) for body in bodies]).read(document(bodies[-1])).data["state"] == "Sold out"
+    assert (
+        model.relearn([document(body) for body in bodies]).read(document(bodies[-1])).data["availability"] == "Sold out"
+    )
 
 
 def test_free_text_is_one_field_with_its_paragraphs_and_steps_stay_a_list():

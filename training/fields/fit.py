@@ -19,7 +19,8 @@ from plain_sites import plain_sites
 
 from rrspider.fields import models
 from rrspider.fields.design import Designer
-from rrspider.fields.roles import ROLES, TITLE, as_role, may_have
+from rrspider.fields.roles import ROLES, TITLE, as_role, describe_options, may_have
+from rrspider.fields.selection import choose
 from rrspider.parsing.documents import parse
 from rrspider.parsing.visible import visible_page
 from rrspider.wrapper.learning import learn_around, learn_candidates
@@ -32,10 +33,19 @@ ALONE = 0.4  # the weight of a page that is learnt alone, beside that of its sit
 PLAIN_SITES, PLAIN = 330, 0.3  # how many are drawn, and the weight of each
 NO_LIST = 0.5  # the weight of the lists on a page that has no main one
 CORE = 2.0  # how much more it costs to leave out a fact that everyone expects
+TOLD = 0.3  # the weight of the guesses for a column whose name needs none
+MISSED = 0.1  # a fact with a lower chance is seldom kept, so a column after it is judged without it
 FOR_LISTS = Settings(0.15, 120, 8, ranking=0.5)
-FOR_PAGES = Settings(0.15, 60, 5)
+FOR_PAGES = Settings(0.6, 100, 5, linear_share=0.9)
 FOR_ROLES = Settings(0.6, 30, 6, ranking=0.85, linear_share=0.85)
-FOR_FACTS = Settings(0.1, 120, 12)
+STEPS = {  # the methods of a sample that give the examples
+    "title_examples": FOR_ROLES,
+    "role_examples": FOR_ROLES,
+    "joint_examples": Settings(0.3, 25, 4, linear_share=1.0),
+    "fact_examples": Settings(0.1, 100, 12),
+    "name_examples": Settings(0.25, 30, 6, ranking=0.3, linear_share=0.9),
+    "keep_examples": Settings(0.4, 60, 8, linear_share=0.9),
+}
 
 
 def fold_of(site):
@@ -75,50 +85,86 @@ class ListSample:
         found = [(features, worth) for features, worth in found if worth is not None]
         best = max([0.2, *(worth for _, worth in found)])
         weight = self.weight * (NO_LIST if self.site.kind == "detail" else 1)
-        name, group = self.site.name, f"{self.site.name} {self.weight}"
+        name, group = self.site.name, f"{self.site.set} {self.site.name} {self.weight}"
         return [Example(name, models.LIST, one, (worth / best) ** 2, weight, group) for one, worth in found]
 
     def page_examples(self):
         best = max(self.ranker.best_group(), self.ranker.best_table(self.root), key=lambda one: one.chance)
         pages, worth = self.ranker.describe_pages(best), float(self.site.kind != "detail")
-        return [Example(self.site.name, models.LIST_PAGE, one, worth, self.weight / len(pages)) for one in pages]
+        weight = (1.0 if self.site.set == "plain" else self.weight) / max(len(pages), 1)
+        return [Example(self.site.name, models.LIST_PAGE, one, worth, weight) for one in pages]
 
 
 class Sample:
     """Some pages of a site on their way through the decisions."""
 
     def __init__(self, site, pages, weight):
-        self.site, self.weight = site.name, weight
+        self.site, self.weight, self.group = site.name, weight, f"{site.set} {site.name} {weight}"
         root = learn_candidates(documents_of(site, pages), True).candidates
         self.designer = Designer(root)
         self.key = keys.key_of(site, pages, root)
 
-    def role_examples(self, roles):
+    def title_examples(self):
+        return self._own_role_examples([TITLE])
+
+    def role_examples(self):
+        self.designer.find_titles()
+        return self._own_role_examples([role for role in ROLES if role != TITLE])
+
+    def _own_role_examples(self, roles):
         for table in self.designer.with_roles():
             for column, features in self.designer.described[table].items():
-                for role in roles:
-                    worth = self.key.role_worth(table, column, role) if may_have(role, column) else None
-                    if worth is not None:
-                        weight = self.weight * (0.2 + 0.8 * column.fill)
-                        yield Example(
-                            self.site,
-                            role,
-                            features | as_role(role, column, features),
-                            worth,
-                            weight,
-                            f"{self.site} {self.weight} {role}",
-                        )
+                for role in (one for one in roles if may_have(one, column)):
+                    yield self._role_example(role, table, role, column, features | as_role(role, column, features))
+
+    def joint_examples(self):
+        for table in self.designer.with_roles():
+            for option in describe_options(table, self.designer.described[table]):
+                yield self._role_example(models.ROLE, table, *option)
+
+    def _role_example(self, model, table, role, column, features):
+        worth, weight = self.key.role_worth(table, column, role), self.weight * (0.2 + 0.8 * column.fill)
+        return None if worth is None else Example(self.site, model, features, worth**2, weight, f"{self.group} {role}")
 
     def fact_examples(self):
         """A site of many columns counts for more than one of few, but not in proportion."""
-        found = [
-            (features, self.key.fact_worth(table, column, (table if column is table.value else column).names[0].text))
-            for table, column, features in self.designer.facts()
-        ]
-        found = [(features, *judged) for features, judged in found if judged]
-        weight = self.weight * min(1.0, (15 / max(sum(worth for _, worth, _ in found), 1)) ** 0.5)
-        for features, worth, is_core in found:
-            yield Example(self.site, models.FACT, features, worth, weight * (CORE if is_core and worth else 1))
+        self.designer.find_roles()
+        described = list(self.designer.facts())
+        self.facts = {column: fact for table, column, _ in described if (fact := self.key.fact_in(table, column))}
+        self.weight *= min(1.0, (15 / max(sum(fact.worth for fact in self.facts.values()), 1)) ** 0.5)
+        for _, column, features in described:
+            if fact := self.facts.get(column):
+                yield self._fact_example(models.FACT, features, fact.worth, fact)
+
+    def _fact_example(self, model, features, worth, fact):
+        return Example(self.site, model, features, worth, self.weight * (CORE if fact.is_core and worth else 1))
+
+    def name_examples(self):
+        self.designer.find_facts()
+        for table, namer in self.designer.namers():
+            for number, column in enumerate(table.live):
+                if (fact := self.facts.get(column)) and fact.worth > 0.5 and fact.words:
+                    weight = self.weight * (TOLD if column.role or column.is_labelled or column.is_embedded else 1)
+                    group = f"{self.group} {table.paths} {number}"
+                    for name, features in namer.describe_guesses(column):
+                        yield Example(self.site, models.NAME, features, float(fact.is_fair(name.text)), weight, group)
+
+    def keep_examples(self):
+        """A column is worth keeping if it has a fact that none before it has."""
+        self.designer.find_names()
+        examples = []
+
+        def verdict(content, features):
+            if (fact := self.facts.get(content.column)) is None:
+                return content.column.score
+            held = (one for column, one in self.facts.items() if column.kept and one.identity == fact.identity)
+            worth = max(fact.worth - max((one.worth for one in held), default=0), 0)
+            worth *= 1 if fact.is_core or not fact.words or fact.is_fair(content.name.text) else keys.MISNAMED
+            examples.append(self._fact_example(models.KEEP, features, worth, fact))
+            return worth if content.column.score > MISSED else 0
+
+        choose(self.designer.root, self.designer.blocks, verdict)
+        return examples
 
 
 _samples = []  # of a worker process
@@ -127,16 +173,13 @@ _samples = []  # of a worker process
 def start_samples(sites, fitted):
     models.use(fitted)  # which has seen these sites, so that nearly each has its true list
     _samples[:] = [Sample(site, *sample) for site in sites for sample in samples_of(site)]
-    return [example for sample in _samples for example in sample.role_examples([TITLE])]
 
 
 def advance_samples(step, folds):
     examples = []
     for sample in _samples:
         models.use(folds[fold_of(sample.site)])
-        getattr(sample.designer, step)()
-        others = [role for role in ROLES if role != TITLE]
-        examples += sample.role_examples(others) if step == "find_titles" else sample.fact_examples()
+        examples += filter(None, getattr(sample, step)())
     return examples
 
 
@@ -172,13 +215,13 @@ class Fitting:
 
     def fit_columns(self):
         halves = [[site for site in half if site.set not in keys.RECORD_SETS] for half in self._halves]
-        self._fit(self._each(start_samples, [(half, self.fitted[-1]) for half in halves]), FOR_ROLES)
-        self._fit(self._each(advance_samples, [("find_titles", self.fitted)] * 2), FOR_ROLES)
-        self._fit(self._each(advance_samples, [("find_roles", self.fitted)] * 2), FOR_FACTS)
+        self._each(start_samples, [(half, self.fitted[-1]) for half in halves])
+        for step, settings in STEPS.items():
+            self._fit(self._each(advance_samples, [(step, self.fitted)] * 2), settings)
 
     def _each(self, function, arguments):
         jobs = [worker.submit(function, *some) for worker, some in zip(self._workers, arguments, strict=True)]
-        return [one for job in jobs for one in job.result()]
+        return [one for job in jobs for one in job.result() or ()]
 
     def _fit(self, examples, settings):
         learner, half = Learner(examples, settings), len(self._left_out) // 2

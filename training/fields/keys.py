@@ -9,8 +9,10 @@ from collections import defaultdict
 from functools import cache, cached_property
 from pathlib import Path
 from statistics import fmean
+from typing import NamedTuple
 
 import corpus
+import labelled
 import scoring
 import tidiness
 
@@ -21,11 +23,11 @@ cells = runpy.run_path(str(Path(corpus.__file__).with_name("score-cells")))
 paired, agree, Cells = (cells[name] for name in ("paired", "agree", "Column"))
 words = paired.__globals__["words"] = cache(cells["words"])  # the same texts are compared thousands of times
 
-CELL_SETS = ("lists", "products")
+CELL_SETS = ("lists", "products", "more_lists", "more_products")
 JUDGED_SETS = ("modern", "swde", "recipes", "zyte_products", "exalg", "toscrape")
-RECORD_SETS = ("wien", "tbdw")
-MISNAMED = 0.6  # what a minor fact under a poor name is worth
-NEARLY = 0.25  # and a value that is nearly right
+RECORD_SETS = ("wien", "tbdw", "articles")  # their keys say no more than what the main list is
+MISNAMED = INEXACT = 0.6  # what a minor fact is worth under a poor name, or with more or less than its words
+NEARLY = 0.25  # and a value in a role that is nearly right
 # The labelled fields that have a role.
 LABELLED = {
     TITLE: ("title", "name", "model"),
@@ -54,9 +56,21 @@ ROLE_WORDS = {
 }
 
 
+class Fact(NamedTuple):
+    """What a column holds, by the key."""
+
+    worth: float = 0.0  # the share of it that the column has
+    is_core: bool = False
+    identity: object = None  # the same for two columns that hold one fact
+    words: tuple = ()  # of which a fair name is made
+
+    def is_fair(self, name):
+        return cells["is_fair"](name, self.words)
+
+
 def load_sites(name):
     folder = corpus.DATA.parent / "cells" if name in CELL_SETS else corpus.DATA
-    sites = corpus.load(folder / f"{name}.tar.xz")
+    sites = labelled.SETS[name]() if name in labelled.SETS else corpus.load(folder / f"{name}.tar.xz")
     judged = tidiness.load_judged(corpus.DATA.parent / "judged" / f"{name}.json.xz")
     for site in sites:
         site.origin, site.set, site.facts = "http://127.0.0.1:8000", name, judged.get(site.name)
@@ -105,8 +119,10 @@ class PlainKey:
     def role_worth(self, table, column, role):
         return fmean(said[:2] == (role, bool(table.paths)) for said in self._said(column))
 
-    def fact_worth(self, table, column, name):
-        return fmean(is_fact for _, _, is_fact in self._said(column)), False
+    def fact_in(self, table, column):
+        said = self._said(column)
+        words = tuple({role for role, _, _ in said} - {""})
+        return Fact(fmean(is_fact for _, _, is_fact in said), False, tuple(filter(None, column.essences)), words)
 
     def _said(self, column):
         texts = (text.removeprefix(self.site.origin) for text in column.present)
@@ -157,21 +173,13 @@ class CellKey:
             return 0.0
         return fmean([self._worth(name, a, ours, b) for a, b in filled]) if filled else None
 
-    def fact_worth(self, table, column, name):
-        """Return whether a column holds a field of the key that no role has, and whether that is a core field."""
+    def fact_in(self, table, column):
+        """Return the field of the key that a column holds, or None if the key does not say."""
         if self.site.kind == "detail" or not self.pairs or table not in self.table.walk():
             return None
-        worths = [
-            (min(1.0, 1.5 * share), self.site.fields[field]["core"])
-            for field, share in self._shares(table, column).items()
-            if share > 0.25 and (column.role or field not in self._taken)
-        ]
-        return max(worths, default=(0.0, False))
-
-    @cached_property
-    def _taken(self):
-        shares = [self._shares(self.table, one) for one in self.table.live if one.role]
-        return {max(some, key=some.get) for some in shares if max(some.values()) > 0.9}
+        field, share = max(self._shares(table, column).items(), key=lambda pair: pair[1])
+        described = self.site.fields[field]
+        return Fact(min(1.0, 1.5 * share), described["core"], field, described["words"]) if share > 0.25 else Fact()
 
     def _shares(self, table, column):
         ours = self._cells_of(table, column)
@@ -241,29 +249,26 @@ class JudgedKey:
             return self._exactness(table, column, self.facts[first])
         return None if role not in (TITLE, "price") and any(hits[n] for n in fitting) else 0.0
 
-    def fact_worth(self, table, column, name):
+    def fact_in(self, table, column):
         if table not in self.judged or not self.facts:
             return None
-        if any(self._as_labelled(table, column, field) > 0.8 for field in self._labels if table is self.table):
-            return 1.0, True
-        worths = []
-        for count, most, fact in zip(self._hits(table, column), self._most, self.facts, strict=True):
-            if count and (column.role or not any(fact is taken for taken in self._taken)):
-                named = 1 if fact.core or tidiness.is_fair(name, fact) else MISNAMED
-                exact = max(self._exactness(table, column, fact), MISNAMED)
-                worths.append((min(1.0, count / max(most, 1)) * named * exact, fact.core))
-        return max(worths, default=(0.0, False))
-
-    @cached_property
-    def _taken(self):
-        """The facts that columns with a role have."""
-        columns = [one for one in self.table.live if one.role] if self.table else []
-        return [
-            fact
-            for column in columns
-            for count, fact in zip(self._hits(self.table, column), self.facts, strict=True)
-            if count and self._exactness(self.table, column, fact) > 0.8 and column.fill > 0.8
+        found = [
+            Fact(
+                min(1.0, count / max(most, 1)) * max(self._exactness(table, column, fact), INEXACT),
+                fact.core,
+                number,
+                tuple(fact.words),
+            )
+            for number, (count, most, fact) in enumerate(
+                zip(self._hits(table, column), self._most, self.facts, strict=True)
+            )
+            if count
         ]
+        best = max(found, key=lambda one: one[:2], default=Fact())
+        for field in self._labels if table is self.table else ():
+            if self._as_labelled(table, column, field) > 0.8:
+                return Fact(1.0, True, field, best.words)
+        return best
 
     @cached_property
     def _labels(self):

@@ -4,6 +4,7 @@ The labelled sites are large and commercial. From those alone the models would k
 pages, which have few elements, few classes and no embedded data.
 """
 
+import json
 import re
 from pathlib import Path
 from random import Random
@@ -40,6 +41,8 @@ RIVALS = {
         ("old_price", "<span class=amount>{own}</span> <span class=compare-at>{rival}</span>"),
         ("", "<b>{own}</b> <small>{rival} delivery</small>"),
         ("", "<p class=price>{own}</p><p>Shipping: {rival}</p>"),
+        ("", "<p>{own}</p><p>{rival}</p>"),
+        ("", "<p>{rival}</p><p>{own}</p>"),
         ("", "<b>{own}</b> <span>Save {rival}</span>"),
         ("", "<span>{own}</span> <span class=member-price>{rival} for members</span>"),
         ("", "<span>{own}</span> <span>or {rival} / month</span>"),
@@ -60,6 +63,11 @@ ROWS = (
     ("<div>{}</div>", "<div class=row><div class=left>{}</div><div class=right>{}</div></div>"),
     ("<div>{}</div>", "<div><span class=label>{}</span><span>{}</span></div>"),
     ("<div>{}</div>", "<div><div>{}:</div><div>{}</div></div>"),
+)
+LOOSE = (
+    ("dl", "<dt>{}</dt><dd>{}</dd>"),
+    ("div", "<h3>{}</h3><div>{}</div>"),
+    ("div", "<div>{}</div><div>{}</div><hr>"),
 )
 
 
@@ -99,7 +107,7 @@ class PlainSite:
 
     def _page(self, number):
         may = self._may
-        title = self._value("title")
+        title = self.title = self._value("title")
         menu = "".join(f"<a href='/{word}'>{word.title()}</a> " for word in self.style.sample(NOUNS, 4))
         top = f"<header><a href='/'>Home</a><nav>{menu}</nav></header>" * may(0.7)
         top += f"<nav><a href='/basket?visit={self._words(1)}'>Basket</a></nav>" * may(0.1)
@@ -111,9 +119,13 @@ class PlainSite:
             heading = f"<p>{title}</p><{tag}>{title} {self.style.choice(NOUNS).title()}</{tag}>"
         pager = f"<p>Page {number + 1} of 20 <a href='?page={number + 2}'>Next</a></p>" * may(0.4)
         body = getattr(self, f"_{self.kind}")() + pager * bool(self.rows)
+        news = "".join(f"<p>{self._words(3).capitalize()}</p>" for _ in range(self.style.randint(1, 6)))
+        foot = f"<div class=box><h3>{self.style.choice(NOUNS).title()}</h3>{news}</div>" * may(0.12) + foot
         return f"<!DOCTYPE html><head>{head}</head><body>{top}<{frame}>{heading}{body}</{frame}>{foot}</body>"
 
     def _thing(self):
+        if self._may(0.25):  # little but its price says that it is no list of what stands beside it
+            return self._part(self._markup("price"), "price") + self._asides(2)
         chances = {"price": 0.6, "description": 0.6, "image": 0.3, "brand": 0.15, "rating": 0.15, "sku": 0.1}
         parts = [self._part(self._markup(role), role) for role, chance in chances.items() if self._may(chance)]
         parts += [self._part(self._markup("", name), name) for name in self._others(2)]
@@ -121,7 +133,11 @@ class PlainSite:
         self.style.shuffle(parts)
         if self._may(0.25):
             entries = (self._keep(self._words(self.values.randint(1, 6))) for _ in range(self.values.randint(2, 7)))
-            parts.append("<ul>" + "".join(f"<li>{one}</li>" for one in entries) + "</ul>")
+            lines = list(entries)
+            stated = json.dumps({"@type": "Recipe", "name": self.title, "recipeIngredient": lines})
+            parts.append("<ul>" + "".join(f"<li>{one}</li>" for one in lines) + "</ul>")
+            parts.append(f"<script type='application/ld+json'>{stated}</script>" * self._may(0.4))
+        parts.append(f"<p>{self.style.choice(NOUNS).title()} and more like {self.title}</p>" * self._may(0.15))
         parts.append(f"<a class=button href='/buy/{self._words(1)}'>Add to cart</a>" * self._may(0.3))
         return "".join(parts) + self._asides()
 
@@ -138,8 +154,8 @@ class PlainSite:
             + self._asides()
         )
 
-    def _asides(self):
-        opinions, related = self._may(0.35), self._may(0.4)
+    def _asides(self, often=1):
+        opinions, related = self._may(0.35 * often), self._may(0.4 * often)
         word = self.style.choice(("review", "comment"))
         roles = ["author", "text", *(role for role in ("date", "title", "rating") if self._may(0.35))]
         own = f"<h2>{word.title()}s</h2>" * self._may(0.5) + self._list(roles, word, 1, 6)
@@ -196,6 +212,7 @@ class PlainSite:
     def _list(self, roles, word, least, most, is_fact=True):
         outer, tag = self.style.choice((("ul", "li"), ("ol", "li"), ("div", "div"), ("div", "article")))
         markups = {role: self._markup(role, in_record=True) for role in roles if role != "url"}
+        is_loose = word in ("item", "result") and roles[0] == "title" and self._may(0.35)  # no element holds a record
         name = f" class={word}" * (self.has_classes or word in ("review", "comment"))
         records, self.rows = [], []
         for _ in range(self.values.randint(least, most)):
@@ -203,7 +220,10 @@ class PlainSite:
             shown = row | ({"title": f"<a href='{row['url']}'>{row['title']}</a>"} if "url" in row else {})
             shown["tags"] = "".join(f"<li>{self._keep(word)}</li>" for word in row.get("tags", "").split())
             parts = (self._filled(markup, role, shown[role], True, is_fact) for role, markup in markups.items())
-            records.append(f"<{tag}{name}>{' '.join(parts)}</{tag}>")
+            first, *rest = parts
+            loose = LOOSE[self.seed % len(LOOSE)][1].format(first, " ".join(rest))
+            records.append(loose if is_loose else f"<{tag}{name}>{' '.join([first, *rest])}</{tag}>")
+        outer = LOOSE[self.seed % len(LOOSE)][0] if is_loose else outer
         return f"<{outer}>{''.join(records)}</{outer}>"
 
     def _markup(self, role, name="", in_record=False):
@@ -229,11 +249,17 @@ class PlainSite:
             rival = self._text(role)
             if markup[0] or (role == "price" and self.values.random() < 0.9):  # a former price is more, a fee less
                 rival = re.sub(
-                    r"\d+", lambda found: str(int(found[0]) + 9 if markup[0] else int(found[0]) // 2), text, count=1
+                    r"\d+",
+                    lambda found: str(int(found[0]) + 9 if markup[0] else int(found[0]) // (2 + self.seed % 9)),
+                    text,
+                    count=1,
                 )
             return markup[1].format(own=text, rival=self._keep(rival, markup[0], in_record, is_fact))
         is_text = markup.startswith("<div") and text.endswith(".")
-        return markup.format("".join(f"<p>{part}</p>" for part in text.split("\n\n")) if is_text else text)
+        parts = text.split("\n\n")
+        if self.seed % 3 == 0:  # a link in each paragraph
+            parts = [re.sub(r"(?<= )\w+(?= \w+\.$)", r"<a href='/\g<0>'>\g<0></a>", part) for part in parts]
+        return markup.format("".join(f"<p>{part}</p>" for part in parts) if is_text else text)
 
     def _others(self, most, least=0):
         return self.style.sample(OTHER_FACTS + FIGURES, self.style.randint(least, most))
