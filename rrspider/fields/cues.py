@@ -50,7 +50,7 @@ _STEMS = {
     "meta": "meta info detail spec",
     "related": "related similar recommend recs upsell cross also popular trending recent featured suggest",
     "slider": "slid carousel swiper slick splide",
-    "menu": "menu nav mega dropdown drawer",
+    "menu": "menu nav dropdown drawer",
     "crumb": "breadcrumb crumb",
     "footer": "foot copyright",
     "faq": "faq accordion collaps",

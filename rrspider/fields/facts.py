@@ -7,7 +7,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable
 from functools import lru_cache
 
-from rrspider.fields.candidates import HEADINGS, PAGE_TITLE, Column, Table, distance, shared_steps
+from rrspider.fields.candidates import HEADINGS, PAGE_TITLE, Column, Table, distance
 from rrspider.fields.words import concept_of
 from rrspider.parsing.values.kinds import essence, find_date, kind_of
 
@@ -16,7 +16,6 @@ MAX_ROWS = 40  # are compared
 MAX_BUCKET = 30  # columns that one value is looked for in
 PREFIX = 30  # letters by which a long text is known, though it is cut short
 NEAR = 6  # steps through the tree
-NEIGHBOURS = 4  # columns
 
 _FIGURE = re.compile(r"\D{0,12}?(\d+(?:[.,\s]\d+)*)([KkMm万]\b)?(?:\s?(?:/|out of)\s?\d+)?\D{0,16}")
 _DURATION = re.compile(r"(?:P(?:0D)?T)?(?:(\d+) ?(?:h|std)[a-z.]*)? ?(?:(\d+) ?m[a-z.]*)?(?:0S)?", re.IGNORECASE)
@@ -154,22 +153,11 @@ def _is_rounded(form: str, forms: frozenset[str]) -> bool:
 
 
 def merge_alternatives(table: Table) -> None:
-    """Columns that never occur together are one if they have one name, look alike, or stand at one spot."""
+    """Columns that never occur together are one if they have one name or look alike."""
     _merge_by(table, _name_key)
     _merge_by(table, _look_key)
     if table.paths:
         _merge_by(table, _heading_key)
-    kept: list[Column] = []
-    for column in sorted(table.live, key=lambda one: one.place.position):
-        if column.fill < 1 and column.place.steps and not column.whole:
-            other = next((one for one in kept[: -NEIGHBOURS - 1 : -1] if _stands_in(one, column)), None)
-            if other is None:
-                kept.append(column)
-                continue
-            first, second = (other, column) if other.fill >= column.fill else (column, other)
-            first.absorb(second)
-            table.columns.remove(second)
-            kept[kept.index(other)] = first
 
 
 def _merge_by(table: Table, key_of: Callable[[Column], Hashable]) -> None:
@@ -223,19 +211,3 @@ def _exclude_each_other(one: Column, other: Column) -> bool:
 
 def _are_of_a_kind(one: Column, other: Column) -> bool:
     return one.kind == other.kind or {one.kind, other.kind} <= _TEXTUAL
-
-
-def _stands_in(one: Column, other: Column) -> bool:
-    """Return whether they are values of one kind, at one spot, that between them fill most rows."""
-    if one.is_labelled or other.is_labelled or one.place.attribute != other.place.attribute:
-        return False
-    shared = shared_steps(one.place, other.place)
-    return (
-        shared < min(len(one.place.steps), len(other.place.steps))
-        and abs(one.place.steps[shared].order - other.place.steps[shared].order) <= 2
-        and distance(one.place, other.place) <= NEAR
-        and one.fill + other.fill >= 0.7
-        and ("old_price" in (one.names[0].text, other.names[0].text)) <= (one.names[0] == other.names[0])
-        and _are_of_a_kind(one, other)
-        and _exclude_each_other(one, other)
-    )

@@ -12,8 +12,8 @@ from statistics import fmean
 from rrspider.fields.blocks import Blocks, cues_of
 from rrspider.fields.candidates import HEADINGS, PAGE_TITLE, Column, Place, Table, distance
 from rrspider.fields.cues import cues_in, heading_cues
-from rrspider.fields.models import Features
-from rrspider.fields.value_features import describe_values, echo, first_amounts
+from rrspider.fields.models import TELLING, Features
+from rrspider.fields.value_features import describe_values, echo, first_amounts, is_core
 from rrspider.fields.words import concept_of, label_name
 
 NEAR = 3  # elements around a value
@@ -150,7 +150,14 @@ class Describer:
         if not self._table.paths and column.length < 300 and column.kind not in ("url", "image"):
             others = [one for one in self._stated_titles if one is not column]
             features["echo"] = max((echo(column, one) for one in others), default=0.0)
+            features["core_of_h1"] = TELLING * any(is_core(column, one) for one in self._headings)
+        if column in self._headings:
+            features["h1_around_core"] = TELLING * any(is_core(one, column) for one in self._usual)
         return features
+
+    @cached_property
+    def _headings(self) -> list[Column]:
+        return [one for one in self._usual if "h1" in one.place.tags and not self._table.paths]
 
     @cached_property
     def _longest(self) -> float:

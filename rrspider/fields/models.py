@@ -15,6 +15,7 @@ ROLE = "role"
 FACT = "fact"
 NAME = "name"
 KEEP = "keep"
+TELLING = 3  # the value of a feature that is rare and sure: fitting holds back the weight of a larger one less
 HOPELESS = -6.0  # below this linear score, the trees are not asked
 
 _models: dict[str, Any] = {}

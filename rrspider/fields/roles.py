@@ -48,7 +48,6 @@ MAX_OPTIONS = 7  # of a role
 LIKELY = 0.35  # below this chance, no column has a role
 LIKELY_TITLE = 0.1  # nearly every page and record has one
 STANDS_IN = 0.5  # the chance that a further column needs, to give the role's value in some rows
-MIN_TITLES = 5  # that show which words every title has
 MAX_SOURCES = 4  # columns
 MAX_VALUE = 100  # characters of a price, a date or a name
 FEW_ENTRIES = 3  # a page's list that has no more may be no list at all
@@ -172,10 +171,6 @@ def assign(table: Table, described: dict[Column, Features]) -> None:
         chosen = _parts_of_an_opinion([one for one in table.texts if one not in taken]) | chosen
     for role in sorted(chosen, key=lambda one: one == OLD_PRICE):
         columns = [_with_quotes(one, table) for one in chosen[role]] if role == "text" else chosen[role]
-        if role == TITLE and not table.paths:
-            columns[0] = next(
-                (one for one in table.texts if one not in taken and _is_core(one, columns[0])), columns[0]
-            )
         _give(role, list(dict.fromkeys(columns)), table, described)
 
 
@@ -186,13 +181,6 @@ def _parts_of_an_opinion(free: list[Column]) -> dict[str, list[Column]]:
     texts = [one for one in usual if one not in headings and "a" not in one.place.tags]
     found = {TITLE: headings[:1], "text": sorted(texts, key=lambda one: one.length)[-1:]}
     return {role: columns for role, columns in found.items() if columns}
-
-
-def _is_core(column: Column, title: Column) -> bool:
-    """Return whether every title is this text with the same words around it, as "Blue Door Review" is."""
-    pairs = zip(column.values, title.values, strict=True)
-    frames = {theirs.replace(mine, "\0") if mine and mine in theirs else "" for mine, theirs in pairs if theirs}
-    return column.distinct >= MIN_TITLES and len(frames) == 1 and len(frames.pop()) > 3
 
 
 def _with_quotes(text: Column, table: Table) -> Column:

@@ -16,6 +16,7 @@ from rrspider.parsing.values.amounts import first_amount
 from rrspider.parsing.values.kinds import essence, find_date, find_price
 
 SAMPLE = 8  # values
+MIN_TITLES = 5  # that show which words every title has
 SHORT = 80  # characters: a longer text is no price, date or count, whatever it holds
 
 _TITLE_PARTS = re.compile(r" [-–—|·:»]+ |: ")
@@ -104,6 +105,15 @@ def echo(column: Column, stated: Column) -> float:
         else:
             shares.append(0.9 * min(1.0, 0.3 + len(mine) / len(theirs) + 0.25 * theirs.startswith(mine)))
     return fmean(shares or [0])
+
+
+def is_core(column: Column, heading: Column) -> bool:
+    """Return whether every heading is this text with the same words around it, as "Blue Door Review" is."""
+    if column.distinct < MIN_TITLES or column.length >= heading.length:
+        return False
+    pairs = zip(column.values, heading.values, strict=True)
+    frames = {theirs.replace(mine, "\0") if mine and mine in theirs else "" for mine, theirs in pairs if theirs}
+    return len(frames) == 1 and len(frames.pop()) > 3
 
 
 @lru_cache(8192)

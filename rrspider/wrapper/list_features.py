@@ -12,7 +12,7 @@ from math import log1p
 from statistics import fmean, median, pstdev
 
 from rrspider.fields.cues import cues_in, heading_cues
-from rrspider.fields.models import Features
+from rrspider.fields.models import TELLING, Features
 from rrspider.parsing.documents import Document, Node
 from rrspider.parsing.embedded import embedded_data
 from rrspider.parsing.embedded.jsonld import json_ld
@@ -25,7 +25,6 @@ RECORD_MASS = 300  # characters: a longer record counts for no more
 SHAPE_SAMPLE = 6  # records whose markup is compared
 MAX_SHAPE = 80  # elements of each
 PROSE = 120  # characters
-TELLING = 3  # in place of 1: fitting holds back the weight of a larger feature less
 NEAR = 4  # ancestors
 
 _PRICE = re.compile(r"[$£€₹¥]\s?\d|\d\s?[€$]|(?:Rs|USD|EUR|CHF)\.? ?\d|\d (?:kr|zł|lei)")

@@ -115,7 +115,7 @@ class PlainSite:
         head = f"<title>{self.style.choice(('', title, f'{title} | Our site'))}</title>"
         tag, frame = self.style.choice(("h1", "h1", "h1", "h2")), self.style.choice(("main", "div", "article"))
         heading = f"<{tag}>{title}</{tag}>" * (self.kind in ("thing", "article") or may(0.6))
-        if heading and may(0.08):
+        if heading and may(0.12):
             heading = f"<p>{title}</p><{tag}>{title} {self.style.choice(NOUNS).title()}</{tag}>"
         pager = f"<p>Page {number + 1} of 20 <a href='?page={number + 2}'>Next</a></p>" * may(0.4)
         body = getattr(self, f"_{self.kind}")() + pager * bool(self.rows)
