@@ -169,6 +169,8 @@ def assign(table: Table, described: dict[Column, Features]) -> None:
         if "text" not in chosen and "description" in chosen:
             chosen["text"] = chosen.pop("description")
         chosen = _parts_of_an_opinion([one for one in table.texts if one not in taken]) | chosen
+        if "text" not in chosen and TITLE in chosen and "text" in _parts_of_an_opinion(chosen[TITLE]):
+            chosen["text"] = chosen.pop(TITLE)
     for role in sorted(chosen, key=lambda one: one == OLD_PRICE):
         columns = [_with_quotes(one, table) for one in chosen[role]] if role == "text" else chosen[role]
         _give(role, list(dict.fromkeys(columns)), table, described)
