@@ -13,6 +13,7 @@ from rrspider.fields.phrases import words_of
 from rrspider.fields.words import concept_of
 
 COVERED = 0.8  # of a column's words
+LONGER = 4  # times as long as a value, a text is no copy of it
 MAX_WORDS = 1500  # on a page
 
 _WORD = re.compile(r"\d+(?:[.,]\d+)*|[^\W\d\u3000-\u9fff]+|[\u3000-\u9fff]{1,2}")
@@ -63,6 +64,8 @@ class Content:
     def _relation(self, other: Content) -> Features:
         mine, theirs = self.column, other.column
         is_namesake = self.holder is other.holder and self.topic is not None and self.topic == other.topic
+        if mine.is_labelled and theirs.kind == "prose" and theirs.length > LONGER * mine.length and not is_namesake:
+            return {}  # a text that mentions a labelled value doesn't give it as one
         is_piece = theirs.place.is_whole and theirs.place.steps[-1] in mine.place.steps and mine.is_text
         found: Features = {"has_namesake": is_namesake, "has_stated_namesake": is_namesake and theirs.is_embedded}
         found |= {f"piece_of_{theirs.role}": is_piece, "is_piece": is_piece, "is_part": mine.whole is theirs}

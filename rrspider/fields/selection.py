@@ -126,8 +126,7 @@ def _is_told(one: Content, is_list_page: bool, blocks: Blocks) -> bool:
     if _is_offered(one) and _asides(one, blocks) <= _OF_A_CONTROL:
         return True
     if one.table.is_main:
-        is_cell = column.label_strength == "header" and column.place.attribute in ("", "alt") and not column.whole
-        return bool(column.role) or is_cell
+        return bool(column.role) or _is_cell(column)
     if (
         column is one.table.value and column.kind == "image" and not is_list_page
     ):  # a gallery that starts with the image
@@ -137,6 +136,10 @@ def _is_told(one: Content, is_list_page: bool, blocks: Blocks) -> bool:
         is_of_the_subject = blocks.cues(one.table.place).isdisjoint(_OF_THE_SITE)
         return column.role in _SAID and one.table.holds_opinions and is_of_the_subject
     return column.is_title or (bool(column.role) and not is_list_page)
+
+
+def _is_cell(column: Column) -> bool:
+    return column.label_strength == "header" and column.place.attribute in ("", "alt") and not column.whole
 
 
 def _least(one: Content, blocks: Blocks) -> float:
@@ -175,7 +178,7 @@ def _priority(one: Content) -> tuple[float, ...]:
 
 
 def _keep_whole_records(table: Table) -> None:
-    """Keep a minor list with the text that says what each record is, or not at all."""
+    """Keep a minor list with the text that says what each record is and with all of its headers, or not at all."""
     for inner in table.live_tables:
         _keep_whole_records(inner)
     kept = [column for column in table.live if column.kept]
@@ -184,6 +187,9 @@ def _keep_whole_records(table: Table) -> None:
         lead.kept = len(kept) > 1 and lead.score >= SHOWN and not table.holds_opinions
         for column in kept:
             column.kept = lead.kept
+    if any(column.kept for column in table.live):
+        for column in filter(_is_cell, table.live):
+            column.kept = True
 
 
 def _on_other_pages(column: Column, table: Table) -> float:

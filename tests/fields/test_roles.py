@@ -63,3 +63,18 @@ def test_a_short_comment_keeps_its_text_on_a_crowded_page():
         return f"<h1>{words.name()}</h1><p>{words.sentence(60)}</p><table>{facts}</table><ol>{comments}</ol>"
 
     assert [one["text"] for one in read_all([page(n) for n in range(8)])[0]["comments"]] == said[:2]
+
+
+def test_a_labelled_value_is_a_column_though_a_long_text_has_it_too():
+    words = Words(6)
+
+    def page(n):
+        options = "".join(
+            f"<div class=option><h2>{(name := words.name())}</h2><table><tr><th>Usage:<td>{name} {words.word()}"
+            f"<tr><th>Scope:<td>{words.word()}</table><p>{words.sentence(40)}</p></div>"
+            for _ in range(2 + n % 3)
+        )
+        return f"<main><h1>{words.name()}</h1><p>{words.sentence(80)}</p><p>{words.sentence(50)}</p>{options}</main>"
+
+    [options] = [value for value in read_all([page(n) for n in range(8)])[0].values() if isinstance(value, list)]
+    assert [{"usage", "scope"} <= set(option) for option in options] == [True, True]
