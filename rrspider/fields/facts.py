@@ -8,7 +8,7 @@ from collections.abc import Callable, Hashable
 from functools import lru_cache
 
 from rrspider.fields.candidates import HEADINGS, PAGE_TITLE, Column, Table, distance
-from rrspider.fields.words import concept_of
+from rrspider.fields.words import concept_of, label_name
 from rrspider.parsing.values.kinds import essence, find_date, kind_of
 
 SAME = 0.8  # of the rows that two columns both fill must agree
@@ -133,8 +133,10 @@ def _repeats(column: Column, other: Column) -> bool:
     if len(agreeing) < share * len(both) or len(both) < len(column.present) / 2:
         return False
     evidence = sum(len(essence(text)) for text in set(agreeing))  # letters: a few may agree by chance
-    if len(labels) > 1:
-        return len(set(agreeing)) > 2 and len(agreeing) == len(column.present) and column.label_strength != "header"
+    if len(labels) > 1:  # "Net" and "Gross" may differ on a later page
+        is_one_word = len({concept_of(label_name(label)) or label for label in labels}) == 1
+        is_whole = len(set(agreeing)) > 2 and len(agreeing) == len(column.present)
+        return is_one_word and is_whole and column.label_strength != "header"
     if column.is_labelled and not labels - {column.label.casefold()} and len(both) == 1 < other.distinct:
         return other.is_labelled or other.is_embedded or "h1" in other.place.tags
     return evidence >= (2 if column.place.embedded or other.is_embedded else 4) or len(set(agreeing)) > 2

@@ -3,7 +3,7 @@
 import pytest
 
 from rrspider.fields.plan import Source, value_above
-from tests.wrapper.pages import Words, learn, read_all, records
+from tests.wrapper.pages import Words, document, learn, read_all, records
 
 
 def cards(price):
@@ -78,3 +78,13 @@ def test_a_labelled_value_is_a_column_though_a_long_text_has_it_too():
 
     [options] = [value for value in read_all([page(n) for n in range(8)])[0].values() if isinstance(value, list)]
     assert [{"usage", "scope"} <= set(option) for option in options] == [True, True]
+
+
+def test_two_labels_are_two_columns_though_every_sample_has_the_same_under_both():
+    words = Words(7)
+
+    def page(net, gross):
+        return f"<h1>{words.name()}</h1><dl><dt>Before duty<dd>£{net}.25<dt>After duty<dd>£{gross}.25</dl>"
+
+    wrapper = learn([page(10 + n, 10 + n) for n in range(6)])
+    assert {"£30.25", "£36.25"} <= set(wrapper.read(document(page(30, 36))).data.values())
