@@ -14,6 +14,8 @@ from rrspider.parsing.documents.limits import Limits
 if TYPE_CHECKING:
     from rrspider.extraction import Options
 
+MAX_DOWNLOAD = 32 * 2**20  # bytes: DOWNLOAD_MAXSIZE in our own crawls
+
 RRSPIDER_STATE = ".rrspider"
 RRSPIDER_FIXES = "rrspider.toml"
 RRSPIDER_SEEDS: str | None = None

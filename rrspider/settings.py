@@ -3,6 +3,7 @@
 from scrapy.settings import default_settings as _scrapy
 
 from rrspider import __version__
+from rrspider.defaults import MAX_DOWNLOAD as _MAX_DOWNLOAD
 
 BOT_NAME = "rrspider"
 USER_AGENT = f"rrspider/{__version__}"
@@ -15,7 +16,7 @@ DOWNLOAD_DELAY_JITTER = 0  # so that a delay really holds
 if not hasattr(_scrapy, "DOWNLOAD_DELAY_JITTER"):  # Scrapy 2.18
     RANDOMIZE_DOWNLOAD_DELAY = False
 DOWNLOAD_VERIFY_CERTIFICATES = True
-DOWNLOAD_MAXSIZE = 32 * 2**20
+DOWNLOAD_MAXSIZE = _MAX_DOWNLOAD
 DOWNLOAD_WARNSIZE = 0
 DOWNLOAD_TIMEOUT = 60
 URLLENGTH_LIMIT = 8192

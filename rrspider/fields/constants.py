@@ -25,9 +25,12 @@ def drop_constants(table: Table) -> None:
     titles = next((column.present for column in table.columns if column.sources[0].key == PAGE_TITLE), [])
     stated.update(essence(part) for title in titles[:1] for part in title.split(" - ")[1:-1])
     under = Counter(label for column in table.shown_texts if any(column.essences) and (label := _label_of(column)))
+    cells = (step for inner in table.tables for column in inner.columns for step in column.place.steps)
+    headers = {essence(step.label) for step in cells if step.strength == "header"}
     for column in table.columns:
         if (
             not any(column.essences)
+            or ("th" in column.place.tags and column.is_text and headers.issuperset(filter(None, column.essences)))
             or (column.place.embedded in _OF_THE_SITE and column.is_constant and len(column.present) > 2)
             or (column.distinct == 1 and len(table.rows) > 2 and not table.paths and _is_section_heading(column))
         ):

@@ -14,6 +14,7 @@ from rrspider.parsing.values.kinds import essence
 
 AGREEMENT = 0.5  # more than this share of the earlier values must be found again; the others have really changed
 FEW = 5  # samples: if more have another price and another place for it at once, it may be another thing's price
+SOME = 0.2  # of them must then have kept theirs, which another thing's price would not show
 Values = dict[int, Counter[str]]  # by sample
 
 
@@ -62,9 +63,11 @@ def carry_over(table: Table, records: Sequence[tuple[int, Data]], fields: Sequen
             column.junk = False
             table.columns += [] if column in table.columns else [column]
     is_sale = any(column.role == "old_price" for column in table.live)
-    for field in fields if not table.paths and (is_sale or len(samples) < FEW) else ():
+    for field in fields if not table.paths else ():
         if field.name not in done and (namesake := _namesake(table, field)):
-            namesake.heir_of = field
+            agreement = _agreement(_earlier_values(records, field), _values(namesake, table, samples))
+            if is_sale or len(samples) < FEW or agreement >= SOME:
+                namesake.heir_of = field
     return reshaped
 
 

@@ -15,6 +15,7 @@ from rrspider.fields.phrases import words_of
 from rrspider.fields.redundancy import Content, is_new
 from rrspider.fields.vocabulary import vocabulary
 from rrspider.fields.words import COMMON, concept_of, is_real_name
+from rrspider.parsing.urls.shapes import is_document
 from rrspider.parsing.visible.controls import BUTTON
 
 HOPEFUL = 0.02  # the chance of being a fact that a column needs to be looked at further
@@ -125,6 +126,8 @@ def _is_told(one: Content, is_list_page: bool, blocks: Blocks) -> bool:
     column = one.column
     if _is_offered(one) and _asides(one, blocks) <= _OF_A_CONTROL:
         return True
+    if _is_download(one) and not _asides(one, blocks) & _OF_THE_SITE:
+        return True
     if one.table.is_main:
         return bool(column.role) or _is_cell(column)
     if (
@@ -158,6 +161,12 @@ def _least(one: Content, blocks: Blocks) -> float:
 
 def _asides(one: Content, blocks: Blocks) -> set[str]:
     return blocks.cues(one.column.place, len(one.holder.place.steps) if one.holder.is_main else 0)
+
+
+def _is_download(one: Content) -> bool:
+    column = one.column
+    is_own = column.kind == "url" and not column.is_constant and (one.holder.is_main or not one.holder.paths)
+    return is_own and 2 * sum(is_document(url.partition("?")[0]) for url in column.present) > len(column.present)
 
 
 def _is_offered(one: Content) -> bool:

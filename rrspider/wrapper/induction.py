@@ -99,7 +99,8 @@ class _Induction:
             below = self._add_slots(rows, instances)
         except Exhausted:
             return _add_subtree(pattern)
-        if len(below) > MAX_SLOTS or (self._subtrees and pattern.number and _is_irregular(below, rows)):
+        is_too_wide = len(below) > MAX_SLOTS and pattern.profile.tag != "tr"
+        if is_too_wide or (self._subtrees and pattern.number and _is_irregular(below, rows)):
             return _add_subtree(pattern)
         if (
             pattern.profile.tag in ("ul", "ol")

@@ -88,3 +88,9 @@ def test_two_labels_are_two_columns_though_every_sample_has_the_same_under_both(
 
     wrapper = learn([page(10 + n, 10 + n) for n in range(6)])
     assert {"£30.25", "£36.25"} <= set(wrapper.read(document(page(30, 36))).data.values())
+
+
+def test_a_tables_headers_are_no_values_of_its_page():
+    rows = "".join(f"<tr><td>{Words(n).name()}<td>{n + 1} June 2031<td>£{20 + n}.00" for n in range(12))
+    [data] = read_all([f"<h1>Workshops</h1><table><tr><th>Course<th>Date<th>Fee{rows}</table>"])
+    assert not {"Course", "Date", "Fee"} & {value for value in data.values() if isinstance(value, str)}

@@ -10,6 +10,7 @@ from rrspider.parsing.controls.actions import label_logs_out, link_logs_out
 from rrspider.parsing.controls.phrases import fold, label_of, phrases, query_of, steps_of
 from rrspider.parsing.documents import Document, Node, links_of
 from rrspider.parsing.urls import host_of
+from rrspider.parsing.values.kinds import find_price
 
 MAX_GATE_TEXT = 2500  # characters of a gate's own text
 MAX_OTHER_TEXT = 80  # beside the form or the notice, on a gate that does not name itself
@@ -94,9 +95,18 @@ def _is_about_login(document: Document, own: list[Node]) -> bool:
     heading = next((node.text() for node in own if node.tag == "h1"), "")
     names = [fold(heading), fold(document.title)]
     if any(phrases(kind).occur_in(name) for kind in ("login", "restricted") for name in names):
-        return True
+        return not _is_beside_a_thing(own)
     other = sum(len(text) for text in _passages(document.body, skip="form"))
     return gate_at(document.url) == Gate.LOGIN or (other <= MAX_OTHER_TEXT and not _has_figures(document))
+
+
+def _is_beside_a_thing(own: list[Node]) -> bool:
+    """Return whether the login form comes before the main heading, and a price or much text after it."""
+    tags = [node.attrs.get("type", "").lower() if node.tag == "input" else node.tag for node in own]
+    heading = tags.index("h1") if "h1" in tags else 0
+    texts = [child.strip() for node in own[heading + 1 :] for child in node.children if isinstance(child, str)]
+    has_price = any(map(find_price, texts))
+    return "password" not in tags[heading:] and (has_price or sum(map(len, texts)) > 2 * MAX_OTHER_TEXT)
 
 
 def _is_about_consent(document: Document, own: list[Node]) -> bool:

@@ -25,6 +25,7 @@ from rrspider.parsing.documents import Document
 PAGER_DEPTH = 4  # a control's ancestors whose names and text are looked at
 LIST_DEPTH = 8  # those among whose siblings its list is looked for
 MAX_PAGER_TEXT = 200
+MAX_PAGERS = 8  # controls with one label: more belong to the records, as "Show more" on each card does
 MIN_ROWS = 3
 
 _PAGE_FIELD = re.compile(r"(?:.* )?(?:page|seite|pagina|pg)(?: ?(?:no|nr|num|number|index))?|p|offset|start")
@@ -47,7 +48,9 @@ class FormPager:
         """`number` is the page's place in the list, from 1."""
         self._document = document
         self._number = number
-        self._controls = [one for one in parse_html(document.html).iter("a", "button", "input") if _is_usable(one)]
+        controls = [one for one in parse_html(document.html).iter("a", "button", "input") if _is_usable(one)]
+        labels = Counter(map(text_of, controls))
+        self._controls = [one for one in controls if labels[text_of(one)] <= MAX_PAGERS or not text_of(one)]
 
     def next_page(self) -> Submission | None:
         for control in filter(_belongs_to_list, self._candidates()):

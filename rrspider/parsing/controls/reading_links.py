@@ -15,7 +15,7 @@ from rrspider.parsing.documents import Document, Link, Node
 from rrspider.parsing.documents.json_documents import json_page
 from rrspider.parsing.urls import key_of, resolve
 from rrspider.parsing.urls.modifiers import ancestors, first_page
-from rrspider.parsing.urls.shapes import split_url
+from rrspider.parsing.urls.shapes import is_document, split_url
 
 NEAR = 4  # a link's ancestors that may name it a pager, a title or a row of buttons
 DISTINCT = 0.8  # of a column's links must have a label and a URL of their own
@@ -27,7 +27,6 @@ _TITLES = frozenset({"title", "name", "headline", "subject"})
 _SITE_WORDS = MENU_WORDS | {"breadcrumb", "breadcrumbs", "categories", "toc", "sitemap", "menubar"}
 _FRAME_WORDS = frozenset({"header", "footer", "sidebar", "aside", "banner", "contentinfo"})
 _TOOLBAR_WORDS = frozenset({"action", "actions", "toolbar", "buttons", "controls", "operations"})
-_FILE = re.compile(r"\.(?:pdf|docx?|xlsx?|pptx?|od[tsp]|rtf|csv|txt|md|epub)$", re.IGNORECASE)
 _OWN_KEY = re.compile(
     r"(?:(?:html|web|detail|details|canonical|self|api|resource|page) )?(?:url|uri|link|href)|self|permalink|id"
 )
@@ -49,7 +48,7 @@ def reading_links(document: Document, links: Sequence[Link]) -> ReadingLinks:
     found = ReadingLinks({link.url for link in links if link.node.tag in ("link", "frame", "iframe")})
     above = {key_of(url) for url in (split_url(document.url)[0] + "/", document.url, *ancestors(document.url))}
     for one in placed:
-        is_plain = key_of(one.link.url) in above or _FILE.search(one.link.url) or fold(one.label) in phrases("view")
+        is_plain = key_of(one.link.url) in above or is_document(one.link.url) or fold(one.label) in phrases("view")
         if is_plain or _is_pager(one, document.url) or _is_navigation(one, document.url):
             found.others.add(one.link.url)
         elif one.is_heading and not one.is_button:

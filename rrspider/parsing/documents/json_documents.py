@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import re
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from html import escape
@@ -14,6 +15,7 @@ from rrspider.parsing.words import split_words
 
 MAX_DEPTH = 5  # what lies deeper stays JSON
 MAX_KEYS = 200  # of an object: with more, its keys are data and it stays JSON
+SPARSE = 20  # a key that fewer than one object in so many have is rare
 MEMO = "json"
 
 _DECODER = json.JSONDecoder(parse_float=str, parse_int=str, parse_constant=lambda _: None)  # 19.90 stays as it is
@@ -73,7 +75,7 @@ def flattened(objects: list[Record], depth: int = 0) -> list[Record]:
     >>> flattened([{"unitPrice": {"net": "5"}, "tags": ["a"]}, {"inStock": False, "tags": "b"}])
     [{'unit_price_net': '5', 'tags': ['a'], 'in_stock': None}, {'unit_price_net': None, 'tags': ['b'], 'in_stock': 'false'}]
     """  # noqa: E501
-    rows = [dict(_leaves(one, (), depth)) for one in objects]
+    rows = [dict(_leaves(one, (), depth)) for one in _without_own_keys(objects)]
     paths = dict.fromkeys(path for row in rows for path in row)
     parents = {path[:length] for path in paths for length in range(1, len(path))}
     columns: dict[str, list[Any]] = {}
@@ -82,6 +84,25 @@ def flattened(objects: list[Record], depth: int = 0) -> list[Record]:
         if path not in parents or any(value is not None for value in values):
             columns[_free_name(path, columns)] = _column(values, depth + len(path))
     return [{name: values[number] for name, values in columns.items()} for number in range(len(rows))]
+
+
+def _without_own_keys(objects: list[Record], depth: int = 0) -> list[Record]:
+    """Return the objects with the keys that are data, as a SKU is that keys its stock, gathered as JSON in `other`."""
+    counts = Counter(key for one in objects for key in one)
+    if len(counts) > MAX_KEYS and len(counts) * len(objects) > SPARSE * counts.total():
+        usual = {key for key, count in counts.items() if count * SPARSE > len(objects)} - {"other"}
+        rests = [{key: value for key, value in one.items() if key not in usual} for one in objects]
+        objects = [
+            {key: one[key] for key in one if key in usual} | {"other": _text(rest or None)}
+            for one, rest in zip(objects, rests, strict=True)
+        ]
+    holders = {key for one in objects for key, value in one.items() if isinstance(value, dict)}
+    objects = [dict(one) for one in objects] if holders else objects
+    for key in holders if depth < MAX_DEPTH else ():
+        owners = [one for one in objects if isinstance(one.get(key), dict) and len(one[key]) <= MAX_KEYS]
+        for owner, inner in zip(owners, _without_own_keys([one[key] for one in owners], depth + 1), strict=True):
+            owner[key] = inner
+    return objects
 
 
 def _as_object(value: Any) -> Record:

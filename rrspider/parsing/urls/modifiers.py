@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from urllib.parse import unquote_plus
 
@@ -66,6 +67,21 @@ def first_page(url: str) -> str:
     pairs = [pair for pair in split_url(url)[2] if not is_paging(pair)]
     address = _PAGE_IN_PATH.sub(lambda page: page[1] or "/" * page[0].endswith("/"), url.partition("?")[0])
     return with_query(address, pairs)
+
+
+def has_cursor(url: str) -> bool:
+    """Return whether a URL selects its page by a token, which may expire."""
+    return any(is_paging(pair) and not pair.partition("=")[2].isdecimal() for pair in split_url(url)[2])
+
+
+def page_number(url: str) -> int:
+    """Return a URL's page number or offset, or 0 if it has none.
+
+    >>> page_number("http://a.example/7/page/2/"), page_number("http://a.example/t?id=7&start=20")
+    (2, 20)
+    """
+    numbers = Counter(re.findall(r"\d+", url)) - Counter(re.findall(r"\d+", first_page(url)))
+    return int(next(iter(numbers), "0")[:15])
 
 
 def ancestors(url: str) -> Iterator[str]:

@@ -10,10 +10,16 @@ MAX_DEPTH = 6  # deeper paths share one shape, so that a path that grows for eve
 _DIGITS = re.compile(r"\d+")
 _ESCAPES = re.compile(r"(?:%[0-9A-Fa-f]{2})+")
 _EXTENSION = re.compile(r"\.[a-z]{2,5}$")
+_DOCUMENT = re.compile(r"(?i)\.(?:pdf|docx?|xlsx?|pptx?|od[tsp]|rtf|csv|txt|md|epub)$")
 _LOCALE = re.compile(r"[a-z]{2}(?:[-_][A-Za-z]{2})?")
 _PLAIN_WORD = re.compile(r"[A-Za-z_]{1,16}")
 _TOKEN = re.compile(r"(?=\D*\d)(?=.*[A-Za-z])[\w%=.,()~-]{10,}|\d{9,}|(?=.*[a-z])(?=(?:.*[A-Z]){4})[A-Za-z]{16,}")
 _SLUG = re.compile(r"(?:[a-z]+|[A-Z][a-z]+|\d{1,8})(?:[-_.](?:[a-z]+|[A-Z][a-z]+|\d{1,8}))*")
+
+
+def is_document(url: str) -> bool:
+    """Return whether a URL ends as the name of a document does."""
+    return _DOCUMENT.search(url) is not None
 
 
 def family_of(url: str) -> str:

@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 import re
+import unicodedata
 from dataclasses import dataclass
 from decimal import Decimal
+from functools import partial
 
 from rrspider.parsing.values.locales import currency_of
 from rrspider.parsing.values.numbers import read_number
 from rrspider.parsing.values.readings import Readings
-
-MAX_REMARK_WORDS = 4  # "from", "per month", "incl. 20% VAT" is about as much as a price label says
 
 UNITS = frozenset(
     "% ‰ ° °c °f mg g kg t oz lb lbs mm cm m km in ft yd mi m² m2 m³ ft² sqft sqm ha ml cl dl l cc gal ms s sec min "  # noqa: SIM905
@@ -25,9 +25,23 @@ _AMOUNT = re.compile(
     r"(?P<before>\D*?)(?P<digits>(?:(?<!\w)\.)?\d(?:[\d.,'٬٫]*\d| (?=\d)\d)*)(?:[.,][-–]+)?(?P<after>.*)"
 )
 _SCALE = re.compile(r"(?:out of|of|von|sur|de|su|/) ?(?:5|10|100)(?: stars)?")
-_MAGNITUDE = re.compile(
-    r"(?:[kmb]|mn|bn|mio|mrd|mil|mill?i\w+|bill?i\w+|trill?i\w+|thousand|lakhs?|cr|crores?|тыс|млн)\b|[万萬億亿千만억]",
-    re.I,
+_MAGNITUDES = {
+    3: "k thousand tsd тыс 千", 4: "万 萬 만", 5: "lac lacs lakh lakhs", 6: "m mn mio million millions millionen млн",
+    7: "cr crore crores", 8: "億 亿 억", 9: "b bn mrd milliarden млрд",
+}  # fmt: skip
+_ZEROS = {word: zeros for zeros, words in _MAGNITUDES.items() for word in words.split()} | {"billion": 9}
+_MAGNITUDE = re.compile(rf"({'|'.join(_ZEROS)})\.?(?:\s+|$|(?<=[^\x00-\u2fff])|(?=[€$£/]))", re.IGNORECASE)
+_FRACTION = re.compile(r"(?:(?<![\d.,/])(\d+) )?(?<![\d/])([1357])[/⁄]([248])(?![\d/])|(\d+)? ?([¼½¾⅛⅜⅝⅞])")
+# What may stand around a price without making it another sum, as "over" and "deposit" would.
+_BEFORE_A_PRICE = re.compile(
+    r"(?:(?:from|starting|starts|at|only|just|now|our|your|sale|regular|current|price|ab|nur|jetzt|preis|à|partir|de"
+    r"|dès|prix|desde|precio|da|prezzo|vanaf|prijs|od|cena|от|цена):?\s*)*",
+    re.IGNORECASE,
+)
+_AFTER_A_PRICE = re.compile(
+    r"(?:[*,.()\s]|(?:/ ?|(?:per|a|pro|par|por|al) )[^\W\d]+|\d\d? ?%|each|ea|ono|ovno|vb|pcm|pw|p\.a"
+    r"|(?:in|ex)[ck]?l?|zzgl|plus|\+|vat|tax|gst|mwst|btw|iva|ttc|ht)*",
+    re.IGNORECASE,
 )
 _REDUCTION = re.compile(
     r"\b(?:sav(?:e|ings?)|off|discount|spar(?:en?|st)|ersparnis|rabatt|[ée]conomi[sez]+|ahorr[ao]s?|risparmi[ao]?)\b",
@@ -52,8 +66,10 @@ def read_amount(text: str, *, priced: bool = False) -> Amount | None:
     (Decimal('-1299.00'), 'EUR')
     >>> read_amount("4.5 out of 5").unit, read_amount("£5 to £10")
     ('out of 5', None)
+    >>> [str(read_amount(text).number.first) for text in ("$1.2M", "₹ 45 Lac", "2 1/2 cups")]
+    ['1200000', '4500000', '2.5']
     """
-    if not (found := _AMOUNT.fullmatch(text.translate(_TIDY).strip())):
+    if not (found := _AMOUNT.fullmatch(_FRACTION.sub(_as_decimal, text.translate(_TIDY)).strip())):
         return None
     before, digits, after = found["before"].strip(), found["digits"], found["after"].strip()
     negative = before.startswith("-") or found["before"].endswith("-")
@@ -61,15 +77,37 @@ def read_amount(text: str, *, priced: bool = False) -> Amount | None:
         return None
     digits = f"+{digits}" if before == "+" else digits
     before = before.strip("-+ ")
+    if (magnitude := _MAGNITUDE.match(after)) and _is_magnitude(magnitude[1], before + after[magnitude.end() :]):
+        number, after = number.map(partial(_shifted, _ZEROS[magnitude[1].lower()])), after[magnitude.end() :]
+        digits += magnitude[1]
     if not before and not after:
         return Amount(number, digits)
     if currency := _currency(before, after, priced):
         return Amount(number, digits, currency)
-    if priced and not negative and not is_reduction(text) and (currency := _currency_among_words(before, after)):
+    if priced and not negative and (currency := _currency_among_words(before, after)):
         return Amount(number, digits, currency, remark=True)
-    if not before and _is_unit(after, spaced=found["after"].startswith(" ")):
+    if not before and _is_unit(after, spaced=f" {after}" in found["after"]):
         return Amount(number, digits, unit=after)
     return None
+
+
+def _as_decimal(fraction: re.Match[str]) -> str:
+    """Return "2 1/2" as "2.5", and never so that it could be thousands. "1/2" alone may be a page or a date."""
+    whole, above, below, before_sign, sign = fraction.groups()
+    if not sign and (not whole or int(above) > int(below)):
+        return fraction[0]
+    number = int(whole or before_sign or 0) + (unicodedata.numeric(sign) if sign else int(above) / int(below))
+    return re.sub(r"\.\d{3}$", r"\g<0>0", str(number))
+
+
+def _is_magnitude(word: str, around: str) -> bool:
+    """A lone letter is a magnitude only beside a currency: "5 m" is a length, and "4K" a screen."""
+    return len(word) > 1 or not word.isascii() or any(currency_of(one) for one in around.split())
+
+
+def _shifted(zeros: int, number: Decimal) -> Decimal:
+    shifted = number.scaleb(zeros)
+    return Decimal(int(shifted)) if shifted == int(shifted) else shifted
 
 
 def is_reduction(text: str) -> bool:
@@ -88,10 +126,14 @@ def _currency(before: str, after: str, priced: bool) -> str:
 
 
 def _currency_among_words(before: str, after: str) -> str:
-    words = [*before.split(), *after.replace("/", " /").replace("*", " *").split()]
-    if len(words) > MAX_REMARK_WORDS + 1 or _MAGNITUDE.match(after) or re.search(r"\d(?![\d ]*%)", after):
-        return ""
-    return max((currency_of(word) for word in words), key=len)
+    """Return the currency of a price with words such as "from" or "per night" around it."""
+    *first, last = before.split() or [""]
+    sign, rest = re.match(r"([^\s/*,]*)(.*)", after).groups()  # type: ignore[union-attr]
+    if currency := currency_of(last):
+        before = " ".join(first)
+    elif currency := currency_of(sign):
+        after = rest
+    return currency if _BEFORE_A_PRICE.fullmatch(before) and _AFTER_A_PRICE.fullmatch(after) else ""
 
 
 def _is_unit(after: str, *, spaced: bool) -> bool:

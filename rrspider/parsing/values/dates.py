@@ -62,7 +62,9 @@ def _main(language: str) -> str:
 
 
 def _clock(found: re.Match[str]) -> time | None:
-    hour = int(found["hour"])
+    hour, is_exact = int(found["hour"]), found[0][0] == "T" or found["utc"] or found["rest"].count(":")
+    if (found["offset"] or "").startswith("-") and not is_exact:
+        return None  # "10:00-12:00" is a span of time
     if found["half"]:
         hour = hour % 12 + (12 if found["half"].lower() == "p" else 0)
     try:

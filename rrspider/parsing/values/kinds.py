@@ -57,6 +57,11 @@ _PRICE_IN_TEXT = re.compile(rf"{_PRICE}{_PERIOD}?")
 _CURRENCY_IN_TEXT = re.compile(rf"{_CURRENCY_MASK}+")
 _DATE_IN_TEXT = re.compile(rf"{_DATE}|^(?:{_DAY_OF_MONTH})$", re.IGNORECASE)
 _RELATIVE_DATE_IN_TEXT = re.compile(_RELATIVE_DATE, re.IGNORECASE)
+AGO = re.compile(
+    r"\b(?:(?:about )?(?:(?:\d+\s?|an? )(?:sec|min|h|d|w|mo|y)[a-z]*,?\s){1,3}ago|just now|yesterday"
+    r"|(?:vor|il y a|hace) \d+ \w+)\b",
+    re.IGNORECASE,
+)
 _ALPHANUMERIC = re.compile(r"[^\W_]")
 _NOT_ALPHANUMERIC = re.compile(r"[\W_]+")
 _DIGIT = re.compile(r"\d")
@@ -100,6 +105,14 @@ def find_date(text: str, *, relative: bool = False) -> str:
     """
     found = _RELATIVE_DATE_IN_TEXT.search(text) if relative else None
     return _find(_DATE_IN_TEXT, text) or (found[0] if found else "")
+
+
+def is_relative_time(text: str) -> bool:
+    """
+    >>> is_relative_time("Posted 3 hours ago"), is_relative_time("vor 2 Tagen"), is_relative_time("3 hours")
+    (True, True, False)
+    """
+    return len(text) < LONG and AGO.search(text) is not None
 
 
 def common_kind(texts: Iterable[str]) -> str:

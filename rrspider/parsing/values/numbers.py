@@ -9,6 +9,8 @@ from rrspider.parsing.values.readings import Readings, Way
 
 MAX_DIGITS = 15  # what a spreadsheet or a float holds exactly
 
+MACHINE = "zxx"  # in place of a language, for a value that a page states for machines: it has a decimal point
+
 _DECIMAL_COMMA = frozenset(
     "af az be bg bs ca cs da de el es et eu fi fr gl hr hu hy id is it ka kk lt lv mk nb nl nn no pl pt ro ru sk sl "  # noqa: SIM905
     "sq sr sv tr uk uz vi".split()

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from enum import Enum
 from typing import Generic, TypeVar
@@ -36,6 +36,9 @@ class Readings(Generic[T]):
     @property
     def ambiguous(self) -> bool:
         return self.shows is None and self.first != self.second
+
+    def map(self, change: Callable[[T], T]) -> Readings[T]:
+        return Readings(*(None if value is None else change(value) for value in (self.first, self.second)))
 
     def by(self, way: Way | None) -> T | None:
         """Return the value in a column that is written this way.

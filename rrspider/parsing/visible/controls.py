@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+
 from rrspider.parsing.documents import Node
 from rrspider.parsing.visible.nodes import Copy, has_text, short_texts
 
@@ -10,7 +12,18 @@ CONTROL_TAGS = frozenset({"button", "input", "noscript", "select", "textarea"})
 MAX_OPTIONS = 40  # more are countries or dates, and say nothing about the page
 MAX_NOTICE = 400  # characters: a longer fallback is the page's content, and no "Please enable JavaScript"
 
+_CHOICE = re.compile(r"(?i)swatch|(?:size|variant)[-_]*(?:option|button|btn|choice|value)")
 _WRITTEN = frozenset({"text", "email", "tel", "url", "date", "datetime-local", "time", "number"})
+
+
+def is_withdrawn(node: Node, parent: Node) -> bool:
+    """Return whether a button is one of several choices, such as sizes, and can't be had."""
+    if node.tag != "button" or "disabled" not in node.attrs:
+        return False
+    own = node.attrs.get("class", "")
+    siblings = (one for one in parent.children if isinstance(one, Node) and one.tag == "button" and one is not node)
+    alike = sum(set(one.attrs.get("class", "").split()) <= set(own.split()) for one in siblings)
+    return alike > 1 or _CHOICE.search(own) is not None
 
 
 def as_shown(control: Node) -> Node:

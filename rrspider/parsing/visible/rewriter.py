@@ -8,7 +8,7 @@ from functools import lru_cache
 
 from rrspider.parsing.documents import Document, Node
 from rrspider.parsing.visible import hidden, old_prices
-from rrspider.parsing.visible.controls import CONTROL_TAGS, as_shown
+from rrspider.parsing.visible.controls import CONTROL_TAGS, as_shown, is_withdrawn
 from rrspider.parsing.visible.grids import GRID_ROLES, as_table, unfolded, with_spans_counted
 from rrspider.parsing.visible.icons import ICON_TAGS, StarCounter, is_rating, is_star, label_as_text
 from rrspider.parsing.visible.joining import MAX_FRAGMENT, PIECE_TAGS, count_pieces, is_part_of_word, join_values
@@ -18,6 +18,7 @@ from rrspider.parsing.visible.tables import with_a_record_per_row
 
 MAX_JOINED_DEPTH = 4  # levels between a piece of a value and the element that holds all of it
 EDITION = 2
+MAX_MARK = 10  # characters of a footnote's mark, such as "[note 12]"
 _UNREAD = frozenset({"select", "textarea", "noscript", "pre", "code", "button"})
 
 # A quick test that lets most elements pass without a look at any rule. It must catch all that a rule applies to.
@@ -65,6 +66,12 @@ def _attributes_may_matter(node: Node) -> bool:
 def _style_may_matter(style: str) -> bool:
     style = style.lower()
     return "none" in style or "hidden" in style or "line-through" in style
+
+
+def _is_footnote_mark(node: Node) -> bool:
+    """Return whether raised text is a link within the page, or is in brackets."""
+    link, text = node.find("a"), node.text()
+    return len(text) <= MAX_MARK and (text.startswith("[") or bool(link and "#" in link.attrs.get("href", "")))
 
 
 def _in_plain_markup(node: Node) -> Node:
@@ -140,6 +147,8 @@ class _Rewriter:
     def _replace(self, node: Node, parent: Node, index: int) -> list[Child]:
         """Return what stands in place of an element that a rule may apply to."""
         if not self._is_first_edition:
+            if is_withdrawn(node, parent):
+                return []
             node = _in_plain_markup(node)
         tag = node.tag
         if tag in _UNREAD or tag == "input":
@@ -155,6 +164,8 @@ class _Rewriter:
                 return [labelled]
             if is_rating(node) and (counted := self._stars.count(node)):
                 return [counted]
+        if tag == "sup" and not self._is_first_edition and _is_footnote_mark(node):
+            return []
         if tag in ("sup", "sub") and index and is_part_of_word(node, parent.children[index - 1]):
             return node.children
         old = len(self._old_prices)

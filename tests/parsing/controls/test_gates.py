@@ -68,3 +68,7 @@ def test_a_first_step_gets_the_name_alone_and_a_password_never_goes_into_a_url()
     assert sent(step.format("login")) == ("/login", {"mail": "ann"})
     assert sent(step.format("newsletter")) is None
     assert sent(FORM.replace(' method="post"', "")) is None
+
+
+def test_a_login_box_before_a_thing_is_no_gate_whatever_the_thing_is_called():
+    assert gate_of(document(f'<div>{FORM}</div><h1>Sign in book, oak</h1><p class="price">£12.50</p>')) is None

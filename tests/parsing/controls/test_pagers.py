@@ -94,3 +94,7 @@ def test_rows_that_are_alike_on_two_pages_are_both_kept():
     joined = JoinedPage(terms(1, 2, 3))
     assert joined.add(terms(4, 5), overlaps=False)
     assert parse(joined.html).body.find("dl").text() == parse(terms(1, 2, 3, 4, 5)).body.find("dl").text()
+
+
+def test_a_button_on_each_card_is_no_pager():
+    assert sent("".join(f'<div><button name="more" value="{n}">Show more</button></div>' for n in range(30))) is None

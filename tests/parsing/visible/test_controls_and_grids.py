@@ -92,3 +92,13 @@ def test_a_cell_keeps_its_second_line():
     table = "<table><tr><th>Ship<th>Fare" + "".join(f"<tr><td>{cell}<td>{words.price()}" for cell in cells)
     table += "</table>"
     assert [" ".join(record["ship"].split()) for record in records([table])] == names
+
+
+def test_a_choice_that_cannot_be_had_is_left_out_but_a_state_stays():
+    sizes = "<button>S</button> <button disabled>M</button> <button>L</button>"
+    assert body(f"<p>{sizes}</p>").text().split() == ["S", "L"]
+    assert "Sold out" in body("<p><button disabled>Sold out</button> <button>Remember</button></p>").text()
+
+
+def test_a_footnotes_mark_is_no_part_of_a_number():
+    assert text('<p>4,270<sup><a href="#note-2">2</a></sup></p>') == "4,270"
