@@ -20,6 +20,8 @@ from rrspider.state import State
 
 MARKS = "junk_marks"  # the state's note
 
+NOTICES = (Kind.ERROR, Kind.BLOCKED)
+MIN_ARTICLE, MIN_SECTIONS = 400, 2  # characters of prose, and headings
 MIN_SUPPORT = 3  # pages in a template before it vouches for another
 CREDIT_PER_DOUBLING = 3.0  # of a template's good pages: with 20 of them, only blatant junk is dropped
 MAX_CREDIT = 15.0
@@ -103,13 +105,24 @@ class Judge:
             return Judgement(Kind.OK, score)
         credit = company(document).credit if company else 0.0
         kind = self.bayes.kind(features, family) if score > self.threshold + credit else Kind.OK
-        return Judgement(kind, score, credit)
+        return Judgement(Kind.OK if kind in NOTICES and is_article(document) else kind, score, credit)
 
     def _deciding_mark(self, url: str, features: Features) -> str | None:
         if url and (key := key_of(url)) in self._marks:
             return key
         likeness, key = max((mark.likeness(features), key) for key, mark in self._marks.items())
         return key if likeness >= LIKENESS else None
+
+
+def is_article(document: Document) -> bool:
+    """Return whether the main heading's own block has sections and much prose, as a notice does not."""
+    blocks = (node for node in document.body.elements() if node.tag in ("main", "article") and node.find("h1"))
+    heading = document.body.find("h1")
+    block = next(blocks, None) or next((node for node in document.body.elements() if heading in node.children), None)
+    parts = list(block.elements()) if block else []
+    prose = sum(len(node.text()) for node in parts if node.tag in ("p", "pre") and not node.find("a"))
+    sections = sum(node.tag in ("h2", "h3") and not node.find("a") for node in parts)
+    return prose >= MIN_ARTICLE and sections >= MIN_SECTIONS
 
 
 def is_exempt(document: Document) -> bool:

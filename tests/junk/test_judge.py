@@ -109,3 +109,14 @@ def test_a_model_of_the_first_release_keeps_its_weights():
     judgement = Judge(old).judge(parse("<title>Gone</title><p>Gone"))
     points = (2.5 + 0.9 + 0.85) * (log(30.4 / 0.4) - 1) / sqrt(6)
     assert judgement[:2] == ("error", pytest.approx(0.15 + points))
+
+
+def test_a_help_article_about_an_error_is_no_error_page():
+    steps = (
+        "<h2>Why it happens</h2><p>The error 404, page not found, means that the requested URL was not found on this "
+        "server. The page may have been moved or deleted, or the address may be mistyped. Sorry pages of this kind are "
+        "also shown when access is denied.</p><h2>What to do</h2><p>Check the URL and try again, or go back to the "
+        "home page. If the page you are looking for still does not exist, ask the owner of the site to restore it, or "
+        "to add a redirect from the old address.</p>"
+    )
+    assert JUDGE.judge(parse(pages.page("404 Not Found", f"<h1>404 Not Found</h1>{steps}"))).kind == Kind.OK
