@@ -19,7 +19,10 @@ from rrspider.extraction.record_keys import choose_key
 from rrspider.extraction.registry import Sites
 from rrspider.extraction.router import Read
 from rrspider.extraction.template import OTHER, Choices, Layout, Template
+from rrspider.parsing.totals import Total
+from rrspider.parsing.urls.modifiers import first_page
 from rrspider.state import PageRow, State
+from rrspider.state.pages import LOADS
 
 logger = logging.getLogger(__name__)
 
@@ -83,7 +86,7 @@ class Emitter:
         if fixed.own_fields is not None and template.admit_loosely(fixed.own_fields):
             self._sites.changed(template)
         self._choose_key(template, [fixed.reading.records])
-        extracted = self.postprocessor.present(template, fixed, ticket)
+        extracted = self.postprocessor.present(template, fixed, ticket, self.run)
         if ticket is MOVED and row:
             self._move(row, extracted)
         else:
@@ -92,6 +95,7 @@ class Emitter:
         if row:
             is_item = extracted.data is fixed.reading.data and not extracted.identities
             self.history.remember(row, fixed.reading, past, is_item=is_item)
+            self._note_total(row, fixed)
         self._count(template, fixed, past)
 
     def judge_losses(self) -> dict[str, list[str]]:
@@ -126,6 +130,12 @@ class Emitter:
         if former and former.is_dissolved and not size_of(name, self._state):
             self._tallies.pop(name, None)
             self._sites.remove(former)
+
+    def _note_total(self, row: PageRow, fixed: Fixed) -> None:
+        """A page that had records before may have none now."""
+        if fixed.reading.records or row.template:
+            (rows, pages, _), loads = Total(*fixed.total), int(row.headers.get(LOADS, 1))
+            self._state.pages.note_total(row.id, first_page(row.key), len(fixed.reading.records), loads, rows, pages)
 
     def _describe(self, page: Page, template: Template, layout: Layout) -> None:
         if not page.past and layout.profile.add(page.sketch):

@@ -16,7 +16,7 @@ from rrspider.extraction.arrivals import Arrivals
 from rrspider.extraction.batches import Batch, Hold, IdleTimer, Page
 from rrspider.extraction.emitter import Emitter
 from rrspider.extraction.items import Extracted
-from rrspider.extraction.learning import Learner, LearningTask
+from rrspider.extraction.learning import GOOD_FIT, Learner, LearningTask
 from rrspider.extraction.options import Options
 from rrspider.extraction.postprocessing import Fixed
 from rrspider.extraction.registry import Site, Sites
@@ -31,7 +31,6 @@ from rrspider.wrapper import Model
 logger = logging.getLogger(__name__)
 
 MAX_OPEN_BATCHES = 32  # of a site: each is compared with every page
-GOOD_FIT = 0.7
 BACKLOG = 0.25  # of `hold_bytes`: when more waits for the learner, more pages would only wait too
 
 

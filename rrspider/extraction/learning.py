@@ -20,6 +20,7 @@ from rrspider.wrapper import Field, Model
 logger = logging.getLogger(__name__)
 
 _NO_LIMITS = Limits(sys.maxsize, sys.maxsize)  # these pages have passed the user's limits once
+GOOD_FIT = 0.7  # of a page to a wrapper that is its own
 STATED = ("label", "header", "embedded", "heading")  # names that the page itself gives to a value
 
 
@@ -31,6 +32,7 @@ class LearningTask:
     model: Model | None = None  # the wrapper to generalise
     old_samples: list[StoredPage] = field(default_factory=list)
     profile: Profile | None = None  # what the old samples must still look like: the site may have changed them
+    has_rivals: bool = False  # the template has other layouts, which an old sample may have gone over to
 
     def learn(self) -> Model | None:
         """Pages that make learning raise are left out. None if that leaves nothing."""
@@ -58,7 +60,8 @@ class LearningTask:
         for page in self.old_samples:
             try:
                 document = page.document(reader)
-                if self.profile is None or self.profile.affinity(sketch_of(document)) > UNLIKE:
+                is_alike = self.profile is None or self.profile.affinity(sketch_of(document)) > UNLIKE
+                if is_alike and not (self.has_rivals and self.model and self.model.read(document).fit < GOOD_FIT):
                     documents.append(document)
             except Exception:
                 logger.debug("the sample %s can no longer be read", page.url, exc_info=True)

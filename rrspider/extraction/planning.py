@@ -131,6 +131,7 @@ def further_task(batch: Batch, state: State, samples: int) -> LearningTask | Non
     if len(documents) + len(old) < (FIRM if too_heavy else min(FIRM, len(batch.layout.samples))):
         return None
     task = LearningTask(documents, model=batch.layout.model, old_samples=old, profile=deepcopy(batch.layout.profile))
+    task.has_rivals = batch.template is not None and len(batch.template.layouts) > 1
     if batch.template and is_settling(batch.layout):
         earlier = [page.past.values if page.past and is_crossing(page, batch.layout) else None for page in batch.pages]
         if any(earlier):

@@ -3,22 +3,26 @@
 from __future__ import annotations
 
 import logging
+import re
 from collections import deque
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from itertools import islice
 
-from rrspider.extraction.data_paths import Data, padded, paths_of
+from rrspider.extraction.data_paths import Data, padded, paths_of, texts_of
 from rrspider.extraction.endpoints import key_of_records
 from rrspider.extraction.fixes import Fixes
 from rrspider.extraction.items import Extracted
+from rrspider.extraction.namesakes import Namesakes
 from rrspider.extraction.options import Options
 from rrspider.extraction.record_keys import choose_key, identities
 from rrspider.extraction.stored_page import StoredPage
 from rrspider.extraction.template import Choices, Layout, Template
-from rrspider.extraction.ungrouped import read_alone, read_safely
+from rrspider.extraction.ungrouped import model_of, read_alone, read_safely
 from rrspider.fields.asked import choose, project
+from rrspider.fields.value import Origin, Value
 from rrspider.parsing.documents import Document, Reader, Unreadable
+from rrspider.parsing.totals import stated_total
 from rrspider.parsing.urls import key_of
 from rrspider.state import State
 from rrspider.wrapper import Field, Reading
@@ -28,6 +32,8 @@ logger = logging.getLogger(__name__)
 MAX_PEERS = 60  # the templates whose choices a new one is compared with
 ENOUGH_SAMPLES = 15  # to choose columns on
 MAX_RECORDS = 100  # of one such sample
+
+_THREE_DECIMALS = re.compile(r"-?[1-9]\d{0,2}\.\d{3}")
 
 
 @dataclass
@@ -43,6 +49,9 @@ class Fixed:
     main_list: str | None
     own_fields: list[Field] | None = None  # those of a page that was read alone
     language: str = ""
+    stated: list[str] = field(default_factory=list)  # numbers for machines, which a reader could take otherwise
+    total: list[int] = field(default_factory=list)  # the `Total` that a list page states
+    is_unindexed: bool = False  # it asks search engines to pass it over
 
 
 class Postprocessor:
@@ -59,9 +68,13 @@ class Postprocessor:
         """Never raises."""
         if not template.loose:
             chosen = template.layout(layout)
-            return self.fix(document, template, chosen, read_safely(document, chosen.model))
-        reading, fields, main_list = read_alone(document, template)
-        return replace(self._fix(document, template, 0, reading, main_list), own_fields=fields)
+            fixed = self.fix(document, template, chosen, read_safely(document, chosen.model))
+        else:
+            reading, fields, main_list = read_alone(document, template)
+            fixed = replace(self._fix(document, template, 0, reading, main_list), own_fields=fields)
+        fixed.stated = _stated_numbers(document, template, fixed)
+        fixed.is_unindexed = any("noindex" in rule.lower() for rule in document.meta("robots"))
+        return fixed
 
     def fix(self, document: Document, template: Template, layout: Layout, reading: Reading) -> Fixed:
         main_list = layout.model.main_list
@@ -69,7 +82,8 @@ class Postprocessor:
             reading = _padded(reading, template.fields, main_list)
         return self._fix(document, template, layout.number, reading, main_list)
 
-    def present(self, template: Template, fixed: Fixed, ticket: object = None) -> Extracted:
+    def present(self, template: Template, fixed: Fixed, ticket: object = None, run: int | None = None) -> Extracted:
+        """Return the page as the user asked for it. With `run`, its records' ids are noted as given out."""
         data, records, raw = fixed.data, fixed.records, fixed.reading.records
         if self._options.fields:
             choices = self._choose(template, [fixed]) if template.loose else self.choices(template)
@@ -81,7 +95,10 @@ class Postprocessor:
         if records and self._options.records and template.is_endpoint:  # two endpoints may have the same ids
             extracted.identities = identities(raw, key_of_records(raw), template.name, fixed.url)
         elif records and self._options.records:
-            extracted.identities = identities(raw, template.key or choose_key([raw]), template.site, fixed.url)
+            keys = identities(raw, template.key or choose_key([raw]), template.site, fixed.url)
+            extracted.identities = Namesakes(self._state.db).told_apart(
+                keys, raw, template.name, key_of(fixed.url), run
+            )
         return extracted
 
     def choices(self, template: Template) -> Choices:
@@ -122,6 +139,7 @@ class Postprocessor:
 
     def _fix(self, document: Document, template: Template, layout: int, read: Reading, main_list: str | None) -> Fixed:
         page = Fixed(document.url, template.name, layout, read, read.data, read.records, main_list, None, document.lang)
+        page.total = [*stated_total(document, len(read.records))] if read.records else []
         return page_under(self.fixes, template, document, page)
 
     def _choose(self, template: Template, samples: Sequence[Fixed]) -> Choices:
@@ -179,6 +197,16 @@ def reading_with(keep: Collection[str], template: Template, document: Document, 
     model = template.layout(page.layout).model
     reading = page.reading if (wider := model.keeping(keep)) is model else read_safely(document, wider)
     return _padded(reading, template.fields_with(keep), page.main_list)
+
+
+def _stated_numbers(document: Document, template: Template, page: Fixed) -> list[str]:
+    """Return a page's numbers such as 1.659 that are from its embedded data, or that are its JSON."""
+    doubtful = [text for text in texts_of(page.data) if _THREE_DECIMALS.fullmatch(text)]
+    if not doubtful or document.kind == "json":
+        return doubtful
+    model = model_of(document) if template.loose else template.layout(page.layout).model
+    values = texts_of(model.trace(document)) if model else ()
+    return [str(one) for one in values if one in doubtful and isinstance(one, Value) and one.origin is Origin.STATED]
 
 
 def _padded(reading: Reading, fields: Sequence[Field], main_list: str | None) -> Reading:

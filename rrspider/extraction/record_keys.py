@@ -9,7 +9,9 @@ from dataclasses import dataclass
 from statistics import mean
 
 from rrspider.extraction.data_paths import Data, texts_of
+from rrspider.extraction.sameness import disagreements, is_comparable
 from rrspider.parsing.urls import key_of
+from rrspider.parsing.values.kinds import find_date
 
 DISTINCT = 0.9  # of different records, a key must tell this share apart: two books may have one title
 FILLED = 0.8  # a key may be missing from a few records, such as adverts between the results
@@ -38,7 +40,10 @@ def choose_key(pages: Sequence[Sequence[Data]]) -> Key:
     records = list({repr(record): record for page in pages for record in page}.values())
     names = sorted((name for name in records[0] if _lasts(name, records)), key=lambda name: _rank(name, records))
     for chosen in [*((name,) for name in names), tuple(names)]:
-        if chosen and len({_values(record, chosen) for record in records}) >= DISTINCT * len(records):
+        written = {
+            tuple(record.get(name) and _RANK.sub("", str(record[name])) for name in chosen) for record in records
+        }
+        if chosen and len(written) >= DISTINCT * len(records):
             return Key(chosen, local=False)
     return Key(tuple(names), local=True)
 
@@ -48,12 +53,28 @@ def identities(records: Sequence[Data], key: Key, site: str, url: str) -> list[s
     scope = key_of(url) if key.local else site
     seen: Counter[str] = Counter()
     found = []
-    for record in records:
-        values = _values(record, key.names)
+    plain = [_values(record, key.names) for record in records]
+    firsts = dict(zip(reversed(plain), reversed(records), strict=True))
+    shared = {values for values, record in zip(plain, records, strict=True) if disagreements(record, firsts[values])}
+    for values, record in zip(plain, records, strict=True):
+        if values in shared:  # what looked like its place in the list may be what tells it apart, as in `?ref=`
+            values = tuple(
+                key_of(text) if _URL.fullmatch(text := str(record.get(name))) else one
+                for name, one in zip(key.names, values, strict=True)
+            )
         identity = "\n".join([scope, *values] if any(values) else [key_of(url), *filter(_is_wordy, texts_of(record))])
         found.append(f"{identity}\n{seen[identity]}")
         seen[identity] += 1
     return found
+
+
+def lasting_values(record: Data, *, is_linked: bool) -> dict[str, str]:
+    """Return the values that tell a record from another with its key. Under one link, those are its name and dates."""
+    texts = {
+        name: str(value) for name, value in record.items() if is_comparable(value) and len(value or "") <= LONG_TEXT
+    }
+    telling = ("title", "name") if is_linked else [name for name, text in texts.items() if _is_wordy(text)]
+    return {name: text for name, text in texts.items() if name in telling or find_date(text)}
 
 
 def _values(record: Data, names: Sequence[str]) -> tuple[str, ...]:

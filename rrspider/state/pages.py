@@ -14,10 +14,11 @@ from typing import Any
 from rrspider.parsing.urls import site_of
 from rrspider.state.compression import pack, pack_json, unpack, unpack_json
 
+LOADS = "rrspider-loads"  # a stored header of ours: how many loads of a form or a button the page is joined from
 BATCH = 500
 MAX_MOVES = 20
 # The tables with a column `page`.
-PAGE_TABLES = ("bodies", "items", "readings", "visits", "earlier", "sightings", "absences", "outdated")
+PAGE_TABLES = ("bodies", "items", "readings", "visits", "earlier", "sightings", "absences", "outdated", "totals")
 _COLUMNS = "id, key, url, site, fetched_at, headers, digest, verdict, junk_score, template, layout, run"
 
 
@@ -97,6 +98,10 @@ class Pages:
         self._db.execute("REPLACE INTO items VALUES (?, ?)", (page, pack_json(items)))
         self.mark_current(page)
 
+    def note_total(self, page: int, whole: str, records: int, loads: int, rows: int, pages: int) -> None:
+        """Record how many records of the `whole` list a page has, and how many rows and pages it says that list has."""
+        self._db.execute("REPLACE INTO totals VALUES (?, ?, ?, ?, ?, ?)", (page, whole, records, loads, rows, pages))
+
     def mark_current(self, page: int) -> None:
         """Record that this release has done with the page all that it would do."""
         self._db.execute("DELETE FROM outdated WHERE page = ?", (page,))
@@ -141,6 +146,11 @@ class Pages:
         """Return the site's pages that have these very bytes."""
         query = f"SELECT {_COLUMNS} FROM pages WHERE digest = ? AND site = ? LIMIT 10"
         return [PageRow(*row) for row in self._db.execute(query, (digest_of(body), site))]
+
+    def last_seen(self, row: PageRow) -> float:
+        """Return when the page was last downloaded, or found unchanged or gone."""
+        (visited,) = self._db.execute("SELECT MAX(at) FROM visits WHERE page = ?", (row.id,)).fetchone()
+        return float(max(row.fetched_at, visited or 0))
 
     def body(self, page: int) -> bytes:
         return unpack(self._db.execute("SELECT zstd FROM bodies WHERE page = ?", (page,)).fetchone()[0])

@@ -111,6 +111,14 @@ STEPS = (
     # so its pages are downloaded again, and it has read JSON as text, so such pages are also read again.
     """
     CREATE TABLE outdated (page INTEGER PRIMARY KEY, kind INTEGER NOT NULL);
+    CREATE TABLE bearers (
+        identity TEXT, template TEXT, number INTEGER, page TEXT NOT NULL, run INTEGER NOT NULL, json TEXT NOT NULL,
+        PRIMARY KEY (identity, template, number)
+    ) WITHOUT ROWID;
+    CREATE TABLE totals (
+        page INTEGER PRIMARY KEY, list TEXT NOT NULL, records INTEGER NOT NULL, loads INTEGER NOT NULL,
+        stated_rows INTEGER NOT NULL, stated_pages INTEGER NOT NULL
+    );
     CREATE TABLE backlog (key TEXT PRIMARY KEY, site TEXT NOT NULL);
     INSERT INTO outdated SELECT id, 1 FROM pages;
     UPDATE outdated SET kind = 2

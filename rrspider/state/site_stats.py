@@ -74,9 +74,15 @@ class SiteStats:
     def __getitem__(self, site: str) -> SiteRecord:
         """Return the site's record, to be changed at once: it is written and let go at the next commit."""
         if site not in self._open:
-            row = self._db.execute("SELECT json FROM ledger WHERE site = ?", (site,)).fetchone()
-            self._open[site] = _record(json.loads(row[0])) if row else SiteRecord(site)
+            self._open[site] = self.read(site)
         return self._open[site]
+
+    def read(self, site: str) -> SiteRecord:
+        """Return the site's record, not to be changed."""
+        if site in self._open:
+            return self._open[site]
+        row = self._db.execute("SELECT json FROM ledger WHERE site = ?", (site,)).fetchone()
+        return _record(json.loads(row[0])) if row else SiteRecord(site)
 
     def __iter__(self) -> Iterator[SiteRecord]:
         self.save()

@@ -291,3 +291,21 @@ def test_a_lone_page_with_a_new_design_and_a_new_value_keeps_its_names_and_gains
     found = bench.crawl(details(goods) | {goods[3].url: redesigned(goods[3], without=["Dispatch"])})
     assert_right(found, goods)
     assert found[goods[3].url].data.keys() == before[goods[3].url].data.keys()
+
+
+def test_a_price_keeps_its_name_if_some_pages_of_the_new_design_keep_their_price(bench):
+    goods = products(9)
+    bench.crawl(details(goods))
+    goods[3:] = [replace(one, price=f"£{700 + n}.00") for n, one in enumerate(goods[3:])]
+    assert_right(bench.crawl(details(goods, redesigned)), goods)
+
+
+def test_a_page_that_went_back_to_the_old_design_is_no_sample_of_the_new_one(bench):
+    goods = products(12)
+    bench.crawl(details(goods))
+    bench.crawl(details(goods[:3], redesigned, without=["Dispatch"]))
+    bench.crawl(details(goods[:2]))
+    goods[5] = replace(goods[5], text=store.prose(Random(1)))
+    found = bench.crawl(details(goods[5:6], redesigned, without=["Dispatch"]))
+    assert_right(found, goods[5:6])
+    assert len(found[goods[5].url].data) == 7

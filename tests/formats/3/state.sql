@@ -6,6 +6,14 @@ CREATE TABLE absences (
         first_run INTEGER NOT NULL,
         open INTEGER NOT NULL
     );
+CREATE TABLE bearers (
+        identity TEXT, template TEXT, number INTEGER, page TEXT NOT NULL, run INTEGER NOT NULL, json TEXT NOT NULL,
+        PRIMARY KEY (identity, template, number)
+    ) WITHOUT ROWID;
+CREATE TABLE totals (
+        page INTEGER PRIMARY KEY, list TEXT NOT NULL, records INTEGER NOT NULL, loads INTEGER NOT NULL,
+        stated_rows INTEGER NOT NULL, stated_pages INTEGER NOT NULL
+    );
 CREATE TABLE backlog (key TEXT PRIMARY KEY, site TEXT NOT NULL);
 CREATE TABLE baselines (
         id TEXT PRIMARY KEY,
