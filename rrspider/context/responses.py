@@ -13,7 +13,7 @@ from scrapy.http import Response
 from rrspider.parsing.documents import Document, Reader, Unreadable
 from rrspider.parsing.urls import key_of
 from rrspider.state import PageRow
-from rrspider.state.pages import Pages
+from rrspider.state.pages import LOADS, Pages
 
 KEPT_HEADERS = ("content-type", "etag", "last-modified")
 REDIRECTS = (301, 302, 303, 307, 308)
@@ -64,8 +64,7 @@ class ResponseCache:
         """Put the response into the page repository, once, as pending. Returns the page's id."""
         entry = self._entry(response)
         if entry.page is None:
-            headers = {name: value for name in KEPT_HEADERS if (value := header(response, name))}
-            key = key or key_of(response.url)
+            key, headers = key or key_of(response.url), kept_headers(response)
             entry.page = self._pages.put(
                 key, response.url, response.body, fetched_at=time.time(), headers=headers, run=self._run()
             )
@@ -83,6 +82,13 @@ class ResponseCache:
         if entry is None:
             entry = self._entries[response] = _Entry()
         return entry
+
+
+def kept_headers(response: Response) -> dict[str, str]:
+    """Return what is stored with a page's body."""
+    headers = {name: value for name in KEPT_HEADERS if (value := header(response, name))}
+    loads = response.request.meta.get(LOADS) if response.request else None
+    return headers | ({LOADS: str(loads)} if loads else {})
 
 
 def header(response: Response, name: str) -> str | None:

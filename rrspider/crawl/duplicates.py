@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections import Counter
 from collections.abc import Callable
 
@@ -13,10 +12,9 @@ from rrspider.state import PageRow, Verdict
 from rrspider.state.pages import Pages
 
 MAX_FALSE_CLAIMS = 3  # different pages that name one canonical URL, after which it is not believed any more
-MAX_NEW_WORDS = 0.05  # the share of its words that a copy may have and the original not: a print link, a banner
-MAX_NEW_WORDS_SAME_HEADING = 0.15
+MAX_CONTROL = 16  # characters of a link such as "Print this page"; a longer one may be a record
 MAX_REMEMBERED = 20_000
-_AROUND = BOILERPLATE_TAGS | {"header"}
+_AROUND = BOILERPLATE_TAGS | {"header", "button"}
 
 Read = Callable[[PageRow], Document]
 
@@ -63,12 +61,8 @@ class Copies:
 
 
 def says_the_same(copy: Document, original: Document) -> bool:
-    words, known = _words(copy.body), _words(original.body)
-    first, second = copy.body.find("h1"), original.body.find("h1")
-    if first and second and first.text() != second.text():
-        return False
-    same_heading = bool(first and second) or copy.title == original.title
-    return len(words - known) <= len(words) * (MAX_NEW_WORDS_SAME_HEADING if same_heading else MAX_NEW_WORDS)
+    """Return whether the original has each of the copy's texts. Only links, menus and buttons may differ."""
+    return not _texts(copy.body) - _texts(original.body)
 
 
 def _canonical_key(document: Document, site: str) -> str | None:
@@ -79,11 +73,16 @@ def _canonical_key(document: Document, site: str) -> str | None:
     return None
 
 
-def _words(node: Node) -> set[str]:
-    words: set[str] = set()
+def _texts(node: Node) -> Counter[str]:
+    """Return the texts outside the page's frame, the links that may be records, and what its forms have selected."""
+    texts: Counter[str] = Counter()
     for child in node.children:
         if isinstance(child, str):
-            words.update(re.findall(r"\w+", child))
-        elif child.tag not in _AROUND:
-            words |= _words(child)
-    return words
+            texts.update(filter(None, [" ".join(child.split())]))
+        elif child.tag == "option":
+            texts.update([child.text()] if "selected" in child.attrs else [])
+        elif child.tag == "a":
+            texts.update([child.attrs.get("href", "")] if len(child.text()) > MAX_CONTROL else [])
+        elif child.tag not in _AROUND or child.find("h1"):
+            texts += _texts(child)
+    return texts

@@ -3,38 +3,26 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import NamedTuple
 from urllib.parse import parse_qsl, urlsplit
 
 from w3lib.url import add_or_replace_parameter
 
 from rrspider.parsing.documents.json_documents import JsonPage
+from rrspider.parsing.documents.json_envelope import PAGE, PAGES, Leaf, leaves_of, number_in, total_in, words_of_key
 from rrspider.parsing.urls import key_of, resolve
-from rrspider.parsing.words import split_words
 
-MAX_DEPTH = 4
 MAX_REMEMBERED = 20_000
 UNREACHED = "the rest of a JSON list (put its page, offset or cursor parameter into the seed)"
 
 _LINK = re.compile(r"<([^<>]*)>([^<]*)")
 _REL_NEXT = re.compile(r"""rel\s*=\s*["']?(?:[\w-]+ )*next\b""", re.IGNORECASE)
-# These match keys as words in lower case.
-_PAGE = re.compile(r"(?:current )?(?:page|pagina|seite|pg)(?: ?(?:no|nr|num|number|index))?|p|number")
 _OFFSET = re.compile(r"(?:page )?(?:offset|skip|start|start index|start at|from)")
 _CURSOR = re.compile(
     r"(?:.* )?(?:cursor|after|continuation|continue|marker|scroll id)(?: token)?|(?:next|page).* token"
 )
-_PAGES = re.compile(r"(?:(?:total|num|nb|number of) )?pages|page count|last page")
-_TOTAL = re.compile(r"count|total|total (?!pages)\w+|\w+ total|nb hits|num found|(?:result|item|record)s? count")
 _MORE = re.compile(r"more|(?:has|is) (?:more|next)(?: \w+)?")
 _LAST = re.compile(r"(?:is )?last(?: page)?")
-
-
-class Leaf(NamedTuple):
-    key: str  # as it is written
-    words: str
-    value: Any
 
 
 class Onward(NamedTuple):
@@ -54,7 +42,7 @@ class EndpointPager:
         if len(self._pages) > MAX_REMEMBERED:
             self._pages.clear()
             self._made_up.clear()
-        key, leaves = key_of(url), list(_leaves(page.envelope, "", 0))
+        key, leaves = key_of(url), list(leaves_of(page.envelope))
         if page.records and self._pages.setdefault(hash((url.partition("?")[0], repr(page.records))), key) != key:
             return Onward(is_copy=True, unreached=key in self._made_up and _says_more(leaves, len(page.records)))
         if any(leaf.value is False and _MORE.fullmatch(leaf.words) for leaf in leaves):
@@ -63,7 +51,9 @@ class EndpointPager:
             return Onward(resolve(url, href))
         if not page.records or _is_paged(link_header) or _is_last(leaves):
             return Onward()
-        query = {_words(name): (name, value) for name, value in parse_qsl(urlsplit(url).query, keep_blank_values=True)}
+        query = {
+            words_of_key(name): (name, value) for name, value in parse_qsl(urlsplit(url).query, keep_blank_values=True)
+        }
         step = _named_step(leaves, query) or _counted_step(leaves, query, len(page.records))
         if step is None:
             return Onward(unreached=_says_more(leaves, len(page.records)))
@@ -76,25 +66,6 @@ class EndpointPager:
 
 _END = ("", "")
 Query = dict[str, tuple[str, str]]  # each parameter's name and value, by its words
-
-
-def _words(key: str) -> str:
-    return " ".join(split_words(key))
-
-
-def _leaves(value: Any, parent: str, depth: int) -> Iterator[Leaf]:
-    """Yield the envelope's plain values. Those inside `next`, or beside `"rel": "next"`, are named "next ..."."""
-    if depth > MAX_DEPTH:
-        return
-    if isinstance(value, list):
-        for one in value:
-            yield from _leaves(one, str(one.get("rel", "")) if isinstance(one, dict) else "", depth + 1)
-    elif isinstance(value, dict):
-        for key, inner in value.items():
-            if isinstance(inner, dict | list):
-                yield from _leaves(inner, _words(key), depth + 1)
-            elif not parent.startswith("prev") and key != "rel":
-                yield Leaf(key, ("next " if parent in ("next", "next page") else "") + _words(key), inner)
 
 
 def _is_next(leaf: Leaf) -> bool:
@@ -117,19 +88,10 @@ def _is_last(leaves: list[Leaf]) -> bool:
     return says_last or (bool(onward) and all(value in (None, "", "0", "-1") for value in onward))
 
 
-def _number(leaves: list[Leaf], name: re.Pattern[str]) -> tuple[str, int] | None:
-    found = (one for one in leaves if name.fullmatch(one.words) and re.fullmatch(r"[0-9]{1,15}", str(one.value)))
-    return next(((leaf.key, int(leaf.value)) for leaf in found), None)
-
-
-def _total(leaves: list[Leaf]) -> int:
-    return max((found[1] for leaf in leaves if (found := _number([leaf], _TOTAL))), default=0)
-
-
 def _says_more(leaves: list[Leaf], count: int) -> bool:
-    pages = _number(leaves, _PAGES)
+    pages = number_in(leaves, PAGES)
     flagged = any(leaf.value is True and _MORE.fullmatch(leaf.words) for leaf in leaves)
-    return flagged or _total(leaves) > count or (pages is not None and pages[1] > 1)
+    return flagged or total_in(leaves) > count or (pages is not None and pages[1] > 1)
 
 
 def _parameter(query: Query, *names: re.Pattern[str]) -> tuple[str, str] | None:
@@ -144,9 +106,9 @@ def _named_step(leaves: list[Leaf], query: Query) -> tuple[str, str] | None:
     if leaf is None:
         return _END if named else None
     bare = re.sub(r"^next[_-]?(.?)", lambda found: found[1].lower(), leaf.key, flags=re.IGNORECASE)
-    kinds = [kind for kind in (_PAGE, _OFFSET, _CURSOR) if kind.fullmatch(_words(bare))]
-    known = query.get(_words(bare)) or _parameter(query, *(kinds or (_CURSOR, _PAGE, _OFFSET)))
-    usual = {"end cursor": "after", "": "page" if leaf.value in ("1", "2") else "cursor"}.get(_words(bare), bare)
+    kinds = [kind for kind in (PAGE, _OFFSET, _CURSOR) if kind.fullmatch(words_of_key(bare))]
+    known = query.get(words_of_key(bare)) or _parameter(query, *(kinds or (_CURSOR, PAGE, _OFFSET)))
+    usual = {"end cursor": "after", "": "page" if leaf.value in ("1", "2") else "cursor"}.get(words_of_key(bare), bare)
     return known[0] if known else usual, leaf.value
 
 
@@ -154,11 +116,11 @@ def _counted_step(leaves: list[Leaf], query: Query, count: int) -> tuple[str, st
     """Return the next offset or page number, if the URL or the page states its own."""
     asked = [Leaf(name, words, value) for words, (name, value) in query.items()]
     for source in (asked, leaves):
-        if page := _number(source, _PAGE):
-            pages = _number(leaves, _PAGES)
+        if page := number_in(source, PAGE):
+            pages = number_in(leaves, PAGES)
             name = page[0] if source is asked or page[0].lower().startswith("page") else "page"
             return _END if pages and page[1] >= pages[1] else (name, str(page[1] + 1))
-        if offset := _number(source, _OFFSET):
+        if offset := number_in(source, _OFFSET):
             following = offset[1] + count  # `count` may be this page's own, and offsets may start at 1
-            return _END if count < _total(leaves) < following else (offset[0], str(following))
+            return _END if count < total_in(leaves) < following else (offset[0], str(following))
     return None

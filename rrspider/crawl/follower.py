@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Container, Iterable
 
 from rrspider.crawl.failures import MEDIA
-from rrspider.crawl.frontier.base import BARE, DOUBTFUL, PRIVATE, PROBE, SEED, SITEMAP, End, Entry, Frontier, Lead
+from rrspider.crawl.frontier.base import BARE, DOUBTFUL, LEFT, PRIVATE, PROBE, SEED, SITEMAP, End, Entry, Frontier, Lead
 from rrspider.crawl.frontier.strategies import Guide, Priorities
 from rrspider.crawl.frontier.traps import Traps
 from rrspider.crawl.logins.action_filter import ActionFilter
@@ -55,6 +55,12 @@ class Follower:
         for lead in leads:
             self._site_stats[lead.site].seed = True
         self._frontier.add(leads, priorities={lead.key: FIRST for lead in leads})
+
+    def recall(self, leads: list[Lead]) -> None:
+        """Queue pages of an earlier crawl, if they are new to this one."""
+        for lead in leads:
+            self.actions.vouch_for(lead.key)
+        self._frontier.add(leads)
 
     def try_plain_http(self, entry: Entry) -> None:
         url = resolve("", "http" + entry.lead.url.removeprefix("https"))
@@ -121,7 +127,7 @@ class Follower:
             return "too many redirects (REDIRECT_MAX_TIMES)"
         if self._max_url and len(url) > self._max_url:
             return TOO_LONG
-        lead = _lead(url, source.flags & ~(BARE | PRIVATE) | (PRIVATE if private else 0), source.hops + 1)
+        lead = _lead(url, source.flags & ~(BARE | PRIVATE | LEFT) | (PRIVATE if private else 0), source.hops + 1)
         self.scope.include(source.site)
         self.traps.variants.redirected(source.key, lead.key)
         if source.flags & SEED and lead.site != source.site:

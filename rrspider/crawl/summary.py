@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
+from rrspider.crawl.completeness import Remark
 from rrspider.crawl.diagnosis import NEEDS_SCRIPTS, problem_of
 from rrspider.crawl.logins.action_filter import UNKNOWN
 from rrspider.state.site_stats import SiteRecord
@@ -22,6 +23,7 @@ class Summary:
     records: Sequence[SiteRecord]
     asked: Sequence[str]
     lost: Mapping[str, Sequence[str]]
+    completeness: Callable[[str], Iterable[Remark]] = lambda site: ()
 
     def lines(self) -> Iterator[str]:
         """The sites in trouble come last, where they stay on the screen."""
@@ -59,6 +61,7 @@ class Summary:
             yield f"  and {counted(more, 'smaller template')}"
         for name in sorted(name for name in self.lost if name.startswith(f"{record.site}/")):
             yield f"  ! {name} has lost: {', '.join(self.lost[name])}"
+        yield from (f"  {'! ' * is_gap}{text}" for text, is_gap in self.completeness(record.site))
         reasons = sorted(record.skipped.most_common(), key=lambda pair: pair[0] != UNKNOWN)
         for reason, count in reasons[:MAX_REASONS]:
             example = f", such as {record.examples[reason]}" if reason == UNKNOWN else ""

@@ -48,6 +48,8 @@ from rrspider.state.site_stats import SiteStats
 
 logger = logging.getLogger(__name__)
 
+MAX_SITEMAP = 50 * 2**20  # bytes, as sitemaps.org allows; a limit of the user's own comes first
+
 
 class FrontierSpider(Spider, CrawlOwner):
     """Redirects and retries go through the frontier like links, so scope, robots.txt and pace hold for each step."""
@@ -120,6 +122,8 @@ class FrontierSpider(Spider, CrawlOwner):
         politeness, patience = crawl_settings.politeness(settings), crawl_settings.patience(settings)
         self.dispatcher = Dispatcher(frontier, self.follower, site_stats, politeness, patience)
         self._authorizations = authorizations(seeds)
+        limit = settings.getint("DOWNLOAD_MAXSIZE")
+        self._max_sitemap = MAX_SITEMAP if limit == defaults.MAX_DOWNLOAD else limit
         self._user_agent = crawl_settings.user_agent(settings)
 
     def guide(self) -> Guide:
@@ -148,6 +152,8 @@ class FrontierSpider(Spider, CrawlOwner):
     def request_for(self, fetch: Fetch) -> Request:
         lead = fetch.entry.lead
         meta = {FETCH: fetch, "download_slot": lead.site, VOUCHED: bool(lead.flags & PRIVATE) and not fetch.hops}
+        if lead.flags & SITEMAP and not fetch.robots:
+            meta["download_maxsize"] = self._max_sitemap
         meta[NOT_A_PAGE if fetch.robots or lead.flags & SITEMAP else WATCHED] = True
         headers: dict[str, str | bytes] = {"User-Agent": self._user_agent}
         if self._authorizations and (authorization := self._authorizations.get(origin_of(fetch.url))):
@@ -226,7 +232,7 @@ class FrontierSpider(Spider, CrawlOwner):
 
     def _sitemap_arrived(self, fetch: Fetch, response: Response) -> None:
         try:
-            listing = read_sitemap(response.body, self.settings.getint("DOWNLOAD_MAXSIZE"))
+            listing = read_sitemap(response.body, self._max_sitemap)
         except Unreadable as problem:
             self.skip(fetch, f"sitemap: {problem}")
         else:

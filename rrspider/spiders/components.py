@@ -21,6 +21,7 @@ COMPONENTS: dict[str, dict[str, int | None]] = {
         "rrspider.middlewares.large_responses.BulkMiddleware": 10,  # the last to see a response
         "rrspider.middlewares.secrets.SecretsMiddleware": 550,  # it sees a response after the login and the pagers
         "rrspider.middlewares.paging.forms.FormPagerMiddleware": 585,  # it sees a response just before the browser
+        "rrspider.middlewares.truncation.TruncationMiddleware": 591,  # it sees a body before Scrapy unpacks it
         "rrspider.middlewares.media.MediaMiddleware": 595,
         "rrspider.middlewares.cookies.CookieMiddleware": 700,
         "rrspider.middlewares.guard.AddressGuard": 950,  # after the proxy is chosen, and after the HTTP cache

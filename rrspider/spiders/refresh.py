@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import time
 from collections.abc import Iterable
 from contextlib import nullcontext, suppress
@@ -16,8 +17,9 @@ from scrapy.http import Response
 from rrspider._compat import wake_engine
 from rrspider.context import crawl_settings
 from rrspider.context.owner import Item
-from rrspider.context.responses import EXTENDED, KEPT_HEADERS, NOT_A_PAGE, REDIRECTS, Junk, header
+from rrspider.context.responses import EXTENDED, NOT_A_PAGE, REDIRECTS, Junk, header, kept_headers
 from rrspider.context.signals import before_commit, before_last_commit, before_pipelines_close
+from rrspider.crawl.completeness import note_urls_left
 from rrspider.crawl.dispatcher import Fetch
 from rrspider.crawl.duplicates import Copies
 from rrspider.crawl.failures import GONE, LOGIN, DownloadFailure
@@ -46,6 +48,7 @@ from rrspider.junk import Kind
 from rrspider.parsing.documents import Document, Unreadable, links_of
 from rrspider.parsing.documents.empty_pages import is_login, is_shell
 from rrspider.parsing.urls import key_of, resolve, site_of
+from rrspider.parsing.urls.modifiers import has_cursor
 from rrspider.parsing.urls.redirects import keeps_name
 from rrspider.pipelines.processor import processor_of
 from rrspider.spiders.change_feed import ChangeFeed
@@ -57,6 +60,7 @@ from rrspider.state.site_stats import SiteRecord
 
 ARGUMENTS = ("changes", "max_pages", "max_pages_per_host")
 CHANGES = ("all", "things")
+REFUSED = (400, 422)  # what an endpoint answers to a cursor that has expired
 DISPLACED = "another page in its place"
 
 
@@ -97,7 +101,15 @@ class RefreshSpider(SiteSpider):
         if not self.run.resumed:
             self.revisit_guide.plan(keep_queued=before["spider"] != "site" or before["finished_at"] is None)
             self.revisit_guide.note_outlook("before")
+            note_urls_left(state)
+        self.frontier.allow(self._allowance(options))
         self.frontier.reclaim()
+
+    def _allowance(self, options: CrawlOptions) -> float:
+        """Return how many URLs that the crawl left may be fetched: half of the budget, or as many as the crawl took."""
+        if options.max_pages is not None:
+            return options.max_pages // 2
+        return self._crawl.options.max_pages or math.inf
 
     def open_run(
         self, seeds: list[Seed], options: CrawlOptions, purpose: dict[str, Any], frontier: RefreshFrontier
@@ -147,7 +159,7 @@ class RefreshSpider(SiteSpider):
         row = None if fetch.robots else self._known(fetch)
         if row is None:
             return super().answer(fetch, response)
-        headers = {name: value for name in KEPT_HEADERS if (value := header(response, name))}
+        headers = kept_headers(response)
         status, is_head = response.status, response.request is not None and response.request.method == "HEAD"
         if status == 304 or (is_head and status == 200):
             if self._conditional_requests.is_unchanged(row, status, headers):
@@ -171,6 +183,8 @@ class RefreshSpider(SiteSpider):
 
     def page_arrived(self, fetch: Fetch, response: Response) -> Iterable[Any]:
         row, is_extended = self._known(fetch), False
+        if self.skips_error(fetch, response):
+            return ()
         if self.context.responses.junk(response) is None:
             try:
                 document = self.context.responses.document(response)
@@ -197,7 +211,8 @@ class RefreshSpider(SiteSpider):
         return pages
 
     def page_failed(self, fetch: Fetch, why: DownloadFailure) -> Iterable[Any]:
-        if why.status in GONE and (row := self._known(fetch)):
+        has_expired = why.status in REFUSED and has_cursor(fetch.url)
+        if (why.status in GONE or has_expired) and (row := self._known(fetch)):
             self.absences.note(row, Instead.MISSING)
         return ()
 
@@ -235,8 +250,9 @@ class RefreshSpider(SiteSpider):
 
     def _assemble(self) -> None:
         context, state, run = self.context, self.context.state, self.run
+        has_budget = self.options.max_pages is not None
         # Under a budget no page is downloaded twice, so what the last refresh without one learnt must serve.
-        self._volatile_fields = VolatileFields(state.notes, keep=run.resumed or self.options.max_pages is not None)
+        self._volatile_fields = VolatileFields(state.notes, keep=run.resumed or has_budget, is_testing=not has_budget)
         self._first_looks: dict[str, tuple[set[str], list[Item]]] = {}
         self._conditional_requests = ConditionalRequests(state.notes, run.number)
         self.tracker = Tracker(

@@ -4,15 +4,18 @@ from __future__ import annotations
 
 import re
 import time
-from collections.abc import AsyncIterator, Iterable
+from collections.abc import AsyncIterator, Callable, Iterable
+from contextlib import suppress
 from functools import cached_property, partial
 from typing import Any
 
 from scrapy import signals
+from scrapy.exceptions import DontCloseSpider
 from scrapy.http import Response
 from w3lib.html import get_meta_refresh
 
 from rrspider import defaults
+from rrspider._compat import wake_engine
 from rrspider.context.owner import Item
 from rrspider.context.responses import Junk, header
 from rrspider.context.signals import before_last_commit
@@ -44,6 +47,7 @@ from rrspider.parsing.controls.gates import Gate, gate_of
 from rrspider.parsing.documents import Document, Unreadable
 from rrspider.parsing.documents.empty_pages import SHELL_HTML, is_login, is_shell
 from rrspider.parsing.documents.json_documents import json_page
+from rrspider.parsing.documents.json_envelope import error_in
 from rrspider.parsing.embedded.appstate import script_data, script_links
 from rrspider.parsing.urls import key_of, resolve, site_of
 from rrspider.spiders.base import FrontierSpider
@@ -64,6 +68,7 @@ class SiteSpider(FrontierSpider):
 
     name = "site"
     worker = "rrspider.spiders.worker.WorkerSpider"
+    _leave_queued: Callable[[], None] = staticmethod(lambda: None)
 
     def prepare(self, arguments: dict[str, Any]) -> None:
         given = arguments.pop("seeds", None) or self.settings["RRSPIDER_SEEDS"]
@@ -87,12 +92,27 @@ class SiteSpider(FrontierSpider):
             remember_credentials(state, self._crawl.all_seeds)
         remember_crawl(state, self._crawl)
         frontier = (GlobalBestFirstFrontier if options.strategy == "best" else SqliteFrontier)(state.db, options.policy)
+        is_repeated = last is not None and purpose_of(last.seeds, last.options) == purpose
+        self._unlinked = frontier.known_pages() if is_repeated and not run.resumed else []
+        self._leave_queued = frontier.leave_queued
         if not run.resumed:
             frontier.clear()
         frontier.reclaim()
         self.set_out(run, frontier, options, seeds)
         if not run.resumed:
             self.follower.sow()
+        self.crawler.signals.connect(self._ask_for_unlinked, signals.spider_idle)
+
+    def _ask_for_unlinked(self) -> None:
+        """Ask for the pages that only the same crawl before this one has reached, to learn whether they are gone."""
+        leads, self._unlinked = self._unlinked, []
+        if leads and not self.frontier.queued():
+            sites = {record.site for record in self.context.state.site_stats if record.templates}
+            with self.context.checkpoints.writing():
+                self.follower.recall([lead for lead in leads if lead.site in sites])
+            if self.frontier.queued():
+                wake_engine(self.crawler)
+                raise DontCloseSpider
 
     def connect_signals(self) -> None:
         self.crawler.signals.connect(self._end_run, before_last_commit)
@@ -125,6 +145,8 @@ class SiteSpider(FrontierSpider):
         except Unreadable as problem:
             self.skip(fetch, str(problem))
             return ()
+        if self.skips_error(fetch, response):
+            return ()
         if target := self.meta_refresh(document):
             self.moved(fetch, target)
             return ()
@@ -153,6 +175,14 @@ class SiteSpider(FrontierSpider):
             self.dispatcher.done(fetch, End.FETCHED, response.meta.get("download_latency", 0.0))
             return [Page._from_stored(Stored(document, page, time.time()), response)]
         return ()
+
+    def skips_error(self, fetch: Fetch, response: Response) -> bool:
+        """Skip a JSON answer that has an error in place of its records, and return whether it is one."""
+        with suppress(Unreadable):
+            if (page := json_page(self.context.responses.document(response))) and error_in(page):
+                self.skip(fetch, "the rest of a JSON list (it answered with an error)")
+                return True
+        return False
 
     def follow(self, fetch: Fetch, document: Document, links: str, *, junk: bool, nofollow: bool) -> bool:
         """Queue what the page and its Link header lead to. Return whether that shows it to be another's copy."""
@@ -257,6 +287,7 @@ class SiteSpider(FrontierSpider):
     def _end_run(self) -> None:
         if self.close_reason == "finished":
             self.run.finish()
+            self._leave_queued()
         else:
             self._replace_last_crawl()
 

@@ -16,6 +16,7 @@ SITEMAP = 16  # not a page: it has no depth and costs no budget
 TURNED_AWAY = 32  # it was refused: worth asking for in a refresh, but not worth waiting for, as some URLs always are
 PROBE = 64  # a question that a refresh asks on the side: it is in no queue and costs no budget
 UNVOUCHED = 128  # an earlier release queued it under a login, and no link to it is known to only read
+LEFT = 256  # a crawl ended at its page limit before it, or before the page that links to it
 
 MAX_RETURNS = 2  # a cookie check sends a client back where it came from once or twice; a loop does so for ever
 LAST = 1e12  # added to the rank of a doubtful lead: more than any priority, depth or count of pages

@@ -16,11 +16,13 @@ SLOTS = 1 << 20  # 4 MB
 ENOUGH = 40  # new characters, a short sentence; or this share of a page with little text:
 ENOUGH_SHARE = 0.05
 MAX_GIST = 20_000  # characters
+MAX_FIGURES = 400  # texts of a page that are looked at for them
 FEW_TEXTS = 5
 SHORT_NUMBER = 4  # digits; a day or a score is nothing new alone, but a row of them may be
 
 _FURNITURE = BOILERPLATE_TAGS | {"select"}
 _WORD = re.compile(r"[^\W_]+")
+_DIGIT = re.compile(r"\d")
 _DATED = re.compile(
     r"(?<![\d.,$€£-])(?:1[5-9]|2\d)\d\d(?![.,]?\d)|\d\d:\d\d|\d ?(?:ms|sec|seconds)\b|\d[./-]\d+[./-]\d"
 )
@@ -64,6 +66,13 @@ class Memory:
             if missing <= 0:
                 return True
         return False
+
+
+def figures_of(url: str, texts: list[str]) -> list[str]:
+    """Return a page's short texts that have a number, other than a date, a time or a number of its URL."""
+    echoes = set(_WORD.findall(unquote_plus(url).lower()))
+    gists = (gist(text, echoes) for text in texts[:MAX_FIGURES] if len(text) < ENOUGH and _DIGIT.search(text))
+    return [one for one in gists if _DIGIT.search(one)]
 
 
 def gist(text: str, echoes: set[str]) -> str:

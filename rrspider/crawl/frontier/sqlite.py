@@ -9,7 +9,20 @@ from array import array
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 
-from rrspider.crawl.frontier.base import DOUBTFUL, LAST, MAX_RETURNS, SITEMAP, TURNED_AWAY, End, Entry, Lead, Policy
+from rrspider.crawl.frontier.base import (
+    DOUBTFUL,
+    LAST,
+    LEFT,
+    MAX_RETURNS,
+    PRIVATE,
+    SITEMAP,
+    TURNED_AWAY,
+    End,
+    Entry,
+    Lead,
+    Policy,
+)
+from rrspider.state import Verdict
 
 QUEUED, TAKEN, TOO_DEEP = 0, -1, -2  # a status above zero is an `End`
 MAX_REMEMBERED = 20_000  # keys kept in memory: most links of a page are those of every other page
@@ -35,6 +48,17 @@ class SqliteFrontier:
         self._db.execute("DELETE FROM urls")
         self._db.execute("DELETE FROM links")
         self._known.clear()
+
+    def leave_queued(self) -> None:
+        """Mark what is still queued at the end of a crawl, for the refreshes to go on with."""
+        self._db.execute(f"UPDATE urls SET flags = flags | {LEFT} WHERE status IN (0, -1) AND NOT flags & {SITEMAP}")
+
+    def known_pages(self) -> list[Lead]:
+        """Return the leads of the stored pages that gave items."""
+        query = "SELECT IFNULL(urls.url, key), key, urls.site, flags FROM urls JOIN pages USING (key) WHERE verdict = ?"
+        return [
+            Lead(url, key, site, flags & PRIVATE) for url, key, site, flags in self._db.execute(query, (Verdict.KEPT,))
+        ]
 
     def reclaim(self) -> None:
         db = self._db

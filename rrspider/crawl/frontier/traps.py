@@ -1,9 +1,9 @@
 """Recognises endless URL spaces by what they yield.
 
-A page is *redundant* when it has no text that is new to its family of URLs, and no new link to a family that still
-yields. A URL is cut when none but redundant pages have linked to it, and the last `patience` pages of its family were
-all redundant. So the size of a family never counts against it, nor does its depth. `Variants` ends the filters, sort
-orders and forms of a family that still yields.
+A page is *redundant* when it has no text or row of figures that is new to its family of URLs, and no new link to a
+family that still yields. A URL is cut when none but redundant pages have linked to it, and the last `patience` pages of
+its family were all redundant. So the size of a family never counts against it, nor does its depth. `Variants` ends the
+filters, sort orders and forms of a family that still yields.
 """
 
 from __future__ import annotations
@@ -12,7 +12,7 @@ import re
 from collections.abc import Collection, Iterator
 from typing import Any
 
-from rrspider.crawl.frontier.novelty import SLOTS, Memory, texts_of
+from rrspider.crawl.frontier.novelty import SLOTS, Memory, figures_of, texts_of
 from rrspider.crawl.frontier.session_tokens import Tokens
 from rrspider.crawl.frontier.variants import Variants
 from rrspider.parsing.documents import Document
@@ -48,6 +48,7 @@ class Traps:
         self._series = Memory(SLOTS // 4)  # apart, since a trap would flood the other with it
         self._streaks: dict[str, int] = {}  # by family: its redundant pages since the last that was not
         self._silent: set[str] = set()  # the families whose last page had no new text
+        self._last_figures: dict[str, tuple[set[str], set[str]]] = {}  # by family, with the links beside them
         self._suspects: set[int] = set()
         self._older_suspects: set[int] = set()
 
@@ -57,7 +58,7 @@ class Traps:
             return False
         texts, family = texts_of(document), family_of(key)
         fresh = self._memory.add("", links)
-        news = self._tells_news(family, key, texts)
+        news = self._tells_news(family, key, texts, links)
         next_pages = []
         if news or self._leads_on(fresh):
             self._streaks.pop(family, None)
@@ -110,14 +111,30 @@ class Traps:
     def _is_spent(self, family: str) -> bool:
         return self._streaks.get(family, 0) >= self._patience
 
-    def _tells_news(self, family: str, key: str, texts: list[str]) -> bool:
-        if self._memory.tells_news(family, key, texts):
+    def _tells_news(self, family: str, key: str, texts: list[str], links: Collection[str]) -> bool:
+        if self._memory.tells_news(family, key, texts) or self._has_new_figures(family, key, texts, links):
             self._silent.discard(family)
             return True
         if len(self._silent) > MAX_FAMILIES:
             self._silent.clear()
         self._silent.add(family)
         return False
+
+    def _has_new_figures(self, family: str, key: str, texts: list[str], links: Collection[str]) -> bool:
+        """Return whether a page's figures are new together, as a day's readings are.
+
+        One alone may be a counter, and those that change with the links to other families are a list's.
+        """
+        figures = figures_of(key, texts)
+        if len(figures) < 2:
+            return False
+        outward = {link for link in links if family_of(link) != family}
+        last, last_outward = self._last_figures.pop(family, (set(), outward))
+        if len(self._last_figures) > MAX_FAMILIES:
+            self._last_figures.clear()
+        self._last_figures[family] = set(figures), outward
+        is_own = len(set(figures) - last) > 1 + 2 * len(outward - last_outward)
+        return is_own and bool(self._memory.add(f"{family} figures", ["\n".join(figures)]))
 
     def _leads_on(self, fresh: list[str]) -> bool:
         """A list may yield nothing but links. An empty month's links to its empty days are no such yield."""

@@ -17,6 +17,7 @@ from urllib.parse import unquote_plus
 from rrspider.crawl.frontier.novelty import SLOTS, Memory
 from rrspider.extraction.templates.roles import is_listing, utility_of
 from rrspider.parsing.documents import Document
+from rrspider.parsing.totals import Total, stated_total
 from rrspider.parsing.urls import site_of
 from rrspider.parsing.urls.modifiers import ACTIONS, action_in, first_page, is_ordering, is_paging, with_query
 from rrspider.parsing.urls.shapes import family_of, split_url
@@ -80,6 +81,7 @@ class Variants:
         self._inherited = frozenset(dropped)
         self._dropped = set(dropped)
         self._evidence: dict[str, float] = {}
+        self._totals: dict[str, Total] = {}  # what each plain list states
         self._known = Memory(SLOTS // 4)
         self._only_through: dict[int, tuple[str, str]] = {}  # links that only pages with one modifier have shown
         self._needed: Counter[str] = (
@@ -111,14 +113,32 @@ class Variants:
         variant = variant_of(key)
         if variant is None:
             self._found_elsewhere(links)
+            self._note_total(key, document, links)
             return
         found = [link for link in fresh if not _is_variant_of(link, key) and not action_in(link)]
         if utility_of(document):
             self._blame(key, variant, UTILITY_WEIGHT)
+        elif self._is_longer(key, document):
+            self._credit(variant, found, has_own_text=False)
         elif found or news:
             self._credit(variant, found, has_own_text=news and not is_listing(document))
         elif not is_next_page or not all(map(_is_numeric, variant.pairs)):
             self._blame(key, variant, 1 if _only_repeats(variant, document) else WEAK_WEIGHT)
+
+    def _note_total(self, key: str, document: Document, links: Collection[str]) -> None:
+        address = first_page(key).partition("?")[0]
+        if (
+            address not in self._totals
+            and len(self._totals) < MAX_REMEMBERED
+            and any(link.startswith(f"{address}?") for link in links)
+        ):
+            self._totals[address] = stated_total(document)
+
+    def _is_longer(self, key: str, document: Document) -> bool:
+        """Return whether a filtered list says that it has more than the plain one does."""
+        plain = self._totals.get(first_page(key).partition("?")[0], Total())
+        own = stated_total(document) if plain.rows or plain.pages else plain
+        return own.rows > plain.rows if plain.rows else own.pages > plain.pages
 
     def redirected(self, key: str, target: str) -> None:
         """Learn from a link that leads to a login, or to another site as a share link does."""

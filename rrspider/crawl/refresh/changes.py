@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
@@ -13,7 +12,7 @@ from itertools import islice
 from rrspider.crawl.refresh.baselines import Baseline, Baselines, Item, RecordIndex
 from rrspider.crawl.refresh.diff import Comparison, Diff
 from rrspider.crawl.refresh.page_roles import PageRoles
-from rrspider.crawl.refresh.volatile_fields import ALL, VolatileFields
+from rrspider.crawl.refresh.volatile_fields import VolatileFields
 from rrspider.extraction.data_paths import texts_of
 from rrspider.extraction.learning import STATED
 from rrspider.extraction.lost_fields import most_of
@@ -28,8 +27,6 @@ from rrspider.wrapper import Field
 CACHED_PAGES = 256
 FEW, MANY = 5, 4  # a list rotates if it has other records on more than a few pages, and on one in so many
 ONE_DESIGN = "as only one of their page's designs has them"
-
-_ADVERT = re.compile(r"(?:ads?|adverts?|advertisement|adsbygoogle|sponsor|sponsored)(?:_(?:banner|slot|box|url|\d+))*")
 
 
 @dataclass
@@ -63,7 +60,7 @@ class SiteChanges:
         self._baselines = Baselines(self.state.db)
         self._index = RecordIndex(self.state.db)
         self._page = lru_cache(CACHED_PAGES)(self._load_page)
-        self._kinds = cache(self._field_kinds)
+        self._unlabelled = cache(self._unlabelled_fields)
         self._added_fields: set[tuple[str, str]] = set()
 
     def changes(self, *, complete: bool) -> Iterator[Item]:
@@ -100,8 +97,8 @@ class SiteChanges:
         if template != old["template"] and baseline.page is None:  # two kinds of list show other sides of a record
             self._baselines.drop(baseline.id)
             return
-        adverts, unlabelled = self._kinds(template)
-        volatile, skipped = self.volatile_fields.of(template) | adverts, self._skipped.setdefault(template, {})
+        unlabelled = self._unlabelled(template)
+        volatile, skipped = self.volatile_fields.of(template), self._skipped.setdefault(template, {})
         comparison = Comparison(_moment(old), _moment(new), volatile, unlabelled, skipped)
         diff = comparison.diff(old["data"], new["data"])
         of_design = self._of_design(template, diff, old, new) if pair.is_redesigned else set()
@@ -145,14 +142,16 @@ class SiteChanges:
         return {one for one, pages in gained.items() if pages >= most_of(size_of(one[0], self.state))}
 
     def _find_teasers(self) -> None:
-        """Find the lists of other things that have other records on many pages of things, or on every load."""
+        """Find the lists of a thing's peers that have other records on many pages, and of any things on every load."""
         roles, turnover = PageRoles(self.state), Counter[tuple[str, str]]()
         for pair in self._pairs():
             if (old := pair.baseline.item) and (new := pair.item) and roles.of(new["url"]) != Role.LIST:
                 url = new["url"]
                 for name in (name for name, value in new["data"].items() if isinstance(value, list)):
                     was, now = (roles.things_in(item["data"].get(name), url) for item in (old, new))
-                    replaced = {row.key for row in was} ^ {row.key for row in now}
+                    rotates = name in self.volatile_fields.of(new["template"])
+                    replaced = {row.key for row in was if rotates or row.template == new["template"]}
+                    replaced ^= {row.key for row in now if rotates or row.template == new["template"]}
                     if any(key_of(url) not in ancestors(key) for key in replaced):
                         turnover[new["template"], name] += 1
         for (template, name), pages in turnover.items():
@@ -179,11 +178,10 @@ class SiteChanges:
             return None
         return row, {item["id"]: item for item in self.state.pages.items(row.id)}
 
-    def _field_kinds(self, template: str) -> tuple[dict[str, int], set[str]]:
-        """Return the template's adverts, and the fields that neither a label nor a class names."""
+    def _unlabelled_fields(self, template: str) -> set[str]:
+        """Return the fields that neither a label nor a class names."""
         unstated = {path: one for path, one in self.fields_of(template).items() if one.origin not in STATED}
-        adverts = {path: ALL for path, one in unstated.items() if one.origin == "class" and _ADVERT.fullmatch(one.name)}
-        return adverts, {path for path, one in unstated.items() if one.origin != "class" or one.name[-1].isdigit()}
+        return {path for path, one in unstated.items() if one.origin != "class" or one.name[-1].isdigit()}
 
 
 def changed(item: Item, diff: Diff, comparison: Comparison) -> Item:

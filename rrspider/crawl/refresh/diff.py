@@ -7,11 +7,13 @@ from collections.abc import Collection, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from rrspider.crawl.refresh.noise import differ_by_clock, without_noise
+from rrspider.crawl.refresh.noise import tell_their_downloads, without_noise, without_tokens
 
 Diff = dict[str, list[Any]]  # by field: the old value and the new
 
 NOISE = "as they change by themselves"
+TOKENS = " tokens"  # after a path among the volatile fields: only the tokens and times in its values differ
+UNTESTED = "*"  # among them: no page is loaded twice, so tokens and times are passed over where nothing labels them
 SWAPPED = "as their values have swapped places on some pages, in the export too"
 
 
@@ -85,7 +87,9 @@ class Comparison:
 
     def _same_element(self, old: Any, new: Any, path: str) -> bool:
         if isinstance(old, str) and isinstance(new, str):
-            return without_noise(old) == without_noise(new) or differ_by_clock(old, new, self.before, self.after)
+            has_tokens = path + TOKENS in self.volatile or (UNTESTED in self.volatile and path in self.unlabelled)
+            clean = without_tokens if has_tokens else without_noise
+            return clean(old) == clean(new) or tell_their_downloads(old, new, self.before, self.after)
         return isinstance(old, dict) and isinstance(new, dict) and not self.diff(old, new, f"{path}.")
 
 
@@ -128,7 +132,11 @@ def _identifying_fields(*lists: Sequence[Any]) -> list[str]:
 def _unique_values(records: Sequence[Any], name: str) -> dict[int, str]:
     """Return, by its place in the list, each value of the field that only one record has."""
     values = {place: record.get(name) for place, record in enumerate(records) if isinstance(record, dict)}
-    texts = {place: without_noise(value) for place, value in values.items() if isinstance(value, str)}
+    texts = {
+        place: (without_tokens if is_link(value) else without_noise)(value)
+        for place, value in values.items()
+        if isinstance(value, str)
+    }
     counts = Counter(texts.values())
     return {place: text for place, text in texts.items() if text and counts[text] == 1}
 

@@ -33,7 +33,7 @@ class NewUrls:
         """Leave the doubtful answers for the next refresh, and return how many pages were taken back.
 
         A page is doubtful if it says what an absent page said, or if several of those redirect to it. One of a kind
-        that the site did not have is also doubtful if the site is in trouble, or if any absent page redirects to it.
+        that the site did not have is also doubtful if the site is in trouble, or if a known page redirects to it.
         A URL that gave no page is asked for once more, and for as long as the trouble lasts.
         """
         db, pages, in_trouble = self.state.db, self.state.pages, self.absences.is_in_trouble(site)
@@ -66,10 +66,10 @@ class NewUrls:
         return len(rejected)
 
     def _stands_in(self, key: str) -> bool:
-        """Return whether an absent page redirects here, or a new URL does while its site is in trouble."""
+        """Return whether a page that we keep redirects here, or a new URL does while its site is in trouble."""
         pages = self.state.pages
         for source in pages.sources_of(key):
             row = pages.get(source)
-            if self.absences.has(row.id) if row else self.absences.is_in_trouble(site_of(source)):
+            if row.verdict == Verdict.KEPT if row else self.absences.is_in_trouble(site_of(source)):
                 return True
         return False

@@ -18,6 +18,7 @@ from rrspider.junk import Kind
 from rrspider.parsing.documents import Document, Unreadable, links_of
 from rrspider.parsing.documents.empty_pages import is_shell
 from rrspider.parsing.urls import key_of
+from rrspider.parsing.urls.modifiers import first_page, has_cursor, page_number
 from rrspider.parsing.urls.redirects import impossible_beside, is_above, promises_return
 from rrspider.state import PageRow, State, Verdict
 from rrspider.terminal import counted
@@ -98,7 +99,9 @@ class RemovalCheck:
             alone = target is not None and targets[without_query(target)] == 1  # a wall is the same for all pages
             has_moved = instead == Instead.MOVE and alone
             if instead == Instead.MISSING:
-                certain |= {row.id} if counts else set()
+                certain |= {row.id} if counts or self._is_superseded(row) else set()
+                continue
+            if instead == Instead.EMPTIED and not lasting and self._is_before_others(row):
                 continue
             if not (counts or has_moved):
                 continue
@@ -121,6 +124,17 @@ class RemovalCheck:
             if answer.accepted:
                 self.absences.forget(row.id)
         return certain | likely if likely and steady and (yield from self._is_there(control)) else certain
+
+    def _is_superseded(self, row: PageRow) -> bool:
+        """Return whether it is a list's page under an old cursor, and the list has since been read from its start."""
+        first = self.state.pages.get(first_page(row.key)) if has_cursor(row.key) else None
+        return first is not None and first.run > row.run and not self.absences.has(first.id)
+
+    def _is_before_others(self, row: PageRow) -> bool:
+        """Return whether a later page of its list still has records. A list that shrinks empties from its end."""
+        query = "SELECT key, id FROM totals JOIN pages ON id = page WHERE list = ? AND records AND verdict = ?"
+        others = self.state.db.execute(query, (first_page(row.key), Verdict.KEPT)).fetchall()
+        return any(page_number(key) > page_number(row.key) and not self.absences.has(page) for key, page in others)
 
     def _is_like(self, control: PageRow, row: PageRow) -> bool:
         """Return whether a wall in front of the page would be in front of the control page too."""

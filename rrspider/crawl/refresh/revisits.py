@@ -7,9 +7,21 @@ import math
 import sqlite3
 import time
 from collections import Counter, defaultdict
-from collections.abc import Callable, Container, Iterable, Sequence
+from collections.abc import Callable, Container, Iterable, Mapping, Sequence
 
-from rrspider.crawl.frontier.base import DOUBTFUL, PRIVATE, PROBE, SEED, SITEMAP, TURNED_AWAY, End, Entry, Lead, Policy
+from rrspider.crawl.frontier.base import (
+    DOUBTFUL,
+    LEFT,
+    PRIVATE,
+    PROBE,
+    SEED,
+    SITEMAP,
+    TURNED_AWAY,
+    End,
+    Entry,
+    Lead,
+    Policy,
+)
 from rrspider.crawl.frontier.sqlite import QUEUED, GlobalBestFirstFrontier
 from rrspider.crawl.frontier.strategies import Guide, Priorities
 from rrspider.crawl.refresh.policy import DAY, Known, Planner
@@ -20,6 +32,7 @@ from rrspider.state import State, Verdict
 
 GRACE = 60 * DAY  # for so long a page that is gone is still asked for, since nothing need tell us that it is back
 BELOW_NEW = -100.0  # added to the logarithm of the age that a visit saves: a new link's priority is 0
+AFTER_NEW = 1  # the rank of a URL that a crawl has left
 LEAST_URGENCY = 1e-300
 
 
@@ -28,6 +41,8 @@ class RefreshFrontier(GlobalBestFirstFrontier):
         super().__init__(db, policy, window=math.inf)
         self._reading: Counter[str] = Counter()  # sitemaps under way, by site
         self._probes: dict[str, list[Entry]] = {}  # those that wait, by site
+        self._allowance = 0.0  # how many more of the URLs that a crawl has left may be taken
+        self._booked: Counter[str] = Counter()  # of each site's limit
         self.probe_ended: Callable[[Entry], None] = lambda entry: None
 
     def refill(self, pages: Iterable[tuple[str, float]], forgotten: Iterable[str], *, keep_queued: bool) -> None:
@@ -43,13 +58,14 @@ class RefreshFrontier(GlobalBestFirstFrontier):
         )
         left = QUEUED if keep_queued else End.SKIPPED
         run("UPDATE urls SET status = ?, rank = 0 WHERE status IN (0, -1)", (left,))
+        run(f"UPDATE urls SET status = 0, rank = {AFTER_NEW} + depth / 1e3 WHERE flags & {LEFT}")
         run("UPDATE urls SET status = ? WHERE status = ?", (End.SKIPPED, End.FETCHED))
         run("UPDATE urls SET status = 0, rank = 0 WHERE status = ? AND tries > 0", (End.SKIPPED,))
         run(f"UPDATE urls SET status = 0, rank = 0, flags = flags - {TURNED_AWAY} WHERE flags & {TURNED_AWAY}")
         run("UPDATE urls SET tries = 0, returns = 0 WHERE tries OR returns")
         run(f"UPDATE urls SET status = 0, rank = -1 - (flags & {SITEMAP}) WHERE flags & {SEED | SITEMAP}")
         self._db.executemany(
-            f"UPDATE urls SET status = 0, flags = flags & ~{DOUBTFUL}, rank = -? WHERE key = ?",
+            f"UPDATE urls SET status = 0, flags = flags & ~{DOUBTFUL | LEFT}, rank = -? WHERE key = ?",
             ((priority, key) for key, priority in pages),
         )
 
@@ -96,9 +112,31 @@ class RefreshFrontier(GlobalBestFirstFrontier):
             self._starved.add(site)
             return None
         entry = super().take(site)
+        while entry is not None and entry.lead.flags & LEFT and not self._may_take(entry):
+            entry = super().take(site)
         if entry is not None and entry.lead.flags & SITEMAP:
             self._reading[site] += 1
         return entry
+
+    def allow(self, count: float) -> None:
+        """Let so many of the URLs that a crawl has left be taken, as far as the known pages leave a site room."""
+        query = f"SELECT site, COUNT(*) FROM urls WHERE status = 0 AND NOT flags & {LEFT | SITEMAP} GROUP BY site"
+        self._allowance, self._booked = count, Counter(dict(self._db.execute(query).fetchall()))
+
+    def _may_take(self, entry: Entry) -> bool:
+        """Charge a URL that was left to the allowance, or else leave it for the next refresh."""
+        if self._allowance <= 0 or self._booked[entry.lead.site] >= (self._policy.max_pages_per_site or math.inf):
+            super().acknowledge(entry, End.SKIPPED)
+            return False
+        self._allowance -= 1
+        self._booked[entry.lead.site] += 1
+        self._db.execute(f"UPDATE urls SET flags = flags & ~{LEFT} WHERE key = ?", (entry.lead.key,))
+        return True
+
+    def add(self, leads: Sequence[Lead], parent: Entry | None = None, priorities: Mapping[str, float] = {}) -> None:
+        if parent and parent.lead.flags & LEFT:
+            leads = [lead if lead.hops else lead._replace(flags=lead.flags | LEFT) for lead in leads]
+        super().add(leads, parent, priorities)
 
     def put_back(self, entry: Entry) -> None:
         if entry.lead.flags & PROBE:

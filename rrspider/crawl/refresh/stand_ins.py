@@ -8,12 +8,13 @@ from dataclasses import dataclass
 from rrspider.crawl.refresh.absences import Instead
 from rrspider.extraction import Extractor
 from rrspider.extraction.data_paths import filled_paths, texts_of
+from rrspider.extraction.learning import GOOD_FIT
 from rrspider.extraction.template import OTHER
 from rrspider.parsing.documents import Document, Unreadable
+from rrspider.parsing.documents.json_documents import json_page
 from rrspider.state import PageRow
 from rrspider.state.pages import Pages
 
-GOOD_FIT = 0.7
 RUN = 5  # words: a long value counts piece by piece, so that an edit leaves most of it
 MAX_VALUES = 50
 MAX_WORDS = 200  # of each
@@ -29,6 +30,8 @@ class StandIns:
         """Return what the document is, if it lacks most of the page's values and is no full page of its template."""
         values = list(texts_of([item["data"] for item in self.pages.items(row.id)]))
         values = [value for value in values if not value.startswith("http")]
+        if values and (listed := json_page(document)) and listed.records == []:
+            return Instead.EMPTIED
         if document.kind not in ("html", "text") or not have_vanished(values, text := document.body.text()):
             return None
         try:

@@ -15,11 +15,11 @@ from rrspider.crawl.refresh.volatile_fields import VolatileFields
 from rrspider.extraction import Extracted, Extractor, items_of
 from rrspider.extraction.data_paths import texts_of
 from rrspider.extraction.items import id_of
+from rrspider.extraction.learning import GOOD_FIT
 from rrspider.parsing.documents import Document, Reader, Unreadable
 from rrspider.parsing.urls import key_of
 from rrspider.state import PageRow, State, Verdict
 
-GOOD_FIT = 0.7  # of an old copy to the template that its page has moved to; below it, its own template reads it
 CACHED_PAGES = 16  # the records that move to a page come from a few others
 
 

@@ -6,7 +6,9 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
-from rrspider.crawl.refresh.diff import Comparison, is_figure
+from rrspider.crawl.refresh.diff import TOKENS, UNTESTED, Comparison, is_figure
+from rrspider.crawl.refresh.noise import without_tokens
+from rrspider.extraction.data_paths import texts_of
 from rrspider.state.notes import Notes
 
 NOTE = "restless"
@@ -19,8 +21,9 @@ Item = dict[str, Any]
 
 
 class VolatileFields:
-    def __init__(self, notes: Notes, *, keep: bool) -> None:
-        """With `keep`, the findings of the last run hold."""
+    def __init__(self, notes: Notes, *, keep: bool, is_testing: bool = True) -> None:
+        """With `keep`, the findings of the last run hold. Unless it `is_testing`, this run adds none."""
+        self._untested = {} if is_testing else {UNTESTED: 1}
         self._notes = notes
         stored = notes.get(NOTE, {}) if keep else {}
         self._found: dict[str, dict[str, int]] = {
@@ -33,7 +36,7 @@ class VolatileFields:
 
     def of(self, template: str) -> dict[str, int]:
         """Return, for each volatile field, how many of its values or records rotate."""
-        return self._found.get(template, {}) | dict.fromkeys(self._teasers.get(template, ()), ALL)
+        return self._untested | self._found.get(template, {}) | dict.fromkeys(self._teasers.get(template, ()), ALL)
 
     def add_teasers(self, template: str, path: str) -> None:
         """Note a list such as "recently viewed". Only the records that stay in it are compared."""
@@ -70,10 +73,19 @@ def _changed(old: Sequence[Item], new: Sequence[Item], comparison: Comparison) -
     return found
 
 
+def _are_records(value: object) -> bool:
+    return isinstance(value, list) and any(isinstance(one, dict) for one in value)
+
+
 def _differences(old: Item, new: Item, comparison: Comparison, prefix: str) -> Counter[str]:
     found: Counter[str] = Counter()
     for name, (was, now) in comparison.diff(old, new, prefix).items():
         path = prefix + name
+        if list(map(without_tokens, texts_of(was))) == list(map(without_tokens, texts_of(now))) and not _are_records(
+            now
+        ):
+            found[path + TOKENS] = 1
+            continue
         if all(map(is_figure, filter(None, (was, now)))):
             continue
         if not (isinstance(was, list) and isinstance(now, list)):
@@ -83,5 +95,5 @@ def _differences(old: Item, new: Item, comparison: Comparison, prefix: str) -> C
         if replaced := max(len(added), len(removed)):
             found[path] = ALL if 2 * replaced >= len(now) else replaced
         inner = Counter(one for pair in changed for one in _differences(pair[0], pair[1], comparison, f"{path}."))
-        found.update({one: ALL for one, records in inner.items() if 2 * records >= len(now)})
+        found.update({one: ALL for one, records in inner.items() if 2 * records >= len(now) or one.endswith(TOKENS)})
     return found

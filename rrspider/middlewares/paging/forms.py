@@ -18,7 +18,9 @@ from rrspider.middlewares.side_requests import CrawlingSpider, html_of, redirect
 from rrspider.parsing.controls.gates import gate_at, gate_of
 from rrspider.parsing.controls.paging_labels import links_to_next_page, may_have_pager, may_scroll
 from rrspider.parsing.documents import Document
-from rrspider.parsing.urls import site_of
+from rrspider.parsing.totals import stated_total
+from rrspider.parsing.urls import key_of, site_of
+from rrspider.state.pages import LOADS
 
 if TYPE_CHECKING:
     from rrspider.parsing.controls.forms import Submission
@@ -51,7 +53,7 @@ class FormPagerMiddleware:
         pager = FormPager(document, 1) if has_buttons else None
         if pager and (form := pager.next_page()) and self._may_send(form, request):
             loads = Loads(self._spider, request, document.html)
-            if await self._load_all(loads, request, form) or loads.count:
+            if await self._load_all(loads, request, form, document) or loads.count:
                 request.meta[PAGED] = True
                 return with_html(request, response, loads.page.html) if loads.count else response
         if (pager and pager.has_control()) or may_scroll(document):
@@ -65,7 +67,7 @@ class FormPagerMiddleware:
         is_html = response.status == 200 and isinstance(response, HtmlResponse)
         return is_html and FETCH in request.meta and not request.meta.get(NOT_A_PAGE)
 
-    async def _load_all(self, loads: Loads, request: Request, first: Submission) -> bool:
+    async def _load_all(self, loads: Loads, request: Request, first: Submission, page: Document) -> bool:
         """Return whether the list was cut short, which is then reported."""
         from rrspider.parsing.controls.pagers import FormPager
 
@@ -80,12 +82,19 @@ class FormPagerMiddleware:
                 loads.cut(problem.failure.reason, passing=True)
                 return True
             if not loads.page.add(document.html, overlaps=False):
-                if loads.page.is_broken:
-                    loads.cut("its pages have no list in common", passing=False)
-                return loads.page.is_broken
+                known = self._stored_loads(request) if document.title != page.title else 0  # a notice, and no list
+                is_early = loads.count + 1 < (stated_total(page).pages or known)
+                if is_early or loads.page.is_broken:
+                    cause = "a page without its rows" if is_early else "its pages have no list in common"
+                    loads.cut(cause, passing=is_early)
+                return is_early or loads.page.is_broken
             loads.charge()
             form = FormPager(document, loads.count + 1).next_page()
         return False
+
+    def _stored_loads(self, request: Request) -> int:
+        row = self._spider.context.state.pages.get(key_of(request.url))
+        return int(row.headers.get(LOADS, 1)) if row else 1
 
     async def _load(self, request: Request, form: Submission) -> Document:
         """Raises `Failed`."""

@@ -13,6 +13,8 @@ from rrspider.crawl.failures import DownloadFailure
 from rrspider.middlewares.download_errors import Failed
 from rrspider.middlewares.side_requests import CrawlingSpider, take_turn
 from rrspider.parsing.urls import key_of, site_of
+from rrspider.state import Verdict
+from rrspider.state.pages import LOADS
 
 if TYPE_CHECKING:
     from rrspider.parsing.controls.joined_page import JoinedPage
@@ -57,22 +59,24 @@ class Loads:
     def charge(self) -> None:
         """Count a load as a page."""
         self.count += 1
-        self._request.meta[EXTENDED] = True
+        self._request.meta[EXTENDED], self._request.meta[LOADS] = True, self.count + 1
         with self._spider.context.checkpoints.writing():
             self._spider.context.state.site_stats[self._site].pages += 1
             if not self._is_free:
                 self._spider.frontier.charge(self._site)
 
     def cut(self, cause: str, *, passing: bool, is_certain: bool = True) -> None:
-        """Report that the list goes on. Raises `Failed` if a refresh would take the missing rows for gone.
+        """Report that the list goes on. Raises `Failed` if the missing rows would be lost from an earlier copy.
 
         :param passing: whether another run may well get further.
         :param is_certain: whether the page has shown that it has more.
         """
         state = self._spider.context.state
-        if passing and self._spider.name == "refresh" and state.pages.get(key_of(self._request.url)):
+        row = state.pages.get(key_of(self._request.url))
+        is_refresh = self._spider.name == "refresh"
+        if passing and row and (is_refresh or (cause != BUDGET and row.verdict == Verdict.KEPT)):
             self.charge()  # the first load, which the failure gives back
-            raise Failed(DownloadFailure(f"a list that was read in part, and so not compared ({cause})"))
+            raise Failed(DownloadFailure(f"the rest of a list ({cause}), so its last copy stays"))
         if is_certain:
             with self._spider.context.checkpoints.writing():
                 state.site_stats[self._site].skip(f"the rest of a list ({cause})", self._request.url)

@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import logging
 import sys
+from functools import partial
 from typing import Self
 
 from scrapy import signals
 from scrapy.crawler import Crawler
 
 from rrspider.context.signals import before_last_commit
+from rrspider.crawl.completeness import completeness, urls_left
 from rrspider.crawl.diagnosis import problem_of
 from rrspider.crawl.summary import Summary
 from rrspider.errors import FIELD_LOST, UserError
@@ -51,13 +53,15 @@ class SummaryExtension:
             self.problem = UserError(f"fields of an earlier run can no longer be found ({named}): see rrspider report")
             self.problem.status = FIELD_LOST
         if self._wants_summary():
-            summary = Summary(records, self._spider.options.fields, lost)
+            summary = Summary(records, self._spider.options.fields, lost, partial(completeness, self._context.state))
             lines = [*summary.lines(), self._last_line(summary, finished), *self._spider.postscript()]
             print(*map(self._spider.redactor.text, lines), sep="\n", file=sys.stderr)
 
     def _last_line(self, summary: Summary, finished: bool) -> str:
         if finished:
-            return f"Done. {summary.totals()}. Next: rrspider report, rrspider export tables"
+            left = sum(urls_left(self._context.state, record.site) for record in summary.records)
+            end, rest = ("Stopped at the page limit", f"; {counted(left, 'URL')} left") if left else ("Done", "")
+            return f"{end}. {summary.totals()}{rest}. Next: rrspider report, rrspider export tables"
         queued = counted(self._spider.frontier.queued(), "URL")
         return f"Stopped early. {summary.totals()}; {queued} queued. The same command resumes."
 

@@ -285,3 +285,13 @@ def test_the_user_can_exempt_urls_or_turn_it_off():
     assert crawl(site, Traps(exempt="/events/"), limit=400)[1] == 400
     assert crawl(site, Traps(patience=0), limit=400)[1] == 400
     assert crawl(site, Traps(patience=10))[1] < 100
+
+
+def test_pages_that_differ_only_in_their_figures_are_all_fetched():
+    def site(path):
+        day = int(query(path).get("day", 0))
+        rng = Random(day)
+        rows = "".join(f"<tr><th>{name}<td>{rng.randint(1, 30)} mm" for name in ("Rain", "Snow", "Evaporation"))
+        return f"<h1>Readings</h1><table>{rows}</table>" + a(f"/readings?day={day + 1}", "Earlier") * (day < 300)
+
+    assert len(crawl(site)[0]) == 301

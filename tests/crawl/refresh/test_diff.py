@@ -4,7 +4,7 @@ import pytest
 
 from rrspider.crawl.refresh.changes import changed
 from rrspider.crawl.refresh.conditional_requests import ValidatorSupport, unchanged
-from rrspider.crawl.refresh.diff import Comparison
+from rrspider.crawl.refresh.diff import TOKENS, Comparison
 
 WEEK = Comparison(*(datetime(2031, 5, day, 12, tzinfo=UTC).timestamp() for day in (3, 10)))
 
@@ -13,15 +13,13 @@ WEEK = Comparison(*(datetime(2031, 5, day, 12, tzinfo=UTC).timestamp() for day i
     ("old", "new"),
     [
         (None, []),
-        ("Generated Sat, 03 May 2020 10:11:12 GMT", "Generated Tue, 09 Jun 2020 23:01:59 GMT"),
+        ("Generated Sat, 03 May 2031 12:00:12 GMT", "Generated Sat, 10 May 2031 12:00:59 GMT"),
         ("Prices as of 3 May 2031", "Prices as of 10 May 2031"),
-        ("05/03/2031 2:00 pm", "05/10/2031 2:05 pm"),
+        ("05/03/2031 2:00 pm", "05/10/2031 2:01 pm"),
         ("2031-05-03T12:00:00Z", "2031-05-10T12:00:00Z"),
         ("Posted an hour ago by Ann", "Posted 7 days ago by Ann"),
         ("Rendered in 0.031 s", "Rendered in 0.2 s"),
-        ("9f86d081884c7d659a2feaa0c55ad015", "60303ae22b998861bce3b28f33eec1be"),
         ("https://a.example/1.jpg?v=1718000000", "https://a.example/1.jpg?v=1718600000"),
-        ("https://a.example/buy?k=9f86d081884c7d659a2feaa0", "https://a.example/buy?k=60303ae22b998861bce3b28f"),
         ([{"text": "Good", "when": "2 days ago"}], [{"text": "Good", "when": "1 week ago"}]),
     ],
 )
@@ -47,6 +45,20 @@ def test_what_changes_by_itself_is_no_change(old, new):
 )
 def test_a_value_that_changed_is_given_with_the_old_one(old, new):
     assert WEEK.diff({"field": old, "same": "x"}, {"field": new, "same": "x"}) == {"field": [old, new]}
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("Closes 3 June 2031 23:59:59", "Closes 9 June 2031 23:59:59"),
+        ("3 May 2031, 16:10", "10 May 2031, 17:45"),
+        ("9f86d081884c7d659a2feaa0c55ad015", "60303ae22b998861bce3b28f33eec1be"),
+        ("https://a.example/buy?k=9f86d081884c7d659a2feaa0", "https://a.example/buy?k=60303ae22b998861bce3b28f"),
+    ],
+)
+def test_a_time_or_a_token_is_a_change_unless_two_loads_differ_in_it(old, new):
+    assert WEEK.diff({"field": old}, {"field": new}) == {"field": [old, new]}
+    assert Comparison(WEEK.before, WEEK.after, {f"field{TOKENS}": 1}).diff({"field": old}, {"field": new}) == {}
 
 
 def cards(*numbers, **prices):
