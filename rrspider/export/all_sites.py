@@ -8,9 +8,11 @@ from dataclasses import astuple
 
 from rrspider.export.spool import Spool
 from rrspider.export.table import Source
-from rrspider.export.things.matching import alike, digest
+from rrspider.export.things.matching import digest
+from rrspider.extraction.sameness import disagreements, same_value
 from rrspider.extraction.templates import Role
 from rrspider.parsing.urls import site_of
+from rrspider.parsing.values.kinds import find_date
 
 Values = Mapping[str, str]
 
@@ -77,8 +79,11 @@ class AllSites:
         """Return the linked page that agrees with most of the record, as a product's does and its brand's doesn't."""
         for page_id in page_ids:
             page = self._spool.recall(f"answers {page_id}") or {}
-            same = [alike(text, page[name]) for name, text in record.items() if text and page.get(name)]
-            if 2 * sum(same) > len(same):
+            same = [same_value(text, page[name]) for name, text in record.items() if text and page.get(name)]
+            is_another_day = any(
+                find_date(page[name]) and find_date(record[name] or "") for name in disagreements(record, page)
+            )
+            if 2 * sum(same) > len(same) and not is_another_day:
                 return page_id
         return None
 

@@ -40,6 +40,7 @@ class Assembly:
     def __init__(self, find: Callable[[str], Target | None]) -> None:
         """`find` gives the stored page at a URL."""
         self.merged: Mapping[str, int] = {}  # by template: pages whose values are in the rows of others
+        self.doubled: Mapping[str, int] = {}  # by template: rows with another's link and title, and other values
         self._find = find
         self._spool = Spool()
         self._drafts: dict[Path, Draft] = {}
@@ -117,7 +118,7 @@ class Assembly:
                 self._drafts[path] = Draft(self._spool, (*_PAGE_KEYS, Column("parent_id")))
             keys = [page.id, page.url, page.fetched_at, parent_id]
             self._add(path, keys[: len(self._drafts[path].keys) if path in self._drafts else -1], data, page, {})
-        self.merged = rows.merged
+        self.merged, self.doubled = rows.merged, +rows.doubled
         return plan
 
     def _row_at(self, url: str) -> Target | None:
@@ -131,13 +132,13 @@ class Assembly:
 
     def _has_row(self, source: Source) -> bool:
         page = self._pages.at(source.url)
-        return page is None or self._pages.original(page) == page
+        return page is None or self._pages.original(page).source.id == page.source.id
 
     def _shared(self, plan: Plan) -> Draft:
         draft = Draft(self._spool, _SHARED_KEYS)
         for page, row_id, values in self._across.rows(plan.parents, self._has_row):
             keys = [row_id, site_of(page.url), page.template, page.url, page.fetched_at]
-            draft.add(keys, values, {}, template=page.template, language=page.language)
+            draft.add(keys, values, {}, page)
         return draft
 
     def _add(
@@ -146,7 +147,7 @@ class Assembly:
         if path not in self._drafts:
             self._drafts[path] = Draft(self._spool, _CHILD_KEYS if path[1:] else _PAGE_KEYS)
         values = {field: value for field, value in data.items() if not isinstance(value, list)}
-        self._drafts[path].add(keys, values, links, template=page.template, language=page.language)
+        self._drafts[path].add(keys, values, links, page)
         for field, elements in data.items():
             for position, element in enumerate(elements if isinstance(elements, list) else (), 1):
                 record = element if isinstance(element, Mapping) else {field: element}

@@ -53,6 +53,8 @@ class Evidence:
         self.language = language
         self._in_words = _STARS if "rating" in name.split("_") else {}
         self.count = self.placeholders = self.with_digits = self.urls = self.longest = 0
+        self.has_round_thousands = False  # such as "120.000", which few would write for 120
+        self._places: set[tuple[int, bool]] = set()  # of bare numbers: how many decimals, and whether the last is 0
         self.amounts: dict[Hashable, Group[Amount]] = {}
         self.dates: dict[Hashable, Group[Readings[date]]] = {}
         self._units: dict[str, set[str]] = {}  # and two of the numbers that came with each
@@ -90,7 +92,7 @@ class Evidence:
         return frozenset(known | words if shared and not any(map(self._is_name, words)) else known)
 
     def is_code(self) -> bool:
-        """Whether the bare numbers are identifiers: by name, by a leading zero, or by their length."""
+        """Whether the bare numbers are identifiers: by name, by a zero that a number would lose, or by their length."""
         if self.meaning is Meaning.CODE:
             return True
         bare = [group for group in self.amounts.values() if not group.parsed.currency and not group.parsed.unit]
@@ -98,6 +100,8 @@ class Evidence:
             return True
         if self.meaning or not bare:
             return False
+        if any(is_zero and fewer < places for places, is_zero in self._places for fewer, _ in self._places):
+            return True  # 1.10 beside 2.9: the zero means something
         widths = [(_code_width(group.parsed.digits), group.count) for group in bare]
         usual = max(widths, key=lambda pair: pair[1])[0]
         coded = sum(count for width, count in widths if width >= LONG_CODE_WIDTH or width == usual >= CODE_WIDTH)
@@ -115,9 +119,13 @@ class Evidence:
             if len(numbers := self._units.setdefault(amount.unit, set())) < 2:
                 numbers.add(amount.digits)
         number, digits = amount.number, amount.digits
+        self.has_round_thousands |= number.ambiguous and digits.endswith("00")
+        if number.shows is Way.FIRST and "." in digits and not (amount.unit or amount.currency):
+            self._places.add((len(digits.rpartition(".")[2]), digits[-1] == "0"))
         alike = (
             (_wholeness(number.first), _wholeness(number.second), number.ambiguous),
             (amount.currency, amount.unit, amount.remark, _code_width(digits), _has_leading_zero(digits)),
+            digits[-1].isdigit(),
         )
         self.amounts.setdefault(alike, Group(text, amount)).count += 1
 

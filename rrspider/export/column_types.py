@@ -16,7 +16,7 @@ from rrspider.export.column_stats import Evidence, precision
 from rrspider.export.meanings import Meaning
 from rrspider.export.table import Cell, Column, Kind, as_text
 from rrspider.parsing.values.amounts import Amount
-from rrspider.parsing.values.numbers import is_whole, way_of_language
+from rrspider.parsing.values.numbers import MACHINE, is_whole, way_of_language
 from rrspider.parsing.values.readings import Readings, Way, settle
 
 OF_DIGITS = 0.75  # of the values with digits must parse: the rest are ranges, typos and other notations
@@ -31,15 +31,22 @@ class Typed(NamedTuple):
 
 
 def habit_of(columns: Iterable[Evidence], language: str) -> Way | None:
-    """Return how a template writes numbers: as its prices and measures show, or else as its language does.
+    """Return how some pages write numbers, if their language and their prices and measures agree on it.
 
-    Without either, prices such as "12.990 €" are taken for thousands, and so are the measures beside them.
+    A price such as "12.990 €" is a sign of thousands, and so are the measures beside it.
     """
+    if language == MACHINE:
+        return Way.FIRST
     groups = [group for column in columns for group in column.amounts.values()]
     votes = [(group.parsed.number.shows, group.count) for group in groups if group.parsed.currency or group.parsed.unit]
     prices = [group for group in groups if group.parsed.currency not in {"", *MILLS} and group.parsed.number.ambiguous]
     likely = [(_grouped_way(group.parsed.number), group.count) for group in prices]
-    return settle(votes) or way_of_language(language) or settle(likely)
+    return _agreed(settle(votes) or settle(likely), way_of_language(language))
+
+
+def _agreed(*signs: Way | None) -> Way | None:
+    ways = set(filter(None, signs))
+    return Way.MIXED if len(ways) > 1 else next(iter(ways), None)
 
 
 def _grouped_way(number: Readings[Decimal]) -> Way:
@@ -48,7 +55,7 @@ def _grouped_way(number: Readings[Decimal]) -> Way:
 
 
 class Reading:
-    """Reads one template's values of a column."""
+    """Reads a column's values on the pages of one template and language."""
 
     def __init__(self, evidence: Evidence, habit: Way | None) -> None:
         self.evidence = evidence
@@ -74,28 +81,45 @@ class Reading:
     def _number(self, amount: Amount) -> Typed | None:
         if amount.currency or self._code or (amount.unit and amount.unit not in self._units):
             return None
-        way = self._way or (self._habit or Way.FIRST if amount.number.ambiguous else None)
-        value = amount.number.by(way)
+        value = amount.number.by(self._open_way(amount) if amount.number.ambiguous else self._way)
         return None if value is None else Typed(value, amount.unit)
+
+    def _open_way(self, amount: Amount) -> Way | None:
+        """Return how to read a number such as "1.250". Programs write a decimal point in any language."""
+        way = _agreed(self._way, self._habit)
+        if self._way or self.evidence.language == MACHINE:
+            return way
+        if "." not in amount.digits:
+            return way or Way.FIRST
+        has_plain = any(group.parsed.digits.isdecimal() for group in self.evidence.amounts.values())
+        if way is Way.SECOND:
+            return way if amount.unit or has_plain or self.evidence.meaning is Meaning.QUANTITY else None
+        return None if has_plain or self.evidence.has_round_thousands else way
 
     def _price(self, amount: Amount) -> Typed | None:
         if amount.unit or (self._code and not amount.currency):
             return None
         number = amount.number
-        value = number.by(self._way or self._likely_way(number, amount.currency) if number.ambiguous else None)
+        is_scaled = not amount.digits[-1].isdigit()
+        way = (
+            (self._open_way(amount) if is_scaled else self._likely_way(number, amount.currency))
+            if number.ambiguous
+            else None
+        )
+        value = number.by(way)
         return None if value is None else Typed(value, amount.currency, not amount.remark)
 
     def _likely_way(self, number: Readings[Decimal], currency: str) -> Way | None:
         """In a price "1.299" is thousands. Where the site's habit says otherwise it may be fuel, and is left open."""
-        grouped = _grouped_way(number)
-        if currency in MILLS:
-            return self._habit or Way.FIRST
-        return grouped if self._habit in (None, grouped) else None
+        way = _agreed(self._way, self._habit)
+        if self._way or self.evidence.language == MACHINE:
+            return way
+        return way or Way.FIRST if currency in MILLS else _agreed(way, _grouped_way(number))
 
 
 @dataclass
 class Typing:
-    """A column's type, and how each template's values are read as it."""
+    """A column's type, and how the values of each origin are read as it."""
 
     readings: Mapping[str, Reading]
     family: str = "text"  # or "url", "number", "price", "date"
@@ -105,7 +129,7 @@ class Typing:
 
     @classmethod
     def of(cls, readings: Mapping[str, Reading]) -> Typing:
-        """`readings` are by template: in a table across sites, each keeps its own conventions."""
+        """`readings` are by template and language, each of which has its own conventions."""
         seen = [reading.evidence for reading in readings.values()]
         count = sum(each.count for each in seen)
         needed = max(
@@ -128,11 +152,11 @@ class Typing:
         label = [Column(f"{name}_currency" if self.family == "price" else f"{name}_unit")] * self.labelled
         return [Column(name, self.kind), *label, *[Column(f"{name}_text", longest=longest)] * self.leftovers]
 
-    def cells(self, text: str | None, template: str) -> list[Cell]:
+    def cells(self, text: str | None, origin: str) -> list[Cell]:
         """A cell for each of the `columns`."""
         if self.family in ("text", "url"):
             return [text]
-        typed = self.readings[template].read(text, self.family) if text else None
+        typed = self.readings[origin].read(text, self.family) if text else None
         cells = [self._cell(typed.value) if typed else None]
         if self.labelled:
             cells.append(typed.label or None if typed else None)

@@ -27,7 +27,7 @@ from rrspider.state.secrets import redactor_of
 
 
 class StoredPages:
-    """Where two folders hold a page, the later download counts, also if it found the page gone."""
+    """Where two folders hold a page, the later visit counts, also if it found the page gone."""
 
     def __init__(self, states: Sequence[State]) -> None:
         self.states = states
@@ -57,7 +57,7 @@ class StoredPages:
 
     def _latest(self, key: str) -> tuple[State, PageRow]:
         copies = [(state, row) for state in self.states if (row := state.pages.get(key))]
-        return max(copies, key=lambda copy: (_verdict(copy[1]) != Verdict.PENDING, copy[1].fetched_at))
+        return max(copies, key=lambda copy: (_verdict(copy[1]) != Verdict.PENDING, copy[0].pages.last_seen(copy[1])))
 
 
 def _verdict(row: PageRow) -> str:
@@ -85,6 +85,7 @@ class Export:
     lost: dict[str, list[str]] = field(default_factory=dict)  # fields, by template
     found: set[str] = field(default_factory=set)  # the asked fields that some page has
     merged: Mapping[str, int] = field(default_factory=dict)  # by template: pages whose values are in others' rows
+    doubled: Mapping[str, int] = field(default_factory=dict)  # see `Assembly.doubled`
 
     def run(self, write: Callable[[Sequence[Table]], None]) -> list[Table]:
         """Return the tables that were written. Their rows can be read only inside `write`."""
@@ -94,12 +95,14 @@ class Export:
             closing(Assembly(self._target)) as assembly,
         ):
             if cached := cache.load():
-                tables, (self.unreadable, self.lost, found, self.merged) = cached
+                tables, (self.unreadable, self.lost, found, self.merged, self.doubled) = cached
                 self.found = set(found)
             else:
                 self.stock.restrict(lambda row: not fixes.drops(row.template or ""))
                 tables = self._assemble(assembly)
-                cache.save(tables, (self.unreadable, self.lost, sorted(self.found), dict(self.merged)))
+                cache.save(
+                    tables, (self.unreadable, self.lost, sorted(self.found), dict(self.merged), dict(self.doubled))
+                )
                 tables = cached[0] if (cached := cache.load()) else tables  # whose cells are typed already
             write(tables)
             return tables
@@ -117,7 +120,7 @@ class Export:
         tables = assembly.tables(raw=self.raw)
         if redactor := redactor_of(self.stock.states):
             tables = [_redacted(table, redactor) for table in tables]
-        self.merged = assembly.merged
+        self.merged, self.doubled = assembly.merged, assembly.doubled
         if not tables:
             asked = " or ".join(self.options.fields)
             raise UserError(f"nothing to export: no stored page has {asked or 'given an item'}")
@@ -137,7 +140,7 @@ class Export:
                 assembly.add(_source(row, "", role), {})
                 continue
             extracted = stored_crawl.present(fixed)
-            page = _source(row, fixed.language, role)
+            page = replace(_source(row, fixed.language, role), stated=fixed.stated, is_unindexed=fixed.is_unindexed)
             data = {**extracted.data, **last_seen.of(row, extracted.data)}
             if not self.options.fields:
                 assembly.add(page, data)

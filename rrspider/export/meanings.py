@@ -17,7 +17,7 @@ _WORDS = {
     Meaning.CODE: "id ids sku upc ean gtin isbn issn asin mpn vin pin iban code codes zip zipcode postcode postal plz "
     "cp cep cap phone telephone tel mobile cell fax telefon telefono teléfono téléphone telefone whatsapp no nr num "
     "number nummer artikelnummer numero numéro número ref reference référence codigo código codice barcode serial "
-    "version model part identifier section chapter ip account doi",
+    "version firmware release build model part identifier section chapter ip account doi",
     Meaning.PRICE: "price prices cost fee fare rent salary msrp rrp preis prix precio prezzo preço preco prijs pris "
     "cena hinta ár fiyat harga giá цена ціна 価格 价格 가격",
     Meaning.QUANTITY: "count total amount quantity qty population views votes downloads reviews pages mileage "

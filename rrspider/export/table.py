@@ -35,6 +35,8 @@ class Source:
     template: str
     language: str = ""
     role: str | None = None  # of its template
+    stated: Sequence[str] = ()  # see `Fixed.stated`
+    is_unindexed: bool = False  # it asks search engines to pass it over
 
 
 @dataclass(frozen=True)

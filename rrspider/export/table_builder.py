@@ -12,7 +12,8 @@ from rrspider.export.column_stats import Evidence
 from rrspider.export.column_types import Reading, Typing, habit_of
 from rrspider.export.escaping import writable
 from rrspider.export.spool import Spool
-from rrspider.export.table import Cell, Column, Kind, Names, Table, slug
+from rrspider.export.table import Cell, Column, Kind, Names, Source, Table, slug
+from rrspider.parsing.values.numbers import MACHINE
 
 ENOUGH_TARGETS = 500  # different pages are counted this far, to tell a link to the record's page from one to its brand
 
@@ -35,7 +36,7 @@ class Draft:
         self._spool = spool
         self._queue = spool.new_queue()
         self.keys = keys
-        self._evidence: dict[str, dict[str, Evidence]] = {}  # by field and template
+        self._evidence: dict[str, dict[str, Evidence]] = {}  # by field and origin
         self._targets: dict[str, set[str]] = defaultdict(set)
         self._templates: dict[str, Counter[str]] = defaultdict(Counter)  # that each field links to
 
@@ -44,23 +45,22 @@ class Draft:
         keys: Sequence[str | int | None],
         values: Mapping[str, str | None],
         links: Mapping[str, Target],
-        *,
-        template: str,
-        language: str,
+        page: Source,
     ) -> None:
         """Add a row. `links` has the stored page that each field leads to."""
-        filled = {field: writable(text) for field, text in values.items() if text}
+        filled = {field: (writable(text), _origin(text, page)) for field, text in values.items() if text}
         for field in values:
-            by_template = self._evidence.setdefault(field, {})
+            by_origin = self._evidence.setdefault(field, {})
             if field in filled:
-                if template not in by_template:
-                    by_template[template] = Evidence(field, language)
-                by_template[template].add(filled[field])
+                text, origin = filled[field]
+                if origin not in by_origin:
+                    by_origin[origin] = Evidence(field, origin.partition(" ")[0])
+                by_origin[origin].add(text)
         for field, target in links.items():
             self._templates[field][target.template] += 1
             if len(self._targets[field]) < ENOUGH_TARGETS:
                 self._targets[field].add(target.id)
-        self._spool.put(self._queue, (keys, template, filled, {field: link[:2] for field, link in links.items()}))
+        self._spool.put(self._queue, (keys, filled, {field: link[:2] for field, link in links.items()}))
         self.count += 1
         self.cells += len(filled)
         self.linked += bool(links)
@@ -80,31 +80,36 @@ class Draft:
         times = [at for at, key in enumerate(keys) if key.kind is Kind.INSTANT]
 
         def rows() -> Iterator[list[Cell]]:
-            for row, template, values, links in self._spool.rows(self._queue):
+            for row, values, links in self._spool.rows(self._queue):
                 for at in times:
                     row[at] = datetime.fromisoformat(row[at])
                 if link is not None:
                     row += [links[link][0], tables.get(links[link][1])] if link in links else [None, None]
                 for field, typing in typings.items():
-                    row += typing.cells(values.get(field), template)
+                    row += typing.cells(*values.get(field, (None, "")))
                 yield row
 
         return Table(name, title, _columns(keys, typings), self.count, rows)
 
     def _readings(self) -> dict[str, dict[str, Reading]]:
         columns: dict[str, list[Evidence]] = defaultdict(list)
-        for by_template in self._evidence.values():
-            for template, evidence in by_template.items():
-                columns[template].append(evidence)
-        habits = {template: habit_of(seen, seen[0].language) for template, seen in columns.items()}
+        for by_origin in self._evidence.values():
+            for origin, evidence in by_origin.items():
+                columns[origin].append(evidence)
+        habits = {origin: habit_of(seen, seen[0].language) for origin, seen in columns.items()}
         return {
-            field: {template: Reading(evidence, habits[template]) for template, evidence in seen.items()}
+            field: {origin: Reading(evidence, habits[origin]) for origin, evidence in seen.items()}
             for field, seen in self._evidence.items()
         }
 
     def _detail_link(self) -> str | None:
         """Return the field that leads to the most different pages."""
         return max(self._targets, key=lambda f: (len(self._targets[f]), self._templates[f].total()), default=None)
+
+
+def _origin(text: str, page: Source) -> str:
+    """Return the language that a value is written in, and its template."""
+    return f"{MACHINE if text in page.stated else page.language.replace(' ', '')} {page.template}"
 
 
 def _columns(keys: Sequence[Column], typings: Mapping[str, Typing]) -> list[Column]:

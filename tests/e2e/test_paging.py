@@ -46,7 +46,7 @@ def test_a_form_pager_and_two_endpoints_give_each_record_once_and_its_changes(se
 
     broken.add(3)
     summary = shell.run("crawl", "refresh", "-O", "changes.jsonl", "-s", "RETRY_TIMES=0").stderr
-    assert not shell.items("changes.jsonl") and "read in part, and so not compared (server error" in summary
+    assert not shell.items("changes.jsonl") and "(server error (HTTP 500)), so its last copy stays" in summary
 
     summary = shell.crawl(forms.url(), items="records", max_pages=2, out="part.jsonl").stderr
     assert len(shell.items("part.jsonl")) == 10 and "the rest of a list (max_pages)" in summary

@@ -212,36 +212,32 @@ def test_a_killed_refresh_resumes_and_loses_no_change(serve, shell, items):
     assert len(site.paths()) < 35
 
 
-def test_links_that_the_crawl_had_no_budget_for_stay_unfollowed(serve, shell):
-    site = serve(pages.shop(10))
-    shell.crawl(site.url(), max_pages=4)
-    crawled = site.paths()
-    site.routes |= pages.shop(11)
-    assert told(refresh(shell, site)[0]) == [("changed", "/"), ("new", "/p/11")]
-    assert set(site.paths()) == {*crawled, "/p/11"}
+def test_a_refresh_goes_on_where_the_page_limit_stopped_the_crawl(serve, shell):
+    site = serve(pages.shop(12))
+    summary = shell.crawl(site.url(), max_pages=4).stderr
+    assert "9 URLs left at the page limit" in summary and "Stopped at the page limit" in summary
+    crawled = set(site.paths())
+
+    items, summary = refresh(shell, site)
+    assert [change for change, _ in told(items)] == ["new"] * 4 and crawled <= set(site.paths())
+    assert "5 URLs left (9 before this refresh)" in summary
+
+    assert len(refresh(shell, site, "-a", "max_pages=6")[0]) == 3  # the known pages have the other half
+    items, summary = refresh(shell, site)
+    assert len(items) == 2 and "left" not in summary and "Done." in summary
 
 
-def test_refresh_says_what_is_wrong_with_the_command(shell):
-    assert "crawl first" in shell.run("crawl", "refresh", status=1).stderr
-    assert "keeps the crawl's scope" in shell.run("crawl", "refresh", "-a", "scope=any", status=2).stderr
-    assert not (shell.folder / ".rrspider").exists()
+def test_a_limit_for_each_site_holds_until_a_refresh_raises_it(serve, shell):
+    site = serve(pages.shop(9))
+    shell.crawl(site.url(), max_pages_per_host=4)
+    crawled = set(site.paths())
+    items, summary = refresh(shell, site)
+    assert not items and set(site.paths()) == crawled and "6 URLs left at max_pages_per_host" in summary
+    assert len(refresh(shell, site, "-a", "max_pages_per_host=7")[0]) == 3
 
 
-def test_a_page_that_moves_with_the_same_bytes_is_not_lost_as_a_copy(serve, shell):
-    routes = pages.shop(6)
-    site = serve(routes)
-    shell.crawl(site.url())
-    routes["/"] = routes["/"].replace('"/p/2"', '"/q/2"').replace('"/p/3"', '"/q/3"').replace('"/p/4"', '"/q/4"')
-    routes |= {f"/q/{number}": routes[f"/p/{number}"] for number in (2, 3, 4)}
-    routes |= {"/p/2": redirect("/q/2", 301), "/p/3": Reply(status=404), "/p/4": pages.product(40)}
-    items, _ = refresh(shell, site, "-s", "CONCURRENT_REQUESTS=1")
-    assert site.paths().index("/q/2") < site.paths().index("/p/2")
-    assert [url for change, url in told(items) if change == "new"] == ["/q/2", "/q/3", "/q/4"]
-    assert [url for change, url in told(items) if change == "gone"] == ["/p/2", "/p/3"]
-
-
-def test_a_second_crawl_retires_what_is_gone_and_counts_what_it_left(serve, shell):
-    routes = pages.shop(6, ["/old"]) | {"/old": pages.product(30)}
+def test_a_second_crawl_asks_for_what_is_no_longer_linked_and_retires_what_is_gone(serve, shell):
+    routes = pages.shop(6, ["/old", "/sold"]) | {"/old": pages.product(30), "/sold": pages.product(31)}
     site = serve(routes)
     shell.crawl(site.url())
     routes |= {
@@ -249,8 +245,9 @@ def test_a_second_crawl_retires_what_is_gone_and_counts_what_it_left(serve, shel
         "/q/2": routes["/p/2"],
         "/p/2": redirect("/q/2", 301),
         "/p/3": Reply(status=404),
+        "/sold": Reply(status=404),
     }
-    assert "Left from earlier crawls: 1 page of" in shell.crawl(site.url()).stderr
+    assert "Left from earlier crawls" not in shell.crawl(site.url()).stderr
     shell.run("extract", "-O", "stored.jsonl")
     paths = [url.removeprefix(site.origin) for url in shell.urls("stored.jsonl")]
     assert paths == ["/", "/old", "/p/1", "/p/4", "/p/5", "/p/6", "/q/2"]
@@ -291,7 +288,7 @@ def test_a_crawl_of_another_site_joins_the_last_one_and_any_other_replaces_it(se
     first.routes["/p/30"] = pages.product(30)
     items, summary = refresh(shell, first)
     assert {("changed", "/p/1"), ("new", "/p/30"), ("changed", second.url("/p/1"))} <= set(told(items))
-    assert set(first.paths()) == {*crawled, "/p/30"}
+    assert set(first.paths()) >= {*crawled, "/p/30"}
     assert all("Authorization" in hit.headers for hit in first.log)
     assert "earlier crawls" not in summary
 

@@ -51,10 +51,12 @@ def test_a_saving_is_not_a_price():
     assert (found["price"][-1], found["price_text"][-1]) == (None, "Save $2.00")
 
 
-def test_an_open_separator_follows_the_templates_prices_then_its_language():
-    assert typed(["1.234"], language="de") == {"x": [1234]}
+def test_an_open_separator_follows_the_templates_prices_and_language_and_is_text_if_they_disagree():
+    assert typed(["1.234", "870"], language="de") == {"x": [1234, 870]}
+    assert typed(["48.137"], language="de") == {"x": ["48.137"]}
     assert typed(["1.234"], language="en") == {"x": [D("1.234")]}
-    assert typed(["1.234"], language="en", beside=["9,99 €"]) == {"x": [1234]}
+    assert typed(["1.234 kg"], beside=["9,99 €"])["x"] == [1234]
+    assert typed(["1.234"], language="en", beside=["9,99 €"]) == {"x": ["1.234"]}
     assert typed(["1,234"]) == {"x": [1234]}
 
 
@@ -85,9 +87,9 @@ def test_a_price_is_an_amount_and_a_currency(text, amount, currency):
 def test_what_is_not_just_a_price_keeps_its_words():
     values = ["£5", "£6", "£7", "£8", "£9", "from £9/month", "Call us", "£5 - £10", "£2 million"]
     assert typed(values, "price") == {
-        "price": [5, 6, 7, 8, 9, 9, None, None, None],
-        "price_currency": ["GBP"] * 6 + [None] * 3,
-        "price_text": [None] * 5 + values[5:],
+        "price": [5, 6, 7, 8, 9, 9, None, None, 2_000_000],
+        "price_currency": ["GBP"] * 6 + [None, None, "GBP"],
+        "price_text": [None] * 5 + values[5:8] + [None],
     }
 
 
@@ -186,3 +188,21 @@ def test_no_value_is_ever_lost_or_cut():
 def test_a_rating_in_words_is_a_number():
     assert typed(["Three", "One", "Five"], "star_rating") == {"star_rating": [3, 1, 5]}
     assert typed(["Three", "One", "Five"], "word") == {"word": ["Three", "One", "Five"]}
+
+
+@pytest.mark.parametrize(
+    ("values", "name", "language", "expected"),
+    [
+        (["€2.5M", "€900k", "€1.1bn"], "price", "en", [2_500_000, 900_000, 1_100_000_000]),
+        (["₹ 72 Lakh", "₹ 1.5 Cr"], "price", "en", [7_200_000, 15_000_000]),
+        (["3 1/4 in", "1½ in", "7 in"], "x", "en", [D("3.25"), D("1.5"), 7]),
+        (["85.000 km", "140.000 km"], "x", "de", [85_000, 140_000]),
+        (["85.000 km", "140.000 km"], "x", "", ["85.000 km", "140.000 km"]),
+        (["48.137", "52.520"], "x", "de", ["48.137", "52.520"]),
+        (["3.9", "3.10", "3.11"], "x", "en", ["3.9", "3.10", "3.11"]),
+        (["£3", "£4", "£5", "£6", "Free over £40"], "price", "en", [3, 4, 5, 6, None]),
+        (["2 May 2031 09:00-11:00", "3 May 2031 09:00-10:00"], "x", "en", None),
+    ],
+)
+def test_a_number_is_what_it_says_or_stays_text(values, name, language, expected):
+    assert typed(values, name, language)[name] == (expected or values)

@@ -4,13 +4,17 @@ from __future__ import annotations
 
 import argparse
 import sys
+from collections.abc import Sequence
 from contextlib import ExitStack, closing
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from rrspider import defaults
 from rrspider.commands.base import OfflineCommand
+from rrspider.crawl.completeness import completeness
 from rrspider.errors import ArgumentError
+from rrspider.state import State
+from rrspider.state.secrets import redactor_of
 from rrspider.terminal import counted, plain
 
 if TYPE_CHECKING:
@@ -84,12 +88,25 @@ class Command(OfflineCommand):
         _list(tables, target)
         for template, count in list(export.merged.items())[:MAX_LISTED]:
             print(plain(f"Merged into the rows that they repeat or belong to: {counted(count, 'page')} of {template}"))
+        for template, count in list(export.doubled.items())[:MAX_LISTED]:
+            print(plain(f"May be doubled: {counted(count, 'row')} of {template} with another's link and title"))
+        _say_completeness(export.stock.states)
         if missing := [name for name in options.fields if name not in export.found]:
             print(plain(f"warning: no page has {', '.join(missing)}: teach it with `rrspider fix`"), file=sys.stderr)
         for template, lost in export.lost.items():
             print(plain(f"warning: {template} no longer gives {', '.join(lost)}"), file=sys.stderr)
         if export.unreadable:
             print(f"warning: {export.unreadable:,} pages could not be read, and their rows are empty", file=sys.stderr)
+
+
+def _say_completeness(states: Sequence[State]) -> None:
+    redactor = redactor_of(states)
+    for state in states:
+        for site in state.templates.sites():
+            for text, is_gap in completeness(state, site):
+                print(
+                    plain(redactor.text(f"{'warning: ' * is_gap}{site}: {text}")), file=sys.stderr if is_gap else None
+                )
 
 
 def _names(text: str | None) -> tuple[str, ...]:

@@ -10,6 +10,7 @@ from heapq import nsmallest
 from pathlib import Path
 from typing import Any
 
+from rrspider.crawl.completeness import completeness
 from rrspider.export.report.sites import SiteView, findings_of, freshness_by_site
 from rrspider.export.report.templates import TemplateView, view_of
 from rrspider.extraction import Options, StoredCrawl
@@ -94,6 +95,7 @@ class Surveyor:
         verdicts, fixes = self._verdicts[name], self.stored_crawl.postprocessor.fixes
         site = SiteView(self._records.get(name) or SiteRecord(name), kept=self.pages[name].total())
         site.junk, site.gone = verdicts[Verdict.JUNK], verdicts[Verdict.GONE]
+        site.completeness = list(completeness(self.state, name))
         site.templates = [self._view(name, one, snapshots) for one in self.pages[name] if not fixes.drops(one)]
         site.templates.sort(key=lambda view: (not view.lost, view.loose, -view.pages))
         if site.junk and snapshots:  # a false alarm is likeliest among the lowest scores

@@ -2,15 +2,10 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Mapping, Sequence
-
-from rrspider.parsing.documents import Document
 
 ENOUGH_ROWS = 5  # fewer show no pattern
 SPARSE = 0.1
-
-_RANGE = re.compile(r"\b1 ?(?:[-–—]|to|bis|à|a) ?(\d{1,3}) (?:of|von|sur|de|di|van|из) (?:about )?(\d[\d.,]{0,10})")
 
 Values = Sequence[object]  # one for each row
 
@@ -36,9 +31,3 @@ def doubt_about(path: str, origin: str, columns: Mapping[str, Values]) -> str:
     if origin == "position":
         return "its name is a guess"
     return "empty in nearly all rows" if len(filled) < SPARSE * len(values) else ""
-
-
-def promised_records(document: Document, shown: int) -> int:
-    """Return the total in a list page's "1–10 of 50", if the page shows about that range, or else 0."""
-    ranges = _RANGE.findall(document.body.text()) if shown else []
-    return next((int(re.sub(r"\D", "", total)) for last, total in ranges if shown <= 2 * int(last) <= 4 * shown), 0)

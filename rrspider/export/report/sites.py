@@ -11,6 +11,7 @@ from enum import IntEnum
 from statistics import fmean
 from typing import NamedTuple
 
+from rrspider.crawl.completeness import Remark
 from rrspider.crawl.diagnosis import problem_of
 from rrspider.crawl.frontier.traps import TRAP
 from rrspider.crawl.refresh.policy import DAY, Known, Planner
@@ -86,6 +87,7 @@ class SiteView:
     freshness: Freshness = field(default_factory=Freshness)
     dropped: list[PageRow] = field(default_factory=list)  # the junk that is least certain
     templates: list[TemplateView] = field(default_factory=list)
+    completeness: list[Remark] = field(default_factory=list)
     findings: list[Finding] = field(default_factory=list)  # the worst first
 
     @property
@@ -163,10 +165,7 @@ def _doubts(site: SiteView) -> list[str]:
     errors = sum(count for why, count in site.skipped if _FAILURE.search(why) and not why.startswith("sitemap"))
     if errors > MANY_ERRORS * (errors + site.record.pages):
         doubts.append(f"{errors:,} of {errors + site.record.pages:,} requests failed")
-    promised = max((one.promised for one in site.templates), default=0)
-    records = sum(one.records for one in site.templates)
-    if promised > max(records * (1 + SOME_ROWS), site.kept):
-        doubts.append(f"a list says that it has {promised:,} records, and we have {records:,}")
+    doubts += [text for text, is_gap in site.completeness if is_gap]
     if not any(template.fields for template in site.templates):
         doubts.append("its pages gave no fields")
     elif site.kept >= MANY_PAGES and all(template.name.endswith("/other") for template in site.templates):

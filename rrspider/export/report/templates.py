@@ -12,7 +12,7 @@ from typing import Any
 from rrspider.export.column_stats import Evidence
 from rrspider.export.column_types import Reading, Typing, habit_of
 from rrspider.export.exporter import records_say_more
-from rrspider.export.report.doubts import doubt_about, promised_records
+from rrspider.export.report.doubts import doubt_about
 from rrspider.export.report.snapshot import hue_of, places_by_text, snapshot
 from rrspider.extraction import StoredCrawl, Template
 from rrspider.extraction.data_paths import paths_of
@@ -64,7 +64,6 @@ class TemplateView:
     empty: int = 0  # sampled pages without a value
     repeated: int = 0  # sampled pages of things with just the values of another
     records: int = 0  # in all its pages' main lists, estimated from the sample
-    promised: int = 0  # the most records that one of its lists says that it has
     fields: list[FieldView] = field(default_factory=list)
     left_out: Sequence[Field] = ()
     rows: Sequence[tuple[str, Data]] = ()  # with the URL of their page
@@ -96,16 +95,15 @@ def view_of(
 ) -> TemplateView:
     """Return what a sample shows. `rows` are all the template's kept pages, and `asking` knows the asked fields."""
     sample: list[tuple[PageRow, Fixed]] = []
-    language, promised = "", 0
+    language = ""
     for row, document in sample_of(stored_crawl, template, rows, pages):
         language = language or document.lang
         sample.append((row, stored_crawl.postprocessor.read(document, template, row.layout)))
-        promised = max(promised, promised_records(document, len(sample[-1][1].records)))
 
     view = TemplateView(template.name, pages, len(sample), template.loose, designs=len(template.layouts))
     view.fields = field_views(stored_crawl, template, [fixed for _, fixed in sample], language)
     filled = [repr(fixed.data) for _, fixed in sample if any(fixed.data.values())]
-    view.empty, view.promised = len(sample) - len(filled), promised
+    view.empty = len(sample) - len(filled)
     view.repeated = len(filled) - len(set(filled)) if template.role is Role.THING else 0
     view.records = sum(len(fixed.records) for _, fixed in sample) * pages // max(len(sample), 1)
     if asking and sample:

@@ -32,16 +32,6 @@ def digest(value: object) -> str:
     return hashlib.blake2b(json.dumps(value, sort_keys=True).encode(), digest_size=12).hexdigest()
 
 
-def alike(one: str, other: str) -> bool:
-    """Return whether one text is part of the other: a list may shorten a title or embellish a price.
-
-    >>> alike("A Light in the ...", "A light in the attic"), alike("from £5.00", "£5.00"), alike("£5", "")
-    (True, True, False)
-    """
-    shorter, longer = sorted(("".join(filter(str.isalnum, text.casefold())) for text in (one, other)), key=len)
-    return bool(shorter) and shorter in longer
-
-
 def same_records(ours: Sequence[Data], theirs: Sequence[Data]) -> list[tuple[Data, Data]]:
     """Return the pairs of records that share most of their wording, under whatever names."""
     others = [(record, _wording(record)) for record in theirs[:MAX_COMPARED]]

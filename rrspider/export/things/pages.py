@@ -8,7 +8,8 @@ from typing import NamedTuple
 
 from rrspider.export.spool import Spool
 from rrspider.export.table import Source
-from rrspider.export.things.matching import Data, alike, digest, records_in, texts_in
+from rrspider.export.things.matching import Data, digest, records_in, texts_in
+from rrspider.extraction.sameness import disagreements, same_value
 from rrspider.extraction.templates import Role
 from rrspider.parsing.urls import key_of
 from rrspider.parsing.urls.modifiers import ancestors, first_page
@@ -40,6 +41,8 @@ class Pages:
         self._spool.put(self._queues[template], key)
         self._spool.remember(f"page {key}", (astuple(source), data))
         if source.role == Role.THING and len(texts_in(data)) >= MIN_VALUES:
+            if not source.is_unindexed:
+                self._spool.remember(_title_of(Page(source, data)), key)
             name = _name_and_values(Page(source, data))
             self._spool.remember(name, min(key, self._spool.recall(name) or key, key=lambda url: (len(url), url)))
 
@@ -63,6 +66,9 @@ class Pages:
             for url in [*ancestors(key), self._spool.recall(_name_and_values(page))]:
                 if url != key and (other := self._sibling(page, url)) and texts_in(other.data) == texts:
                     return self.original(other)
+            indexed = self._spool.recall(_title_of(page)) if page.source.is_unindexed else None
+            if indexed and (other := self._sibling(page, indexed)) and not disagreements(texts, other.data):
+                return other  # as an article is for the permalink of its latest revision
         return page
 
     def parent(self, page: Page, passed_over: Container[str]) -> Page | None:
@@ -76,7 +82,12 @@ class Pages:
     def _sibling(self, page: Page, url: str) -> Page | None:
         others = (self.at(one) for one in (url, f"{url}/", url.removesuffix("/")))
         return next(
-            (one for one in others if one and one != page and one.source.template == page.source.template), None
+            (
+                one
+                for one in others
+                if one and one.source.id != page.source.id and one.source.template == page.source.template
+            ),
+            None,
         )
 
 
@@ -86,8 +97,12 @@ def _name_and_values(page: Page) -> str:
     return f"same {digest([page.source.template, segments[-1:], pairs, texts_in(page.data)])}"
 
 
+def _title_of(page: Page) -> str:
+    return f"titled {digest([page.source.template, page.data.get('title') or page.source.url])}"
+
+
 def _continues(page: Page, first: Page) -> bool:
     """Return whether a page only adds records to the first, as a thread's second page does."""
     own, theirs = texts_in(page.data), texts_in(first.data)
-    different = [text for name, text in own.items() if not alike(text, theirs.get(name, ""))]
+    different = [text for name, text in own.items() if not same_value(text, theirs.get(name, ""))]
     return bool(records_in(page.data)) and 2 * len(different) <= len(own) and sum(map(len, different)) < LONG_TEXT

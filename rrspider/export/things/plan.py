@@ -7,8 +7,9 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
 
-from rrspider.export.things.matching import Data, alike, matching_columns, records_in, same_records, texts_in
+from rrspider.export.things.matching import Data, matching_columns, records_in, same_records, texts_in
 from rrspider.export.things.pages import LONG_TEXT, Page, Pages
+from rrspider.extraction.sameness import same_value
 from rrspider.extraction.template import ENDPOINT
 from rrspider.extraction.templates import Role
 from rrspider.parsing.urls.scope import names_media
@@ -153,7 +154,7 @@ def _repeated_columns(pairs: list[tuple[Page, Page]]) -> frozenset[str]:
         for name, text in texts_in(page.data).items():
             filled[name] += 1
             values[name].add(text)
-            repeats[name] += any(text == one or (len(one) > 5 < len(text) and alike(text, one)) for one in theirs)
+            repeats[name] += any(text == one or (len(one) > 5 < len(text) and same_value(text, one)) for one in theirs)
     return frozenset(
         name for name in filled if repeats[name] >= NEARLY_ALL * filled[name] or len(values[name]) == 1 < filled[name]
     )

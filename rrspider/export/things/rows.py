@@ -13,11 +13,13 @@ from rrspider.export.things.matching import Data, digest, records_in, renamed
 from rrspider.export.things.pages import Page, Pages
 from rrspider.export.things.plan import PAGE, Move, Plan
 from rrspider.extraction.record_keys import without_place
+from rrspider.extraction.sameness import disagreements
 from rrspider.extraction.templates import Role
 from rrspider.parsing.urls import key_of
 from rrspider.parsing.urls.modifiers import first_page
 
 LISTED_ON = "listed_on"
+MAX_VARIANTS = 20  # records with one link that are compared with each other; further ones must be equal to be one
 MAX_LISTS = 50  # named in that column
 
 
@@ -34,6 +36,7 @@ class Rows:
 
     def __init__(self, pages: Pages, plan: Plan, spool: Spool) -> None:
         self.merged: Counter[str] = Counter()  # by template: pages that have no row, since another stands for them
+        self.doubled: Counter[str] = Counter()  # by template: rows with the link and title of another
         self._pages = pages
         self._plan = plan
         self._spool = spool
@@ -65,7 +68,7 @@ class Rows:
             owner, lists = parent, {PAGE: [page.data]} if (template, PAGE) in plan.moves else lists
         else:
             owner = self._pages.original(page)
-        if owner.source == page.source:
+        if owner.source.id == page.source.id:
             data = {name: value for name, value in page.data.items() if name not in lists}
             yield Row((plan.joined.get(template, template),), page.source, data, parent and parent.source.id)
         else:
@@ -85,7 +88,7 @@ class Rows:
         for found in records:
             record = renamed({n: value for n, value in found.items() if n not in move.left_out}, move.columns)
             if link and found.get(link):
-                identity = digest([path, without_place(found[link])])
+                identity = self._variant(digest([path, without_place(found[link])]), record, move.template)
             else:
                 values = {name: record.get(name) or None for name in key} if key else record
                 seen[same := digest([path, None if is_listed else owner.source.id, values])] += 1
@@ -93,6 +96,18 @@ class Rows:
             is_new = self._merge(f"record {identity}", path, page, record, (owner.source.id, position + 1))
             position += is_new or is_listed
         self._spool.remember(counter, position)
+
+    def _variant(self, link: str, record: Data, template: str) -> str:
+        """Return which of the records with one link this is: the first that it does not disagree with, or a new one."""
+        has_twin = False
+        for identity in [*(f"{link} {number}" for number in range(MAX_VARIANTS)), f"{link} {digest(record)}"]:
+            if (stored := self._spool.recall(f"record {identity}")) is None:
+                self.doubled[template] += has_twin
+                break
+            if not (differing := disagreements(record, stored[2])):
+                break
+            has_twin |= "title" not in differing
+        return identity
 
     def _merge(
         self, identity: str, path: tuple[str, str], page: Page, record: dict[str, Any], place: tuple[str, int]

@@ -23,7 +23,9 @@ def test_pages_with_one_row_between_them_are_named(tmp_path):
     assert findings(tmp_path, pages.shop(8) | copies) == ["33% of the product pages repeat another page's row"]
 
 
-@pytest.mark.parametrize(("total", "found"), [(50, ["a list says that it has 50 records, and we have 10"]), (10, [])])
+@pytest.mark.parametrize(
+    ("total", "found"), [(50, ["incomplete: 10 of the 50 rows that https://shop.test/ states"]), (10, [])]
+)
 def test_a_list_that_says_it_has_more_is_named(tmp_path, total, found):
     listing = pages.listing(range(1, 11)).replace("</body>", f"<p>Showing 1–10 of {total}</p></body>")
     assert findings(tmp_path, {"/": listing}) == found
