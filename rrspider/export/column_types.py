@@ -57,12 +57,13 @@ def _grouped_way(number: Readings[Decimal]) -> Way:
 class Reading:
     """Reads a column's values on the pages of one template and language."""
 
-    def __init__(self, evidence: Evidence, habit: Way | None) -> None:
+    def __init__(self, evidence: Evidence, habit: Way | None, units: frozenset[str] = frozenset()) -> None:
+        """`units` are those that the column has on other pages."""
         self.evidence = evidence
         self._habit = habit
         self._way = settle(evidence.number_votes())
         self._order = evidence.date_order()
-        self._units = evidence.units()
+        self._units = evidence.units() | units
         self._code = evidence.is_code()
 
     def read(self, text: str, family: str) -> Typed | None:

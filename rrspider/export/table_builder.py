@@ -97,8 +97,12 @@ class Draft:
             for origin, evidence in by_origin.items():
                 columns[origin].append(evidence)
         habits = {origin: habit_of(seen, seen[0].language) for origin, seen in columns.items()}
+        units = {
+            field: frozenset(unit for evidence in seen.values() for unit in evidence.units())
+            for field, seen in self._evidence.items()
+        }
         return {
-            field: {origin: Reading(evidence, habits[origin]) for origin, evidence in seen.items()}
+            field: {origin: Reading(evidence, habits[origin], units[field]) for origin, evidence in seen.items()}
             for field, seen in self._evidence.items()
         }
 

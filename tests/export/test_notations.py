@@ -107,3 +107,10 @@ def test_a_value_comes_out_as_itself_or_as_its_text_in_one_row(tmp_path, seed, l
             typed, written = row[label.lower()], " ".join(text.split())
             kept = typed if isinstance(typed, str) else row.get(f"{label.lower()}_text")
             assert (value is not None and typed == value) or (typed in (None, kept) and kept == written), (label, text)
+
+
+def test_a_unit_is_known_on_the_pages_of_every_language(tmp_path):
+    things = {name_of(n): {"Strength": (f"{100 + n} IU", None), "Batch": (f"B-{n}", None)} for n in range(3)}
+    british, american = (as_pages(things, locale) for locale in LOCALES[:2])
+    store(tmp_path, british | {f"{SITE}/thing/2": american[f"{SITE}/thing/2"]})
+    assert [row["strength"] for row in exported(tmp_path)] == [100, 101, 102]
