@@ -8,6 +8,7 @@ from typing import NamedTuple
 from rrspider.crawl.frontier.base import LEFT, SITEMAP, End
 from rrspider.crawl.frontier.variants import variant_of
 from rrspider.state import State, Verdict
+from rrspider.state.likeness import Likeness
 from rrspider.terminal import counted
 
 MAX_LISTS = 3  # of a site, that get a line
@@ -41,7 +42,9 @@ def completeness(state: State, site: str) -> Iterator[Remark]:
     for reason, count in record.skipped.items():
         if reason.startswith(BROKE_OFF):
             yield Remark(f"incomplete: {counted(count, 'list')} broke off, such as {record.examples[reason]}", True)
-    lists = list_sizes(state, site)
+    if Likeness.EXAMPLE in (found := state.likeness.found_on(site)) and Likeness.THING not in found:
+        yield Remark("no other page is like the example: try a list of such pages as the seed", True)
+    lists = [one for one in list_sizes(state, site) if state.likeness.of(one.url) is not Likeness.UNLIKE]
     lists = [one for one in lists if variant_of(one.url) is None] or lists  # a filter may be skipped on purpose
     lists.sort(key=lambda one: (not one.is_short, -one.rows))
     for one in lists[:MAX_LISTS] if lists and lists[0].is_short else lists[:1]:

@@ -6,6 +6,7 @@ from collections.abc import Container, Iterable
 
 from rrspider.crawl.failures import MEDIA
 from rrspider.crawl.frontier.base import BARE, DOUBTFUL, LEFT, PRIVATE, PROBE, SEED, SITEMAP, End, Entry, Frontier, Lead
+from rrspider.crawl.frontier.examples import ASIDE, Examples
 from rrspider.crawl.frontier.strategies import Guide, Priorities
 from rrspider.crawl.frontier.traps import Traps
 from rrspider.crawl.logins.action_filter import ActionFilter
@@ -32,6 +33,7 @@ class Follower:
         *,
         guide: Guide,
         traps: Traps,
+        examples: Examples,
         max_url: int,
         max_hops: int,
     ) -> None:
@@ -42,6 +44,8 @@ class Follower:
         self._seed_keys = {key_of(seed.url) for seed in seeds}
         self.guide = guide
         self.traps = traps
+        self.examples = examples
+        self.obeys_nofollow = True
         self._max_url = max_url
         self._max_hops = max_hops
         self.scope = Scope(options.scope, {site_of(seed.url) for seed in seeds}, options.allow, options.deny)
@@ -67,6 +71,7 @@ class Follower:
         assert url is not None
         self._site_stats[site_of(url)].seed = True
         self.scope.include(site_of(url))
+        self.examples.leads_on(entry.lead.key, key_of(url), is_redirect=True)
         self._frontier.add([_lead(url, entry.lead.flags & ~BARE, hops=1)], entry)
 
     def veto(self, entry: Entry) -> str | None:
@@ -77,6 +82,8 @@ class Follower:
         if lead.flags & (SITEMAP | PROBE):
             return None
         self._rerank(self.guide.taken(lead.key))
+        if not lead.flags & SEED and self.examples.cuts(lead.key) and not self.guide.insists_on(lead.key):
+            return ASIDE
         reason = None if lead.flags & SEED else self.traps.cut(lead.key)
         if reason is None or self.guide.insists_on(lead.key):
             return None
@@ -86,6 +93,7 @@ class Follower:
     def ended(self, entry: Entry, end: End) -> None:
         """Hears of every entry that is acknowledged."""
         if end == End.SKIPPED and not entry.lead.flags & SITEMAP:
+            self.examples.failed(entry.lead.key)
             self._rerank(self.guide.failed(entry.lead.key))
 
     def follow(self, entry: Entry, document: Document, *, private: bool, junk: bool, nofollow: bool) -> bool:
@@ -95,14 +103,16 @@ class Follower:
         """
         source = entry.lead
         if self._options.max_depth == 0:
+            self.examples.learn(source.key, document, ())
             return False
         self.scope.include(source.site)
         doubtful = junk and not source.flags & SEED
         flags = (PRIVATE if private else 0) | (DOUBTFUL if doubtful else 0)
         dead_end = nofollow or (junk and source.flags & DOUBTFUL)
         links = [] if dead_end else self.actions.harmless(document)
-        links = [link for link in links if not link.nofollow]
+        links = [link for link in links if not (link.nofollow and self.obeys_nofollow)]
         leads = self._admitted(dict.fromkeys(link.url for link in links), flags, source.site)
+        self.examples.learn(source.key, document, leads)
         if doubtful:
             priorities = self.guide.junk(entry, list(leads))
         else:
@@ -115,6 +125,7 @@ class Follower:
         """Queue a URL that the page names in its data, such as the next page of a JSON list."""
         if self._options.max_depth != 0 and (lead := self._admit(url, PRIVATE if private else 0, entry.lead.site)):
             self.actions.vouch_for(lead.key)
+            self.examples.leads_on(entry.lead.key, lead.key, is_redirect=False)
             self._frontier.add([lead], entry)
 
     def redirect(self, entry: Entry, location: str, *, private: bool) -> str | None:
@@ -139,6 +150,7 @@ class Follower:
             return "redirect out of scope"
         self._frontier.add([lead], entry)
         if not source.flags & SITEMAP:
+            self.examples.leads_on(source.key, lead.key, is_redirect=True)
             self._rerank(self.guide.moved(source.key, lead.key))
         return None
 

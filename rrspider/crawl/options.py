@@ -39,7 +39,7 @@ class CrawlOptions:
     def parse(cls, arguments: Mapping[str, object]) -> CrawlOptions:
         """From all the arguments but those about the seeds, as text. Raises `ArgumentError`."""
         check_names(arguments, ARGUMENTS)
-        values = {name: _value(name, text) for name, given in arguments.items() if (text := _text(given))}
+        values = {name: _value(name, text) for name, given in arguments.items() if (text := as_text(given))}
         if "topic" in values and values.setdefault("strategy", "best") != "best":
             raise ArgumentError(f"a topic needs strategy=best, not strategy={values['strategy']}")
         if "topic" in values and not terms_of(values["topic"]):
@@ -58,7 +58,7 @@ class CrawlOptions:
         return Policy(self.strategy, self.max_depth, self.max_pages, self.max_pages_per_host)
 
 
-ARGUMENTS = ("seeds", *(one.name for one in fields(CrawlOptions)), "cookies", "login")
+ARGUMENTS = ("seeds", "like", *(one.name for one in fields(CrawlOptions)), "cookies", "login")
 
 
 def check_names(given: Collection[str], known: Collection[str]) -> None:
@@ -67,7 +67,7 @@ def check_names(given: Collection[str], known: Collection[str]) -> None:
             raise ArgumentError(f"unknown argument {name!r}: {advice(name, known)}")
 
 
-def _text(given: object) -> str:
+def as_text(given: object) -> str:
     if isinstance(given, list | tuple):  # from a script
         return ",".join(map(str, given))
     return "" if given is None else str(given).strip()

@@ -66,14 +66,17 @@ def purpose_of(seeds: Sequence[Seed], options: CrawlOptions) -> dict[str, Any]:
     """Return what tells a crawl from others."""
     logged_in = sorted(seed.url for seed in seeds if seed.login)
     purpose = {"seeds": sorted(seed.url for seed in seeds), **options.to_json()}
-    return purpose | ({"logged_in": logged_in} if logged_in else {})
+    like = sorted(seed.url for seed in seeds if seed.is_example)
+    return purpose | ({"logged_in": logged_in} if logged_in else {}) | ({"like": like} if like else {})
 
 
 def remember_crawl(state: State, crawl: Crawl) -> None:
     keep_secrets(state)
     seeds, joined = ([[seed.url, seed.bare] for seed in some] for some in (crawl.seeds, crawl.joined))
     logins = {seed.url: asdict(seed.login) for seed in crawl.all_seeds if seed.login}
-    state.notes.set("crawl", {"seeds": seeds, "joined": joined, "logins": logins, "options": crawl.options.to_json()})
+    examples = [seed.url for seed in crawl.all_seeds if seed.is_example]
+    stored = {"seeds": seeds, "joined": joined, "logins": logins, "options": crawl.options.to_json()}
+    state.notes.set("crawl", stored | ({"examples": examples} if examples else {}))
     state.notes.set("crawl_number", state.notes.get("run"))
 
 
@@ -126,8 +129,9 @@ def crawl_in(state: State) -> Crawl | None:
     path = state.folder / CREDENTIALS
     secrets = json.loads(path.read_text("utf-8"))["seeds"] if path.is_file() else {}
     logins = {url: Login(**stored) for url, stored in crawl.get("logins", {}).items()}
+    examples = set(crawl.get("examples", ()))
     seeds, joined = (
-        [Seed(url, bare, secrets.get(url), logins.get(url)) for url, bare in crawl[name]]
+        [Seed(url, bare, secrets.get(url), logins.get(url), url in examples) for url, bare in crawl[name]]
         for name in ("seeds", "joined")
     )
     return Crawl(seeds, CrawlOptions.from_json(crawl["options"]), joined)

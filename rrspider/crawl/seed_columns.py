@@ -29,6 +29,7 @@ _OTHER_THINGS = {
     *("logo", "image", "img", "photo", "picture", "icon", "favicon", "thumbnail", "avatar", "screenshot", "video"),
     *("facebook", "twitter", "linkedin", "instagram", "youtube", "tiktok", "wikipedia", "social", "map", "maps"),
     *("login", "signin", "email", "mail", "source", "profile", "old", "note", "notes", "comment", "comments"),
+    "like",
 }
 
 

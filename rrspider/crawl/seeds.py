@@ -12,7 +12,7 @@ from rrspider.crawl.logins.login import Login, login_in_row
 from rrspider.crawl.seed_files import Entry, SeedFile
 from rrspider.crawl.seed_text import CREDENTIALS, FILE_ENDINGS, SCHEME, is_address, quoted, split_addresses
 from rrspider.errors import ArgumentError
-from rrspider.parsing.urls import key_of, resolve
+from rrspider.parsing.urls import key_of, origin_of, resolve
 from rrspider.parsing.urls.addresses import address_in, hostname_of
 from rrspider.terminal import plain
 
@@ -28,6 +28,7 @@ class Seed:
     bare: bool = False  # it was given without a scheme
     credentials: str | None = field(default=None, repr=False, compare=False)  # "user:password"
     login: Login | None = None
+    is_example: bool = False  # the user wants the pages that are like it
 
 
 def read_seeds(given: str) -> list[Seed]:
@@ -40,8 +41,22 @@ def read_seeds(given: str) -> list[Seed]:
             seeds.append(_seed(part, "the seed"))
     if not seeds:
         raise ArgumentError(NO_SEEDS)
+    return _each_once(seeds)
+
+
+def with_examples(seeds: list[Seed], like: str) -> list[Seed]:
+    """Return the examples and then the seeds. Without seeds, the examples' home pages stand in for them."""
+    examples = [replace(one, is_example=True) for one in read_seeds(like)] if like else []
+    return _each_once([*examples, *(seeds or map(_home_of, examples))])
+
+
+def _home_of(example: Seed) -> Seed:
+    return replace(example, url=f"{origin_of(example.url)}/", is_example=False)
+
+
+def _each_once(seeds: list[Seed]) -> list[Seed]:
     unique: dict[str, Seed] = {}
-    for seed in seeds:
+    for seed in sorted(seeds, key=lambda one: not one.is_example):
         unique.setdefault(key_of(seed.url), seed)
     return list(unique.values())
 
@@ -52,18 +67,27 @@ def _from_file(path: Path) -> list[Seed]:
     if path.suffix.lower() in SPREADSHEET_ENDINGS:
         raise ArgumentError(f"the seed file {path} is a spreadsheet: save it as CSV")
     file = SeedFile.read(path)
-    seeds = [_seed_in(file, entry) for entry in file.entries]
+    seeds = [seed for entry in file.entries for seed in _seeds_in(file, entry)]
     if account := file.account():
         logger.warning("%s", plain(account))
     return seeds
 
 
-def _seed_in(file: SeedFile, entry: Entry) -> Seed:
-    seed = _seed(entry.address, f"{file.path}, line {entry.line}:")
+def _seeds_in(file: SeedFile, entry: Entry) -> list[Seed]:
+    """Return a row's seed, and its example if it has one under the heading `like`."""
+    where = f"{file.path}, line {entry.line}:"
+    seed = _seed(entry.address, where)
     try:
-        return replace(seed, login=login_in_row(entry.cells, seed.url, str(file.path.parent)))
+        seed = replace(seed, login=login_in_row(entry.cells, seed.url, str(file.path.parent)))
     except ArgumentError as problem:
         raise file.error(entry.line, str(problem)) from None
+    like = next((cell for heading, cell in entry.cells.items() if heading.strip().lower() == "like"), "")
+    if not like:
+        return [seed]
+    url = resolve(seed.url, like) if like.startswith("/") else None
+    example = replace(seed, url=url) if url else _seed(like, where)
+    example = replace(example, login=seed.login, is_example=True)
+    return [example, _home_of(example) if example.url == seed.url else seed]
 
 
 def _is_file(text: str) -> bool:

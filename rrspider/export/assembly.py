@@ -18,6 +18,7 @@ from rrspider.export.things.plan import Plan, plan_for
 from rrspider.export.things.rows import Rows
 from rrspider.extraction.templates import Role
 from rrspider.parsing.urls import site_of
+from rrspider.parsing.urls.modifiers import first_page
 
 ALL_SITES = "all_sites"
 MAX_NAME = 120  # characters; with deeply nested lists in a wide script, a longer one is no file name
@@ -57,11 +58,19 @@ class Assembly:
         else:
             self._add((page.template,), [page.id, page.url, page.fetched_at], data, page, {})
 
-    def add_record(self, page: Source, record: Data, row_id: str, links: Mapping[str, Target]) -> None:
-        """Add a record of a page's main list as a row of the template's own table."""
+    def add_record(
+        self, page: Source, record: Data, row_id: str, links: Mapping[str, Target], *, owns_url: bool = False
+    ) -> None:
+        """Add a record of a page's main list as a row of the template's own table.
+
+        If it `owns_url`, that name is left to its link, and the page's address is `page_url`.
+        """
+        if owns_url and (page.template,) not in self._drafts:
+            self._drafts[page.template,] = Draft(self._spool, (Column("id"), Column("page_url"), _WHEN))
         self._roles[page.template] = page.role
-        if page.role == Role.LIST and links:
-            if self._spool.recall(name := f"row {digest([page.template, record, links])}"):
+        if page.role == Role.LIST:  # equal records without a link are one only on two addresses of one page
+            place = None if links else [first_page(page.url), row_id.removeprefix(page.id)]
+            if self._spool.recall(name := f"row {digest([page.template, record, links, place])}"):
                 return
             self._spool.remember(name, True)
         self._add((page.template,), [row_id, page.url, page.fetched_at], record, page, links)

@@ -23,6 +23,7 @@ from rrspider.parsing.redaction import Redactor
 from rrspider.parsing.urls import key_of, resolve
 from rrspider.state import PageRow, State, Verdict
 from rrspider.state.cache import code_stamp, content_stamp, stamp_of
+from rrspider.state.likeness import Likeness
 from rrspider.state.secrets import redactor_of
 
 
@@ -51,6 +52,10 @@ class StoredPages:
         if row and len(self.states) > 1:
             _, row = self._latest(row.key)
         return row if row and _verdict(row) == Verdict.KEPT and self._wanted(row) else None
+
+    def likeness(self, row: PageRow) -> Likeness | None:
+        state = self.states[0] if len(self.states) == 1 else self._latest(row.key)[0]
+        return state.likeness.of(row.key)
 
     def _wanted(self, row: PageRow) -> bool:
         return all(wanted(row) for wanted in self._filters)
@@ -99,6 +104,7 @@ class Export:
                 self.found = set(found)
             else:
                 self.stock.restrict(lambda row: not fixes.drops(row.template or ""))
+                self.stock.restrict(lambda row: self.stock.likeness(row) is not Likeness.UNLIKE)
                 tables = self._assemble(assembly)
                 cache.save(
                     tables, (self.unreadable, self.lost, sorted(self.found), dict(self.merged), dict(self.doubled))
@@ -142,7 +148,9 @@ class Export:
             extracted = stored_crawl.present(fixed)
             page = replace(_source(row, fixed.language, role), stated=fixed.stated, is_unindexed=fixed.is_unindexed)
             data = {**extracted.data, **last_seen.of(row, extracted.data)}
-            if not self.options.fields:
+            if self.stock.likeness(row) is Likeness.LIST and fixed.main_list:
+                self._add_records(assembly, replace(page, role=Role.LIST), extracted, fixed)
+            elif not self.options.fields:
                 assembly.add(page, data)
             elif not (records_say_more(extracted) and self._add_records(assembly, page, extracted, fixed)):
                 self.found.update(name for name, value in data.items() if value)
@@ -158,8 +166,9 @@ class Export:
         for position, (record, leads_to) in enumerate(zip(extracted.records, links, strict=True), 1):
             row_id = f"{page.id}-{position}" if position > 1 else page.id  # a link to the page finds a row
             self.found.update(name for name, value in record.items() if value)
-            assembly.add_record(page, record, row_id, leads_to)
-            assembly.share(page, record, row_id, leads_to)
+            assembly.add_record(page, record, row_id, leads_to, owns_url=not self.options.fields)
+            if self.options.fields:
+                assembly.share(page, record, row_id, leads_to)
         return True
 
     def _target(self, url: str) -> Target | None:

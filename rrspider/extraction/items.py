@@ -25,7 +25,7 @@ class Extracted:
     fit: float
     identities: list[str] = field(default_factory=list)  # of the records; filled only under `Options.records`
     role: Role | None = None  # of its template
-    dropped: bool = False  # a fix leaves its whole template out, so it gives no item
+    dropped: bool = False  # it gives no item: a fix leaves its template out, or it is not like the examples
     is_empty: bool = False  # it is the page after the end of a JSON list, and gives no item
 
 

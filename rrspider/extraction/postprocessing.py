@@ -25,6 +25,7 @@ from rrspider.parsing.documents import Document, Reader, Unreadable
 from rrspider.parsing.totals import stated_total
 from rrspider.parsing.urls import key_of
 from rrspider.state import State
+from rrspider.state.likeness import Likeness
 from rrspider.wrapper import Field, Reading
 
 logger = logging.getLogger(__name__)
@@ -90,7 +91,8 @@ class Postprocessor:
             data = project(data, choices.page, fixed.url)
             records = [project(record, choices.records) for record in records]
         extracted = Extracted(ticket, fixed.url, template.name, fixed.layout, data, records, fixed.reading.fit)
-        extracted.role, extracted.dropped = template.role, self.fixes.drops(template.name)
+        is_unlike = self._state.likeness.of(key_of(fixed.url)) is Likeness.UNLIKE
+        extracted.role, extracted.dropped = template.role, is_unlike or self.fixes.drops(template.name)
         extracted.is_empty = template.is_endpoint and not fixed.reading.data
         if records and self._options.records and template.is_endpoint:  # two endpoints may have the same ids
             extracted.identities = identities(raw, key_of_records(raw), template.name, fixed.url)

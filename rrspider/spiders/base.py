@@ -23,6 +23,7 @@ from rrspider.crawl.dispatcher import Dispatcher, Fetch
 from rrspider.crawl.failures import DownloadFailure
 from rrspider.crawl.follower import Follower
 from rrspider.crawl.frontier.base import PRIVATE, SITEMAP, End, Frontier
+from rrspider.crawl.frontier.examples import Examples
 from rrspider.crawl.frontier.strategies import Guide, guide_for
 from rrspider.crawl.frontier.traps import Traps
 from rrspider.crawl.logins.action_filter import ActionFilter
@@ -101,6 +102,8 @@ class FrontierSpider(Spider, CrawlOwner):
         guide, traps = self.guide(), self._traps()
         self.crawler.signals.connect(guide.save, before_commit)
         self.crawler.signals.connect(self._save_guide, before_last_commit)
+        examples = Examples(self.context.state, resumed=run.resumed)
+        self.crawler.signals.connect(examples.save, before_commit)
         self.follower = Follower(
             frontier,
             site_stats,
@@ -108,9 +111,11 @@ class FrontierSpider(Spider, CrawlOwner):
             seeds,
             guide=guide,
             traps=traps,
+            examples=examples,
             max_url=settings.getint("URLLENGTH_LIMIT"),
             max_hops=hops,
         )
+        self.follower.obeys_nofollow = settings.getbool("RRSPIDER_OBEY_NOFOLLOW")
         headers = Headers(settings.getdict("DEFAULT_REQUEST_HEADERS"))
         has_key = any(secrets_in_headers(text_pairs(headers))) or bool(settings["HTTPAUTH_PASS"])
         self.follower.actions.everywhere = has_key or "Cookie" in headers
@@ -120,6 +125,8 @@ class FrontierSpider(Spider, CrawlOwner):
             uncounted.everywhere = self.follower.actions.everywhere
             check_stored_links(self.context.state, uncounted, self.context.responses.stored_document)
         politeness, patience = crawl_settings.politeness(settings), crawl_settings.patience(settings)
+        if examples:  # each answer decides what is worth fetching next
+            politeness = replace(politeness, unpaced_concurrency=1)
         self.dispatcher = Dispatcher(frontier, self.follower, site_stats, politeness, patience)
         self._authorizations = authorizations(seeds)
         limit = settings.getint("DOWNLOAD_MAXSIZE")
@@ -148,6 +155,7 @@ class FrontierSpider(Spider, CrawlOwner):
 
     def _save_guide(self) -> None:
         self.follower.guide.save(final=True)
+        self.follower.examples.save()
 
     def request_for(self, fetch: Fetch) -> Request:
         lead = fetch.entry.lead

@@ -24,9 +24,10 @@ from rrspider.crawl.duplicates import Copies
 from rrspider.crawl.endpoint_pager import UNREACHED, EndpointPager
 from rrspider.crawl.failures import GONE
 from rrspider.crawl.frontier.base import SEED, End
+from rrspider.crawl.frontier.examples import Examples
 from rrspider.crawl.frontier.sqlite import GlobalBestFirstFrontier, SqliteFrontier
 from rrspider.crawl.logins.arguments import with_logins
-from rrspider.crawl.options import CrawlOptions
+from rrspider.crawl.options import CrawlOptions, as_text
 from rrspider.crawl.runs import (
     Crawl,
     Run,
@@ -38,7 +39,7 @@ from rrspider.crawl.runs import (
     remember_crawl,
     remember_credentials,
 )
-from rrspider.crawl.seeds import NO_SEEDS, Seed, read_seeds
+from rrspider.crawl.seeds import NO_SEEDS, Seed, read_seeds, with_examples
 from rrspider.crawl.summary import joined_with, left_over
 from rrspider.errors import ArgumentError
 from rrspider.extraction import Extracted
@@ -52,13 +53,15 @@ from rrspider.parsing.embedded.appstate import script_data, script_links
 from rrspider.parsing.urls import key_of, resolve, site_of
 from rrspider.spiders.base import FrontierSpider
 from rrspider.state import PageRow, Verdict
+from rrspider.state.likeness import Likeness
 
+WITH_EXAMPLES = {"strategy": "best", "items": "records"}  # in place of the usual defaults
 MOVED_FOR_GOOD = (301, 308)
 META_REFRESH_WITHIN = 4096  # characters from the start, as in Scrapy
 READ_FROM_SCRIPTS = (
     "Some pages were empty, and were read from their scripts' data. If that lacks anything, try -a render=auto."
 )
-SEED_NOFOLLOW = "A seed forbids following its links (nofollow): try another page of the site as the seed."
+SEED_NOFOLLOW = "A seed forbids following its links (nofollow): try another, or -s RRSPIDER_OBEY_NOFOLLOW=0."
 _NOFOLLOW = re.compile(r"(?:^|[\s,])(?:nofollow|none)(?:$|[\s,])", re.IGNORECASE)
 _FOR_ANOTHER_AGENT = re.compile(r"\s*(?!rrspider|max-|unavailable_after)[\w-]+\s*:", re.IGNORECASE)
 
@@ -72,10 +75,14 @@ class SiteSpider(FrontierSpider):
 
     def prepare(self, arguments: dict[str, Any]) -> None:
         given = arguments.pop("seeds", None) or self.settings["RRSPIDER_SEEDS"]
-        login, cookies = (str(arguments.pop(name, None) or "").strip() for name in ("login", "cookies"))
+        login, cookies, like = (as_text(arguments.pop(name, None)) for name in ("login", "cookies", "like"))
         options = CrawlOptions.parse(arguments)
-        seeds = read_seeds(",".join(given) if isinstance(given, list | tuple) else str(given)) if given else None
+        seeds = with_examples(read_seeds(as_text(given)) if given else [], like)
         seeds = with_logins(seeds or self._earlier_seeds(), login, cookies, partial(defaults.secret, self.settings))
+        if any(seed.is_example for seed in seeds):
+            if self.shares:
+                raise ArgumentError("a shared crawl can't take an example: leave out like, or RRSPIDER_REDIS_URL")
+            options = CrawlOptions.parse(WITH_EXAMPLES | {name: one for name, one in arguments.items() if as_text(one)})
         self.begin(seeds, options, purpose_of(seeds, options))
         self.connect_signals()
 
@@ -97,6 +104,7 @@ class SiteSpider(FrontierSpider):
         self._leave_queued = frontier.leave_queued
         if not run.resumed:
             frontier.clear()
+            Examples.begin(state, {site_of(one.url) for one in seeds}, (one.url for one in seeds if one.is_example))
         frontier.reclaim()
         self.set_out(run, frontier, options, seeds)
         if not run.resumed:
@@ -160,7 +168,7 @@ class SiteSpider(FrontierSpider):
             and self.copies.is_copy(entry.lead.key, response.body, document)
         )
         self._count(document)
-        nofollow = gate == Gate.CONSENT or forbids_following(response, document)
+        nofollow = gate == Gate.CONSENT or (self.follower.obeys_nofollow and forbids_following(response, document))
         if nofollow and gate is None and entry.lead.flags & SEED:
             self.context.state.site_stats[entry.lead.site].remark(SEED_NOFOLLOW)
         copy |= self.follow(fetch, document, link_header(response), junk=junk is not None, nofollow=nofollow)
@@ -197,7 +205,8 @@ class SiteSpider(FrontierSpider):
     def outgoing(self, extracted: Extracted, page: int, items: list[Item]) -> list[Item]:
         record = self.context.state.site_stats[site_of(extracted.url)]
         self.follower.guide.harvested(key_of(extracted.url), [item["data"] for item in items])
-        record.gave(extracted.template, items)
+        if self.context.state.likeness.of(key_of(extracted.url)) is not Likeness.UNLIKE:
+            record.gave(extracted.template, items)
         return items
 
     def postscript(self) -> list[str]:

@@ -10,6 +10,7 @@ from typing import Self
 
 from rrspider.errors import UserError
 from rrspider.state.journal import Journal
+from rrspider.state.likeness import Likenesses
 from rrspider.state.notes import Notes
 from rrspider.state.pages import Pages
 from rrspider.state.privacy import create_private, make_private
@@ -46,6 +47,7 @@ class State:
             self._unlock()
             raise
         self.pages = Pages(self.db)
+        self.likeness = Likenesses(self.db)
         self.templates = TemplateStore(self.db)
         self.notes = Notes(self.db)
         self.site_stats = SiteStats(self.db)

@@ -10,7 +10,7 @@ from rrspider.crawl.frontier.link_evidence import EvidenceTable
 from rrspider.crawl.frontier.selective import CandidateUrlTable, SelectiveRanker
 from rrspider.crawl.frontier.topic import passage_of
 from rrspider.crawl.frontier.topical import TopicalRanker
-from rrspider.crawl.frontier.yields import likely_richness, place_of, richness
+from rrspider.crawl.frontier.yields import MAX_FIELDS, likely_richness, place_of, richness
 from rrspider.crawl.options import CrawlOptions
 from rrspider.parsing.documents import Document, Link
 from rrspider.state import State
@@ -97,13 +97,16 @@ class SelectiveGuide(Guide):
         self._ranker = SelectiveRanker(CandidateUrlTable(state.db), state.notes.get(NOTE))
         self._saver = _Saver(state, self._ranker.to_json)
         self._max_depth = max_depth
+        self._likeness = state.likeness
 
     def page(self, entry: Entry, document: Document, links: Iterable[tuple[str, Link]]) -> Priorities:
         places: dict[str, str] = {}
         for key, link in () if entry.depth == self._max_depth else links:
             if key not in places:
                 places[key] = place_of(link)
-        return self._ranker.rank(entry.lead.key, places, likely_richness(document), places)
+        likeness = self._likeness.of(entry.lead.key)
+        worth = likely_richness(document) if likeness is None else MAX_FIELDS * bool(likeness)
+        return self._ranker.rank(entry.lead.key, places, worth, places)
 
     def junk(self, entry: Entry, keys: Sequence[str]) -> Priorities:
         return self.failed(entry.lead.key)
@@ -122,7 +125,8 @@ class SelectiveGuide(Guide):
         return self._ranker.taken(key)
 
     def harvested(self, key: str, items: Sequence[Mapping[str, object]]) -> None:
-        self._ranker.harvested(key, richness(items))
+        likeness = self._likeness.of(key)
+        self._ranker.harvested(key, richness(items) if likeness is None else MAX_FIELDS * bool(likeness))
 
     def save(self, *, final: bool = False) -> None:
         self._saver.save(final)

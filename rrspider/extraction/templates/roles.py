@@ -76,6 +76,14 @@ def role_of(documents: Sequence[Document], readings: Sequence[Reading]) -> Role:
     return Role.LIST if sum(votes) >= MOST * len(votes) else Role.THING
 
 
+def is_about_its_records(document: Document, reading: Reading) -> bool:
+    """Return whether a page is a list, with links or without. A thread is one thing."""
+    if not reading.records or {"author", "text"} <= reading.records[0].keys():
+        return _lists_things(document, reading) and "title" in reading.records[0]
+    listed = sum(map(_wording, reading.records))
+    return _lists_things(document, reading) or listed >= (1 - OWN_TEXT) * _wording(reading.data)
+
+
 def _lists_things(document: Document, reading: Reading) -> bool:
     """Its main list is nearly all that it says, and leads to other pages, as an article's sections do not."""
     records = reading.records

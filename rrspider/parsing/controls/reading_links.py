@@ -11,7 +11,7 @@ from typing import Any
 from rrspider.parsing.boilerplate import MENU_WORDS
 from rrspider.parsing.controls.paging_labels import is_next, names_pager, says_more
 from rrspider.parsing.controls.phrases import fold, label_of, phrases
-from rrspider.parsing.documents import Document, Link, Node
+from rrspider.parsing.documents import Document, Link, Node, links_of
 from rrspider.parsing.documents.json_documents import json_page
 from rrspider.parsing.urls import key_of, resolve
 from rrspider.parsing.urls.modifiers import ancestors, first_page
@@ -55,6 +55,14 @@ def reading_links(document: Document, links: Sequence[Link]) -> ReadingLinks:
             found.records.add(one.link.url)
     found.records.update(_records_own(placed, document.url))
     return found
+
+
+def pager_links(document: Document) -> list[str]:
+    """Return the links to other pages of the page's list."""
+    links = list(links_of(document))
+    in_head = [link.url for link in links if link.node.tag == "link" and link.node.attrs.get("rel") == "next"]
+    placed = _placed(document.body, (), {id(link.node): link for link in links})
+    return [*in_head, *(one.link.url for one in placed if _is_pager(one, document.url))]
 
 
 def numbered_shape(url: str) -> str | None:

@@ -14,6 +14,8 @@ CREATE TABLE totals (
         page INTEGER PRIMARY KEY, list TEXT NOT NULL, records INTEGER NOT NULL, loads INTEGER NOT NULL,
         stated_rows INTEGER NOT NULL, stated_pages INTEGER NOT NULL
     );
+CREATE TABLE likeness (key TEXT PRIMARY KEY, site TEXT NOT NULL, kind INTEGER NOT NULL);
+CREATE INDEX likeness_by_site ON likeness (site);
 CREATE TABLE backlog (key TEXT PRIMARY KEY, site TEXT NOT NULL);
 CREATE TABLE baselines (
         id TEXT PRIMARY KEY,
