@@ -127,6 +127,7 @@ def describe_options(table: Table, described: dict[Column, Features]) -> Iterato
             column: _chance(role, column, features)
             for column, features in described.items()
             if may_have(role, column) and (role in (TITLE, "text") or not features.get("whole_around_title"))
+            if role != "url" or table.paths or column.is_embedded  # a page's links lead to other pages
         }
         for role in ROLES
     }
@@ -168,20 +169,23 @@ def assign(table: Table, described: dict[Column, Features]) -> None:
     if "author" in chosen and any(_OF_OPINIONS & features.keys() for features in described.values()):
         if "text" not in chosen and "description" in chosen:
             chosen["text"] = chosen.pop("description")
-        chosen = _parts_of_an_opinion([one for one in table.texts if one not in taken]) | chosen
-        if "text" not in chosen and TITLE in chosen and "text" in _parts_of_an_opinion(chosen[TITLE]):
+        parts = _parts_of_an_opinion([one for one in table.live if one not in taken and not one.whole])
+        if "text" not in parts | chosen and "text" in _parts_of_an_opinion(chosen.get(TITLE, [])):
             chosen["text"] = chosen.pop(TITLE)
+        chosen = parts | chosen
     for role in sorted(chosen, key=lambda one: one == OLD_PRICE):
         columns = [_with_quotes(one, table) for one in chosen[role]] if role == "text" else chosen[role]
         _give(role, list(dict.fromkeys(columns)), table, described)
 
 
 def _parts_of_an_opinion(free: list[Column]) -> dict[str, list[Column]]:
-    """Return the text and the heading of a comment or review, which it has however short they are."""
-    usual = [one for one in free if one.fill > 0.5 and one.place.steps and one.kind in ("text", "prose")]
+    """Return the text, the heading and the stars of a comment or review, which it has however short they are."""
+    stars = [one for one in free if one.place.attribute == "class"]
+    words = (one for one in free if one.is_text and one.kind in ("text", "prose"))
+    usual = [one for one in words if one.fill > 0.5 and one.place.steps]
     headings = [one for one in usual if not HEADINGS.isdisjoint(step.tag for step in one.place.steps[-2:])]
     texts = [one for one in usual if one not in headings and "a" not in one.place.tags]
-    found = {TITLE: headings[:1], "text": sorted(texts, key=lambda one: one.length)[-1:]}
+    found = {TITLE: headings[:1], "text": sorted(texts, key=lambda one: one.length)[-1:], "rating": stars[:1]}
     return {role: columns for role, columns in found.items() if columns}
 
 

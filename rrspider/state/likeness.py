@@ -14,6 +14,7 @@ class Likeness(IntEnum):
     EXAMPLE = 1  # of a thing, or not yet fetched
     THING = 2
     LIST = 3  # a page of a list that is an example
+    PART = 4  # a further page of a thing, such as one of its reviews
 
 
 class Likenesses:

@@ -94,3 +94,19 @@ def test_a_tables_headers_are_no_values_of_its_page():
     rows = "".join(f"<tr><td>{Words(n).name()}<td>{n + 1} June 2031<td>£{20 + n}.00" for n in range(12))
     [data] = read_all([f"<h1>Workshops</h1><table><tr><th>Course<th>Date<th>Fee{rows}</table>"])
     assert not {"Course", "Date", "Fee"} & {value for value in data.values() if isinstance(value, str)}
+
+
+def test_a_review_keeps_its_heading_and_its_stars_and_a_pages_link_is_not_its_url():
+    words, grades = Words(8), ["Two", "Three", "Four", "Five"]
+
+    def page(n):
+        reviews = "".join(
+            f'<li><article class=review><h3 class="star-rating {grades[(n + k) % 4]}"><a href=/p/{n}/reviews/{k}>'
+            f"{words.word()}</a></h3><p>{words.sentence(7)}</p><small>By <b class=author>Ann {words.word()}</b></small>"
+            for k in range(2 + n % 2)
+        )
+        facts = f"<h1>{words.name()}</h1><p class=price>£{n + 5}.00</p><a href=/p/{n}/reviews/add>Write a review</a>"
+        return f"{facts}<p>{words.sentence(60)}</p><ol>{reviews}</ol>"
+
+    data = read_all([page(n) for n in range(8)])[0]
+    assert "url" not in data and {"title", "text", "author", "rating"} <= set(data["reviews"][0])

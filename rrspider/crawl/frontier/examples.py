@@ -151,7 +151,7 @@ class Examples:
         self._is_changed = True
         likeness = self._judge(search, key, document)
         fresh = self._seen.add("", [*links, key])
-        own, is_thing = families_of(key)[0], likeness in (Likeness.EXAMPLE, Likeness.THING)
+        own, is_thing = families_of(key)[0], likeness not in (Likeness.UNLIKE, Likeness.LIST)
         leads_on = any(
             address_of(link) in search.addresses or own != families_of(link)[0] in search.fruitful
             for link in fresh
@@ -194,7 +194,8 @@ class Examples:
             return False
         if address_of(key) not in search.addresses and ACTIONS.get(action_in(key) or "", "search") != "search":
             return True
-        return any(search.streaks[family] >= search.patience(family, key) for family in families_of(key))
+        least = PATIENCE_AT_TOP if self._is_below_a_thing(key) else 0  # most things have few reviews
+        return any(search.streaks[one] >= max(least, search.patience(one, key)) for one in families_of(key))
 
     def _judge(self, search: _Search, key: str, document: Document) -> Likeness:
         before, sketch = self._state.likeness.of(key), sketch_of(document)
@@ -209,11 +210,12 @@ class Examples:
             is_known = self._state.pages.get(key) is not None
             is_akin = is_known or any(profile.affinity(sketch) > UNLIKE for profile in search.lists)
             likeness = Likeness.LIST if is_akin else Likeness.UNLIKE
-        elif first_page(key) != key and self._state.likeness.of(first_page(key)) in (Likeness.EXAMPLE, Likeness.THING):
-            self._state.likeness.note(key, Likeness.THING)  # as a thread's second page is
-            return Likeness.THING
+        elif before is Likeness.PART or (first_page(key) != key and self._is_wanted(first_page(key))):
+            likeness = Likeness.PART
         else:
             likeness = before or (Likeness.THING if search.is_thing(key, sketch) else Likeness.UNLIKE)
+            if not likeness and self._is_below_a_thing(key) and Model.learn([document]).read(document).records:
+                likeness = Likeness.PART
         self._state.likeness.note(key, likeness)
         if likeness in (Likeness.EXAMPLE, Likeness.THING):
             search.add_thing(key, sketch)
@@ -223,6 +225,15 @@ class Examples:
             if site_of(early) == site_of(key) and search.is_thing(early, its_sketch):
                 self._state.likeness.note(early, Likeness.THING)
         return likeness
+
+    def _is_wanted(self, key: str) -> bool:
+        return bool(self._state.likeness.of(key))
+
+    def _is_below_a_thing(self, key: str) -> bool:
+        """Return whether a URL is one step below a thing's, as that of all its reviews is."""
+        above = key.rstrip("/").rpartition("/")[0]
+        things = (Likeness.EXAMPLE, Likeness.THING)
+        return "?" not in key and any(self._state.likeness.of(one) in things for one in (above, f"{above}/"))
 
     def _count(self, search: _Search, key: str, *, is_fruitful: bool) -> None:
         for family in families_of(key):
