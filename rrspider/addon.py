@@ -14,6 +14,7 @@ from rrspider.middlewares.pages import PageMiddleware
 from rrspider.pipelines import WrapperPipeline
 from rrspider.pipelines.processor import PageProcessor, check_processor
 
+CSV_EXPORTER = "rrspider.spiders.feeds.exporters.ProjectCsvExporter"
 PIPELINE_PLACE = 299  # ahead of a project's own at the usual 300
 SPAM_PLACE = 542  # and at the usual 543
 PAGES_PLACE = 0  # next to the engine, so that the project's middlewares see each page first
@@ -31,6 +32,9 @@ class Addon:
         defaults.completed(settings)
         _add(settings, "SPIDER_MIDDLEWARES", SpamMiddleware, SPAM_PLACE)
         if _add(settings, "ITEM_PIPELINES", WrapperPipeline, PIPELINE_PLACE):
+            if "csv" not in (exporters := settings.getdict("FEED_EXPORTERS")):
+                priority = max(settings.getpriority("FEED_EXPORTERS") or 0, SETTINGS_PRIORITIES["addon"])
+                settings.set("FEED_EXPORTERS", exporters | {"csv": CSV_EXPORTER}, priority)
             check_processor(settings, allow_default=True)
             priority = max(settings.getpriority("ITEM_PROCESSOR") or 0, SETTINGS_PRIORITIES["addon"])
             settings.set("ITEM_PROCESSOR", PageProcessor, priority)

@@ -38,8 +38,11 @@ class Assembly:
     a row as it is.
     """
 
-    def __init__(self, find: Callable[[str], Target | None]) -> None:
-        """`find` gives the stored page at a URL."""
+    def __init__(
+        self, find: Callable[[str], Target | None], renamed: Callable[[str], str | None] = lambda _: None
+    ) -> None:
+        """`find` gives the stored page at a URL, and `renamed` the user's name for a template's table."""
+        self._renamed = renamed
         self.merged: Mapping[str, int] = {}  # by template: pages whose values are in the rows of others
         self.doubled: Mapping[str, int] = {}  # by template: rows with another's link and title, and other values
         self._find = find
@@ -95,7 +98,9 @@ class Assembly:
         if (shared := self._shared(plan)).count:
             tables.append(shared.finish(names.claim(ALL_SITES), "all templates", {}, parent=None, raw=raw))
         for path in sorted(self._drafts):
-            wanted = f"{named[path[:-1]]}__{slug(path[-1])}" if path[1:] else table_name(path[0])
+            wanted = (
+                f"{named[path[:-1]]}__{slug(path[-1])}" if path[1:] else table_name(self._renamed(path[0]) or path[0])
+            )
             named[path] = names.claim(wanted, MAX_NAME if wanted.isascii() else MAX_NAME // 2)
             if path[1:]:
                 self._drafts[path[:-1]].forget_if_empty(path[-1])
@@ -108,7 +113,10 @@ class Assembly:
             title += f": {'.'.join(lists)}" if lists else ""
             parent = named.get(path[:-1]) or of_template.get(plan.parents.get(template, ""))
             table = self._drafts[path].finish(named[path], title, of_template, parent=parent, raw=raw)
-            short = short_name(template, lists, with_site=several_sites) if self._roles[template] else ""
+            own = self._renamed(template)
+            short = (
+                short_name(own or template, lists, with_site=several_sites and not own) if self._roles[template] else ""
+            )
             tables.append(replace(table, short_name=short))
         return tables
 

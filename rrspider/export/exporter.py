@@ -97,7 +97,7 @@ class Export:
         fixes = Fixes.load(self.options.fixes)
         with (
             closing(TableCache(self.stock.states[0].folder, self._stamp())) as cache,
-            closing(Assembly(self._target)) as assembly,
+            closing(Assembly(self._target, fixes.table_name)) as assembly,
         ):
             if cached := cache.load():
                 tables, (self.unreadable, self.lost, found, self.merged, self.doubled) = cached

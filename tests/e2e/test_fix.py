@@ -67,3 +67,14 @@ def test_a_column_that_was_left_out_is_shown_and_can_be_taken_in(serve, shell):
     shell.run("fix", item["template"], "related_products", "--rename", "others")
     data = next(one["data"] for one in crawled_again(site, shell) if one["url"] == item["url"])
     assert [record["price"] for record in data["others"]] == [f"£{k}7.00" for k in range(2, 7)]
+
+
+def test_a_templates_table_can_be_renamed_and_keeps_that_name_through_a_drop(serve, shell):
+    _, home, product = crawled(serve, shell)
+    assert "its table is now goods" in shell.run("fix", product, "--rename", "goods").stdout
+    shell.run("fix", product, "--drop")
+    shell.run("fix", product, "--keep")
+    shell.run("fix", home, "--rename", "front")
+    shell.run("export", "tables")
+    names = {path.stem.partition("__")[0] for path in shell.folder.glob("tables/*.csv")}
+    assert names == {"goods", "front"}

@@ -15,7 +15,7 @@ class Command(OfflineCommand):
         return "TEMPLATE [FIELD] [--example URL VALUE | --css SELECTOR | --xpath PATH | --keep] [--rename NEW] | --drop"
 
     def short_desc(self) -> str:
-        return "Teach a field by example or selector, rename it, take it in or drop it; or drop a whole template"
+        return "Teach a field by example or selector, rename it, take it in or drop it; or drop or rename a template"
 
     def long_desc(self) -> str:
         return (
@@ -35,7 +35,7 @@ class Command(OfflineCommand):
         )
         parser.add_argument("--css", metavar="SELECTOR", help="take the value from this CSS selector")
         parser.add_argument("--xpath", metavar="PATH", help="take the value from this XPath")
-        parser.add_argument("--rename", metavar="NEW", help="give the field another name")
+        parser.add_argument("--rename", metavar="NEW", help="give the field, or the template's table, another name")
         parser.add_argument("--drop", action="store_true", help="leave out the field, or the whole template")
         parser.add_argument("--keep", action="store_true", help="take in what was left out or dropped")
 

@@ -65,6 +65,11 @@ def _prefix(key: str) -> str:
     return found[1] if found else ""
 
 
+def _has_records(document: Document) -> bool:
+    lists = (value for value in Model.learn([document]).read(document).data.values() if isinstance(value, list))
+    return any(isinstance(entry, dict) for entries in lists for entry in entries)
+
+
 @dataclass
 class _Search:
     """What is known of one site."""
@@ -214,7 +219,7 @@ class Examples:
             likeness = Likeness.PART
         else:
             likeness = before or (Likeness.THING if search.is_thing(key, sketch) else Likeness.UNLIKE)
-            if not likeness and self._is_below_a_thing(key) and Model.learn([document]).read(document).records:
+            if not likeness and self._is_below_a_thing(key) and _has_records(document):
                 likeness = Likeness.PART
         self._state.likeness.note(key, likeness)
         if likeness in (Likeness.EXAMPLE, Likeness.THING):

@@ -65,7 +65,13 @@ class Fixes:
 
     def drops(self, template: str) -> bool:
         """Return whether the whole template is left out."""
-        return (self.written(template).get(WHOLE) or self.inherited(template).get(WHOLE, _NO_RULE)).drop
+        own = self.written(template).get(WHOLE, _NO_RULE)
+        return own.drop or (not own.keep and self.inherited(template).get(WHOLE, _NO_RULE).drop)
+
+    def table_name(self, template: str) -> str | None:
+        """Return what the user calls the template's table, if anything."""
+        rules = (self.written(template), self.inherited(template))
+        return next(filter(None, (one.get(WHOLE, _NO_RULE).rename for one in rules)), None)
 
     def apply(self, template: str, document: Document, data: Data) -> Data:
         rules = self.rules(template)

@@ -118,8 +118,8 @@ def _rules(table: dict[str, Any], where: str, prefix: str) -> Iterator[tuple[str
             for step in () if prefix + name == WHOLE else name.split("."):
                 check_name(step)
             rule = Rule.checked({key: value for key, value in entry.items() if not isinstance(value, dict)})
-            if name == WHOLE and rule.entry.keys() - {"drop", "keep"}:
-                raise ArgumentError("a whole template can only have drop or keep")
+            if name == WHOLE and rule.entry.keys() - {"drop", "keep", "rename"}:
+                raise ArgumentError("a whole template can only have drop, keep or rename")
         except ArgumentError as problem:
             raise ArgumentError(f"{where}, field {prefix}{name}: {problem}") from None
         if rule.entry:

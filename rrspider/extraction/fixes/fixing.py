@@ -49,7 +49,10 @@ def fix(request: Request, states: Sequence[State], file: Path, reader: Reader) -
 def _done(request: Request, proposal: Proposal) -> Iterator[str]:
     for template, name in proposal.fields.items():
         verb = "dropped" if request.drop else "took in" if request.keep else f"renamed {request.field} to"
-        yield f"{template}: {verb} {name or 'the whole template'}"
+        if request.field is None and request.rename:
+            yield f"{template}: its table is now {request.rename}"
+        else:
+            yield f"{template}: {verb} {name or 'the whole template'}"
 
 
 def _tried(proposal: Proposal, fixes: Fixes, pages: list[Page]) -> Iterator[str]:

@@ -13,7 +13,7 @@ from rrspider.extraction.fixes.applying import Fixes
 from rrspider.extraction.fixes.editing import Editor, Entry
 from rrspider.extraction.fixes.file import Change
 from rrspider.extraction.fixes.record_induction import taught_records
-from rrspider.extraction.fixes.rule import WHOLE, Rule, matches, nearest
+from rrspider.extraction.fixes.rule import WHOLE, Rule, check_name, matches, nearest
 from rrspider.extraction.fixes.rule_induction import Examples, Page, taught
 from rrspider.extraction.template import Template
 from rrspider.terminal import plain
@@ -40,8 +40,8 @@ class Request:
             raise ArgumentError("give only one of --example, --css, --xpath, --keep and --drop")
         if not (self.sources or self.drop or self.keep or self.rename is not None):
             raise ArgumentError("say what to do: --example URL VALUE, --css, --xpath, --rename, --keep or --drop")
-        if self.field is None and (self.sources or self.rename is not None):
-            raise ArgumentError("name a field after the template: a whole template takes only --drop and --keep")
+        if self.field is None and self.sources:
+            raise ArgumentError("name a field after the template: a whole one takes only --rename, --drop and --keep")
         if "*" in self.template and self.sources:
             raise ArgumentError("name one template: a * goes only with --rename, --keep and --drop")
         if "" in (self.css, self.xpath) or (self.examples and not any(value.strip() for _, value in self.examples)):
@@ -104,10 +104,15 @@ def shortened(text: str) -> str:
 def _for_templates(request: Request, fixes: Fixes, named: Sequence[Template]) -> Proposal:
     if request.keep and not any(fixes.drops(template.name) for template in named):
         raise ArgumentError(f"{request.template} is not dropped: to take in one of its fields, name the field too")
+    if request.rename is not None:
+        check_name(request.rename)
     keys = [request.template, *(one.name for one in named if WHOLE in fixes.written(one.name))]
-    cleared = fixes.changed(Change(key, WHOLE, Rule()) for key in keys)
-    rule = Rule(drop=request.drop, keep=request.keep and any(cleared.drops(one.name) for one in named))
-    changes = [Change(key, WHOLE, rule) for key in dict.fromkeys(keys)]
+    rules = {key: fixes.written(key).get(WHOLE, Rule()) for key in keys}
+    if request.drop or request.keep:
+        cleared = fixes.changed(Change(key, WHOLE, Rule()) for key in keys)
+        keep = request.keep and any(cleared.drops(one.name) for one in named)
+        rules = {key: replace(rule, drop=request.drop, keep=keep) for key, rule in rules.items()}
+    changes = [Change(key, WHOLE, replace(rule, rename=request.rename or rule.rename)) for key, rule in rules.items()]
     return Proposal(changes, {template.name: "" for template in named})
 
 

@@ -25,7 +25,7 @@ _WORD = re.compile(r"[A-Z]?[^\W\d_A-Z]+|[A-Z]+(?![a-z])")
 _LANGUAGE = re.compile(r"[a-z]{2}[-_][a-zA-Z]{2}")
 _EMPTY_WORDS = frozenset(
     "html htm www web site static content page index default view show detail details main body template "  # noqa: SIM905
-    "single container fluid wrapper layout theme cgi bin php the and for with how".split()
+    "single container fluid wrapper layout theme cgi bin php ltr rtl the and for with how".split()
 )
 _LIST_WORDS = frozenset({"list", "listing", "category", "collection", "search", "archive", "tag", "range", "result"})
 _FILLER_FOLDERS = frozenset("catalog catalogue shop store wiki node html docs".split())  # noqa: SIM905
@@ -90,9 +90,11 @@ def _site_words(documents: Sequence[Document], things: list[str]) -> Iterator[st
         yield from ["_".join(_words(paths[0][-1])[:2])] if paths[0] else []
         return
     yield from (_singular(word) for word in folders if word not in _FILLER_FOLDERS)
+    in_names = _shared(words[-1:] + words[:1] for words in (_words("".join(path[-1:])) for path in paths))
+    yield from (word for word in in_names[:1] if not folders and word not in _FILLER_LISTS)
     yield from things
     yield from map(_singular, folders)
-    yield from _shared(words[-1:] + words[:1] for words in (_words("".join(path[-1:])) for path in paths))
+    yield from in_names
     yield from _shared(_body_words(document) for document in documents)
     yield from _shared([word for kind in one.meta("og:type") for word in _words(kind)[:1]] for one in documents)
 
@@ -130,7 +132,7 @@ def _subject_types(document: Document) -> list[str]:
 def _folders(path: list[str]) -> list[str]:
     """Return the folders' names, the nearest first. A long name is a slug, and says what one page is about."""
     names = (_words(folder) for folder in reversed(path[:-1]) if not _LANGUAGE.fullmatch(folder))
-    return ["_".join(words) for words in names if 0 < len(words) <= 2]
+    return ["_".join(words) for words in names if 0 < len(words) <= 2 and not _EMPTY_WORDS.issuperset(words)]
 
 
 def _body_words(document: Document) -> list[str]:

@@ -10,7 +10,7 @@ from typing import Any
 from xml.etree import ElementTree
 
 from itemadapter import ItemAdapter
-from scrapy.exporters import BaseItemExporter, JsonItemExporter, JsonLinesItemExporter, XmlItemExporter
+from scrapy.exporters import BaseItemExporter, CsvItemExporter, JsonItemExporter, JsonLinesItemExporter, XmlItemExporter
 
 from rrspider.export.flat_csv import FlatWriter
 
@@ -84,6 +84,28 @@ def _is_name(text: str) -> bool:
         return ElementTree.fromstring(f"<{text}/>").tag == text
     except (ElementTree.ParseError, UnicodeError):
         return False
+
+
+class ProjectCsvExporter(BaseItemExporter):
+    """Flat rows for a feed that starts with a page's data. Any other feed of a project stays as Scrapy writes it."""
+
+    def __init__(self, file: BytesIO, **kwargs: Any) -> None:
+        super().__init__(dont_fail=True, **kwargs)
+        self._file, self._options = file, kwargs
+        self._chosen: BaseItemExporter | None = None
+
+    def export_item(self, item: Any) -> None:
+        if self._chosen is None:
+            adapter = ItemAdapter(item)
+            is_ours = "template" in adapter and isinstance(adapter.get("data"), Mapping)
+            options = {name: one for name, one in self._options.items() if name != "join_multivalued" or not is_ours}
+            self._chosen = (FlatCsvExporter if is_ours else CsvItemExporter)(self._file, **options)
+            self._chosen.start_exporting()
+        self._chosen.export_item(item)
+
+    def finish_exporting(self) -> None:
+        if self._chosen is not None:
+            self._chosen.finish_exporting()
 
 
 class FlatCsvExporter(BaseItemExporter):

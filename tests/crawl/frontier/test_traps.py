@@ -295,3 +295,26 @@ def test_pages_that_differ_only_in_their_figures_are_all_fetched():
         return f"<h1>Readings</h1><table>{rows}</table>" + a(f"/readings?day={day + 1}", "Earlier") * (day < 300)
 
     assert len(crawl(site)[0]) == 301
+
+
+@pytest.mark.parametrize(("rules", "fetched"), [("noindex,nofollow", 2), ("noindex", 30)])
+def test_each_things_side_page_ends_if_the_site_closes_it_to_robots(rules, fetched):
+    def site(path):
+        if path == "/":
+            return "".join(a(f"/topic/stone-{n}") for n in range(30))
+        if path.startswith("/changes/"):
+            return f'<meta name="robots" content="{rules}"><p>{prose(path)}</p>'
+        return f"<p>{prose(path)}</p>" + a(path.replace("topic", "changes"))
+
+    assert crawl(site)[1] == 31 + fetched
+
+
+def test_things_that_are_closed_to_robots_are_no_side_pages_of_their_list():
+    def site(path):
+        if path == "/":
+            return a("/north") + a("/south")
+        if path.count("/") == 1:
+            return "".join(a(f"{path}/{n}") for n in range(15))
+        return f'<meta name="robots" content="noindex,nofollow"><p>{prose(path)}</p>'
+
+    assert crawl(site)[1] == 33

@@ -1,0 +1,47 @@
+"""Ends the side pages that every thing has and that the site closes to robots, such as a wiki's histories."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Collection
+
+from rrspider.parsing.documents import Document
+from rrspider.parsing.urls.shapes import split_url
+
+TRIES = 2
+MIN_NAME = 4  # characters: a shorter one is in many URLs by chance
+MAX_REMEMBERED = 50_000
+
+_NUMBER = re.compile(r"\d+")
+
+
+class SidePages:
+    """A side page has another page's name in its URL, and is the only link of its form on that page."""
+
+    def __init__(self) -> None:
+        self._forms: dict[int, str] = {}  # of the queued ones, by the hashes of their keys
+        self._closed: Counter[str] = Counter()  # pages, by form
+        self._open: set[str] = set()
+
+    def learn(self, key: str, document: Document, fresh: Collection[str]) -> None:
+        """Learn from a fetched page, and those of its links that are new."""
+        if form := self._forms.pop(hash(key), None):
+            rules = ",".join(document.meta("robots")).lower()
+            if "noindex" in rules and "nofollow" in rules:
+                self._closed[form] += 1
+            elif len(self._open) < MAX_REMEMBERED:
+                self._open.add(form)
+        _, segments, pairs = split_url(key)
+        if segments and not pairs and len(name := segments[-1]) >= MIN_NAME and len(self._forms) < MAX_REMEMBERED:
+            forms = {link: _NUMBER.sub("#", link.replace(name, "*")) for link in fresh if name in link}
+            counts = Counter(forms.values())
+            self._forms |= {hash(link): form for link, form in forms.items() if counts[form] == 1}
+
+    def cut(self, key: str) -> str | None:
+        """Return the form of a URL, if the first few of that form were all closed to robots."""
+        form = self._forms.get(hash(key))
+        if form is None or form in self._open or self._closed[form] < TRIES:
+            return None
+        del self._forms[hash(key)]
+        return f"/{form.split('/', 3)[-1]}"
