@@ -72,8 +72,8 @@ def carry_over(table: Table, records: Sequence[tuple[int, Data]], fields: Sequen
 
 
 def _namesake(table: Table, field: Field) -> Column | None:
-    """Return the heir of a price or description whose value changed along with its place: the only one there is now."""
-    if field.name not in ("price", "description") or field.is_list:
+    """Return the heir of a price, description or title whose value changed with its place: the only one there is."""
+    if field.name not in ("price", "description", "title") or field.is_list:
         return None
     free = [one for one in table.live if one.kept and not one.heir_of]
     found = [one for one in free if one.names[0].text == field.name]

@@ -26,6 +26,7 @@ from rrspider.crawl.failures import GONE
 from rrspider.crawl.frontier.base import SEED, End
 from rrspider.crawl.frontier.examples import Examples
 from rrspider.crawl.frontier.sqlite import GlobalBestFirstFrontier, SqliteFrontier
+from rrspider.crawl.frontier.traps import TRAP
 from rrspider.crawl.logins.arguments import with_logins
 from rrspider.crawl.options import CrawlOptions, as_text
 from rrspider.crawl.runs import (
@@ -176,6 +177,8 @@ class SiteSpider(FrontierSpider):
             self.skip(fetch, str(gate), End.FETCHED)
         elif junk is not None:
             self.drop(fetch, response, junk)
+        elif self.follower.traps.side_pages.latest == entry.lead.key:
+            self.skip(fetch, f"{TRAP}a side page that is closed to robots", End.FETCHED)
         elif copy:
             self.skip(fetch, "a copy of another page", End.FETCHED)
         else:

@@ -2,6 +2,7 @@
 
 import copy
 import pickle
+from io import BytesIO
 
 import pytest
 from scrapy import Request, Spider
@@ -16,6 +17,7 @@ from rrspider.errors import ArgumentError
 from rrspider.middlewares.pages import PageMiddleware
 from rrspider.pipelines import WrapperPipeline
 from rrspider.pipelines.item_adapter import Names, page_class
+from rrspider.spiders.feeds.exporters import ProjectCsvExporter
 
 URL = "http://shop.example/"
 
@@ -79,3 +81,16 @@ def test_a_page_can_be_copied_and_can_travel_in_a_request_under_jobdir():
 def test_a_page_gives_plain_dicts_unless_a_feed_asks_for_pages(classes):
     made = page_class(Settings({"FEEDS": {"a.jsonl": {"item_classes": classes}}}))(url=URL)
     assert ItemFilter({"item_classes": classes}).accepts(made) and (type(made) is dict) == (classes is None)
+
+
+def test_a_csv_feed_of_pages_is_flat_and_any_other_stays_as_scrapy_writes_it():
+    def written(item):
+        exporter = ProjectCsvExporter(file := BytesIO())
+        exporter.start_exporting()
+        exporter.export_item(item)
+        exporter.finish_exporting()
+        return file.getvalue().decode().splitlines()
+
+    page = {"template": "a.test/p", "data": {"title": "Jug", "tags": ["a", "b"]}}
+    assert written(page) == ["template,title,tags", "a.test/p,Jug,a | b"]
+    assert written({"title": "Jug", "tags": ["a", "b"]}) == ["title,tags", 'Jug,"a,b"']

@@ -149,3 +149,14 @@ def test_a_page_that_one_folder_saw_later_counts_even_if_it_was_unchanged(serve,
     refresh(shell, site)
     urls = {row.get("url") for row in exported(shell, "--also", "other")[0] if "item_number" in row}
     assert urls == {site.url(f"/p/{n}") for n in (1, 2, 4, 5, 6)}
+
+
+def test_side_pages_that_are_closed_to_robots_give_no_items_and_are_named(serve, shell):
+    closed = '<meta name="robots" content="noindex,nofollow">'
+    routes = {"/": page("All", pages.links(f"/goods/item-{n}" for n in range(20)))}
+    for n in range(20):
+        routes[f"/goods/item-{n}"] = pages.product(n, [f"/edits?of=item-{n}"])
+        routes[f"/edits?of=item-{n}"] = page("Edits", f"<h1>Edits</h1><p>{name_of(n)} was renamed.</p>", closed)
+    site = serve(routes)
+    assert "closed to robots" in shell.crawl(site.url()).stderr
+    assert len(shell.items()) == 21

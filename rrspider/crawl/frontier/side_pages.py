@@ -5,8 +5,10 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Collection
+from urllib.parse import unquote_plus
 
 from rrspider.parsing.documents import Document
+from rrspider.parsing.urls import site_of
 from rrspider.parsing.urls.shapes import split_url
 
 TRIES = 2
@@ -23,18 +25,27 @@ class SidePages:
         self._forms: dict[int, str] = {}  # of the queued ones, by the hashes of their keys
         self._closed: Counter[str] = Counter()  # pages, by form
         self._open: set[str] = set()
+        self.latest = ""  # the key of the last closed one that was fetched
 
     def learn(self, key: str, document: Document, fresh: Collection[str]) -> None:
         """Learn from a fetched page, and those of its links that are new."""
-        if form := self._forms.pop(hash(key), None):
-            rules = ",".join(document.meta("robots")).lower()
-            if "noindex" in rules and "nofollow" in rules:
-                self._closed[form] += 1
-            elif len(self._open) < MAX_REMEMBERED:
-                self._open.add(form)
+        rules = ",".join(document.meta("robots")).lower()
+        form = self._forms.pop(hash(key), None)
+        if "noindex" in rules and "nofollow" in rules:
+            self._closed.update([form] if form else [])
+            self.latest = key if form and form not in self._open else ""
+            return
+        if form and len(self._open) < MAX_REMEMBERED:
+            self._open.add(form)
         _, segments, pairs = split_url(key)
-        if segments and not pairs and len(name := segments[-1]) >= MIN_NAME and len(self._forms) < MAX_REMEMBERED:
-            forms = {link: _NUMBER.sub("#", link.replace(name, "*")) for link in fresh if name in link}
+        name = _spelt(segments[-1]) if segments and not pairs else ""
+        if len(name) >= MIN_NAME and len(self._forms) < MAX_REMEMBERED:
+            spelt = {link: _spelt(link.split("/", 3)[-1]) for link in fresh}
+            forms = {
+                link: f"{site_of(link)}/{_NUMBER.sub('#', text.replace(name, '*'))}"
+                for link, text in spelt.items()
+                if name in text
+            }
             counts = Counter(forms.values())
             self._forms |= {hash(link): form for link, form in forms.items() if counts[form] == 1}
 
@@ -44,4 +55,9 @@ class SidePages:
         if form is None or form in self._open or self._closed[form] < TRIES:
             return None
         del self._forms[hash(key)]
-        return f"/{form.split('/', 3)[-1]}"
+        return f"/{form.partition('/')[2]}"
+
+
+def _spelt(text: str) -> str:
+    """A name has spaces in a query, and underscores in a path."""
+    return unquote_plus(text).replace(" ", "_")

@@ -47,7 +47,7 @@ class Traps:
         self._exempt = re.compile(exempt) if exempt else None
         self._memory = Memory()
         self._series = Memory(SLOTS // 4)  # apart, since a trap would flood the other with it
-        self._side_pages = SidePages()
+        self.side_pages = SidePages()
         self._streaks: dict[str, int] = {}  # by family: its redundant pages since the last that was not
         self._silent: set[str] = set()  # the families whose last page had no new text
         self._last_figures: dict[str, tuple[set[str], set[str]]] = {}  # by family, with the links beside them
@@ -69,7 +69,7 @@ class Traps:
             self._count_redundant(family)
             self._suspect(fresh)
             self._clear(next_pages := self._next_pages(key, texts, links))
-        self._side_pages.learn(key, document, fresh)
+        self.side_pages.learn(key, document, fresh)
         self.variants.learn(key, document, links, fresh, news=news, is_next_page=bool(next_pages))
         return self.tokens.is_copy(key, hash((document.title, "".join(texts))), links, news=news)
 
@@ -98,7 +98,7 @@ class Traps:
             return f"{TRAP}a session token in {where}"
         if modifier := self.variants.cut(key):
             return f"{TRAP}nothing new with {modifier}"
-        if form := self._side_pages.cut(key):
+        if form := self.side_pages.cut(key):
             return f"{TRAP}side pages closed to robots, {form[:MAX_SHOWN]}"
         suspect = hash(key) in self._suspects or hash(key) in self._older_suspects
         if suspect and self._is_spent(family := family_of(key)):
