@@ -25,6 +25,7 @@ from rrspider.export.exporter import Export, StoredPages
 from rrspider.export.table import Cell, Kind, Table
 from rrspider.extraction import Options, StoredCrawl
 from rrspider.extraction.templates import Role
+from rrspider.parsing.urls import key_of
 from rrspider.state import State
 from rrspider.state.folder import DATABASE
 from rrspider.state.secrets import redactor_of
@@ -147,7 +148,11 @@ def _frames(folder: Path, options: Options, only_first: bool) -> dict[str, DataF
             frames.update({table.name: _frame(table) for table in ordered[: 1 if only_first else None]})
 
         export = Export(StoredPages([state]), options)
-        export.run(convert)
+        try:
+            export.run(convert)
+        except UserError:
+            _refuse_for_a_skipped_example(state)
+            raise
         gaps = [
             f"{site}: {text.partition(': a refresh')[0].replace('the page limit', 'max_pages')}"
             for site in dict.fromkeys([*state.templates.sites(), *(record.site for record in state.site_stats)])
@@ -160,6 +165,13 @@ def _frames(folder: Path, options: Options, only_first: bool) -> dict[str, DataF
     for gap in gaps:
         warnings.warn(plain(redactor.text(gap)), stacklevel=4)
     return frames
+
+
+def _refuse_for_a_skipped_example(state: State) -> None:
+    for record in state.site_stats:
+        for reason, url in record.examples.items():
+            if state.likeness.of(key_of(url)):
+                raise UserError(plain(redactor_of([state]).text(f"{url} gave no table: {reason}"))) from None
 
 
 def _main_first(tables: Sequence[Table], stored_crawl: StoredCrawl) -> list[Table]:

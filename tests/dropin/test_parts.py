@@ -35,7 +35,7 @@ def with_addon(**values):
 def test_the_addon_changes_only_the_way_of_items():
     before, after = Settings().copy_to_dict(), with_addon().copy_to_dict()
     changed = {name for name in after if not name.startswith("RRSPIDER_") and after[name] != before[name]}
-    assert changed == {"ITEM_PROCESSOR", "ITEM_PIPELINES", "SPIDER_MIDDLEWARES"}
+    assert changed == {"FEED_EXPORTERS", "ITEM_PROCESSOR", "ITEM_PIPELINES", "SPIDER_MIDDLEWARES"}
 
 
 @pytest.mark.parametrize("key", ["rrspider.pipelines.WrapperPipeline", WrapperPipeline, OwnPipeline])

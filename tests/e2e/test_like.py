@@ -122,3 +122,8 @@ def test_read_table_gives_the_records_of_a_saved_list_under_the_asked_names(tmp_
 def test_read_table_names_what_is_wrong_with_its_input(source, options, cause):
     with pytest.raises(UserError, match=cause):
         rrspider.read_table(source, **options)
+
+
+def test_read_table_says_why_its_example_gave_nothing(serve):
+    with pytest.raises(UserError, match=r"/p/99 gave no table: not found"):
+        rrspider.read_table(serve(pages.shop(3)).url("/p/99"))

@@ -81,7 +81,7 @@ def test_a_wildcard_reaches_each_template_and_a_later_fix_for_one_beats_it(user)
         (["shop.example/*"], {"drop": True}, "there is no template"),
         (["shop.test/*", "price"], {"css": "b"}, "name one template"),
         (["shop.test/*", "price"], {"rename": "title"}, "already has a field"),
-        ([PRODUCT], {"rename": "goods"}, "name a field"),
+        ([PRODUCT], {"css": "h1"}, "name a field"),
         ([PRODUCT], {"keep": True}, "is not dropped"),
         ([PRODUCT, "price"], {"keep": True}, "has the field price already"),
         ([PRODUCT, "sizes.name"], {"css": "b"}, "first field with --example"),
