@@ -127,7 +127,7 @@ def describe_options(table: Table, described: dict[Column, Features]) -> Iterato
             column: _chance(role, column, features)
             for column, features in described.items()
             if may_have(role, column) and (role in (TITLE, "text") or not features.get("whole_around_title"))
-            if role != "url" or table.paths or column.is_embedded  # a page's links lead to other pages
+            if role != "url" or table.paths or column.is_embedded or column.label  # else it leads to any page
         }
         for role in ROLES
     }
