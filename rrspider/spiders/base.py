@@ -155,7 +155,6 @@ class FrontierSpider(Spider, CrawlOwner):
 
     def _save_guide(self) -> None:
         self.follower.guide.save(final=True)
-        self.follower.examples.save()
 
     def request_for(self, fetch: Fetch) -> Request:
         lead = fetch.entry.lead

@@ -17,6 +17,7 @@ from rrspider.crawl.frontier.novelty import SLOTS, Memory
 from rrspider.extraction.templates import AKIN, ALIKE, UNLIKE, Profile, sketch_of
 from rrspider.extraction.templates.roles import is_about_its_records
 from rrspider.extraction.templates.sketch import Sketch
+from rrspider.extraction.ungrouped import model_of, read_safely
 from rrspider.parsing.controls.reading_links import pager_links
 from rrspider.parsing.documents import Document
 from rrspider.parsing.urls import key_of, site_of
@@ -24,7 +25,7 @@ from rrspider.parsing.urls.modifiers import ACTIONS, action_in, first_page
 from rrspider.parsing.urls.shapes import family_of, shape_of, split_url
 from rrspider.state import State
 from rrspider.state.likeness import Likeness
-from rrspider.wrapper import Model
+from rrspider.wrapper import Reading
 
 NOTE = "examples"
 ASIDE = "leads to nothing like the example"
@@ -65,8 +66,13 @@ def _prefix(key: str) -> str:
     return found[1] if found else ""
 
 
+def _reading(document: Document) -> Reading:
+    model = model_of(document)
+    return read_safely(document, model) if model else Reading({})
+
+
 def _has_records(document: Document) -> bool:
-    lists = (value for value in Model.learn([document]).read(document).data.values() if isinstance(value, list))
+    lists = (value for value in _reading(document).data.values() if isinstance(value, list))
     return any(isinstance(entry, dict) for entries in lists for entry in entries)
 
 
@@ -206,7 +212,7 @@ class Examples:
         before, sketch = self._state.likeness.of(key), sketch_of(document)
         if key in search.awaited:
             search.awaited.remove(key)
-            is_list = is_about_its_records(document, Model.learn([document]).read(document))
+            is_list = is_about_its_records(document, _reading(document))
             likeness = Likeness.LIST if is_list else Likeness.EXAMPLE
             if is_list:
                 search.lists.append(Profile())
@@ -215,7 +221,7 @@ class Examples:
             is_known = self._state.pages.get(key) is not None
             is_akin = is_known or any(profile.affinity(sketch) > UNLIKE for profile in search.lists)
             likeness = Likeness.LIST if is_akin else Likeness.UNLIKE
-        elif before is Likeness.PART or (first_page(key) != key and self._is_wanted(first_page(key))):
+        elif before is Likeness.PART or (first_page(key) != key and self._state.likeness.of(first_page(key))):
             likeness = Likeness.PART
         else:
             likeness = before or (Likeness.THING if search.is_thing(key, sketch) else Likeness.UNLIKE)
@@ -230,9 +236,6 @@ class Examples:
             if site_of(early) == site_of(key) and search.is_thing(early, its_sketch):
                 self._state.likeness.note(early, Likeness.THING)
         return likeness
-
-    def _is_wanted(self, key: str) -> bool:
-        return bool(self._state.likeness.of(key))
 
     def _is_below_a_thing(self, key: str) -> bool:
         """Return whether a URL is one step below a thing's, as that of all its reviews is."""

@@ -104,8 +104,7 @@ class SelectiveGuide(Guide):
         for key, link in () if entry.depth == self._max_depth else links:
             if key not in places:
                 places[key] = place_of(link)
-        likeness = self._likeness.of(entry.lead.key)
-        worth = likely_richness(document) if likeness is None else MAX_FIELDS * bool(likeness)
+        worth = self._worth(entry.lead.key, likely_richness(document))
         return self._ranker.rank(entry.lead.key, places, worth, places)
 
     def junk(self, entry: Entry, keys: Sequence[str]) -> Priorities:
@@ -125,8 +124,12 @@ class SelectiveGuide(Guide):
         return self._ranker.taken(key)
 
     def harvested(self, key: str, items: Sequence[Mapping[str, object]]) -> None:
+        self._ranker.harvested(key, self._worth(key, richness(items)))
+
+    def _worth(self, key: str, fields: float) -> float:
+        """On a site with examples, a page is worth all or nothing."""
         likeness = self._likeness.of(key)
-        self._ranker.harvested(key, richness(items) if likeness is None else MAX_FIELDS * bool(likeness))
+        return fields if likeness is None else MAX_FIELDS * bool(likeness)
 
     def save(self, *, final: bool = False) -> None:
         self._saver.save(final)
