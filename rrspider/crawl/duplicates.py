@@ -25,8 +25,7 @@ class Copies:
         self._pages = pages
         self._read = read
         self._since = since
-        self._claimants: dict[str, str] = {}  # a canonical key -> the kept page that stands for it
-        self._false_claims: Counter[str] = Counter()
+        self._claimants: dict[str, list[str]] = {}  # a canonical key -> the different pages that name it
 
     def is_copy(self, key: str, body: bytes, document: Document) -> bool:
         """Whether the page is a copy. One is noted like a redirect, so a link to it finds the original."""
@@ -41,19 +40,16 @@ class Copies:
             if twin.key != key and self._is_kept(twin):
                 return twin
         claim = _canonical_key(document, site) or key
-        if self._false_claims[claim] >= MAX_FALSE_CLAIMS or (claim == key and key not in self._claimants):
+        claimants = self._claimants.get(claim, [])
+        if len(claimants) >= MAX_FALSE_CLAIMS or (claim == key and not claimants):
             return None
-        rows = (self._pages.get(other) for other in (claim, self._claimants.get(claim)) if other and other != key)
-        original = next((row for row in rows if row and self._is_kept(row)), None)
-        if original is None:
-            if len(self._claimants) > MAX_REMEMBERED:
-                self._claimants.clear()
-                self._false_claims.clear()
-            self._claimants[claim] = key
-            return None
-        if says_the_same(document, self._read(original)):
-            return original
-        self._false_claims[claim] += 1
+        for other in dict.fromkeys([claim, *claimants]):
+            row = self._pages.get(other) if other != key else None
+            if row and self._is_kept(row) and says_the_same(document, self._read(row)):
+                return row
+        if len(self._claimants) > MAX_REMEMBERED:
+            self._claimants.clear()
+        self._claimants.setdefault(claim, []).append(key)
         return None
 
     def _is_kept(self, row: PageRow) -> bool:

@@ -6,6 +6,8 @@ import json
 from itertools import count
 from urllib.parse import parse_qsl
 
+import pytest
+
 from tests.e2e.test_refresh import NO_RETRIES, refresh, told
 from tests.harness import pages
 from tests.harness.pages import name_of, page
@@ -54,12 +56,15 @@ def test_two_dates_of_one_course_are_two_rows_with_two_ids_on_any_page(serve, sh
     assert not refresh(shell, site)[0]
 
 
-def test_a_page_with_a_price_of_its_own_is_no_copy_of_its_canonical_one(serve, shell):
-    routes = pages.shop(6, ["/p/2?finish=oiled", "/p/2?print=1"])
-    copy = pages.product(2, head='<link rel="canonical" href="/p/2">')
-    site = serve(routes | {"/p/2?finish=oiled": copy.replace("£12.50", "£19.75"), "/p/2?print=1": copy})
-    shell.crawl(site.url())
-    assert site.url("/p/2?finish=oiled") in shell.urls() and site.url("/p/2?print=1") not in shell.urls()
+@pytest.mark.parametrize("order", [(0, 1, 2), (1, 2, 0), (2, 1, 0)])
+def test_a_page_with_a_price_of_its_own_is_no_copy_of_its_canonical_one_whichever_comes_first(serve, shell, order):
+    plain, oiled, printed = paths = ["/p/9", "/p/9?finish=oiled", "/p/9?print=1"]
+    copy = pages.product(9, head='<link rel="canonical" href="/p/9">')
+    routes = pages.shop(6, [paths[number] for number in order])
+    site = serve(routes | {plain: pages.product(9), oiled: copy.replace("£19.50", "£24.75"), printed: copy})
+    shell.crawl(site.url(), settings={"CONCURRENT_REQUESTS": 1})
+    assert site.url(oiled) in shell.urls()
+    assert len({site.url(plain), site.url(printed)} & set(shell.urls())) == 1
 
 
 def test_the_summary_and_the_export_set_a_list_beside_its_stated_total(serve, shell):
