@@ -76,6 +76,7 @@ class Column:
     kept: bool = False
     score: float = 0.0  # the chance that a person would want it
     names: list[Name] = field(default_factory=lambda: [UNNAMED])  # the best first
+    guesses: tuple[str, ...] = ()  # what its values alone suggest, fair or not
     fairness: float = 0.0  # the chance that the first says what it is
     heir_of: Field | None = None
 

@@ -75,6 +75,7 @@ _HEADINGS = {
         r"|相关|推荐|热门|похож",
         re.IGNORECASE,
     ),
+    "advert": re.compile(r"^ads?$|sponsor|advert|promoted|anzeige|werbung|publici|реклам|广告", re.IGNORECASE),
     "review": re.compile(r"review|bewertung|\bavis|opinion|recension|短评|レビュー|отзыв", re.IGNORECASE),
     "comment": re.compile(r"comment|replies|responses|kommentar|comentario|reacties|评论|коммент", re.IGNORECASE),
 }

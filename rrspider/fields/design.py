@@ -13,7 +13,8 @@ from rrspider.fields.facts import merge_alternatives, merge_duplicates
 from rrspider.fields.features import Describer, beside_title
 from rrspider.fields.field import Data, Field
 from rrspider.fields.layout import Layout
-from rrspider.fields.lists import flatten, hoist_facts, join_first_entries, join_replies, merge_lists
+from rrspider.fields.lists import flatten, hoist_facts, join_replies, merge_lists
+from rrspider.fields.mentions import label_by_mentions
 from rrspider.fields.models import FACT, Features, chance
 from rrspider.fields.name_stability import carry_over, fields_in
 from rrspider.fields.naming import Namer, class_prefixes
@@ -58,7 +59,6 @@ class Designer:
             split_columns(table)
         self._prefixes = class_prefixes(root)
         for table in reversed(list(root.walk())):
-            join_first_entries(table)
             merge_duplicates(table)
             Namer(table, self._prefixes).propose(table.live)
             merge_alternatives(table)
@@ -95,6 +95,7 @@ class Designer:
     def find_facts(self) -> None:
         for _, column, features in self.facts():
             column.score = chance(FACT, features)
+        label_by_mentions(self.root, (column for column in self.root.live if is_hopeful(column, self.blocks)))
 
     def namers(self) -> Iterator[tuple[Table, Namer]]:
         return ((table, Namer(table, self._prefixes)) for table in reversed(list(self.root.walk())))

@@ -156,8 +156,8 @@ def _is_rounded(form: str, forms: frozenset[str]) -> bool:
 
 def merge_alternatives(table: Table) -> None:
     """Columns that never occur together are one if they have one name or look alike."""
-    _merge_by(table, _name_key)
     _merge_by(table, _look_key)
+    _merge_by(table, _name_key)
     if table.paths:
         _merge_by(table, _heading_key)
 

@@ -10,7 +10,7 @@ from rrspider.fields.field import Field
 from rrspider.fields.naming import NEAR, ORIGINS
 from rrspider.fields.plan import Plan
 from rrspider.fields.roles import TRUSTED
-from rrspider.fields.words import MAX_WORDS, class_words, label_name, plural
+from rrspider.fields.words import MAX_WORDS, class_words, label_name, plural, snake
 from rrspider.parsing.visible import OLD_PRICE
 
 LEAD = 19  # columns that a person sees without scrolling
@@ -45,8 +45,8 @@ class Layout:
                 field = Field(member.heir_of.name, member.heir_of.origin)
             else:
                 names = self._proposals(member)
-                is_unsure = isinstance(member, Column) and table.has_roles and not _is_sure(member)
-                name = _unique_name(member, names, taken | _trusted_guesses(names) if is_unsure else taken)
+                unearned = _trusted_guesses(member) if isinstance(member, Column) and table.has_roles else set()
+                name = _unique_name(member, names, taken | unearned)
                 field = Field(name.text, ORIGINS[name.source])
             taken.add(field.name)
             plans[member] = self._plan(member, field, table, reserved)
@@ -78,7 +78,7 @@ class Layout:
             values = dict.fromkeys(text[:MAX_SAMPLE_LENGTH] for text in max(_columns(member), key=_score).present[:50])
             field.samples = tuple(values)[:MAX_SAMPLES]
         if isinstance(member, Column):
-            field.hints, field.fill = _hints(member.label, member.names, member.places), round(member.fill, 2)
+            field.hints, field.fill = _column_hints(member), round(member.fill, 2)
             field.is_list = member.heir_of.is_list if member.heir_of else member.many
             field.role = member.role
             return Plan(field, member.sources, floor=member.floor)
@@ -87,7 +87,7 @@ class Layout:
         field.is_list, field.fill = True, round(len(set(member.owners)) / len(above.rows), 2)
         field.hints = _hints(member.label, member.names, [member.place])
         if only := self._only_column(member):
-            field.hints = tuple(dict.fromkeys(field.hints + _hints(only.label, only.names, only.places)))
+            field.hints = tuple(dict.fromkeys(field.hints + _column_hints(only)))
             return Plan(field, only.sources, member.paths)
         children = self.plans(member, next((one.children for one in reserved if one.name == field.name), []))
         field.children = [child.field for child in children]
@@ -109,15 +109,12 @@ def _claim(member: Member) -> tuple[bool, float, int]:
     return not is_first, -round(_score(member) * (1 + fill) / 2, 1), member.place.position
 
 
-def _is_sure(column: Column) -> bool:
-    """Return whether a column has a role, or markup that leaves no doubt: stars in a class, or a struck-out price."""
-    return bool(column.role) or column.place.attribute in ("class", OLD_PRICE)
-
-
-def _trusted_guesses(names: list[Name]) -> set[str]:
-    """Return the names that people would rely on, and that are not the page's own words."""
-    told = {name.text for name in names if ORIGINS[name.source] in ("label", "header", "embedded")}
-    return {name.text for name in names if name.text in TRUSTED} - told
+def _trusted_guesses(column: Column) -> set[str]:
+    """Return the names that people would rely on, and that only a guess gives the column. "By" is not "author"."""
+    if column.role or column.place.attribute in ("class", OLD_PRICE):  # stars in a class, or a struck-out price
+        return set()
+    told = {snake(column.label), *(name.text for name in column.names if name.source == "embedded")}
+    return {name.text for name in column.names if name.text in TRUSTED} - told
 
 
 def _unique_name(member: Member, names: list[Name], taken: set[str]) -> Name:
@@ -141,6 +138,10 @@ def _qualified(name: str, member: Member) -> Iterator[str]:
     sections += [label_name(member.place.heading)]
     sections += [word for step in steps[:6] for one in step.names[:2] for word in class_words(one)[-1:]]
     yield from (f"{section}_{name}" for section in sections if section and section not in name and name not in section)
+
+
+def _column_hints(column: Column) -> tuple[str, ...]:
+    return _hints(column.label, [*column.names, *(Name(text, "values") for text in column.guesses)], column.places)
 
 
 def _hints(label: str, names: list[Name], places: list[Place]) -> tuple[str, ...]:

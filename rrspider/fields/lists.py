@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 
-from rrspider.fields.candidates import HEADINGS, Column, Table
+from rrspider.fields.candidates import Column, Table
 from rrspider.fields.facts import merge_alternatives
 
 STEADY = 0.7  # of a true list's records share some field
@@ -16,26 +16,10 @@ def flatten(table: Table) -> None:
     for index, inner in enumerate(table.tables):
         flatten(inner)
         if not inner.junk and not inner.live and len(inner.live_tables) == 1:
-            table.tables[index] = _lift_only_list(inner)
-        elif not inner.junk and len(inner.live_tables) == 1 and _only_has_subheadings(inner):
-            table.tables.append(_lift_only_list(inner))
-            inner.label = f"{inner.label} headings"
-
-
-def _lift_only_list(holder: Table) -> Table:
-    """Take the one list out of `holder`, and return it as a list of the table above."""
-    only = holder.live_tables[0]
-    holder.tables.remove(only)
-    only.paths = [outer + path for outer in holder.paths for path in only.paths]
-    only.owners = [holder.owners[owner] for owner in only.owners]
-    only.label, only.is_main = only.label or holder.label, only.is_main or holder.is_main
-    return only
-
-
-def _only_has_subheadings(groups: Table) -> bool:
-    """Return whether a list is plain lines, with a heading over some runs of them on some pages."""
-    is_heading = all(not one.place.tags.isdisjoint(HEADINGS) and one.fill < 1 for one in groups.live)
-    return is_heading and not groups.is_main and groups.live_tables[0].value is not None
+            only = table.tables[index] = inner.live_tables[0]
+            only.paths = [outer + path for outer in inner.paths for path in only.paths]
+            only.owners = [inner.owners[owner] for owner in only.owners]
+            only.label, only.is_main = only.label or inner.label, only.is_main or inner.is_main
 
 
 def hoist_facts(table: Table) -> None:
@@ -61,21 +45,6 @@ def hoist_facts(table: Table) -> None:
             inner.columns.remove(column)
             table.columns.append(column)
         inner.junk = not inner.live and not inner.live_tables
-
-
-def join_first_entries(table: Table) -> None:
-    """Put a labelled value at the head of the list of its like that follows it: "Cast: <a>Ann</a>(, <a>Bo</a>)+"."""
-    before = {
-        (column.place.steps[-2].number, column.place.steps[-1].tag): column
-        for column in table.texts
-        if column.label_strength == "strong" and len(column.place.steps) > 1
-    }
-    for inner in table.live_tables:
-        for rest in inner.texts[:1] if inner.place.steps and not inner.label else ():
-            first = before.pop((inner.place.steps[-1].number, rest.place.steps[-1].tag), None)
-            if first and first.place.position < inner.place.position and rest.place.steps[-1].tag != "#text":
-                inner.label = first.label
-                _add_entry(inner, rest, first, table)
 
 
 def merge_lists(table: Table) -> None:
@@ -121,12 +90,12 @@ def _join_lists(first: Table, second: Table, above: Table) -> None:
 
 
 def join_replies(above: Table) -> None:
-    """Make the replies that stand inside comments records of the same list."""
+    """Make the replies that stand inside comments, and look like them, records of the same list."""
     for table in above.live_tables:
         join_replies(table)
         roles = {column.role: column for column in table.live if column.role}
         for replies in table.live_tables:
-            if table.holds_opinions and replies.holds_opinions:
+            if table.holds_opinions and replies.holds_opinions and _look_alike(table, replies):
                 for column in replies.live:
                     if twin := roles.get(column.role):
                         twin.sources = twin.sources + column.sources

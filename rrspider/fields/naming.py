@@ -10,7 +10,7 @@ from rrspider.fields.breadcrumbs import is_breadcrumb
 from rrspider.fields.candidates import HEADINGS, PAGE_TITLE, UNNAMED, Column, Name, Step, Table
 from rrspider.fields.models import NAME, Features, chance
 from rrspider.fields.roles import OLD_PRICE, PRICE, ROLES
-from rrspider.fields.value_names import counted_in, holds_people, kind_name, part_name
+from rrspider.fields.value_names import concepts_shown, counted_in, holds_people, kind_name, part_name
 from rrspider.fields.vocabulary import vocabulary
 from rrspider.fields.words import class_words, concept_of, is_real_name, label_name, plural, snake, url_topic
 from rrspider.parsing.values.kinds import essence
@@ -25,6 +25,7 @@ FAIR = 0.2  # the chance that a guess needs to be better than a neutral name
 ORIGINS = {
     "title": "heading", "embedded": "embedded", "header": "header", "strong": "label", "inline": "label",
     "caption": "label", "weak": "label", "faint": "label", "section": "label", "heading": "heading", "known": "class",
+    "mention": "words", "values": "kind",
     "noun": "class", "kind": "kind", "counted": "words", "link": "link", "shape": "position", "none": "position",
 }  # fmt: skip
 _VAGUE_KEYS = ("", "meta_description", "title")
@@ -66,11 +67,13 @@ class Namer:
             fair = (name for name in chances if chances[name] >= FAIR)
             told, guesses = list(self._told(column)), sorted(fair, key=lambda name: -chances[name])
             column.names = list(dict.fromkeys(told + guesses))
+            column.guesses = tuple(name.text for name in chances if name.source == "values")
             column.fairness = 1.0 if told else chances[guesses[0]]
 
     def describe_guesses(self, column: Column) -> Iterator[tuple[Name, Features]]:
         """Yield each guess with the features that tell whether it is a fair name. The last is the neutral one."""
-        guesses = self._guesses(column)
+        *guesses, neutral = self._guesses(column)
+        guesses += [*(Name(key, "values") for key in concepts_shown(column)), neutral]
         topics = Counter(concept_of(name.text) or name.text for name in guesses)
         traits = [column.kind, "record" if self._table.paths else "page", f"length{int(column.length).bit_length()}"]
         traits += ["digits"] * any(map(str.isdigit, column.present[0])) + ["few_values"] * (column.distinct < 4)
@@ -261,7 +264,9 @@ def _says_more(label: str, role: str) -> bool:
     if label and role in (PRICE, OLD_PRICE):
         concept = concept_of(label)
         return concept is not None and concept.key not in (PRICE, ROLES[OLD_PRICE].concept) and PRICE not in label
-    return not label or role not in ("title", "text", "url", "image")
+    if role == "url":
+        return (concept := concept_of(label)) is not None and concept.key == "website"
+    return not label or role not in ("title", "text", "image")
 
 
 def _texts_first(columns: Iterable[Column]) -> list[Column]:

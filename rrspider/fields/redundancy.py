@@ -22,9 +22,7 @@ _IMAGE_SIZE = re.compile(r"-\d+x\d+(?=\.)|\?.*")
 
 def is_new(relations: Features) -> bool:
     """Return whether a column with these relations to others is no piece or whole of one, by place or by words."""
-    is_nested = relations.get("is_piece") or relations.get("holds_kept")
-    shares = (relations.get(name, 0) for name in ("within_prose", "within_short", "holds_other", "holds_namesake"))
-    return not is_nested and max(shares) < COVERED
+    return not (relations.get("is_piece") or relations.get("holds_kept")) and relations.get("repeats", 0) < COVERED
 
 
 class Content:
@@ -77,6 +75,8 @@ class Content:
         are_told_apart = (mine.is_labelled or mine.is_embedded) and (theirs.is_labelled or theirs.is_embedded)
         how = "namesake" if is_namesake or is_akin else "other_label" if are_told_apart else "other"
         found |= {f"within_{how}": within, f"like_{how}": min(within, holds), f"holds_{how}": holds}
+        if how != "other_label" or not (mine.is_labelled and theirs.is_labelled):  # these may differ on a later page
+            found["repeats"] = within if how == "other_label" else max(within, holds)
         return found | {
             "within_prose" if theirs.kind == "prose" else "within_short": within,
             "like": min(within, holds),

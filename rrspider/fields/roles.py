@@ -160,7 +160,7 @@ def assign(table: Table, described: dict[Column, Features]) -> None:
     chosen: dict[str, list[Column]] = {}
     taken: set[Column] = set()
     for likelihood, role, column in options:
-        least = LIKELY if role != TITLE else 0 if column.place.tags & {"h1"} and not table.paths else LIKELY_TITLE
+        least = LIKELY_TITLE if role == TITLE else LIKELY
         if likelihood >= (STANDS_IN if column.is_entry else least) and (column not in taken or role == OLD_PRICE):
             firsts = chosen.setdefault(role, [])
             if not firsts or (likelihood >= STANDS_IN and _stands_in(column, firsts)):
@@ -259,7 +259,7 @@ def _list_ends(table: Table, holder: Table, way: tuple[str, ...]) -> Iterator[Co
     """Yield the first and last entry of each list in a record. The first image of a gallery is the record's."""
     for inner in holder.live_tables:
         is_short = len(inner.rows) <= FEW_ENTRIES * len(set(inner.owners))
-        is_own = table.paths or (is_short and inner.value)
+        is_own = table.paths or (is_short and (inner.value or len(inner.texts) == 2))
         if len(inner.paths) > 1 or inner.is_main or inner.place.embedded or not is_own:
             continue
         within = way + inner.paths[0]

@@ -89,6 +89,7 @@ def choose(root: Table, blocks: Blocks, verdict: Verdict = lambda _, features: c
             features = one.beside([other for other in others if other.column.whole is not column])
             features |= _of_content(one) | {"kept_before": log1p(len(kept)), "page_columns": log1p(blocks.size)}
             features["block_odds"] = odds(fmean(scores[blocks.block_of(column.place)]))
+            features["has_kept_part"] = any(other.column.whole is column for other in kept)
             features["table_odds"] = odds(fmean(scores[one.table]))
             column.kept = verdict(one, features) >= (_least(one, blocks) if is_new(features) else OTHER)
         kept += [one] if column.kept else []
@@ -182,8 +183,9 @@ def _is_offered(one: Content) -> bool:
 def _priority(one: Content) -> tuple[float, ...]:
     column = one.column
     is_stated = column.is_embedded and column.place.embedded != "meta_description"
+    is_shown = column.place.attribute != "content"
     first = (one.holder.is_main, bool(column.role) and (one.table.is_main or not one.table.paths), is_stated)
-    return (*(not flag for flag in first), not column.place.is_main_text, -column.score)
+    return (*(not flag for flag in first), not column.place.is_main_text, not is_shown, -column.score)
 
 
 def _keep_whole_records(table: Table) -> None:

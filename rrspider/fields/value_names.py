@@ -4,16 +4,18 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from functools import cache
+from functools import cache, lru_cache
 
 from rrspider.fields.candidates import Column
 from rrspider.fields.phrases import Phrase, words_of
+from rrspider.fields.value_kinds import KINDS, MAX_LINE, lead_to_other_sites, segments_of
 from rrspider.fields.vocabulary import vocabulary
 from rrspider.fields.words import concept_of, label_name
 from rrspider.parsing.values.kinds import find_date
 
 MOST = 0.7  # of the values
 SAMPLE = 20
+FEW = 7
 MAX_COUNTED = 40  # characters
 STEM = 4
 
@@ -29,6 +31,8 @@ _ROLES = {
     "dimensions": r"\d[\d.,]* ?\w{0,2} ?[x×] ?\d[\d.,]*.{0,24}",
 }
 _ROLE = re.compile("|".join(f"(?P<{name}>{pattern})" for name, pattern in _ROLES.items()), re.IGNORECASE)
+# A page has many dates, sums and texts, and the models of the roles tell those apart.
+_EVIDENT_KINDS = {name for name, kind in KINDS.items() if kind.proof} - {"date", "image", "money", "prose", "rating"}
 _STATE = re.compile(r"[A-Z]{2}(?: \d{5}(?:-\d{4})?)?")
 _POSTAL_CODE = re.compile(r"\d{4,5}(?:-\d{4})?|[A-Z]{1,2}\d[A-Z\d]? \d[A-Z]{2}")
 _NUMBER = re.compile(r"\d[\d.,:]*(?:[KkMm]\b|万)?")
@@ -57,6 +61,24 @@ def kind_name(column: Column) -> str:
         return name
     stock = vocabulary().concepts["availability"]
     return "availability" if column.length < 40 and sum(map(stock.has_value, texts[:5])) > len(texts[:5]) / 2 else ""
+
+
+def concepts_shown(column: Column) -> list[str]:
+    """Return the concepts that most of a column's values show by themselves, as an ISBN or a film's genre does."""
+    texts = list(dict.fromkeys(column.present))[:FEW]
+    if column.is_constant or column.kind == "image" or (column.kind == "url" and not lead_to_other_sites(texts)):
+        return []  # a value that every page has is the site's own: its phone, its logo
+    counts = Counter(key for text in texts for key in _concepts_of(text[: MAX_LINE + 1]))
+    return [key for key, count in counts.most_common() if count > len(texts) / 2]
+
+
+@lru_cache(8192)
+def _concepts_of(text: str) -> list[str]:
+    if len(segments_of(text)) > 1:
+        return []
+    proven = {kind for kind in _EVIDENT_KINDS if KINDS[kind].proves(text) == 1}
+    concepts = vocabulary().concepts.values()
+    return [one.key for one in concepts if (one.alone and one.kind in proven) or one.is_value(text)]
 
 
 def counted_in(column: Column) -> str:

@@ -12,7 +12,7 @@ from rrspider.fields.phrases import Phrase, akin, words_of
 
 MIN_COMPOUND_PART = 3
 MAX_VALUE_LENGTH = 100
-WORDS_PER_KNOWN = 5  # among more words, a known one is there by chance
+SOME, MOST = 0.2, 0.5  # of a text's words: among more, a known one is there by chance
 MAIN_NAMES = 4  # a concept's first names are English; a word may look like a later one by chance
 
 
@@ -29,10 +29,18 @@ class Concept:
     many: bool = False
 
     def has_value(self, text: str) -> bool:
-        """One of its known values is a good part of the text."""
+        """Return whether one of its known values is a good part of the text."""
+        return self._share_of(text) >= SOME
+
+    def is_value(self, text: str) -> bool:
+        """Return whether its known values make up most of the text."""
+        return self._share_of(text) >= MOST
+
+    def _share_of(self, text: str) -> float:
         words = words_of(text) if self.values and len(text) < MAX_VALUE_LENGTH else ()
-        runs = (words[start : start + length] for length in (1, 2, 3) for start in range(len(words)))
-        return any(run in self.values and len(run) * WORDS_PER_KNOWN >= len(words) for run in runs)
+        spans = (range(start, start + size) for size in (1, 2, 3) for start in range(len(words) - size + 1))
+        known = {place for span in spans if words[span.start : span.stop] in self.values for place in span}
+        return len(known) / max(len(words), 1)
 
 
 class Vocabulary:

@@ -182,12 +182,8 @@ class LabelDetector:
             are_chance = len(group) < RARE * self.sizes[group[0].place]
             if _differ_by_record(group):
                 continue
-            counting = _counting(group)
-            found.update(
-                one.text
-                for one in group
-                if one.text not in counting and (not (are_data or are_chance) or self.pages[one.text] >= self.most)
-            )
+            are_doubtful = are_data or are_chance
+            found.update(one.text for one in group if not are_doubtful or self.pages[one.text] >= self.most)
         return found | self._first_columns()
 
     def _are_rare_facts(self, group: list[Occurrence]) -> bool:
@@ -330,16 +326,3 @@ def _by_place(sightings: list[Occurrence]) -> list[list[Occurrence]]:
     for one in sightings:
         groups[one.place].append(one)
     return list(groups.values())
-
-
-def _counting(group: list[Occurrence]) -> set[str]:
-    """Texts such as "12 results:", which differ from page to page in their digits. ISBN-10 and ISBN-13 share a page."""
-    variants: dict[str, set[tuple[str, int]]] = defaultdict(set)
-    for one in group:
-        variants[DIGITS.sub("", one.text)].add((one.text, one.page))
-    return {
-        text
-        for seen in variants.values()
-        if len(dict(seen)) > 1 and len({page for _, page in seen}) == len(seen)
-        for text, _ in seen
-    }

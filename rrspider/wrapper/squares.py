@@ -78,7 +78,7 @@ class Squares:
                 found.append(square._replace(score=square.score + self._naturalness(square.cuts, row)))
         if not found:
             return None
-        cuts = _with_headings_first(max(found).cuts, row)
+        cuts = max(found).cuts
         return self._under_headings(cuts, row, symbols) or cuts
 
     def _with_strays_adopted(self, symbols: list[int]) -> list[int]:
@@ -202,13 +202,6 @@ class Squares:
         if not again or len(again) > 0.7 * (len(cuts) - 2) or again[-1] >= cuts[-2]:
             return None
         return [start, *again, cuts[-1]]
-
-
-def _with_headings_first(cuts: list[int], row: Row) -> list[int]:
-    """Return the cuts moved so that a heading starts the record below it, and never ends the one above it."""
-    if cuts[0] and all(row[cut - 1].tag in HEADINGS and row[cut].tag not in HEADINGS for cut in cuts[:-1]):
-        return [cut - 1 for cut in cuts[:-1]] + [cuts[-1] - (row[cuts[-1] - 1].tag in HEADINGS)]
-    return cuts
 
 
 def _weight(signature: Signature) -> float:

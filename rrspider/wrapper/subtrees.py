@@ -7,7 +7,6 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import groupby
 from typing import Any
 
 from rrspider.wrapper.signatures import PLAIN, marks_of
@@ -102,7 +101,7 @@ def _emphasis(rows: Sequence[list[Token]]) -> FreeText | None:
                     between[kind_of(token)].append((row[index - 1].value(), row[index + 1].value()))
     free = {kind for kind, sides in between.items() if len(sides) >= MID_SENTENCE * uses[kind] and _vary(sides)}
     free |= _highlights(rows)
-    if not free and not any(_has_text_run(row) for row in rows):
+    if not free:
         return None
     kept = {kind for kind, count in uses.items() if kind not in free and count >= len(rows) / 2 and TEXT not in kind}
     return FreeText(False, frozenset(kept))
@@ -142,7 +141,7 @@ def _vary(sides: list[tuple[str, str]]) -> bool:
 def _prose(rows: Sequence[list[Token]]) -> FreeText | None:
     """Paragraphs, and all that comes and goes among them. What every instance has once, or labels, stays apart."""
     flags = [[_is_paragraph(token) for token in row] for row in rows]
-    if not any(sum(row) >= 2 for row in flags) and not _is_mixed(rows, flags):
+    if not any(sum(row) >= 2 for row in flags):
         return None
     if _are_records(rows, flags):
         return None
@@ -201,13 +200,6 @@ def _is_paragraph(token: Token) -> bool:
     return own >= PARAGRAPH * 0.75
 
 
-def _is_mixed(rows: Sequence[list[Token]], flags: list[list[bool]]) -> bool:
-    """One paragraph at most in each instance, but hardly two instances alike."""
-    shapes = {tuple(token.tag for token in row) for row in rows}
-    plain = all(marks_of(token) == PLAIN for row in rows for token in row)
-    return plain and sum(map(any, flags)) >= len(rows) / 2 and len(shapes) > max(2, len(rows) / 2)
-
-
 def _are_records(rows: Sequence[list[Token]], flags: list[list[bool]]) -> bool:
     """Whether the paragraphs are a list's: nearly each one starts with a link or a title, or comes after one."""
     total = led = 0
@@ -246,9 +238,3 @@ def _kinds_among_paragraphs(rows: Sequence[list[Token]], flags: list[list[bool]]
         if places:
             among.update(map(kind_of, row[places[0] : places[-1]]))
     return among
-
-
-def _has_text_run(row: list[Token]) -> bool:
-    """Many strings in a row, with nothing but <font> between them."""
-    runs = groupby(row, lambda token: token.tag == TEXT and token.column < 0)
-    return any(is_text and len(list(run)) > 4 for is_text, run in runs)

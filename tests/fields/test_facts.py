@@ -40,10 +40,8 @@ def test_a_visible_list_that_the_embedded_data_has_too_is_there_once():
     def recipe(words, n):
         lines = [f"{k + 1} cups of {words.word()} {words.word()}" for k in range(3 + n)]
         shown = "".join(f"<li>{line}</li>" for line in lines)
-        return (
-            stating(**{"@type": "Recipe", "name": words.name(), "recipeIngredient": lines})
-            + f"<ul class=ingredients>{shown}</ul>"
-        )
+        stated = stating(**{"@type": "Recipe", "name": words.name(), "recipeIngredient": lines})
+        return f"{stated}<p>{words.sentence()}</p><ul class=ingredients>{shown}</ul>"
 
     data = read_all(pages(recipe))[0]
     assert [name for name, value in data.items() if isinstance(value, list)] == ["ingredients"]

@@ -110,3 +110,20 @@ def test_a_review_keeps_its_heading_and_its_stars_and_a_pages_link_is_not_its_ur
 
     data = read_all([page(n) for n in range(8)])[0]
     assert "url" not in data and {"title", "text", "author", "rating"} <= set(data["reviews"][0])
+
+
+def test_an_adverts_price_is_not_the_things():
+    words = Words(9)
+    advert = "<aside><h4>Sponsored</h4><a href='http://ads.example/{0}'>{0}</a><p>Only {1}</p></aside>"
+    pages = [
+        f"<h1>{words.name()}</h1><p>{words.sentence(40)}</p>{advert.format(words.word(), words.price())}"
+        for _ in range(8)
+    ]
+    assert "price" not in read_all(pages)[0]
+
+
+def test_a_barcode_is_no_sku():
+    words = Words(10)
+    facts = "<dl><dt>Barcode<dd>50{0}1234567{0}8<dt>Colour<dd>{1}</dl>"
+    data = read_all([f"<h1>{words.name()}</h1>{facts.format(n, words.word())}" for n in range(8)])[0]
+    assert data["barcode"] == "500123456708" and "sku" not in data

@@ -30,6 +30,8 @@ CLASSES = {
     "sku": ("sku",),
 }
 OTHER_FACTS = ("city", "venue", "colour", "material", "team", "owner", "company", "status", "category", "region")
+CODES = ("barcode", "ean", "isbn", "gtin", "part number", "licence")  # none of them is the shop's own
+RANGES = ("salary", "fees", "budget", "estimate")
 FIGURES = ("weight", "height", "capacity", "founded", "pages", "seats")
 # What stands beside a role and is easily taken for it: the role of each value, or "", and their markup.
 RIVALS = {
@@ -157,13 +159,25 @@ class PlainSite:
     def _asides(self, often=1):
         opinions, related = self._may(0.35 * often), self._may(0.4 * often)
         word = self.style.choice(("review", "comment"))
-        roles = ["author", "text", *(role for role in ("date", "title", "rating") if self._may(0.35))]
-        own = f"<h2>{word.title()}s</h2>" * self._may(0.5) + self._list(roles, word, 1, 6)
+        said = ["author", "text", *(role for role in ("date", "title", "rating") if self._may(0.4))]
+        self.style.shuffle(said)
+        own = f"<h2>{word.title()}s</h2>" * self._may(0.5) + self._list(said, word, 1, 6)
         heading = self.style.choice(("", "Related", "See also", "You may also like", "Similar items", "More"))
         roles = ["title", "url", *(role for role in ("price", "image") if self._may(0.6))]
         others = f"<h2>{heading}</h2>" * bool(heading) + self._list(roles, "related", 2, 7, is_fact=False)
+        praise = f"<div class={word}s><h3>{word.title()}s</h3>{self._list(said, word, 1, 1, outer='div')}</div>"
         self.rows = []
-        return f"<section>{own}</section>" * opinions + f"<div>{others}</div>" * related
+        own = praise if self._may(0.25) else f"<section>{own}</section>"
+        return own * opinions + f"<div>{others}</div>" * related + self._advert() * self._may(0.2)
+
+    def _advert(self):
+        heading, tag = (
+            self.style.choice(("Sponsored", "Advertisement", "Promoted")),
+            self.style.choice(("div", "aside")),
+        )
+        name, price = (self._value(role, True, False) for role in ("title", "price"))
+        link = f"<a href='http://{self._words(1)}.example/'>{name}</a>"
+        return f"<{tag}><h4>{heading}</h4>{link}<p>{self.style.choice(('', 'Only ', 'From '))}{price}</p></{tag}>"
 
     def _cards(self):
         chances = {
@@ -204,13 +218,15 @@ class PlainSite:
     def _facts(self):
         outer, inner = self.style.choice(ROWS)
         names = [*self._others(6, least=2), *(role for role in ("brand", "sku") if self._may(0.25))]
+        names += [self.style.choice(CODES)] * self._may(0.3) + [self.style.choice(RANGES)] * self._may(0.3)
         shown = [name for name in names if self.values.random() < 0.85]
         if self._may(0.3):
             self.values.shuffle(shown)
         return outer.format("".join(inner.format(name.title(), self._value(name)) for name in shown))
 
-    def _list(self, roles, word, least, most, is_fact=True):
-        outer, tag = self.style.choice((("ul", "li"), ("ol", "li"), ("div", "div"), ("div", "article")))
+    def _list(self, roles, word, least, most, is_fact=True, outer=""):
+        outer = outer or self.style.choice(("ul", "ol", "div", "div"))
+        tag = self.style.choice(("div", "article")) if outer == "div" else "li"
         markups = {role: self._markup(role, in_record=True) for role in roles if role != "url"}
         is_loose = word in ("item", "result") and roles[0] == "title" and self._may(0.35)  # no element holds a record
         name = f" class={word}" * (self.has_classes or word in ("review", "comment"))
@@ -232,6 +248,8 @@ class PlainSite:
             return self.style.choice(RIVALS[role])
         if role == "tags":
             return "<ul>{}</ul>"
+        if role == "rating" and in_record and self._may(0.5):
+            return "<span class='stars stars-{}'></span>"
         if role == "image":
             return "<img src='{}'>"
         tags = {"title": ("h2", "h3", "h4", "b", "span"), "date": ("time", "span", "small"), "text": ("div",)}
@@ -283,9 +301,19 @@ class PlainSite:
                 self._sentences() for _ in range(draw.randint(1, 1 + self.seed % 3) + 2 * (not in_record))
             ),
             "description": self._sentences,
-            "rating": lambda: f"{draw.randint(10, 50) / 10} out of 5",
+            "rating": lambda: f"{draw.randint(1, 5)}" if in_record else f"{draw.randint(10, 50) / 10} out of 5",
             "sku": lambda: f"{self._words(1)[:3].upper()}-{draw.randrange(10**4)}",
         }
+        if role in RANGES:
+            return " - ".join(self._keep(f"${end},{draw.randrange(10)}00") for end in sorted(draw.sample(range(99), 2)))
+        if role in CODES:
+            return (
+                f"{draw.randrange(10**12, 10**13)}"
+                if self.seed % 2
+                else f"{draw.randrange(10**4)}K{draw.randrange(99)}"
+            )
+        if role == "text" and in_record and self.seed % 4 == 0:  # what people say is often short
+            return f"{self._words(draw.randint(2, 7)).capitalize()}."
         plain = f"{draw.randint(100, 999)}" if role in FIGURES else self._words(1 + self.seed % 2).title()
         return texts[role]() if role in texts else plain
 

@@ -9,14 +9,14 @@ from typing import Any, NamedTuple
 
 from rrspider.fields import Field
 from rrspider.fields.asked.columns import Column, columns_of, segments
-from rrspider.fields.asked.evidence import Judge
-from rrspider.fields.asked.kinds import KINDS
+from rrspider.fields.asked.evidence import confidence
 from rrspider.fields.asked.picks import PAGE_URL, Choice, Cut, Pick, trimmed
 from rrspider.fields.asked.senses import Sense, senses_of
+from rrspider.fields.value_kinds import KINDS
 
 SURE = 0.5  # below this, null is the better answer
 CLEAR = 0.72  # more than the meta tags of a list page reach
-STAND_BY = 0.8  # of the chosen column's confidence, for one that fills its gaps
+STAND_BY = 0.7  # of the chosen column's confidence, for one that fills its gaps
 FIXED = 2.0  # the user has said so
 VERY_NAME = 0.01  # by so much a column of the asked name beats the surest other
 MUCH_SURER = 0.25  # than a choice made on the first few pages, to replace it
@@ -66,8 +66,7 @@ def _answered(choice: Choice, apart_from: str) -> int:
 
 
 def _chosen(columns: list[Column], examples: Mapping[str, list[str]]) -> Choice:
-    judge = Judge(columns)
-    options = {name: _options(name, list(examples), columns, judge, peers) for name, peers in examples.items()}
+    options = {name: _options(name, list(examples), columns, peers) for name, peers in examples.items()}
     taken = _assigned(options)
     spare = {
         name: [one for one in options[name] if not any(_clash(one, other) for other in taken.values())]
@@ -76,19 +75,19 @@ def _chosen(columns: list[Column], examples: Mapping[str, list[str]]) -> Choice:
     return {name: _pick(taken[name], spare[name]) if name in taken else None for name in examples}
 
 
-def _options(name: str, names: list[str], columns: list[Column], judge: Judge, peers: list[str]) -> list[Option]:
+def _options(name: str, names: list[str], columns: list[Column], peers: list[str]) -> list[Option]:
     senses = senses_of(name, [other for other in names if other != name])
     found = []
     for column in [*columns, *segments(columns, senses[0].concept)]:
         if column.field.origin == "fix" and column.path == name and not column.label:
             return [Option(FIXED, column, senses[0])]
-        confidences = [judge.confidence(sense, column, peers) for sense in senses]
+        confidences = [confidence(sense, column, columns, peers) for sense in senses]
         if (best := max(confidences)) >= SURE:
             found.append(Option(best, column, senses[confidences.index(best)]))
     whole = [one for one in found if one.column.role or not any(_is_fragment(one, other.column) for other in found)]
     surest = max((one.confidence for one in whole), default=0.0)
     whole = [one._replace(confidence=surest + VERY_NAME) if _has_name(one, name) else one for one in whole]
-    return sorted(whole, key=lambda option: -option.confidence)
+    return sorted(whole, key=lambda option: (-option.confidence, option.column.rank))
 
 
 def _has_name(option: Option, name: str) -> bool:

@@ -11,10 +11,9 @@ from statistics import mean
 from typing import Any
 
 from rrspider.fields import Field
-from rrspider.fields.asked.cues import cue_of
-from rrspider.fields.asked.kinds import MAX_LINE, is_link, segments_of
 from rrspider.fields.asked.picks import PAGE_URL, Cut, texts_at, trimmed
 from rrspider.fields.phrases import Phrase
+from rrspider.fields.value_kinds import MAX_LINE, Kind, is_link, segments_of
 from rrspider.fields.vocabulary import Concept, vocabulary
 
 MAX_TEXTS = 24  # of a column, to judge it by
@@ -24,17 +23,10 @@ MAX_PARTS = 40
 MAX_PAIR = 3  # fields of a record that is a name, a value and perhaps a link or a unit
 MIN_PAGES_FOR_CONSTANT = 3
 
-# How far a field's name can be believed, by where it came from. A hint counts less the later it comes.
-_TRUST = dict.fromkeys(("fix", "label", "header", "embedded", "heading"), 1.0)
-_TRUST |= {"class": 0.9, "words": 0.9, "kind": 0.7}
-GUESSED = 0.3
-PART = 0.9
-CUE = 0.8
-FIRST_HINT, HINT_STEP, LAST_HINT = 0.8, 0.04, 0.55
-BESIDE_A_LABEL = 0.85  # a hint may then be the label of a neighbour
+# How far a name can be believed: the page's own, the one that was chosen among guesses, and any other.
+TOLD, CHOSEN, HINTED = 1.0, 0.9, 0.72
 MAX_COUNTED_LENGTH = 100  # in a longer text a number and a word are part of a sentence
 
-_GUESSES = frozenset({"price", "date", "time", "year", "phone", "rating", "address", "location"})  # made from values
 _FOR_SEARCH_ENGINES = frozenset({"meta_description", "page_title"})
 _MARKUP = re.compile(r"(?!by|id)[a-z]{2}")  # tags and terse classes: "br" and "bd" are no bedrooms
 
@@ -57,7 +49,6 @@ class Column:
     above: Phrase = ()  # the names of the lists that it is in
     label: str = ""  # of a part
     pattern: str = ""  # that cuts the part out
-    cue: str = ""  # the words that introduce its value in the page's title or description
     segment: str = ""  # the concept that picks it out of a line of several values
 
     @cached_property
@@ -70,10 +61,17 @@ class Column:
         return mean(map(bool, self.pages))
 
     @cached_property
-    def variety(self) -> float:
-        """1 if no two pages have the same value, 0 if all have."""
-        values = [tuple(texts) for texts in self.pages if texts]
-        return (len(set(values)) - 1) / (len(values) - 1) if len(values) > 1 else 1.0
+    def _values(self) -> list[tuple[str, ...]]:
+        return [tuple(texts) for texts in self.pages if texts]
+
+    @property
+    def unique(self) -> bool:
+        """Whether no two pages have the same value."""
+        return len(set(self._values)) == len(self._values)
+
+    def share_of(self, kind: Kind) -> float:
+        """Return the share of its texts that may be of a kind."""
+        return mean(map(kind.allows, self.texts)) if self.texts else 1.0
 
     @cached_property
     def links(self) -> bool:
@@ -86,18 +84,12 @@ class Column:
     @cached_property
     def phrases(self) -> dict[Phrase, float]:
         """All that it is called, and how far each can be believed."""
-        if self.label and self.pattern != _BY:
-            return {self.name: PART}
-        origin = self.field.origin
-        beside = origin in ("label", "header")
-        ignored = _GUESSES if beside or origin in ("kind", "words", "position") else ()
-        hints = [hint for hint in self.field.hints if hint not in ignored and not _MARKUP.fullmatch(hint)][:MAX_HINTS]
-        scale = BESIDE_A_LABEL if beside else 1.0
-        found = {vocabulary().phrase(hint): scale * _trust(hints.index(hint)) for hint in reversed(hints)}
-        own = _NUMBERING.sub("", self.field.name)
-        trust = GUESSED if origin == "kind" and own in _GUESSES else _TRUST.get(origin, GUESSED)
-        found |= {vocabulary().phrase(self.cue): CUE} if self.cue else {}
-        return ({self.name: PART} if self.label else {}) | found | {vocabulary().phrase(own): trust}
+        if self.label or self.segment:
+            return {vocabulary().phrase(self.segment or self.label): CHOSEN}
+        hints = [hint for hint in self.field.hints if not _MARKUP.fullmatch(hint)][:MAX_HINTS]
+        own = TOLD if self.labelled or self.field.origin == "heading" else CHOSEN
+        found = dict.fromkeys(map(vocabulary().phrase, hints), HINTED)
+        return found if self.field.origin == "position" else found | {self.name: own}
 
     @cached_property
     def context(self) -> frozenset[str]:
@@ -105,7 +97,7 @@ class Column:
 
     @cached_property
     def constant(self) -> bool:
-        return self.variety == 0 and sum(map(bool, self.pages)) >= MIN_PAGES_FOR_CONSTANT
+        return len(set(self._values)) == 1 and len(self._values) >= MIN_PAGES_FOR_CONSTANT
 
     @cached_property
     def repeats(self) -> bool:
@@ -151,7 +143,6 @@ def columns_of(fields: Sequence[Field], samples: Sequence[Mapping[str, Any]], ur
         for rank, (path, one, above) in enumerate(_walk(fields, "", ()))
     ]
     whole = [column for column in whole if column.texts or column.field.origin == "fix"]
-    _find_cues([column for column in whole if not (column.many or column.links)])
     parts = [part for column in whole if not (column.links or column.unseen) for part in _parts(column)]
     parts += [pair for column in whole for pair in _pairs(column, samples)]
     own = [Column(PAGE_URL, Field("page_url", "label"), 0, [[url] for url in urls], False)] if urls else []
@@ -165,20 +156,6 @@ def segments(columns: Sequence[Column], concept: Concept) -> Iterator[Column]:
             pages = [trimmed(texts, Cut(segment=concept.key)) for texts in column.pages]
             if sum(map(bool, pages)) >= MIN_PART_SHARE * sum(map(bool, column.pages)):
                 yield replace(column, pages=pages, segment=concept.key)
-
-
-def _find_cues(columns: list[Column]) -> None:
-    summaries = [one for one in columns if one.name[-1:] in (("title",), ("description",))]
-    mentions = [
-        [text for texts in page for text in texts] for page in zip(*(one.pages for one in summaries), strict=True)
-    ]
-    for column in columns:
-        if summaries and not column.labelled and column not in summaries:
-            column.cue = cue_of(["".join(texts) for texts in column.pages], mentions)
-
-
-def _trust(place: int) -> float:
-    return max(FIRST_HINT - HINT_STEP * place, LAST_HINT)
 
 
 def _walk(fields: Sequence[Field], prefix: str, above: Phrase) -> Iterator[tuple[str, Field, Phrase]]:

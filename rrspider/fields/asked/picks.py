@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import Any, TypeAlias, TypedDict
 
-from rrspider.fields.asked.kinds import KINDS, is_link, segments_of
+from rrspider.fields.value_kinds import KINDS, is_link, segments_of
 from rrspider.fields.vocabulary import Concept, vocabulary
 
 PAGE_URL = "@url"  # a path that no field can have

@@ -6,9 +6,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
-from rrspider.fields.asked.columns import Column
-from rrspider.fields.asked.kinds import FREE_KINDS, KINDS
+from rrspider.fields.asked.columns import TOLD, Column
 from rrspider.fields.phrases import Phrase, abbreviates, akin, same_letters
+from rrspider.fields.value_kinds import FREE_KINDS, KINDS
 from rrspider.fields.vocabulary import MAIN_NAMES, Concept, vocabulary
 
 SYNONYM = 0.93  # the user's own word comes first
@@ -47,7 +47,8 @@ class Sense:
     def naming(self, column: Column) -> float:
         """From 0 to 1."""
         contrary = (self.concept.unless - set(self.said)) & column.context
-        worths = (trust * self._says(phrase, column) for phrase, trust in column.phrases.items())
+        phrases = {column.name: TOLD} if self.is_called_otherwise(column) else column.phrases
+        worths = (trust * self._says(phrase, column) for phrase, trust in phrases.items())
         return max(worths, default=0.0) * (CONTRARY_CONTEXT if contrary else 1.0)
 
     def matches(self, phrase: Phrase, *, shown: bool = False) -> list[tuple[float, frozenset[str]]]:
@@ -61,6 +62,18 @@ class Sense:
         """How far it is said by the list that the column is in, or by the column's other names."""
         places = ((column.above, IN_LIST_NAME), (tuple(column.context), IN_CONTEXT))
         return max((worth * scale for words, scale in places for worth, _ in self.matches(words)), default=0.0)
+
+    def is_said_by(self, label: Phrase) -> bool:
+        """Return whether a label is the asked name, give or take the words' endings."""
+        words = [word for sense in (*self.qualifiers, self) for word in sense.said]
+        return len(words) == len(label) and all(a == b or akin(a, b) for a, b in zip(words, label, strict=True))
+
+    def is_called_otherwise(self, column: Column) -> bool:
+        """Return whether the page labels a column as something else, so that our guesses count for nothing."""
+        name = column.name if vocabulary().named(column.name) else column.name[-1:]
+        named = vocabulary().named(name)
+        is_other = bool(named) and self.concept not in named and name not in self.concept.near + self.concept.perhaps
+        return column.labelled and (is_other or not self.concept.unless.isdisjoint(column.name))
 
     def _says(self, phrase: Phrase, column: Column) -> float:
         best, shown = 0.0, column.labelled and phrase == column.name

@@ -119,7 +119,7 @@ def _about(entities: list[Entity], headline: Headline, wrapped: bool) -> list[En
     alone = [
         entity
         for group in _by_type(entities)
-        if len({name_of(entity) for entity in group}) == 1
+        if len({name_of(entity) for entity in group}) == 1 and (name_of(group[0]) or len(group) < MIN_LISTED)
         for entity in group
         if not is_party(entity) and not _is(entity, _ILLUSTRATIONS)
     ]

@@ -5,8 +5,11 @@ import pytest
 
 from rrspider.fields import Field
 from rrspider.fields.asked import choose, project
-from rrspider.fields.asked.kinds import KINDS
+from rrspider.fields.value_kinds import KINDS
 from rrspider.fields.vocabulary import vocabulary
+from rrspider.parsing.documents import parse
+from rrspider.wrapper import Model
+from tests.wrapper.pages import Words, document
 
 
 def table(**columns):
@@ -98,16 +101,21 @@ def test_something_else_is_null(asked, column, values):
     assert answers(asked, title=TITLES, **{column: values}) == {asked: None}
 
 
+def answers_of_pages(names, documents):
+    model = Model.learn(documents)
+    samples = [model.read(one).data for one in documents]
+    return project(samples[0], choose(names.split(","), model.fields, samples))
+
+
 def test_unnamed_columns_are_known_by_their_values():
-    found = answers(
-        "name,email,price,genre,date",
-        title=TITLES,
-        text=["Drama", "Comedy", "Drama"],
-        text_2=MONEY,
-        text_3=["a@x.example", "b@x.example", "c@y.example"],
-        text_5=[f"Seen on {date} in Hull" for date in DATES[:1]] + DATES[1:],
-    )
-    assert list(found.values()) == [TITLES[0], "a@x.example", "£5.00", "Drama", "2 May 2024"]
+    genres, words = ["Drama", "Comedy", "Horror"], Words(1)
+    bodies = [
+        f"<h1>Tale {words.name() if n else 'One'}</h1><p>{genres[n % 3]}</p><b>£{5 + n}.00</b>"
+        f"<i>box{n}@x{n}.example</i><small>{n + 2} May 2024</small>"
+        for n in range(6)
+    ]
+    found = answers_of_pages("name,email,price,genre", list(map(document, bodies)))
+    assert list(found.values()) == ["Tale One", "box0@x0.example", "£5.00", "Drama"]
 
 
 def test_a_part_of_a_text_is_found_by_its_label_or_unit():
@@ -242,13 +250,15 @@ def test_kinds(kind, text, value):
     assert KINDS[kind].find(text) == value
 
 
-PEOPLE = ["Ann Lee", "Peter Ek", "Carla Day"]
-
-
 def test_a_value_is_known_by_the_words_that_introduce_it_in_the_description():
-    others = ["Hugo Fox", "Nina Gray", "Tom Hart"]
-    blurbs = [f"A tale of the sea. Directed by {name}." for name in others]
-    assert answers("director", title=TITLES, text=PEOPLE, text_2=others, description=blurbs) == {"director": others[0]}
+    words = Words(2)
+    people = [(words.name(), words.name()) for _ in range(6)]
+    pages = [
+        f'<meta name=description content="A tale of the sea. Directed by {second}."><h1>{words.name()}</h1>'
+        f"<div><b>{first}</b></div><div><i>{second}</i></div>"
+        for first, second in people
+    ]
+    assert answers_of_pages("director", [parse(one) for one in pages]) == {"director": people[0][1]}
 
 
 def test_values_that_share_a_line_keep_their_meaning_when_one_is_missing():

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 
@@ -39,6 +39,12 @@ _LINK = re.compile(r"https?://\S+|(?:mailto|tel|javascript):.*")
 
 def is_link(text: str) -> bool:
     return bool(_LINK.fullmatch(text))
+
+
+def lead_to_other_sites(urls: Sequence[str]) -> bool:
+    """Return whether links go to many hosts. Most stay on their site, or go to one partner of it."""
+    hosts = {url.split("/")[2] if "://" in url else url for url in urls}
+    return len(hosts) * 2 > len(urls) > 1
 
 
 def segments_of(text: str) -> list[str]:
