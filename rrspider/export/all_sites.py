@@ -6,11 +6,11 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import astuple
 
-from rrspider.export.spool import Spool
-from rrspider.export.table import Source
-from rrspider.export.things.matching import digest
 from rrspider.extraction.sameness import disagreements, same_value
 from rrspider.extraction.templates import Role
+from rrspider.extraction.things.matching import digest
+from rrspider.extraction.things.pages import Source
+from rrspider.extraction.things.spool import Spool
 from rrspider.parsing.urls import site_of
 from rrspider.parsing.values.kinds import find_date
 

@@ -8,15 +8,15 @@ from typing import Any
 
 from rrspider.export.all_sites import AllSites
 from rrspider.export.flat_csv import flatten
-from rrspider.export.spool import Spool
-from rrspider.export.table import Column, Kind, Names, Source, Table, short_name, slug, table_name
+from rrspider.export.table import Column, Kind, Names, Table, short_name, slug, table_name
 from rrspider.export.table_builder import Draft, Target
 from rrspider.export.table_order import Path, in_order
-from rrspider.export.things.matching import digest
-from rrspider.export.things.pages import Pages
-from rrspider.export.things.plan import Plan, plan_for
-from rrspider.export.things.rows import Rows
 from rrspider.extraction.templates import Role
+from rrspider.extraction.things.matching import digest
+from rrspider.extraction.things.pages import Pages, Source
+from rrspider.extraction.things.plan import Plan, plan_for
+from rrspider.extraction.things.rows import Rows
+from rrspider.extraction.things.spool import Spool
 from rrspider.parsing.urls import site_of
 from rrspider.parsing.urls.modifiers import first_page
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 
 from rrspider.errors import UserError
 from rrspider.export.assembly import Assembly, Data
-from rrspider.export.table import Source, Table
+from rrspider.export.table import Table
 from rrspider.export.table_builder import Target
 from rrspider.export.table_cache import TableCache
 from rrspider.extraction import Extracted, Options, StoredCrawl, items_of
@@ -17,6 +17,7 @@ from rrspider.extraction.items import id_of
 from rrspider.extraction.offline.rereading import Rereader
 from rrspider.extraction.postprocessing import Fixed
 from rrspider.extraction.templates import Role
+from rrspider.extraction.things.pages import Source
 from rrspider.fields.asked import Choice, choose, project
 from rrspider.parsing.documents import Limits
 from rrspider.parsing.redaction import Redactor

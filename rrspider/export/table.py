@@ -26,20 +26,6 @@ class Kind(StrEnum):
 
 
 @dataclass(frozen=True)
-class Source:
-    """The page that some data is from."""
-
-    id: str
-    url: str
-    fetched_at: str
-    template: str
-    language: str = ""
-    role: str | None = None  # of its template
-    stated: Sequence[str] = ()  # see `Fixed.stated`
-    is_unindexed: bool = False  # it asks search engines to pass it over
-
-
-@dataclass(frozen=True)
 class Column:
     name: str
     kind: Kind = Kind.TEXT

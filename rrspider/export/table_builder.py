@@ -11,8 +11,9 @@ from typing import NamedTuple
 from rrspider.export.column_stats import Evidence
 from rrspider.export.column_types import Reading, Typing, habit_of
 from rrspider.export.escaping import writable
-from rrspider.export.spool import Spool
-from rrspider.export.table import Cell, Column, Kind, Names, Source, Table, slug
+from rrspider.export.table import Cell, Column, Kind, Names, Table, slug
+from rrspider.extraction.things.pages import Source
+from rrspider.extraction.things.spool import Spool
 from rrspider.parsing.values.numbers import MACHINE
 
 ENOUGH_TARGETS = 500  # different pages are counted this far, to tell a link to the record's page from one to its brand

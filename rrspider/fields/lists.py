@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 
-from rrspider.fields.candidates import Column, Table
+from rrspider.fields.candidates import HEADINGS, Column, Table
 from rrspider.fields.facts import merge_alternatives
 
 STEADY = 0.7  # of a true list's records share some field
@@ -16,10 +16,26 @@ def flatten(table: Table) -> None:
     for index, inner in enumerate(table.tables):
         flatten(inner)
         if not inner.junk and not inner.live and len(inner.live_tables) == 1:
-            only = table.tables[index] = inner.live_tables[0]
-            only.paths = [outer + path for outer in inner.paths for path in only.paths]
-            only.owners = [inner.owners[owner] for owner in only.owners]
-            only.label, only.is_main = only.label or inner.label, only.is_main or inner.is_main
+            table.tables[index] = _lift_only_list(inner)
+        elif not inner.junk and len(inner.live_tables) == 1 and _only_has_subheadings(inner):
+            table.tables.append(_lift_only_list(inner))
+            inner.label = f"{inner.label} headings"
+
+
+def _lift_only_list(holder: Table) -> Table:
+    """Take the one list out of `holder`, and return it as a list of the table above."""
+    only = holder.live_tables[0]
+    holder.tables.remove(only)
+    only.paths = [outer + path for outer in holder.paths for path in only.paths]
+    only.owners = [holder.owners[owner] for owner in only.owners]
+    only.label, only.is_main = only.label or holder.label, only.is_main or holder.is_main
+    return only
+
+
+def _only_has_subheadings(groups: Table) -> bool:
+    """Return whether a list is plain lines, with a heading over some runs of them on some pages."""
+    is_heading = all(not one.place.tags.isdisjoint(HEADINGS) and one.fill < 1 for one in groups.live)
+    return is_heading and not groups.is_main and groups.live_tables[0].value is not None
 
 
 def hoist_facts(table: Table) -> None:

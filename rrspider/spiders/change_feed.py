@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import hashlib
 from collections.abc import Callable, Iterator
+from contextlib import closing
 
 from scrapy import signals
 from scrapy.crawler import Crawler
@@ -11,8 +12,9 @@ from scrapy.crawler import Crawler
 from rrspider.context import Context
 from rrspider.context.owner import Item
 from rrspider.context.signals import before_last_commit, item_sent
+from rrspider.crawl.refresh.echoes import Echoes
 from rrspider.crawl.refresh.outbox import Outbox
-from rrspider.crawl.refresh.things import Things
+from rrspider.extraction.things.spool import Spool
 from rrspider.parsing.urls import site_of
 from rrspider.pipelines.processor import processor_of
 from rrspider.spiders.feeds.feed import Feed
@@ -50,10 +52,10 @@ class ChangeFeed:
     async def _send_all(self) -> None:
         checkpoints, state = self._context.checkpoints, self._context.state
         try:
-            with checkpoints.writing():
+            with checkpoints.writing(), closing(Spool()) as spool:
                 line_for: Callable[[Item], Item | None] = dict
                 if self._things:
-                    line_for = Things(self.outbox, state).line_for
+                    line_for = Echoes(self.outbox, state, spool).line_for
                 for number, change in self.outbox.unsent():
                     errors = self._errors
                     if line := line_for(change):

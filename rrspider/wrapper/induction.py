@@ -84,7 +84,7 @@ class _Induction:
         if all(len(row) <= 1 and all(token.tag == TEXT for token in row) for row in rows):
             _add_pcdata(pattern, tokens)
             return []
-        if self._subtrees and _are_broken_lines(rows):
+        if self._subtrees and (_is_code(pattern, rows) or _are_broken_lines(rows)):
             return _add_subtree(pattern)
         if self._subtrees and (free := free_text_in(rows)):
             pattern.free, rows = free, [free.merge(row) for row in rows]
@@ -194,6 +194,12 @@ def _signed(looks: list[Looks], rows: list[list[Token]], instances: list[Instanc
             earlier.append(tuple([sample.sign(token) for token in row]))
         signed.append(earlier[-1])
     return signed
+
+
+def _is_code(pattern: Pattern, rows: list[list[Token]]) -> bool:
+    """Markup among the words of a command is highlighting, unless it is a link that most instances have."""
+    linked = sum(any(token.tag == "a" for token in row) for row in rows)
+    return pattern.profile.tag in ("code", "kbd", "samp") and linked <= len(rows) / 2
 
 
 def _are_broken_lines(rows: list[list[Token]]) -> bool:

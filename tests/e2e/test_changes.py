@@ -187,3 +187,27 @@ def test_changes_stay_owed_until_an_output_has_them(serve, shell):
     lines = json.loads((shell.folder / "changes.json").read_text("utf-8"))
     assert [line["diff"]["price"] for line in lines] == [["£11.50", "£2.00"], ["£2.00", "£3.00"]]
     assert refresh(shell, sites)[0] == {"shop": {}}
+
+
+def test_things_tells_a_new_row_once_and_not_the_rows_that_it_pushes_along(serve, shell):
+    def register(numbers):
+        def sheet(some):
+            rows = "".join(f"<tr><td>{pages.name_of(n)}<td>{1950 + n}<td>{3 * n} kg" for n in some)
+            pager = "".join(f"<a href='/register?page={page}'>{page}</a> " for page in (2, 3, 4))
+            table = f"<table><tr><th>Name<th>Built<th>Weight{rows}</table>"
+            return f"<h1>Register</h1><p class=count>{len(numbers)} entries</p>{table}<nav>{pager}</nav>"
+
+        paths = ["/", *(f"/register?page={page}" for page in (2, 3, 4))]
+        return {path: sheet(numbers[10 * n : 10 * n + 10]) for n, path in enumerate(paths)}
+
+    numbers = list(range(1, 38))
+    sites = crawl(serve, shell, {"register": register(numbers)})
+    sites["register"].routes |= register([*numbers[:13], 50, *numbers[13:]])
+    told, _ = refresh(shell, sites, "-a", "changes=things")
+    assert list(told["register"]) == ["/register?page=2"]
+
+
+def test_things_gives_one_line_for_a_price_with_asked_fields(serve, shell):
+    sites = crawl(serve, shell, {"shop": pages.shop(PRODUCTS)}, fields="title,price")
+    sites["shop"].routes |= {path: html.replace("£13.50", "£2.00") for path, html in pages.shop(PRODUCTS).items()}
+    assert list(refresh(shell, sites, "-a", "changes=things")[0]["shop"]) == ["/p/3"]

@@ -1,8 +1,8 @@
 from decimal import Decimal
 
 from rrspider.export.assembly import Assembly
-from rrspider.export.table import Source
 from rrspider.export.table_builder import Target
+from rrspider.extraction.things.pages import Source
 
 WHEN = "2025-01-06T10:00:00Z"
 

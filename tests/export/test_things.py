@@ -5,8 +5,8 @@ from random import Random
 import pytest
 
 from rrspider.export.assembly import Assembly
-from rrspider.export.table import Source
 from rrspider.export.table_builder import Target
+from rrspider.extraction.things.pages import Source
 from tests.export.test_assembly import WHEN, rows
 
 SITE = "http://a.test"

@@ -145,3 +145,21 @@ def test_a_reviews_heading_is_its_title_though_many_reviews_share_it():
         return f"<p class=price>{words.price()}</p><section>{''.join(entries)}</section>"
 
     assert read_all(pages(reviews))[0]["reviews"][0]["title"] == "Five stars"
+
+
+def test_subheadings_on_some_pages_are_no_entries_of_a_list():
+    def kit(words, n):
+        lines = [f"<li>{k + 2} {words.word()}</li>" for k in range(4 + n % 3)]
+        if n % 3 == 1:
+            lines = [f"<h4>For the {words.word()}</h4>", *lines[:2], f"<h4>For the {words.word()}</h4>", *lines[2:]]
+        return f"<p>{words.sentence(30)}</p><h2>Kit</h2><ul class=kit>{''.join(lines)}</ul>"
+
+    assert [len(data["kit"]) for data in read_all(pages(kit, 9))] == [4, 5, 6] * 3
+
+
+def test_a_commands_highlighted_words_are_one_value():
+    def usage(words, n):
+        arguments = " ".join(f"<var>{words.word()}</var>" for _ in range(1 + n % 3))
+        return f"<table><tr><th>Usage:<td><code>run{n} {arguments}</code><tr><th>Scope:<td>{words.word()}</table>"
+
+    assert [len(data["usage"].split()) for data in read_all(pages(usage))] == [2, 3, 4] * 2

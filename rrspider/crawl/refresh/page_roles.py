@@ -28,6 +28,11 @@ class PageRoles:
         found = self._find(key_of(url))
         return found[1] if found else Role.THING
 
+    def of_template(self, row: PageRow) -> Role | None:
+        """Return the role that a page has by its template. The templates `other` and `document` give none."""
+        role = self._templates(row.site).get(row.template or "")
+        return Role(role) if role else None
+
     def things_in(self, value: Any, page: str) -> list[PageRow]:
         """Return the stored pages of things that a value on this page links to, other than the page itself."""
         found = filter(None, (self._find(key_of(text)) for text in texts_of(value) if is_link(text)))
@@ -40,9 +45,9 @@ class PageRoles:
         row = self._state.pages.find(key)
         if row is None or row.template is None:
             return None
-        if role := self._templates(row.site).get(row.template):
-            return row, Role(role)
-        try:  # its template is `other` or `document`
+        if role := self.of_template(row):
+            return row, role
+        try:
             document = StoredPage.of(row, self._state).document(Reader())
         except Unreadable:
             return row, Role.THING

@@ -1,4 +1,4 @@
-"""Keeps an export's rows on disk, so that its memory does not grow with the crawl."""
+"""Keeps rows on disk, so that memory does not grow with the crawl."""
 
 from __future__ import annotations
 

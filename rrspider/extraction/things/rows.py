@@ -7,14 +7,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import astuple
 from typing import Any, NamedTuple
 
-from rrspider.export.spool import Spool
-from rrspider.export.table import Source
-from rrspider.export.things.matching import Data, digest, records_in, renamed
-from rrspider.export.things.pages import Page, Pages
-from rrspider.export.things.plan import PAGE, Move, Plan
 from rrspider.extraction.record_keys import without_place
 from rrspider.extraction.sameness import disagreements
 from rrspider.extraction.templates import Role
+from rrspider.extraction.things.matching import Data, digest, records_in, renamed
+from rrspider.extraction.things.pages import Page, Pages, Source
+from rrspider.extraction.things.plan import PAGE, Move, Plan
+from rrspider.extraction.things.spool import Spool
 from rrspider.parsing.urls import key_of
 from rrspider.parsing.urls.modifiers import first_page
 
@@ -31,8 +30,20 @@ class Row(NamedTuple):
     position: int = 0
 
 
+class Record(NamedTuple):
+    """A record as one page shows it, under the names of the table that it belongs in."""
+
+    path: tuple[str, str]
+    data: dict[str, Any]
+    key: str  # records with one key are one row, unless they disagree
+    is_linked: bool  # its key is its link
+
+
 class Rows:
-    """Iterate once: it yields the rows of the pages, and then those of their lists of records."""
+    """The table of things, which the export writes and a refresh compares.
+
+    Iterate once: it yields the rows of the pages, and then those of their lists of records.
+    """
 
     def __init__(self, pages: Pages, plan: Plan, spool: Spool) -> None:
         self.merged: Counter[str] = Counter()  # by template: pages that have no row, since another stands for them
@@ -58,43 +69,56 @@ class Rows:
                 data.setdefault(LISTED_ON, " | ".join(lists))
             yield Row(tuple(path), Source(*source), data, parent_id, position)
 
+    def owner_of(self, page: Page) -> Page:
+        """Return the page in whose row this one's values are: itself, one that it repeats, or the one above it."""
+        parent = self._parent(page) if page.source.template in self._plan.absorbed else None
+        return parent or self._pages.original(page)
+
+    def lists_of(self, page: Page) -> dict[str, list[Data]]:
+        """Return a page's lists of records. One such as a review's own page is itself a record of its owner."""
+        is_record = (page.source.template, PAGE) in self._plan.moves and self._parent(page)
+        return {PAGE: [page.data]} if is_record else records_in(page.data)
+
+    def records(self, page: Page, owner: Page, name: str, records: Sequence[Data]) -> Iterator[Record]:
+        """Place the records of a page's list. A list page's are told apart across the site, a thing's own within it."""
+        plan, is_listed = self._plan, owner.source.role == Role.LIST
+        home = plan.joined.get(owner.source.template, owner.source.template)
+        move = plan.moves.get((page.source.template, name))
+        move = move if move and move.template == home else Move(home, name)
+        path = move.template, move.name
+        link, names = plan.links.get((page.source.template, name)) if is_listed else None, plan.keys.get(path)
+        for found in records:
+            data = renamed({n: value for n, value in found.items() if n not in move.left_out}, move.columns)
+            if link and found.get(link):
+                yield Record(path, data, digest([path, without_place(found[link])]), True)
+            else:
+                values = {name: data.get(name) or None for name in names} if names else data
+                yield Record(path, data, digest([path, None if is_listed else owner.source.id, values]), False)
+
+    def _parent(self, page: Page) -> Page | None:
+        template = self._plan.parents.get(page.source.template)
+        parent = self._pages.parent(page, self._plan.absorbed) if template else None
+        return parent if parent and parent.source.template == template else None
+
     def _page(self, page: Page) -> Iterator[Row]:
-        plan, template = self._plan, page.source.template
-        parent = self._pages.parent(page, plan.absorbed) if template in plan.parents else None
-        if parent and parent.source.template != plan.parents[template]:
-            parent = None
-        lists = records_in(page.data)
-        if parent and template in plan.absorbed:
-            owner, lists = parent, {PAGE: [page.data]} if (template, PAGE) in plan.moves else lists
-        else:
-            owner = self._pages.original(page)
+        template, owner, lists = page.source.template, self.owner_of(page), self.lists_of(page)
         if owner.source.id == page.source.id:
-            data = {name: value for name, value in page.data.items() if name not in lists}
-            yield Row((plan.joined.get(template, template),), page.source, data, parent and parent.source.id)
+            data, parent = {name: value for name, value in page.data.items() if name not in lists}, self._parent(page)
+            yield Row((self._plan.joined.get(template, template),), page.source, data, parent and parent.source.id)
         else:
             self.merged[template] += 1
-        home = plan.joined.get(owner.source.template, owner.source.template)
         for name, records in lists.items():
-            move = plan.moves.get((template, name))
-            self._add(page, owner, name, records, move if move and move.template == home else Move(home, name))
+            self._add(page, owner, list(self.records(page, owner, name, records)))
 
-    def _add(self, page: Page, owner: Page, name: str, records: Sequence[Data], move: Move) -> None:
-        """A list's records are told apart across the site, and a thing's own only within the thing."""
-        path, is_listed = (move.template, move.name), owner.source.role == Role.LIST
-        link, key = self._plan.links.get((page.source.template, name)) if is_listed else None, self._plan.keys.get(path)
+    def _add(self, page: Page, owner: Page, records: Sequence[Record]) -> None:
         seen: Counter[str] = Counter()
-        counter = f"count {digest([path, owner.source.id])}"
+        counter = f"count {digest([records[0].path, owner.source.id])}"
         position = self._spool.recall(counter) or 0
-        for found in records:
-            record = renamed({n: value for n, value in found.items() if n not in move.left_out}, move.columns)
-            if link and found.get(link):
-                identity = self._variant(digest([path, without_place(found[link])]), record, move.template)
-            else:
-                values = {name: record.get(name) or None for name in key} if key else record
-                seen[same := digest([path, None if is_listed else owner.source.id, values])] += 1
-                identity = f"{same} {seen[same]}"  # two equal comments on one page are two
-            is_new = self._merge(f"record {identity}", path, page, record, (owner.source.id, position + 1))
-            position += is_new or is_listed
+        for path, data, key, is_linked in records:
+            seen[key] += 1  # two equal comments on one page are two
+            identity = self._variant(key, data, path[0]) if is_linked else f"{key} {seen[key]}"
+            is_new = self._merge(f"record {identity}", path, page, data, (owner.source.id, position + 1))
+            position += is_new or owner.source.role == Role.LIST
         self._spool.remember(counter, position)
 
     def _variant(self, link: str, record: Data, template: str) -> str:

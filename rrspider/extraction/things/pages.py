@@ -1,22 +1,35 @@
-"""The pages of an export, and how they relate: one may repeat another, continue it, or lie below it."""
+"""The pages of a crawl, and how they relate: one may repeat another, continue it, or lie below it."""
 
 from __future__ import annotations
 
-from collections.abc import Container, Iterator
-from dataclasses import astuple
+from collections.abc import Container, Iterator, Sequence
+from dataclasses import astuple, dataclass
 from typing import NamedTuple
 
-from rrspider.export.spool import Spool
-from rrspider.export.table import Source
-from rrspider.export.things.matching import Data, digest, records_in, texts_in
 from rrspider.extraction.sameness import disagreements, same_value
 from rrspider.extraction.templates import Role
+from rrspider.extraction.things.matching import Data, digest, records_in, texts_in
+from rrspider.extraction.things.spool import Spool
 from rrspider.parsing.urls import key_of
 from rrspider.parsing.urls.modifiers import ancestors, first_page
 from rrspider.parsing.urls.shapes import split_url
 
 MIN_VALUES = 2  # a title alone does not make two pages the same
 LONG_TEXT = 100  # characters: a further page with such a text of its own keeps its row
+
+
+@dataclass(frozen=True)
+class Source:
+    """The page that some data is from."""
+
+    id: str
+    url: str
+    fetched_at: str
+    template: str
+    language: str = ""
+    role: str | None = None  # of its template
+    stated: Sequence[str] = ()  # see `Fixed.stated`
+    is_unindexed: bool = False  # it asks search engines to pass it over
 
 
 class Page(NamedTuple):

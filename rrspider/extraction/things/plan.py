@@ -7,11 +7,11 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
 
-from rrspider.export.things.matching import Data, matching_columns, records_in, same_records, texts_in
-from rrspider.export.things.pages import LONG_TEXT, Page, Pages
 from rrspider.extraction.sameness import same_value
 from rrspider.extraction.template import ENDPOINT
 from rrspider.extraction.templates import Role
+from rrspider.extraction.things.matching import Data, matching_columns, records_in, same_records, texts_in
+from rrspider.extraction.things.pages import LONG_TEXT, Page, Pages
 from rrspider.parsing.urls.scope import names_media
 
 SAMPLE = 100  # pages of a template

@@ -1,0 +1,104 @@
+"""Says what each changed page does to the table of things, in which a thing is one row however many pages show it."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterable
+from typing import Any, NamedTuple
+
+from rrspider.crawl.refresh.baselines import Item
+from rrspider.crawl.refresh.noise import without_noise
+from rrspider.crawl.refresh.page_roles import PageRoles
+from rrspider.extraction.data_paths import texts_of
+from rrspider.extraction.items import id_of
+from rrspider.extraction.sameness import PLACEMENT
+from rrspider.extraction.things.matching import digest
+from rrspider.extraction.things.pages import Page, Pages, Source
+from rrspider.extraction.things.plan import PAGE, plan_for
+from rrspider.extraction.things.rows import Record, Rows
+from rrspider.extraction.things.spool import Spool
+from rrspider.parsing.urls import key_of, site_of
+from rrspider.parsing.urls.modifiers import first_page
+from rrspider.state import State, Verdict
+
+ADDED, REMOVED, CHANGED = "added", "removed", "changed"
+WAYS = {"new": ADDED, "gone": REMOVED, "changed": CHANGED}
+
+
+class Edit(NamedTuple):
+    """A row of a list that was added, removed or changed."""
+
+    way: str
+    record: Record
+    list: str  # the address of the whole list, or of the thing that it belongs to
+
+
+class Effect(NamedTuple):
+    """What one page's change does to the table."""
+
+    has_row: bool  # the page is a row itself, and no copy or part of another's
+    cells: dict[str, list[Any]]  # of that row: the old value and the new
+    edits: list[Edit]
+
+
+class TableDiff:
+    def __init__(self, changes: Iterable[Item], state: State, roles: PageRoles, spool: Spool) -> None:
+        """`changes` is read several times."""
+        self._roles = roles
+        pages = Pages(spool)
+        for site in sorted({site_of(change["url"]) for change in changes}):
+            for row in state.pages.rows(Verdict.KEPT, site=site):
+                for item in filter(is_page, state.pages.items(row.id) if roles.of_template(row) else ()):
+                    pages.add(*self._page(item))
+        for change in changes:
+            if change["change"] == "gone" and is_page(change):
+                pages.add(*self._page(change))
+        plan = plan_for(pages, lambda url: row.template if (row := state.pages.find(key_of(url))) else None)
+        self._rows = Rows(pages, plan, spool)
+        self._shown_on: dict[tuple[str, str], set[str]] = defaultdict(set)  # by way and values: the pages' ids
+        for change in filter(is_page, changes):
+            for edit in self._effect(change).edits:
+                self._shown_on[edit.way, _values(edit)].add(change["id"])
+
+    def effect(self, change: Item) -> Effect:
+        """Return what a page's change does. A row that has only moved to another page of its list is no edit."""
+        effect = self._effect(change)
+        return effect._replace(edits=[edit for edit in effect.edits if not self._has_moved(edit, change["id"])])
+
+    def _has_moved(self, edit: Edit, page: str) -> bool:
+        back = {ADDED: REMOVED, REMOVED: ADDED}.get(edit.way, "")
+        return bool(self._shown_on.get((back, _values(edit)), set()) - {page})
+
+    def _effect(self, change: Item) -> Effect:
+        page, diff, way = self._page(change), change.get("diff", {}), WAYS[change["change"]]
+        owner, lists = self._rows.owner_of(page), self._rows.lists_of(page)
+        edited = {name: {way: records} for name, records in lists.items()}
+        if way == CHANGED and PAGE not in lists:
+            edited = change.get("rows", {})
+        address = first_page(key_of(owner.source.url)).rstrip("/")
+        edits = [
+            Edit(way, record, address)
+            for name, ways in edited.items()
+            for way, records in ways.items()
+            for record in self._rows.records(page, owner, name, records)
+        ]
+        if way == CHANGED and PAGE in lists:  # it may only have repeated a change of its owner
+            before = {**page.data, **{name: old for name, (old, _) in diff.items()}}
+            (was,) = self._rows.records(page, owner, PAGE, [before])
+            edits = [edit for edit in edits if edit.record.data != was.data]
+        has_row = owner.source.id == page.source.id
+        return Effect(has_row, {name: diff[name] for name in diff if has_row and name not in edited}, edits)
+
+    def _page(self, item: Item) -> Page:
+        source = Source(item["id"], item["url"], item["fetched_at"], item["template"], role=self._roles.of(item["url"]))
+        return Page(source, item["data"])
+
+
+def is_page(item: Item) -> bool:
+    """Return whether the item is a whole page's, and not one record."""
+    return bool(item["id"] == id_of(key_of(item["url"])))
+
+
+def _values(edit: Edit) -> str:
+    data = {name: value for name, value in edit.record.data.items() if name not in PLACEMENT}
+    return digest([edit.list, sorted(map(without_noise, texts_of(data)))])
