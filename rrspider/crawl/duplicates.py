@@ -39,7 +39,7 @@ class Copies:
         for twin in self._pages.same_as(body, site):
             if twin.key != key and self._is_kept(twin):
                 return twin
-        claim = _canonical_key(document, site) or key
+        claim = key_of(canonical_url(document) or key)
         claimants = self._claimants.get(claim, [])
         if len(claimants) >= MAX_FALSE_CLAIMS or (claim == key and not claimants):
             return None
@@ -61,11 +61,12 @@ def says_the_same(copy: Document, original: Document) -> bool:
     return not _texts(copy.body) - _texts(original.body)
 
 
-def _canonical_key(document: Document, site: str) -> str | None:
+def canonical_url(document: Document) -> str | None:
+    """Return the address that a page gives as its own, if that is on its site."""
     for node in document.head.children:
         if isinstance(node, Node) and node.tag == "link" and node.attrs.get("rel", "").lower() == "canonical":
             url = resolve(document.base, node.attrs.get("href", ""))
-            return key_of(url) if url and site_of(url) == site else None
+            return url if url and site_of(url) == site_of(document.url) else None
     return None
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from itertools import islice
 
 from rrspider.extraction.batches import MOVED, Batch, Page
@@ -12,6 +12,7 @@ from rrspider.extraction.registry import Site
 from rrspider.extraction.stored_page import StoredPage
 from rrspider.extraction.template import Template
 from rrspider.extraction.templates import AKIN, ALIKE, Profile, address_steps
+from rrspider.extraction.templates.profile import outsiders, profile_of
 from rrspider.parsing.documents import Reader, Unreadable
 from rrspider.state import State, Verdict
 
@@ -39,7 +40,7 @@ def strangers_among(pages: Sequence[Page], known: Profile | None = None) -> list
     if known is None:
         if len(kinds) == 1 or len(kinds[0]) < ESTABLISHED:
             return []
-        known = _profile_of(kinds.pop(0))
+        known = profile_of(page.sketch for page in kinds.pop(0))
     others = (kind for kind in kinds if not all(known.has_address(page.sketch) for page in kind))
     return [page for kind in others if _is_unlike(kind, known, pages[0]) for page in kind]
 
@@ -47,7 +48,8 @@ def strangers_among(pages: Sequence[Page], known: Profile | None = None) -> list
 def strangers_in(batch: Batch) -> list[Page]:
     """Return the pages that are new to a batch's template, if it has one, and of another kind."""
     if batch.layout is None:
-        return strangers_among(batch.pages)
+        pages = batch.pages
+        return strangers_among(pages) or [pages[place] for place in outsiders([page.sketch for page in pages])]
     new, known = [page for page in batch.pages if not page.past], batch.layout.profile
     return strangers_among(new, known) if known.pages >= ESTABLISHED else []
 
@@ -55,14 +57,8 @@ def strangers_in(batch: Batch) -> list[Page]:
 def _is_unlike(kind: list[Page], known: Profile, founder: Page) -> bool:
     """A group of one is easy to join, so a home page or a list may have gathered the pages below it."""
     least = ALIKE if kind == [founder] else AKIN
-    return _profile_of(kind).excludes(known) or all(known.affinity(page.sketch) < least for page in kind)
-
-
-def _profile_of(pages: Iterable[Page]) -> Profile:
-    profile = Profile()
-    for page in pages:
-        profile.add(page.sketch)
-    return profile
+    own = profile_of(page.sketch for page in kind)
+    return own.excludes(known) or all(known.affinity(page.sketch) < least for page in kind)
 
 
 def larger_twin(template: Template, site: Site) -> Template | None:

@@ -21,7 +21,7 @@ from rrspider.context.responses import EXTENDED, NOT_A_PAGE, REDIRECTS, Junk, he
 from rrspider.context.signals import before_commit, before_last_commit, before_pipelines_close
 from rrspider.crawl.completeness import note_urls_left
 from rrspider.crawl.dispatcher import Fetch
-from rrspider.crawl.duplicates import Copies
+from rrspider.crawl.duplicates import Copies, canonical_url
 from rrspider.crawl.failures import GONE, LOGIN, DownloadFailure
 from rrspider.crawl.frontier.archive import ArchivedUrls
 from rrspider.crawl.frontier.base import End
@@ -193,6 +193,11 @@ class RefreshSpider(SiteSpider):
                         self.absences.note(row, Instead.REDIRECT, target)
                     self.moved(fetch, target)
                     return ()
+                if not fetch.is_probe and (target := self._new_name(fetch, document)):
+                    if row is not None:
+                        self._gone(row)
+                    self.moved(fetch, target)
+                    return ()
                 if reason := self._in_place_of_page(fetch, document):
                     self.skip(fetch, reason)
                     return ()
@@ -315,6 +320,20 @@ class RefreshSpider(SiteSpider):
                 self.absences.note(row, Instead.MISSING)
         elif target and key_of(target) != row.key:
             self.absences.note(row, Instead.MOVE if for_good else Instead.REDIRECT, target)
+
+    def _new_name(self, fetch: Fetch, document: Document) -> str | None:
+        """Return where a renamed page is now. A wiki shows it at its old address too, with a canonical link."""
+        pages, target = self.context.state.pages, canonical_url(document)
+        row = self._known(fetch) or self._known(fetch, Verdict.GONE)
+        if row is None or target is None or key_of(target) == row.key or not self._in_scope(target):
+            return None
+        if row.key in pages.sources_of(key_of(target)):
+            return target if row.verdict == Verdict.GONE else None
+        other, old = pages.get(key_of(target)), self.context.responses.stored_document(row)
+        if (other and other.run != self.run.number) or key_of(canonical_url(old) or row.key) != row.key:
+            return None
+        is_renamed = old.title != document.title and not self._stand_ins.kind_of(row, document)
+        return target if is_renamed else None
 
     def _gone(self, row: PageRow) -> None:
         self.absences.forget(row.id)

@@ -134,6 +134,7 @@ class RefreshWorker(RefreshSpider):
         for site in sites:
             restore(state.db, site, self._queue.snapshots(site), self.since, self.run.number - 1)
             self.context.extractor.forget(site)
+            self.follower.examples.forget(site)
             self.tracker.index(self.since, site)
         self._refreshed += sites
         self.frontier.restrict(sites, self.since)

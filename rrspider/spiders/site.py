@@ -81,8 +81,6 @@ class SiteSpider(FrontierSpider):
         seeds = with_examples(read_seeds(as_text(given)) if given else [], like)
         seeds = with_logins(seeds or self._earlier_seeds(), login, cookies, partial(defaults.secret, self.settings))
         if any(seed.is_example for seed in seeds):
-            if self.shares:
-                raise ArgumentError("a shared crawl can't take an example: leave out like, or RRSPIDER_REDIS_URL")
             options = CrawlOptions.parse(WITH_EXAMPLES | {name: one for name, one in arguments.items() if as_text(one)})
         self.begin(seeds, options, purpose_of(seeds, options))
         self.connect_signals()
@@ -105,7 +103,7 @@ class SiteSpider(FrontierSpider):
         self._leave_queued = frontier.leave_queued
         if not run.resumed:
             frontier.clear()
-            Examples.begin(state, {site_of(one.url) for one in seeds}, (one.url for one in seeds if one.is_example))
+            Examples.begin(state, seeds)
         frontier.reclaim()
         self.set_out(run, frontier, options, seeds)
         if not run.resumed:

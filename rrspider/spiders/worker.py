@@ -22,6 +22,7 @@ from rrspider.crawl.cluster.connection import Link
 from rrspider.crawl.cluster.heartbeat import Heartbeat
 from rrspider.crawl.cluster.host_state import HostState
 from rrspider.crawl.cluster.interrupts import Interrupts
+from rrspider.crawl.cluster.likeness_store import SharedLikenesses
 from rrspider.crawl.cluster.session import MemberStatus, Noted, Session, crawl_id, name_of
 from rrspider.crawl.cluster.site_queue import note_holder
 from rrspider.crawl.cluster.template_store import SharedTemplateStore
@@ -29,6 +30,7 @@ from rrspider.crawl.cluster.worker_frontier import WorkerFrontier
 from rrspider.crawl.dispatcher import Fetch
 from rrspider.crawl.frontier.archive import ArchivedUrls
 from rrspider.crawl.frontier.base import SEED, Policy
+from rrspider.crawl.frontier.examples import Examples
 from rrspider.crawl.frontier.sqlite import SqliteFrontier
 from rrspider.crawl.options import CrawlOptions
 from rrspider.crawl.runs import Crawl, Run, remember_crawl, remember_credentials
@@ -67,6 +69,8 @@ class WorkerSpider(SiteSpider):
         self._unanswered = 0  # requests
         if not run.resumed:
             self._fetched.clear()
+            Examples.begin(state, seeds)
+        state.likeness = self._likenesses = SharedLikenesses(state.db, session)
         ArchivedUrls(state.db).clear()
         state.notes.set(NOTE, session.worker)
         self._heartbeat = Heartbeat(session)
@@ -111,6 +115,8 @@ class WorkerSpider(SiteSpider):
     def receive(self, site: str, noted: Noted | None) -> None:
         self.context.extractor.forget(site)
         self._host_state.adopt(site, noted)
+        self._likenesses.adopt(site)
+        self.follower.examples.forget(site)
 
     def hurry(self, site: str) -> None:
         self.context.extractor.hurry(site)

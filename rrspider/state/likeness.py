@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import json
 import sqlite3
 from collections.abc import Iterable
 from enum import IntEnum
+from typing import Any
 
 from rrspider.parsing.urls import site_of
 
@@ -35,5 +37,18 @@ class Likenesses:
         query = "SELECT DISTINCT kind FROM likeness JOIN pages USING (key) WHERE likeness.site = ?"
         return {Likeness(kind) for (kind,) in self._db.execute(query, (site,))}
 
+    def has_examples(self) -> bool:
+        return self._db.execute("SELECT 1 FROM searches").fetchone() is not None
+
+    def search_on(self, site: str) -> dict[str, Any] | None:
+        """Return what the search for more such pages has learnt of a site, or None if it has no example."""
+        row = self._db.execute("SELECT json FROM searches WHERE site = ?", (site,)).fetchone()
+        return json.loads(row[0]) if row else None
+
+    def save_search(self, site: str, search: dict[str, Any]) -> None:
+        self._db.execute("REPLACE INTO searches VALUES (?, ?)", (site, json.dumps(search)))
+
     def clear(self, sites: Iterable[str]) -> None:
-        self._db.executemany("DELETE FROM likeness WHERE site = ?", ((site,) for site in sites))
+        for site in sites:
+            self._db.execute("DELETE FROM likeness WHERE site = ?", (site,))
+            self._db.execute("DELETE FROM searches WHERE site = ?", (site,))

@@ -121,6 +121,7 @@ STEPS = (
     );
     CREATE TABLE likeness (key TEXT PRIMARY KEY, site TEXT NOT NULL, kind INTEGER NOT NULL);
     CREATE INDEX likeness_by_site ON likeness (site);
+    CREATE TABLE searches (site TEXT PRIMARY KEY, json TEXT NOT NULL);
     CREATE TABLE backlog (key TEXT PRIMARY KEY, site TEXT NOT NULL);
     INSERT INTO outdated SELECT id, 1 FROM pages;
     UPDATE outdated SET kind = 2

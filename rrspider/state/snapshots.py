@@ -12,7 +12,7 @@ from rrspider.state.compression import pack, unpack
 from rrspider.state.pages import PAGE_TABLES, Verdict
 from rrspider.state.schema import FORMAT, upgrade
 
-_OF_A_SITE = ("backlog", "baselines", "new_urls", "templates", "urls")  # tables with a column `site`
+_OF_A_SITE = ("backlog", "baselines", "likeness", "new_urls", "searches", "templates", "urls")  # have a column `site`
 _OF_A_PAGE = ("absences", "bodies", "items", "outdated", "readings", "visits")  # the other `PAGE_TABLES` are made anew
 
 

@@ -127,3 +127,45 @@ def test_read_table_names_what_is_wrong_with_its_input(source, options, cause):
 def test_read_table_says_why_its_example_gave_nothing(serve):
     with pytest.raises(UserError, match=r"/p/99 gave no table: not found"):
         rrspider.read_table(serve(pages.shop(3)).url("/p/99"))
+
+
+def wiki():
+    """14 mills with a box of facts, and a front page and two regions in the same frame without one."""
+    labels = ("Built", "Closed", "Wheel", "River", "Owner", "Stones", "Grade")
+    names = [name_of(n).replace(" ", "_") + "_Mill" for n in range(14)]
+
+    def article(title, body):
+        return page(f"{title} - Mills", f'<h1 class="first">{title}</h1><div class="content">{body}</div>')
+
+    def box(n):
+        rows = "".join(f"<tr><th>{label}<td class=v{label}>{name_of(n * 9 + k)}" for k, label in enumerate(labels))
+        return f"<table class=infobox><caption>No. {n}</caption>{rows}</table><p>It ground {name_of(n + 200)}.</p>"
+
+    routes = {f"/wiki/{name}": article(name.replace("_", " "), box(n)) for n, name in enumerate(names)}
+    regions = {
+        f"/wiki/{name}": article(name, f"<p>{name} has {len(name)} rivers.</p>") for name in ("Dales", "Fenland")
+    }
+    links = " ".join(f"<a href='{path}'>{path[6:]}</a>" for path in regions | routes)
+    return routes | regions | {"/": redirect("/wiki/Front", 302), "/wiki/Front": article("Front", f"<p>{links}</p>")}
+
+
+def test_pages_without_the_others_facts_are_not_of_their_kind(serve, shell):
+    site = serve(wiki())
+    mills = sorted(site.url(path) for path in site.routes if path.endswith("_Mill"))
+    like(shell, mills[0], "-s", "RRSPIDER_STATE=liked")
+    assert shell.urls() == mills
+    shell.crawl(site.url(), out="all.jsonl")
+    templates = {item["url"]: item["template"] for item in shell.items("all.jsonl")}
+    assert sorted(url for url in templates if templates[url] == templates[mills[0]]) == mills
+
+
+def test_a_page_that_is_renamed_behind_a_canonical_link_has_moved(serve, shell):
+    site = serve(wiki())
+    shell.crawl(site.url())
+    old, new = next(path for path in site.routes if path.endswith("_Mill")), "/wiki/Rook_Mill"
+    html = site.routes[old].replace(old[6:].replace("_", " "), "Rook Mill")
+    site.routes |= {new: html, old: html.replace("</title>", f'</title><link rel="canonical" href="{new}">')}
+    shell.run("crawl", "refresh", "-a", "changes=things", "-O", "changes.jsonl")
+    [line] = shell.items("changes.jsonl")
+    assert line["diff"]["url"] == [site.url(old), site.url(new)]
+    assert told(refresh(shell, site)[0]) == []

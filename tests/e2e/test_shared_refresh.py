@@ -5,6 +5,7 @@ import signal
 import pytest
 
 from tests.e2e.test_cluster import ONE_AT_A_TIME, SHORT_LEASE, Crawl, Gate, until
+from tests.e2e.test_like import workshop
 from tests.harness.pages import listing, product, shop
 from tests.harness.site import Reply
 
@@ -87,3 +88,15 @@ def test_a_site_whose_pages_are_with_an_absent_worker_is_named(crawled):
     assert "Not refreshed, as a worker of the crawl has not brought its pages" in crawled.finish("a")
     first = told(crawled, "a")
     assert sorted(first + refresh(crawled, "b")) == due
+
+
+def test_an_example_holds_for_the_worker_that_takes_over_and_in_the_refresh(serve, shell, redis):
+    site = serve(workshop())
+    shared = Crawl(shell, redis, [site], SHORT_LEASE | ONE_AT_A_TIME, {"like": site.url("/p/3")})
+    for name, requests in (("a", 14), ("b", 0)):
+        shared.start(name, CLOSESPIDER_PAGECOUNT=requests)
+        shared.finish(name)
+    fed = [{item["url"] for item in shell.items(f"{name}.jsonl")} for name in "ab"]
+    assert all(fed) and fed[0] | fed[1] == {site.url(f"/p/{n}") for n in range(1, 21)}
+    site.routes |= {"/goods?page=3": listing(range(17, 22)), "/p/21": product(21)}
+    assert refresh(shared) == [(site.url("/p/21"), "new")]

@@ -7,14 +7,16 @@ ends after a few pages in a row that were not. The further pages of a fruitful l
 from __future__ import annotations
 
 import re
-from collections import Counter
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 from urllib.parse import unquote
 
 from rrspider.crawl.frontier.novelty import SLOTS, Memory
+from rrspider.crawl.frontier.streaks import Streaks
+from rrspider.crawl.seeds import Seed
 from rrspider.extraction.templates import AKIN, ALIKE, UNLIKE, Profile, sketch_of
+from rrspider.extraction.templates.profile import outsiders, profile_of
 from rrspider.extraction.templates.roles import is_about_its_records
 from rrspider.extraction.templates.sketch import Sketch
 from rrspider.extraction.ungrouped import model_of, read_safely
@@ -27,7 +29,6 @@ from rrspider.state import State
 from rrspider.state.likeness import Likeness
 from rrspider.wrapper import Reading
 
-NOTE = "examples"
 ASIDE = "leads to nothing like the example"
 
 # Fruitless pages in a row that end a family.
@@ -38,6 +39,7 @@ PATIENCE_WITH_THINGS = 100  # for the addresses that things have
 FRUITFUL = 3  # times the patience, for a family that has been fruitful
 SURE = 4.0  # the affinity that a page needs under a prefix of its name, such as "Help:", that no example has
 MAX_PROFILES = 8
+YOUNG = 12  # things, after which the first ones are judged again
 MAX_FAMILIES = 2000  # of a site
 
 _PREFIX = re.compile(r"(?:^|[/=])([^\W\d]+:)[^/]")
@@ -85,18 +87,18 @@ class _Search:
     lists: list[Profile] = field(default_factory=list)
     addresses: list[str] = field(default_factory=list)  # of the things
     fruitful: list[str] = field(default_factory=list)  # families
-    streaks: Counter[str] = field(default_factory=Counter)  # fruitless pages, by family
+    onward: set[str] = field(default_factory=set)  # further pages of fruitful lists, until they are fetched
+    streaks: Streaks = field(default_factory=lambda: Streaks(limit=MAX_FAMILIES))
 
     def to_json(self) -> dict[str, Any]:
         profiles = {name: [one.to_json() for one in vars(self)[name]] for name in ("things", "lists")}
-        return vars(self) | profiles
+        return vars(self) | profiles | {"onward": sorted(self.onward), "streaks": self.streaks.counts}
 
     @classmethod
     def from_json(cls, stored: dict[str, Any]) -> _Search:
         things, lists = ([Profile.from_json(one) for one in stored[name]] for name in ("things", "lists"))
-        return cls(
-            stored["awaited"], things, lists, stored["addresses"], stored["fruitful"], Counter(stored["streaks"])
-        )
+        onward, streaks = set(stored["onward"]), Streaks(stored["streaks"], MAX_FAMILIES)
+        return cls(stored["awaited"], things, lists, stored["addresses"], stored["fruitful"], onward, streaks)
 
     def is_thing(self, key: str, sketch: Sketch) -> bool:
         """A page with a further parameter, such as an old revision, is another view of a thing and no new one."""
@@ -129,37 +131,53 @@ class Examples:
     def __init__(self, state: State, *, resumed: bool) -> None:
         """A new run gives every family a new chance."""
         self._state = state
-        self._searches = {site: _Search.from_json(one) for site, one in state.notes.get(NOTE, {}).items()}
-        for search in () if resumed else self._searches.values():
-            search.streaks.clear()
-        self._seen = Memory(SLOTS // 4 if self._searches else 2)
-        self._onward: set[str] = set()  # further pages of fruitful lists
+        self._is_resumed = resumed
+        self._is_used = state.likeness.has_examples()
+        self._searches: dict[str, _Search | None] = {}  # by site, as far as they were asked for
+        self._changed: dict[str, _Search] = {}
+        self._seen = Memory(SLOTS // 4 if self._is_used else 2)
         self._early: list[tuple[str, Sketch]] = []  # pages that came before their site's example
-        self._is_changed = False
+        self._first_things: dict[str, dict[str, Sketch]] = {}  # by site and key
 
     def __bool__(self) -> bool:
-        return bool(self._searches)
+        return self._is_used
 
     @staticmethod
-    def begin(state: State, sites: Collection[str], examples: Iterable[str]) -> None:
-        """Forget what an earlier crawl has learnt of these sites, and wait for the examples."""
-        searches = {site: one for site, one in state.notes.get(NOTE, {}).items() if site not in sites}
-        state.likeness.clear(sites)
-        for key in map(key_of, examples):
-            searches.setdefault(site_of(key), _Search().to_json())["awaited"].append(key)
+    def begin(state: State, seeds: Sequence[Seed]) -> None:
+        """Forget what an earlier crawl has learnt of the seeds' sites, and wait for the examples among them."""
+        state.likeness.clear({site_of(seed.url) for seed in seeds})
+        searches: dict[str, _Search] = {}
+        for key in (key_of(seed.url) for seed in seeds if seed.is_example):
+            searches.setdefault(site_of(key), _Search()).awaited.append(key)
             state.likeness.note(key, Likeness.EXAMPLE)
-        state.notes.set(NOTE, searches)
+        for site, search in searches.items():
+            state.likeness.save_search(site, search.to_json())
 
     def save(self) -> None:
-        if self._is_changed:
-            self._state.notes.set(NOTE, {site: search.to_json() for site, search in self._searches.items()})
-            self._is_changed = False
+        while self._changed:
+            site, search = self._changed.popitem()
+            self._state.likeness.save_search(site, search.to_json())
+
+    def forget(self, site: str) -> None:
+        """Load the site's search from the state again."""
+        self._searches.pop(site, None)
+        self._changed.pop(site, None)
+
+    def _search_for(self, key: str) -> _Search | None:
+        if not self._is_used:
+            return None
+        if (site := site_of(key)) not in self._searches:
+            stored = self._state.likeness.search_on(site)
+            afresh: dict[str, Any] = {} if self._is_resumed else {"streaks": {}}
+            self._searches[site] = _Search.from_json(stored | afresh) if stored else None
+        return self._searches[site]
 
     def learn(self, key: str, document: Document, links: Collection[str]) -> None:
         """Judge a fetched page, and note what its links are worth."""
-        if (search := self._searches.get(site_of(key))) is None:
+        if (search := self._search_for(key)) is None:
             return
-        self._is_changed = True
+        self._changed[site_of(key)] = search
+        search.onward.discard(key)
         likeness = self._judge(search, key, document)
         fresh = self._seen.add("", [*links, key])
         own, is_thing = families_of(key)[0], likeness not in (Likeness.UNLIKE, Likeness.LIST)
@@ -173,40 +191,42 @@ class Examples:
             self._state.likeness.note(link, Likeness.LIST)
         is_list_of_things = sum(address_of(link) in search.addresses for link in links) > 1 and "?" not in own
         if is_thing or leads_on or (is_list_of_things and own in search.fruitful):
-            self._onward.update(pagers)
+            search.onward.update(pagers)
         self._count(search, key, is_fruitful=is_thing or leads_on)
 
     def leads_on(self, key: str, target: str, *, is_redirect: bool) -> None:
         """Hear of a redirect, or of the next page that a JSON list names."""
-        if (search := self._searches.get(site_of(key))) is None:
+        if (search := self._search_for(key)) is None:
             return
         likeness = self._state.likeness.of(key)
         if is_redirect and key in search.awaited:
             self.failed(key)
-            self._searches.setdefault(site_of(target), _Search()).awaited.append(target)
+            there = self._searches[site_of(target)] = self._search_for(target) or _Search()
+            there.awaited.append(target)
+            self._changed[site_of(target)] = there
         if likeness and (is_redirect or likeness == Likeness.LIST):
             self._state.likeness.note(target, likeness)
         if is_redirect:
-            self._onward.add(target)
+            search.onward.add(target)
 
     def failed(self, key: str) -> None:
-        if search := self._searches.get(site_of(key)):
-            self._is_changed = True
+        if search := self._search_for(key):
+            self._changed[site_of(key)] = search
             search.awaited = [one for one in search.awaited if one != key]
 
     def cuts(self, key: str) -> bool:
         """Return whether a queued URL is not worth fetching."""
-        search = self._searches.get(site_of(key))
+        search = self._search_for(key)
         if search is None or search.awaited or self._state.likeness.of(key):
             return False
         if not search.things:
             return True
-        if key in self._onward:
+        if key in search.onward:
             return False
         if address_of(key) not in search.addresses and ACTIONS.get(action_in(key) or "", "search") != "search":
             return True
         least = PATIENCE_AT_TOP if self._is_below_a_thing(key) else 0  # most things have few reviews
-        return any(search.streaks[one] >= max(least, search.patience(one, key)) for one in families_of(key))
+        return any(search.streaks.is_spent(one, max(least, search.patience(one, key))) for one in families_of(key))
 
     def _judge(self, search: _Search, key: str, document: Document) -> Likeness:
         before, sketch = self._state.likeness.of(key), sketch_of(document)
@@ -230,12 +250,27 @@ class Examples:
         self._state.likeness.note(key, likeness)
         if likeness in (Likeness.EXAMPLE, Likeness.THING):
             search.add_thing(key, sketch)
+            self._judge_again(search, key, sketch)
         elif search.awaited:
             self._early.append((key, sketch))
         for early, its_sketch in self._early if likeness == Likeness.EXAMPLE else ():
             if site_of(early) == site_of(key) and search.is_thing(early, its_sketch):
                 self._state.likeness.note(early, Likeness.THING)
+                self._judge_again(search, early, its_sketch)
         return likeness
+
+    def _judge_again(self, search: _Search, key: str, sketch: Sketch) -> None:
+        """One example says little of what its kind always has. The first dozen show which of them were of another."""
+        first = self._first_things.setdefault(site_of(key), {})
+        if len(search.things) > 1 or search.things[0].pages > YOUNG or len(first) >= YOUNG:
+            return
+        first[key] = sketch
+        keys = list(first)
+        wrong = [keys[place] for place in outsiders(list(first.values()))] if len(first) == YOUNG else []
+        if wrong and all(self._state.likeness.of(one) is Likeness.THING for one in wrong):
+            for one in wrong:
+                self._state.likeness.note(one, Likeness.UNLIKE)
+            search.things = [profile_of(first[one] for one in keys if one not in wrong)]
 
     def _is_below_a_thing(self, key: str) -> bool:
         """Return whether a URL is one step below a thing's, as that of all its reviews is."""
@@ -244,9 +279,9 @@ class Examples:
         return "?" not in key and any(self._state.likeness.of(one) in things for one in (above, f"{above}/"))
 
     def _count(self, search: _Search, key: str, *, is_fruitful: bool) -> None:
-        for family in families_of(key):
-            if is_fruitful:
-                del search.streaks[family]
-                search.fruitful += [family] * (family not in search.fruitful and len(search.fruitful) < MAX_FAMILIES)
-            elif family in search.streaks or len(search.streaks) < MAX_FAMILIES:
-                search.streaks[family] += 1
+        families = families_of(key)
+        if not is_fruitful:
+            search.streaks.missed(families)
+            return
+        search.streaks.yielded(families)
+        search.fruitful = list(dict.fromkeys(search.fruitful + families))[:MAX_FAMILIES]

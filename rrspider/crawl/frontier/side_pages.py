@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Collection
 from urllib.parse import unquote_plus
 
+from rrspider.crawl.frontier.streaks import Streaks
 from rrspider.parsing.documents import Document
 from rrspider.parsing.urls import site_of
 from rrspider.parsing.urls.shapes import split_url
@@ -23,7 +24,7 @@ class SidePages:
 
     def __init__(self) -> None:
         self._forms: dict[int, str] = {}  # of the queued ones, by the hashes of their keys
-        self._closed: Counter[str] = Counter()  # pages, by form
+        self._closed = Streaks()
         self._open: set[str] = set()
         self.latest = ""  # the key of the last closed one that was fetched
 
@@ -32,7 +33,7 @@ class SidePages:
         rules = ",".join(document.meta("robots")).lower()
         form = self._forms.pop(hash(key), None)
         if "noindex" in rules and "nofollow" in rules:
-            self._closed.update([form] if form else [])
+            self._closed.missed([form] if form else [])
             self.latest = key if form and form not in self._open else ""
             return
         if form and len(self._open) < MAX_REMEMBERED:
@@ -52,7 +53,7 @@ class SidePages:
     def cut(self, key: str) -> str | None:
         """Return the form of a URL, if the first few of that form were all closed to robots."""
         form = self._forms.get(hash(key))
-        if form is None or form in self._open or self._closed[form] < TRIES:
+        if form is None or form in self._open or not self._closed.is_spent(form, TRIES):
             return None
         del self._forms[hash(key)]
         return f"/{form.partition('/')[2]}"

@@ -15,6 +15,7 @@ from typing import Any
 from rrspider.crawl.frontier.novelty import SLOTS, Memory, figures_of, texts_of
 from rrspider.crawl.frontier.session_tokens import Tokens
 from rrspider.crawl.frontier.side_pages import SidePages
+from rrspider.crawl.frontier.streaks import Streaks
 from rrspider.crawl.frontier.variants import Variants
 from rrspider.parsing.documents import Document
 from rrspider.parsing.urls import site_of
@@ -48,7 +49,7 @@ class Traps:
         self._memory = Memory()
         self._series = Memory(SLOTS // 4)  # apart, since a trap would flood the other with it
         self.side_pages = SidePages()
-        self._streaks: dict[str, int] = {}  # by family: its redundant pages since the last that was not
+        self._streaks = Streaks(limit=MAX_FAMILIES)
         self._silent: set[str] = set()  # the families whose last page had no new text
         self._last_figures: dict[str, tuple[set[str], set[str]]] = {}  # by family, with the links beside them
         self._suspects: set[int] = set()
@@ -63,10 +64,10 @@ class Traps:
         news = self._tells_news(family, key, texts, links)
         next_pages = []
         if news or self._leads_on(fresh):
-            self._streaks.pop(family, None)
+            self._streaks.yielded([family])
             self._clear(links)
         else:
-            self._count_redundant(family)
+            self._streaks.missed([family])
             self._suspect(fresh)
             self._clear(next_pages := self._next_pages(key, texts, links))
         self.side_pages.learn(key, document, fresh)
@@ -101,7 +102,7 @@ class Traps:
         if form := self.side_pages.cut(key):
             return f"{TRAP}side pages closed to robots, {form[:MAX_SHOWN]}"
         suspect = hash(key) in self._suspects or hash(key) in self._older_suspects
-        if suspect and self._is_spent(family := family_of(key)):
+        if suspect and self._streaks.is_spent(family := family_of(key), self._patience):
             return f"{TRAP}nothing new in /{family.partition('/')[2][:MAX_SHOWN]}"
         return None
 
@@ -112,9 +113,6 @@ class Traps:
         if self._suspects or self._older_suspects:
             self._suspects.difference_update(map(hash, keys))
             self._older_suspects.difference_update(map(hash, keys))
-
-    def _is_spent(self, family: str) -> bool:
-        return self._streaks.get(family, 0) >= self._patience
 
     def _tells_news(self, family: str, key: str, texts: list[str], links: Collection[str]) -> bool:
         if self._memory.tells_news(family, key, texts) or self._has_new_figures(family, key, texts, links):
@@ -153,11 +151,6 @@ class Traps:
             if self._series.tells_news(series, key, texts) & (not self._series.add("series", [series]))
         }
         return [link for link in links if not going_on.isdisjoint(_series_of(link))] if going_on else []
-
-    def _count_redundant(self, family: str) -> None:
-        self._streaks[family] = self._streaks.pop(family, 0) + 1
-        if len(self._streaks) > MAX_FAMILIES:
-            del self._streaks[next(iter(self._streaks))]
 
     def _suspect(self, keys: list[str]) -> None:
         if len(self._suspects) > MAX_SUSPECTS // 2:

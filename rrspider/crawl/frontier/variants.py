@@ -15,6 +15,7 @@ from typing import NamedTuple
 from urllib.parse import unquote_plus
 
 from rrspider.crawl.frontier.novelty import SLOTS, Memory
+from rrspider.crawl.frontier.streaks import Streaks
 from rrspider.extraction.templates.roles import is_listing, utility_of
 from rrspider.parsing.documents import Document
 from rrspider.parsing.totals import Total, stated_total
@@ -80,13 +81,11 @@ class Variants:
     def __init__(self, dropped: Collection[str] = ()) -> None:
         self._inherited = frozenset(dropped)
         self._dropped = set(dropped)
-        self._evidence: dict[str, float] = {}
+        self._streaks = Streaks()
         self._totals: dict[str, Total] = {}  # what each plain list states
         self._known = Memory(SLOTS // 4)
         self._only_through: dict[int, tuple[str, str]] = {}  # links that only pages with one modifier have shown
-        self._needed: Counter[str] = (
-            Counter()
-        )  # by modifier and parameter: such links, and pages with a text of their own
+        self._needed = Counter[str]()  # by modifier and parameter: such links, and pages with a text of their own
 
     @property
     def dropped(self) -> list[str]:
@@ -147,7 +146,7 @@ class Variants:
 
     def cut(self, key: str) -> str | None:
         """Return what the URL is dropped for, such as `?sort=`, or None to fetch it."""
-        variant = variant_of(key) if self._evidence or self._inherited else None
+        variant = variant_of(key) if self._streaks or self._inherited else None
         if variant is None or self._known.has("exempt", key):
             return None
         causes = self._causes(key, variant)
@@ -164,7 +163,7 @@ class Variants:
         if not variant.pairs:
             return [cause for cause in spent if cause]
         useless = {pair: cause for pair, cause in zip(variant.pairs, spent, strict=True) if cause}
-        may_go_on = variant.is_paged and self._evidence.get(variant.whole_list, 0) < LIST_TRIES
+        may_go_on = variant.is_paged and not self._streaks.is_spent(variant.whole_list, LIST_TRIES)
         if may_go_on or (len(variant.pairs) == 1 and _WIDENING.search(variant.pairs[0])):
             useless = {pair: cause for pair, cause in useless.items() if is_ordering(pair)}
         if useless and (self._is_known_without(key, useless) or any(map(_is_action, useless))):
@@ -173,7 +172,7 @@ class Variants:
             return []
         if len(useless) == len(set(variant.pairs)):
             return list(useless.values())
-        all_tried = all(modifier in self._evidence or modifier in self._inherited for modifier in variant.modifiers)
+        all_tried = all(self._streaks.was_tried(one) or one in self._inherited for one in variant.modifiers)
         return [variant.combination] if all_tried and self._exceeds(variant.combination, COMBINATION_TRIES) else []
 
     def _is_known_without(self, key: str, pairs: Collection[str]) -> bool:
@@ -188,20 +187,19 @@ class Variants:
         return parameter if not self._needed[parameter] and self._exceeds(parameter, PARAMETER_TRIES) else None
 
     def _exceeds(self, name: str, tries: float) -> bool:
-        return name in self._inherited or self._evidence.get(name, 0) >= tries
+        return name in self._inherited or self._streaks.is_spent(name, tries)
 
     def _blame(self, key: str, variant: Variant, weight: float) -> None:
         """Count a page against the modifiers that set it apart from a known URL, or against all if none does."""
         added = [_is_action(pair) or self._is_known_without(key, [pair]) for pair in variant.pairs]
         blamed = {name for names in variant[:2] for name in (compress(names, added) if any(added) else names)}
-        for name in variant.names:
-            is_blamed = name in blamed or name in (variant.combination, variant.whole_list)
-            self._weigh(name, self._evidence.get(name, 0) + weight * is_blamed)
+        blamed |= {variant.combination, variant.whole_list}
+        self._streaks.missed(variant.names & blamed, weight)
+        self._streaks.missed(variant.names - blamed, 0)
 
     def _credit(self, variant: Variant, found: list[str], *, has_own_text: bool) -> None:
-        untried = [name for one, name in zip(*variant[:2], strict=True) if one not in self._evidence]
-        for name in variant.names:
-            self._weigh(name, 0)
+        untried = [name for one, name in zip(*variant[:2], strict=True) if not self._streaks.was_tried(one)]
+        self._streaks.yielded(variant.names)
         self._dropped -= variant.names - self._inherited
         if any(map(is_ordering, variant.pairs)) or len(self._needed) > MAX_REMEMBERED:
             return
@@ -212,12 +210,6 @@ class Variants:
             for link in found[: MAX_REMEMBERED - len(self._only_through)]:
                 self._only_through[hash(link)] = variant.modifiers[0], variant.parameters[0]
                 self._needed.update(self._only_through[hash(link)])
-
-    def _weigh(self, name: str, evidence: float) -> None:
-        self._evidence.pop(name, None)
-        self._evidence[name] = evidence
-        if len(self._evidence) > MAX_REMEMBERED:
-            del self._evidence[next(iter(self._evidence))]
 
     def _found_elsewhere(self, links: Collection[str]) -> None:
         """A filter that came before the list's second page was first with its links, but is not needed for them."""

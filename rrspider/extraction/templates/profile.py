@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from math import log1p, log2
 from operator import mul
 from typing import Any, NamedTuple
@@ -14,6 +14,7 @@ SETTLED = 128  # so many pages say all there is to say, and the profile stops ch
 NEARLY_ALL = 0.9
 RULE = 0.95  # a path on so many of a group's pages is no optional part
 MIN_OWN = 3  # paths that each of two groups must have alone, for them to exclude each other
+MANY = 5  # labels that so many pages share are those of a form of facts, and no chance
 MAX_MARKS = 4000  # of one aspect; beyond it the rarest are forgotten
 
 ALIKE = 0.0  # the affinity from which a page belongs to a group
@@ -203,6 +204,26 @@ class Profile:
             del counts[mark]
             if counts is self._counts["paths"]:
                 self._constants.pop(mark, None)
+
+
+def profile_of(sketches: Iterable[Sketch]) -> Profile:
+    profile = Profile()
+    for sketch in sketches:
+        profile.add(sketch)
+    return profile
+
+
+def outsiders(sketches: Sequence[Sketch]) -> list[int]:
+    """Return the places of the pages that lack all the labels that others share, and that those alone would refuse.
+
+    A young group takes in nearly any page with its frame, as a wiki's articles with an infobox do those without.
+    """
+    counts = Counter(label for sketch in sketches for label in sketch.labels)
+    shared = {label for label, count in counts.items() if MANY <= count < len(sketches)}
+    known = profile_of(sketch for sketch in sketches if 2 * len(sketch.labels & shared) > len(shared))
+    if len(shared) < MANY or known.pages < MANY:
+        return []
+    return [n for n, sketch in enumerate(sketches) if not sketch.labels & shared and known.affinity(sketch) < ALIKE]
 
 
 def closest(profiles: Sequence[Profile], sketch: Sketch, least: float = ALIKE) -> int | None:

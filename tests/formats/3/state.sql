@@ -16,6 +16,7 @@ CREATE TABLE totals (
     );
 CREATE TABLE likeness (key TEXT PRIMARY KEY, site TEXT NOT NULL, kind INTEGER NOT NULL);
 CREATE INDEX likeness_by_site ON likeness (site);
+CREATE TABLE searches (site TEXT PRIMARY KEY, json TEXT NOT NULL);
 CREATE TABLE backlog (key TEXT PRIMARY KEY, site TEXT NOT NULL);
 CREATE TABLE baselines (
         id TEXT PRIMARY KEY,
