@@ -9,10 +9,12 @@ from rrspider.crawl.frontier.base import BARE, DOUBTFUL, LEFT, PRIVATE, PROBE, S
 from rrspider.crawl.frontier.examples import ASIDE, Examples
 from rrspider.crawl.frontier.strategies import Guide, Priorities
 from rrspider.crawl.frontier.traps import Traps
+from rrspider.crawl.frontier.variants import refinements
 from rrspider.crawl.logins.action_filter import ActionFilter
 from rrspider.crawl.options import CrawlOptions
 from rrspider.crawl.seeds import Seed
 from rrspider.parsing.documents import Document
+from rrspider.parsing.documents.links import other_formats
 from rrspider.parsing.urls import key_of, origin_of, resolve, site_of
 from rrspider.parsing.urls.scope import Scope, names_media
 from rrspider.state.site_stats import SiteStats
@@ -20,6 +22,7 @@ from rrspider.state.site_stats import SiteStats
 MAX_REMEMBERED = 20_000  # URLs whose verdict is kept: most links of a page are those of every other page
 FIRST = 1e9  # the priority of a seed, and of a sitemap
 TOO_LONG = "URL too long (URLLENGTH_LIMIT)"
+OTHER_FORMAT = "the same page as JSON or CSV"
 OVERRIDE = "To fetch what was cut as a trap, match it with -s RRSPIDER_TRAP_EXEMPT=REGEX."
 
 
@@ -111,6 +114,10 @@ class Follower:
         dead_end = nofollow or (junk and source.flags & DOUBTFUL)
         links = [] if dead_end else self.actions.harmless(document)
         links = [link for link in links if not (link.nofollow and self.obeys_nofollow)]
+        if twins := other_formats(document):
+            for url in {link.url for link in links if link.url.partition("?")[0] in twins}:
+                self._site_stats[source.site].skip(OTHER_FORMAT, url)
+            links = [link for link in links if link.url.partition("?")[0] not in twins]
         leads = self._admitted(dict.fromkeys(link.url for link in links), flags, source.site)
         self.examples.learn(source.key, document, leads)
         if doubtful:
@@ -118,6 +125,8 @@ class Follower:
         else:
             keyed = ((lead.key, link) for link in links if (lead := self._leads[link.url, flags]))
             priorities = self.guide.page(entry, document, keyed)
+        for key in refinements(source.key, document, leads):
+            leads[key] = leads[key]._replace(flags=leads[key].flags | DOUBTFUL)
         self._frontier.add(list(leads.values()), entry, self._sparing_seeds(priorities))
         return self.traps.learn(source.key, document, leads)
 

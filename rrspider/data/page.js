@@ -16,7 +16,7 @@
     return found;
   },
 
-  // The length of the page's own text, and a number that changes when the page does.
+  // The length of the page's own text, a number that changes when the page does, and whether it says that it is busy.
   measure() {
     let mark = 0;
     const own = (node) => {
@@ -29,7 +29,17 @@
       if (/^(nav|header|footer|noscript|select|script|style)$/i.test(node.nodeName)) return 0;
       return this.children(node).reduce((sum, child) => sum + own(child), 0);
     };
-    return [document.body ? own(document.body) : 0, mark];
+    const length = document.body ? own(document.body) : 0;
+    return [length, mark, Number(this.isBusy(length))];
+  },
+
+  // No style sheet is loaded, so a spinner that is known only by its class may be a hidden one.
+  isBusy(length) {
+    const marked = "[aria-busy=true], [role=progressbar]:not([aria-valuenow]), progress:not([value])";
+    const named = ":is([class*=spinner i], [class*=skeleton i], [class*=loading i], [class*=loader i])";
+    const shown = (selector) => [...document.querySelectorAll(selector)].some((one) => one.checkVisibility());
+    const says = /^(loading|please wait|wird geladen|chargement|cargando|caricamento|laden)\b[^\n]{0,20}$/im;
+    return shown(marked) || (length < 40 && (shown(named) || says.test(document.body?.innerText ?? "")));
   },
 
   // The HTML with open shadow roots in place, and `marker` with its number in place of each of these frames.
@@ -99,19 +109,118 @@
     });
   },
 
-  click(number) {
+  // A grid that stayed at its end would not draw the first rows of its next page.
+  click(number, fromTop) {
     this.controls()[number]?.click();
+    for (const pane of fromTop ? this.lists().flatMap((list) => this.panesAround(list)) : []) pane.scrollTop = 0;
   },
 
   hasList() {
     return this.lists().length > 0;
   },
 
+  // Gives a grid that draws only the columns in view the room for all. Returns whether there was one.
+  widen() {
+    const grids = "[role=grid], [role=treegrid], [role=table]";
+    const isCut = (one) => one.clientWidth > 200 && one.scrollWidth > one.clientWidth + 20;
+    const panes = [...document.querySelectorAll(`:is(${grids}), :is(${grids}) > *, :is(${grids}) > * > *`)];
+    const cut = [...panes, ...this.lists().flatMap((list) => this.panesAround(list))]
+      .filter((one) => isCut(one) && getComputedStyle(one).overflowX !== "visible" && one.querySelector("[role=row]"));
+    for (const [pane, more] of cut.map((one) => [one, one.scrollWidth - one.clientWidth + 50])) {
+      const around = [];
+      for (let node = pane; node; node = node.parentElement) around.push([node, node.offsetWidth + more]);
+      for (const [node, width] of around) node.style.setProperty("min-width", `${width}px`, "important");
+    }
+    return cut.length > 0;
+  },
+
+  panesAround(list) {
+    const found = [];
+    for (let node = list; node && node !== document.body; node = node.parentElement) {
+      if (/auto|scroll/.test(getComputedStyle(node).overflow)) found.push(node);
+    }
+    return found;
+  },
+
+  // Whether a list has rows below the end of a pane of its own.
+  hasRowsOutOfView() {
+    const hasMore = (pane) => pane.scrollTop + pane.clientHeight < pane.scrollHeight - 2 && this.scrolls(pane);
+    return this.lists().some((list) => this.panesAround(list).some(hasMore));
+  },
+
+  // The rows of the list with the most text, if they are records that have no link.
+  unlinkedRows() {
+    const list = this.lists().sort((a, b) => b.textContent.length - a.textContent.length)[0];
+    const isHeader = (row) => row.querySelector("th, dt, [role=columnheader]") || row.matches("dt");
+    const rows = [...(list?.children ?? [])].filter((row) => row.textContent.trim() && !isHeader(row));
+    const links = "a[href]:not([href^='#'], [href^=javascript])";
+    const linked = rows.filter((row) => row.matches(links) || row.querySelector(links));
+    return rows.length >= 5 && 2 * linked.length < rows.length && !list.closest("form") ? rows : [];
+  },
+
+  hasUnlinkedRows() {
+    return this.unlinkedRows().length > 0;
+  },
+
+  // Clicks each row's own text, or its button for details, and keeps the page from leaving.
+  // Returns each row's text with its target, and whether a router took the list away all the same.
+  async openRows() {
+    const [rows, open, found] = [this.unlinkedRows(), window.open, []];
+    const texts = rows.map((row) => row.textContent);
+    let target;
+    const note = (url) => {
+      const next = new URL(url, location.href).href;
+      if (next.split("#")[0] !== location.href.split("#")[0]) target = next;
+      return null;
+    };
+    const stay = (event) => {
+      note(event.destination.url);
+      if (target) event.preventDefault();
+    };
+    const partOf = (row) => {
+      const parts = [...row.querySelectorAll("*")].filter((one) => !one.childElementCount && one.textContent.trim());
+      const opens = (one) => /^(view|details?|open|show|more|read more|view details)$/i.test(one.textContent.trim());
+      const isControl = (one) => row.contains(one.closest("button, a, label, select, [role=button]")) && one !== row;
+      return parts.find((one) => isControl(one) && opens(one)) ?? parts.find((one) => !isControl(one)) ?? row;
+    };
+    const until = async (isDone, tries) => {
+      do await new Promise((done) => setTimeout(done, 5));
+      while (!isDone() && --tries);
+    };
+    let [shown, hasLeft] = [rows, false];
+    window.open = note;
+    navigation.addEventListener("navigate", stay);
+    for (const [number, text] of texts.entries()) {
+      target = null;
+      if (shown[number]?.textContent === text) partOf(shown[number]).click();
+      await until(() => target, 30);
+      if (!target) break;
+      found.push([text, target]);
+      if (!shown[0].isConnected) {
+        hasLeft = true;
+        dispatchEvent(new PopStateEvent("popstate", { state: history.state }));
+        await until(() => (shown = this.unlinkedRows())[0]?.textContent === texts[0], 400);
+      }
+    }
+    navigation.removeEventListener("navigate", stay);
+    window.open = open;
+    return [new Set(found.map(([, url]) => url)).size > 1 ? found : [], hasLeft];
+  },
+
+  markRows(targets) {
+    const byText = new Map(targets);
+    for (const row of this.unlinkedRows()) {
+      if (byText.has(row.textContent)) row.setAttribute("data-href", byText.get(row.textContent));
+    }
+  },
+
+  scrolls(one) {
+    return one.scrollHeight > one.clientHeight + 50 && /auto|scroll/.test(getComputedStyle(one).overflowY);
+  },
+
   // The window, and the largest element that scrolls.
   panes() {
-    const scrolls = (one) =>
-      one.scrollHeight > one.clientHeight + 50 && /auto|scroll/.test(getComputedStyle(one).overflowY);
-    const panes = this.elements().filter((one) => !one.matches("textarea, select, pre") && scrolls(one));
+    const panes = this.elements().filter((one) => !one.matches("textarea, select, pre") && this.scrolls(one));
     return [document.scrollingElement, panes.sort((a, b) => b.scrollHeight - a.scrollHeight)[0]].filter(Boolean);
   },
 

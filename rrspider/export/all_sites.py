@@ -16,6 +16,7 @@ from rrspider.parsing.values.kinds import find_date
 
 Values = Mapping[str, str]
 
+ENOUGH_VALUES = 4  # a record without a link that has just these of a thing is that thing
 FEW_ROWS = 5  # a template with fewer is not a second kind of thing, but "About us" and "Imprint"
 
 
@@ -40,6 +41,8 @@ class AllSites:
         self._spool.put(self._queues[site], (astuple(page), row_id, values, leads_to))
         if leads_to is None:
             self._spool.remember(f"answers {row_id}", values)
+            if page.role == Role.THING and len(filled) >= ENOUGH_VALUES:
+                self._spool.remember(f"thing {digest([site, values])}", True)
 
     def rows(
         self, parents: Mapping[str, str], has_row: Callable[[Source], bool]
@@ -91,6 +94,8 @@ class AllSites:
         """Return whether no other page has shown this record. One value does not tell two records apart."""
         if page.role is None or (sum(map(bool, record.values())) < 2 and not leads_to):
             return True
+        if not leads_to and self._spool.recall(f"thing {digest([site_of(page.url), record])}"):
+            return False
         name = f"shown {digest([site_of(page.url), record, sorted(set(leads_to))])}"
         if (first := self._spool.recall(name)) is None:
             self._spool.remember(name, page.id)

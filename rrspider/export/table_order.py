@@ -11,7 +11,9 @@ from rrspider.extraction.templates import Role
 
 Path = tuple[str, ...]  # a template, and the path of a list in it
 
+OWN_PAGE = 2  # times as much counts a value of a thing that has a page of its own
 FEW_VALUES = 2  # a page with no more beside its list is only that list's frame
+MANY_TIMES = 10  # and so is one whose list has so many times its values
 
 
 def in_order(drafts: Mapping[Path, Draft], roles: Mapping[str, str | None], parents: Mapping[str, str]) -> list[Path]:
@@ -26,7 +28,9 @@ def in_order(drafts: Mapping[Path, Draft], roles: Mapping[str, str | None], pare
     def rank(template: str) -> tuple[bool, str, bool, bool, int]:
         site, _, own = template.rpartition("/")
         role, tables = roles.get(template), [drafts[path] for path in families[template]]
-        cells = sum(table.cells * (table.count - table.linked) // table.count for table in tables[role == Role.LIST :])
+        cells = sum(map(_own_cells, tables[1:])) + (0 if role == Role.LIST else OWN_PAGE * tables[0].cells)
+        if role == Role.LIST and any(0 < table.linked < table.count for table in tables):
+            cells = OWN_PAGE * max(table.cells for table in tables)  # it has things whose pages were not reached
         return role == Role.UTILITY, site, own in LOOSE, role == Role.LIST and not cells, -cells
 
     def leader(template: str) -> str:
@@ -37,14 +41,19 @@ def in_order(drafts: Mapping[Path, Draft], roles: Mapping[str, str | None], pare
     return [path for template in ordered for path in _main_first(families[template], drafts)]
 
 
+def _own_cells(table: Draft) -> int:
+    """Return about how many values are in rows that lead to no stored page."""
+    return table.cells * (table.count - table.linked) // table.count
+
+
 def _main_first(paths: list[Path], drafts: Mapping[Path, Draft]) -> list[Path]:
     """The things of a page that is only a list are its records."""
     pages = drafts[paths[0]]
     main = max((path for path in paths if len(path) == 2), key=lambda path: drafts[path].cells, default=None)
-    if (
-        main
-        and pages.cells <= FEW_VALUES * pages.count
-        and drafts[main].cells > 2 * max(pages.cells, drafts[main].count)
-    ):
+    if main and drafts[main].cells > 2 * max(pages.cells, drafts[main].count) and _is_frame(pages, drafts[main]):
         return [main, *(path for path in paths if path != main)]
     return paths
+
+
+def _is_frame(pages: Draft, records: Draft) -> bool:
+    return pages.cells <= FEW_VALUES * pages.count or records.cells > MANY_TIMES * pages.cells

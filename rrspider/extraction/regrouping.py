@@ -13,10 +13,12 @@ from rrspider.extraction.stored_page import StoredPage
 from rrspider.extraction.template import Template
 from rrspider.extraction.templates import AKIN, ALIKE, Profile, address_steps
 from rrspider.extraction.templates.profile import outsiders, profile_of
-from rrspider.parsing.documents import Reader, Unreadable
+from rrspider.parsing.documents import Document, Reader, Unreadable
 from rrspider.state import State, Verdict
 
 YOUNG = 20  # pages: a template that has fewer may still be split or joined, with its stored pages
+MOST = 0.7  # of a page's text
+MIN_HEADERS = 3
 ESTABLISHED = 3  # pages show what their kind always has
 
 
@@ -49,9 +51,26 @@ def strangers_in(batch: Batch) -> list[Page]:
     """Return the pages that are new to a batch's template, if it has one, and of another kind."""
     if batch.layout is None:
         pages = batch.pages
-        return strangers_among(pages) or [pages[place] for place in outsiders([page.sketch for page in pages])]
+        unlabelled = (pages[place] for place in outsiders([page.sketch for page in pages]))
+        return strangers_among(pages) or _with_other_columns(pages) or list(unlabelled)
     new, known = [page for page in batch.pages if not page.past], batch.layout.profile
     return strangers_among(new, known) if known.pages >= ESTABLISHED else []
+
+
+def _with_other_columns(pages: Sequence[Page]) -> list[Page]:
+    """Return the pages that lack most headers of the first, if each page is little but one table."""
+    first = _headers(pages[0].document) if len(pages) > 1 else set()
+    others = [_headers(page.document) for page in pages] if first else []
+    return [page for page, own in zip(pages, others, strict=False) if all(others) and 2 * len(own & first) < len(first)]
+
+
+def _headers(document: Document) -> set[str]:
+    table = document.body.find("table")
+    head = table.find("thead") if table else None
+    if table is None or head is None or len(table.text()) < MOST * len(document.body.text()):
+        return set()
+    headers = {cell.text() for cell in head.elements() if cell.tag == "th"}
+    return headers if len(headers) >= MIN_HEADERS else set()
 
 
 def _is_unlike(kind: list[Page], known: Profile, founder: Page) -> bool:

@@ -164,6 +164,7 @@ class SiteSpider(FrontierSpider):
             junk is None
             and gate is None
             and not is_end
+            and not (self.options.render != "never" and is_shell(document))  # two may just not be drawn yet
             and self.copies.is_copy(entry.lead.key, response.body, document)
         )
         self._count(document)

@@ -169,3 +169,33 @@ def test_a_page_that_is_renamed_behind_a_canonical_link_has_moved(serve, shell):
     [line] = shell.items("changes.jsonl")
     assert line["diff"]["url"] == [site.url(old), site.url(new)]
     assert told(refresh(shell, site)[0]) == []
+
+
+def test_filters_wait_for_the_plain_list_and_its_other_formats_are_left(serve, shell):
+    filters = [f"/goods?maker={name}" for name in "abcdefgh"]
+    head = '<link rel="alternate" type="application/json" href="/goods.json"></head>'
+    routes = {f"/p/{n}": pages.product(n) for n in range(1, 21)} | {"/goods.json": "[]"}
+    for number, (path, numbers) in enumerate(SHELVES.items(), 2):
+        onward = pages.links([*filters, "/goods.json"]) + f'<a href="/goods?page={number}">Next</a>' * (number < 4)
+        routes[path] = pages.listing(numbers).replace("</main>", f"{onward}</main>").replace("</head>", head)
+    site = serve(routes | {path: pages.listing(range(1 + n, 21, 8)) for n, path in enumerate(filters)})
+    shell.crawl(site.url("/goods"), max_pages=23, deny="/$", settings={"CONCURRENT_REQUESTS": 1})
+    assert shell.urls() == sorted(site.url(path) for path in routes if path != "/goods.json")
+
+
+def test_a_row_that_opens_by_onclick_is_followed(serve, shell):
+    rows = "".join(f"""<tr onclick="location.href='/p/{n}'"><td>{name_of(n)}""" for n in range(1, 5))
+    rows += """<tr onclick="if (confirm('Sure?')) location.href='/p/9'"><td>Remove all"""
+    site = serve(pages.shop(9) | {"/": page("Goods", f"<h1>Goods</h1><table>{rows}</table>")})
+    shell.crawl(site.url())
+    assert shell.urls() == [site.url(), *(site.url(f"/p/{n}") for n in range(1, 5))]
+
+
+def test_two_tables_with_other_headers_in_one_frame_are_two_templates(serve, shell):
+    def grid(*headers):
+        rows = "".join("<tr>" + "".join(f"<td>{name_of(len(one) * n)}" for one in headers) for n in range(1, 13))
+        return page("Depot", f"<table><thead><tr>{''.join(f'<th>{one}' for one in headers)}<tbody>{rows}</table>")
+
+    site = serve({"/stock": grid("Article", "Maker", "Bay"), "/staff": grid("Name", "Shift", "Team", "Locker")})
+    shell.crawl(f"{site.url('/stock')},{site.url('/staff')}", items="records", max_depth=0)
+    assert len(shell.items()) == 24 and len({item["template"] for item in shell.items()}) == 2

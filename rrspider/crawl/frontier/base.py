@@ -11,7 +11,7 @@ from typing import NamedTuple, Protocol
 SEED = 1  # a seed, or where a seed redirects to
 BARE = 2  # a seed that was given without a scheme: HTTP is tried if the host speaks no TLS
 PRIVATE = 4  # named by the user or by a page on a private network, so it may be on one too
-DOUBTFUL = 8  # so far only junk pages link to it, so it goes last
+DOUBTFUL = 8  # it goes last: so far only junk links to it, or it filters a list that has further pages
 SITEMAP = 16  # not a page: it has no depth and costs no budget
 TURNED_AWAY = 32  # it was refused: worth asking for in a refresh, but not worth waiting for, as some URLs always are
 PROBE = 64  # a question that a refresh asks on the side: it is in no queue and costs no budget

@@ -17,6 +17,7 @@ from urllib.parse import unquote_plus
 from rrspider.crawl.frontier.novelty import SLOTS, Memory
 from rrspider.crawl.frontier.streaks import Streaks
 from rrspider.extraction.templates.roles import is_listing, utility_of
+from rrspider.parsing.controls.paging_labels import links_to_next_page
 from rrspider.parsing.documents import Document
 from rrspider.parsing.totals import Total, stated_total
 from rrspider.parsing.urls import site_of
@@ -30,6 +31,8 @@ COMBINATION_TRIES = 6
 PARAMETER_TRIES = 20  # with values that were never tried
 UTILITY_WEIGHT = 5.0  # a form or a login counts as so many pages
 WEAK_WEIGHT = 0.02  # a page that may merely be empty, as a product's tab without reviews or a calendar's month is
+
+MIN_THINGS = 5  # links of one family, by which a page is known as a list of things that have other paths
 
 MAX_REMEMBERED = 50_000
 MAX_SHOWN = 60  # characters
@@ -73,6 +76,24 @@ def variant_of(key: str) -> Variant | None:
         modifiers = [f"{site_of(key)} /{action}"]
         return Variant(modifiers, modifiers, "", key, [], is_paged=False)
     return None
+
+
+def refinements(key: str, document: Document, links: Collection[str]) -> list[str]:
+    """Return the links that filter or sort a list which is filtered already, or which has several pages.
+
+    They wait until the plain list has been read. Before that, each would seem to bring new things.
+    """
+    path, own = key.partition("?")[0], variant_of(key)
+    found = [link for link in links if link.startswith(f"{path}?") and variant_of(link)]
+    if not found:
+        return []
+    things = Counter(family_of(link) for link in links if link.partition("?")[0] != path)
+    if max(things.values(), default=0) < MIN_THINGS and not (own and len(own.pairs) > 1):
+        return []
+    if own is None:
+        return found if first_page(key) != key or links_to_next_page(document) else []
+    names = set(own.parameters)
+    return [link for link in found if (other := variant_of(link)) and names < set(other.parameters)]
 
 
 class Variants:

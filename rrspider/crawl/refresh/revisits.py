@@ -195,7 +195,8 @@ class RevisitGuide(Guide):
     def plan(self, *, keep_queued: bool) -> None:
         self._planner = Planner(page for _, page in self._visits.known())
         gone = {key: self._now - page.seen_at < GRACE for key, page in self._visits.known(Verdict.GONE)}
-        pages = [(key, self._priority(page)) for key, page in self._visits.known()]
+        rows = self._visits.rows_of_lists()  # a visit to a list brings each of its rows up to date
+        pages = [(key, self._priority(page) + math.log(rows.get(key, 1))) for key, page in self._visits.known()]
         pages += [(key, _priority(0)) for key, lately in gone.items() if lately]
         self._frontier.refill(pages, (key for key, lately in gone.items() if not lately), keep_queued=keep_queued)
 

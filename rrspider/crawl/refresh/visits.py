@@ -41,6 +41,10 @@ class Visits:
         row = self._db.execute(_KNOWN.format("AND key = ?"), (Verdict.KEPT, self._since, key)).fetchone()
         return _known(row)[1] if row else None
 
+    def rows_of_lists(self) -> dict[str, int]:
+        """Return, by key, how many records each list page has."""
+        return dict(self._db.execute("SELECT key, records FROM totals JOIN pages ON id = page WHERE records > 0"))
+
     def oldest_list(self, site: str) -> float | None:
         """When the least recently seen of the site's list pages was seen."""
         (moment,) = self._db.execute(

@@ -61,6 +61,8 @@ def confidence(sense: Sense, column: Column, columns: Sequence[Column], peers: S
 def _suits(sense: Sense, column: Column) -> float:
     """Return how much of a fitting name's worth the values leave."""
     kind = KINDS[sense.concept.kind]
+    if sense.concept.key == "sku" and not column.unique and all(len(text) < 3 for text in column.texts):
+        return 0.0  # a count of items
     allowed = column.share_of(kind)
     if sense.strict:
         return allowed if kind.links or not column.links else 0.0

@@ -1,4 +1,4 @@
-"""Gets the rest of a list in the browser: by its "more" or "next" button, or by scrolling."""
+"""Gets the rest of a list in the browser: from the data behind it, by its "more" or "next" button, or by scrolling."""
 
 from __future__ import annotations
 
@@ -8,7 +8,9 @@ from typing import NamedTuple
 
 from playwright.async_api import Frame
 
+from rrspider.middlewares.browser.fetched_data import with_all_records
 from rrspider.middlewares.browser.page_script import ask, flat_html, frames_of
+from rrspider.middlewares.browser.routes import RowOpener
 from rrspider.middlewares.browser.tab import QUIET_SECONDS_EMPTY, SCROLL_SECONDS, Visit
 from rrspider.middlewares.paging.loads import BUDGET, Loads
 from rrspider.parsing.controls.actions import label_acts
@@ -36,14 +38,44 @@ class BrowserPager:
         self._is_logged_in = is_logged_in
         self._useless: set[str] = set()  # the labels of the controls that gave nothing
         self._number = 1  # of the page that is shown
+        self._may_scroll, self._has_scrolled = True, False  # a pane that has a pager too
+        self._opener: RowOpener
 
     async def load_all(self) -> None:
         """Raises `Failed`."""
         assert self._visit.tab is not None
-        for frame in frames_of(self._visit.tab.main_frame):
+        main = self._visit.tab.main_frame
+        for frame in frames_of(main):
             if await ask(frame, "hasList"):
+                self._opener = RowOpener(self._visit, frame)
+                await self._prepare(frame)
+                if frame is main and await self._load_from_data(frame):
+                    continue
                 while self._visit.moved_to is None and await self._load_more(frame):
                     pass
+                if self._opener.has_found and not self._opener.can_go_on and self._number > 1:
+                    self._loads.remark("Rows beyond a list's first page open by a script that could not be followed.")
+
+    async def _prepare(self, frame: Frame) -> None:
+        """Have the first load show all its columns, and where its rows lead."""
+        if is_wider := await ask(frame, "widen"):
+            self._visit.begin_load()
+            await self._visit.wait_for_change(FIRST_SCROLL_SECONDS)
+        await self._opener.mark()
+        if is_wider or self._opener.has_found:
+            self._loads.start(await flat_html(frame.page.main_frame))
+
+    async def _load_from_data(self, frame: Frame) -> bool:
+        """Draw the rest of a list that goes on from its endpoint's records. Return whether that was possible."""
+        if not self._visit.answers:
+            return False
+        controls = [Control(*one) for one in await ask(frame, "describe")]
+        if self._choose(controls) is None and not await ask(frame, "hasRowsOutOfView"):
+            return False
+        html = await with_all_records(self._loads.page.html, self._visit, self._loads)
+        if html is not None:
+            self._loads.start(html)
+        return html is not None
 
     async def _load_more(self, frame: Frame) -> bool:
         """Click or scroll once, and return whether to go on."""
@@ -57,6 +89,9 @@ class BrowserPager:
         visit.begin_load()
         if chosen is None:
             is_new = goes_on = await self._scroll(frame)
+        elif self._may_scroll and await ask(frame, "hasRowsOutOfView"):  # it may draw only the rows in view
+            self._may_scroll, self._has_scrolled = await self._scroll(frame), True
+            return True
         else:
             is_new, goes_on = await self._click(frame, chosen, controls[chosen]), True
         if not is_new and visit.failure:
@@ -70,10 +105,11 @@ class BrowserPager:
     async def _click(self, frame: Frame, number: int, control: Control) -> bool:
         grows = says_more(_label(control))
         self._loads.page.is_broken = False
-        await ask(frame, "click", number)
-        if await self._take(QUIET_SECONDS_EMPTY, overlaps=grows):
+        await ask(frame, "click", number, not grows)
+        if await self._take(QUIET_SECONDS_EMPTY, overlaps=grows or self._has_scrolled):
             self._loads.charge()
             self._number += not grows
+            self._may_scroll = True
             return True
         self._useless.add(_label(control))
         return False
@@ -81,7 +117,8 @@ class BrowserPager:
     async def _scroll(self, frame: Frame) -> bool:
         """A scroll is a load only if it fetches or lengthens the list: one that recycles its rows needs many."""
         height, moved = await ask(frame, "height"), await ask(frame, "scroll", 1000 * SCROLL_SECONDS)
-        is_new = await self._take(QUIET_SECONDS_EMPTY if self._loads.count else FIRST_SCROLL_SECONDS, overlaps=True)
+        is_fed_by_scrolling = self._loads.count > self._number - 1
+        is_new = await self._take(QUIET_SECONDS_EMPTY if is_fed_by_scrolling else FIRST_SCROLL_SECONDS, overlaps=True)
         is_load = self._visit.requests > 0 or await ask(frame, "height") > height
         if is_new and is_load:
             self._loads.charge()
@@ -92,6 +129,7 @@ class BrowserPager:
         visit = self._visit
         assert visit.tab is not None
         while await visit.wait_for_change(patience):
+            await self._opener.mark()
             if self._loads.page.add(await flat_html(visit.tab.main_frame), overlaps=overlaps):
                 return True
         return False

@@ -17,11 +17,14 @@ from scrapy.http import Response
 from rrspider._compat import has_open_spider
 from rrspider.context import crawl_settings
 from rrspider.context.responses import EXTENDED, FETCH, NOT_A_PAGE
+from rrspider.crawl.failures import DownloadFailure
 from rrspider.middlewares.browser.chromium import Chromium
 from rrspider.middlewares.browser.cookies import cookies_for
+from rrspider.middlewares.browser.fetched_data import with_subject
 from rrspider.middlewares.browser.paging import BrowserPager
 from rrspider.middlewares.browser.request_proxy import Answer, RequestProxy
 from rrspider.middlewares.browser.tab import Visit
+from rrspider.middlewares.download_errors import Failed
 from rrspider.middlewares.logins import SESSION
 from rrspider.middlewares.paging.forms import MORE
 from rrspider.middlewares.paging.loads import HTML, PAGED, Loads, with_html
@@ -34,6 +37,8 @@ from rrspider.parsing.urls import site_of
 from rrspider.terminal import plain
 
 logger = logging.getLogger(__name__)
+
+UNFINISHED = "still loading in the browser (RRSPIDER_RENDER_SECONDS)"
 
 _NO_PEERS = "delete window.RTCPeerConnection; delete window.webkitRTCPeerConnection; delete window.WebTransport;"
 
@@ -68,7 +73,7 @@ class Renderer:
         visit, drawn = self.visit_for(request, response, document), None
         try:
             async with self.opened(visit, request):
-                if (html := await visit.html()) is not None:
+                if (html := await visit.html()) is not None and not visit.is_unfinished:
                     drawn = await self._with_all_loads(visit, request, with_html(request, response, html))
                     if visit.has_frames:
                         request.meta[EXTENDED] = True
@@ -81,6 +86,8 @@ class Renderer:
             return Response(response.url, 302, {"Location": visit.moved_to}, request=request)
         if drawn is None:
             self._crawler.stats.inc_value("rrspider/render/failed")
+            if visit.is_unfinished:
+                raise Failed(DownloadFailure(UNFINISHED, retry=True))
             return response
         self._crawler.stats.inc_value("rrspider/render/pages")
         if (shown := html_of(self._spider, drawn)) and is_shell(shown) and not is_login(shown):
@@ -121,16 +128,19 @@ class Renderer:
         document = html_of(self._spider, drawn)
         if document is None or request.meta.get(PAGED):
             return drawn
-        if gate_of(document) or links_to_next_page(document):
+        if gate_of(document):
             return drawn
         first = document.memo.get(SHELL_HTML, document.html)
+        if links_to_next_page(document):
+            named = with_subject(document, first, visit)
+            return drawn if named == first else with_html(request, drawn, named)
         loads = Loads(self._spider, request, first)
         try:
             is_logged_in = self._spider.follower.actions.is_logged_in(request.url)
             await BrowserPager(visit, loads, is_logged_in=is_logged_in).load_all()
         except Error:
             loads.cut("the browser failed", passing=True, is_certain=loads.count > 0)
-        html = loads.page.html
+        html = with_subject(document, loads.page.html, visit)
         if visit.moved_to is not None:  # a button that only leads to another URL
             html = html.replace("</head>", f'<link rel="next" href="{escape(visit.moved_to)}"></head>', 1)
         return drawn if html == first else with_html(request, drawn, html)
@@ -148,8 +158,9 @@ class Renderer:
         self._has_started = True
         await visit.prepare(tab)
         await tab.add_init_script(_NO_PEERS)
-        with suppress(Error):  # Chromium is stricter about cookies than we are
-            await tab.context.add_cookies(cookies_for(request))
+        for cookie in cookies_for(request):
+            with suppress(Error):  # Chromium is stricter than we are
+                await tab.context.add_cookies([cookie])
         await tab.goto(request.url, wait_until="commit", timeout=0)
 
     def _skip(self, request: Request, reason: str, url: str) -> None:

@@ -5,7 +5,9 @@ from __future__ import annotations
 import asyncio
 import time
 from base64 import b64decode
-from contextlib import suppress
+from collections import deque
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 
 from playwright.async_api import Error, Page, Route
 from scrapy import Request
@@ -23,6 +25,8 @@ VOLATILE_SECONDS = 2.0  # without a request, what still changes is a clock or a 
 GRACE_SECONDS = 5.0  # past its deadline, for a tab to hand over its HTML: its scripts may be in an endless loop
 SCROLL_SECONDS = 5.0  # of one step
 MAX_PROXIED = 300
+MAX_ANSWERS = 20  # of JSON, that are kept for a look at their data
+NEXT_TO_NO_TEXT = 20  # characters
 FETCHED = frozenset({"script", "xhr", "fetch"})
 READING = frozenset({"GET", "HEAD", "POST"})  # many sites are queried by POST
 
@@ -45,6 +49,8 @@ class Visit:
         self.requests = 0  # of the current load
         self.failure: str | None = None  # of one of those to the page's own domain
         self.has_frames = False  # whether one was loaded
+        self.is_unfinished = False  # it showed little but a spinner when its time was up
+        self.answers: deque[tuple[ProxiedRequest, Answer]] = deque(maxlen=MAX_ANSWERS)  # JSON from its own domain
         self.limit: asyncio.Timeout | None = None  # ends a tab that no longer answers
         self._request = request
         self._document: Answer | None = document
@@ -52,6 +58,7 @@ class Visit:
         self._seconds = seconds
         self._deadline = self._last_request = 0.0
         self._open_requests = 0
+        self._is_sealed = False
         self._shape: list[list[int]] = []
 
     async def prepare(self, tab: Page) -> None:
@@ -76,13 +83,25 @@ class Visit:
         while self.moved_to is None and (now := time.monotonic()) < self._deadline:
             if await self._has_changed():
                 since = now
-            text = sum(length for length, _ in self._shape)
-            if not self._open_requests and has_settled(now - self._last_request, now - since, text):
+            text, is_busy = sum(length for length, *_ in self._shape), any(busy for *_, busy in self._shape)
+            is_waiting = is_busy or (self._open_requests > 0 and text <= NEXT_TO_NO_TEXT)
+            self.is_unfinished = is_waiting and text <= MAX_SHELL_TEXT
+            may_be_done = not self._open_requests and (not self.is_unfinished or self.failure is not None)
+            if may_be_done and has_settled(now - self._last_request, now - since, 0 if is_busy else text):
                 break
             await asyncio.sleep(LOOK_SECONDS)
         if self.moved_to is not None or not self.tab.url.startswith("http"):
             return None
         return await flat_html(self.tab.main_frame)
+
+    @contextmanager
+    def sealed(self) -> Iterator[None]:
+        """Give the page only scripts and the answers that it has had during the block, so that a click can't act."""
+        self._is_sealed = True
+        try:
+            yield
+        finally:
+            self._is_sealed = False
 
     async def wait_for_change(self, patience: float) -> bool:
         """Return True once the page has changed and is quiet; False if it is idle for `patience` seconds."""
@@ -146,23 +165,38 @@ class Visit:
         return STAY
 
     async def _fetch(self, route: Route) -> Answer | None:
-        asked, answer = route.request, None
+        asked = route.request
+        if self._is_sealed and asked.resource_type != "script":
+            wanted = asked.url, asked.post_data_buffer or b""
+            return next((answer for one, answer in self.answers if (one.url, one.body) == wanted), None)
+        self._last_request = time.monotonic()
+        headers, body = await asked.all_headers(), asked.post_data_buffer or b""
+        proxied = ProxiedRequest(asked.url, asked.method, headers, body, asked.resource_type)
+        answer = await self.fetch(proxied)
+        if answer and "json" in answer.headers.get("content-type", "") and self._is_own(asked.url):
+            self.answers.append((proxied, answer))
+        return answer
+
+    def _is_own(self, url: str) -> bool:
+        return domain_of(site_of(url)) == domain_of(site_of(self._request.url))
+
+    async def fetch(self, proxied: ProxiedRequest) -> Answer | None:
+        """Make a request in the page's name. Return None if it is refused or fails."""
+        answer = None
         self.requests += 1
         self._open_requests += 1
         try:
             if self.requests > MAX_PROXIED:
                 raise Refused(f"more than {MAX_PROXIED} for one page")
-            headers, body = await asked.all_headers(), asked.post_data_buffer or b""
-            proxied = ProxiedRequest(asked.url, asked.method, headers, body, asked.resource_type)
             seconds = max(self._deadline - time.monotonic(), LOOK_SECONDS)
             answer = await self._request_proxy.fetch(proxied, self._request, seconds)
             failure = f"HTTP {answer.status}" if answer.status in (401, 403, 429) or answer.status >= 500 else None
         except Refused as refusal:
-            self.refusals.setdefault(failure := str(refusal), asked.url)
+            self.refusals.setdefault(failure := str(refusal), proxied.url)
         finally:
             self._open_requests -= 1
             self._last_request = time.monotonic()
-        if failure and domain_of(site_of(asked.url)) == domain_of(site_of(self._request.url)):
+        if failure and self._is_own(proxied.url):
             self.failure = failure
         return answer
 

@@ -29,15 +29,23 @@ BUDGET = "max_pages"
 
 class Loads:
     def __init__(self, spider: CrawlingSpider, request: Request, first: str) -> None:
-        from rrspider.parsing.controls.joined_page import JoinedPage
-
         self.count = 0
-        self.page: JoinedPage = JoinedPage(first)
+        self.start(first)
         self._turns = 0
         self._spider = spider
         self._request = request
         self._site = site_of(request.url)
         self._is_free = request.meta[FETCH].is_probe
+
+    def start(self, first: str) -> None:
+        """Join the further loads to this HTML."""
+        from rrspider.parsing.controls.joined_page import JoinedPage
+
+        self.page: JoinedPage = JoinedPage(first)
+
+    def remark(self, sentence: str) -> None:
+        with self._spider.context.checkpoints.writing():
+            self._spider.context.state.site_stats[self._site].remark(sentence)
 
     def limit(self) -> str | None:
         """Return the name of the limit that forbids another load. Raises `Failed` if the crawl is stopping."""

@@ -30,6 +30,7 @@ class Shape(NamedTuple):
     parent: str
     row: str
     inner: frozenset[str]
+    classes: str  # of the parent
 
     def is_like(self, other: Shape) -> bool:
         return self.row == other.row and 2 * len(self.inner & other.inner) >= len(self.inner | other.inner)
@@ -138,7 +139,7 @@ def _children(element: HtmlElement) -> list[HtmlElement]:
 
 def _shape(row: HtmlElement) -> Shape:
     inner = (one.tag for child in _children(row) for one in (child, *_children(child)))
-    return Shape(row.getparent().tag, row.tag, frozenset(inner))
+    return Shape(row.getparent().tag, row.tag, frozenset(inner), row.getparent().get("class", ""))
 
 
 def _lists(page: HtmlElement) -> Iterator[tuple[HtmlElement, list[Shape], list[HtmlElement]]]:
@@ -156,7 +157,8 @@ def _best_list(page: HtmlElement, shapes: list[Shape], fresh: set[str]) -> tuple
     for row in page.iter(*{shape.row for shape in shapes}):
         if row.getparent().tag == shapes[0].parent and any(map(_shape(row).is_like, shapes)):
             held.setdefault(row.getparent(), set()).update(fresh.intersection(_texts(row)))
-    best = max(held, key=lambda element: _length(held[element]), default=None)
+    namesakes = [one for one in held if one.get("class", "") == shapes[0].classes != ""]
+    best = max(namesakes or held, key=lambda element: _length(held[element]), default=None)
     return best, _length(held.get(best, set()))
 
 

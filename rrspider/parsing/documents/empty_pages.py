@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+
 from rrspider.parsing.documents.document import Document
 from rrspider.parsing.documents.tree import Node
 
@@ -9,6 +11,7 @@ MAX_SHELL_TEXT = 120  # characters: "Loading...", or the plea to turn JavaScript
 MAX_LOGIN_TEXT = 600
 MIN_INLINE_CODE = 200
 SHELL_HTML = "shell_html"  # a key of `Document.memo`: the page as it came, if markup from its scripts was added
+_DRAWS = re.compile(r"(?:inner|outer|Adjacent)(?:HTML|Text)|textContent|\.(?:write|append|replaceChild)|import|fetch")
 _AROUND = frozenset({"nav", "header", "footer", "noscript", "select"})
 
 
@@ -17,8 +20,9 @@ def is_shell(document: Document) -> bool:
     if SHELL_HTML in document.memo:
         return True
     runs_code = any(
-        "json" not in script.attrs.get("type", "") and ("src" in script.attrs or len(script.text) >= MIN_INLINE_CODE)
-        for script in document.scripts
+        "src" in attrs or len(code) >= MIN_INLINE_CODE or _DRAWS.search(code)
+        for attrs, code in document.scripts
+        if "json" not in attrs.get("type", "")
     )
     return runs_code and is_blank(document)
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable
 from typing import NamedTuple
 
@@ -10,6 +11,11 @@ from rrspider.parsing.documents.tree import Node
 from rrspider.parsing.urls import resolver
 
 _TARGETS = {"a": "href", "area": "href", "frame": "src", "iframe": "src"}
+_OPENS = re.compile(  # a handler that does nothing else
+    r"""\s*(?:javascript:)?\s*(?:(?:window|document|top|self)\.)?"""
+    r"""(?:location(?:\.href)?\s*=|(?:location\.assign|open)\s*\()\s*(['"])([^'"]+)\1(?:\s*,[^)]*)?\s*\)?"""
+    r"""[\s;]*(?:return false;?\s*)?"""
+)
 
 
 class Link(NamedTuple):
@@ -32,6 +38,17 @@ def links_of(document: Document) -> list[Link]:
     return links
 
 
+def other_formats(document: Document) -> tuple[str, ...]:
+    """Return the page's addresses as JSON and CSV, without a query, if it declares that it has the same as JSON."""
+    stem = document.url.partition("?")[0].rstrip("/")
+    for node in document.head.children:
+        if isinstance(node, Node) and node.tag == "link" and "alternate" in _relations(node):
+            url = resolver(document.base)(node.attrs.get("href", "")) if "json" in node.attrs.get("type", "") else None
+            if url and url.partition("?")[0] == f"{stem}.json":
+                return f"{stem}.json", f"{stem}.csv"
+    return ()
+
+
 def _resolve_all(anchors: list[tuple[str, Node, Node]], resolve: Callable[[str], str | None], out: list[Link]) -> None:
     for href, node, parent in anchors:
         if url := resolve(href):
@@ -42,11 +59,19 @@ def _relations(node: Node) -> list[str]:
     return node.attrs.get("rel", "").lower().replace(",", " ").split()
 
 
+def _scripted(node: Node) -> str | None:
+    """Return the address that a click on a row or a button opens."""
+    found = _OPENS.fullmatch(node.attrs.get("onclick", "")[:2000])
+    return found[2] if found else node.attrs.get("data-href")
+
+
 def _gather(parent: Node, anchors: list[tuple[str, Node, Node]]) -> None:
     for node in parent.children:
         if isinstance(node, str):
             continue
         if node.tag in _TARGETS and (href := node.attrs.get(_TARGETS[node.tag])) is not None:
+            anchors.append((href, node, parent))
+        if node.attrs and ("onclick" in node.attrs or "data-href" in node.attrs) and (href := _scripted(node)):
             anchors.append((href, node, parent))
         if node.memo is None:
             if node.children:

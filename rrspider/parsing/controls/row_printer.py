@@ -1,0 +1,202 @@
+"""Learns how a page draws the records that it has fetched, and draws further ones in the same markup.
+
+So a list gets all its rows under the page's own labels, and nothing of the data that the page does not show. A record
+is drawn only if every rule that fits the shown rows gives the same result for it.
+"""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from contextlib import suppress
+from copy import deepcopy
+from functools import partial
+from itertools import takewhile
+from typing import TypeVar
+
+from lxml import etree
+from lxml.html import HtmlElement
+
+from rrspider.parsing.controls.value_formats import Format, formats_for
+from rrspider.parsing.documents.json_documents import Record
+
+T = TypeVar("T", bound=Hashable)
+Rule = Callable[[Record], T | None]  # None where it can't tell
+
+MIN_ROWS = 5
+MAX_HEADERS = 3  # rows before the first record
+MIN_TELLING = 3  # characters of a value by which its row is known
+ROWS_PER_CHOICE = 3  # a field with more values than one in so many rows explains anything
+
+_PADDING = re.compile(r"(?<=\d)[.,\s](?=\d{3}(?!\d))|[.,]00?(?!\d)|(?<=[.,]\d)0(?!\d)")
+_WITH_VALUES = frozenset({"alt", "aria-label", "content", "data-href", "data-src", "datetime", "href", "src", "title"})
+
+
+class Unprintable(Exception):
+    """The shown rows don't tell how the page would draw a record."""
+
+
+def rows_showing(page: HtmlElement, records: Sequence[Record]) -> list[HtmlElement]:
+    """Return the rows of the list that shows the first of these records in their order, and no others."""
+    values = [set(_texts(record).values()) for record in records]
+    counts = Counter(value for some in values for value in some)
+    own = [[one for one in some if counts[one] == 1 and len(one) >= MIN_TELLING] for some in values]
+
+    def shows(pair: tuple[HtmlElement, list[str]]) -> bool:
+        return any(map(pair[0].text_content().__contains__, pair[1]))
+
+    found: list[list[HtmlElement]] = []
+    for element in page.iter("*"):
+        children = list(element.iterchildren("*")) if len(element) >= MIN_ROWS else []
+        for start in range(min(len(children), MAX_HEADERS)):
+            rows = [row for row, _ in takewhile(shows, zip(children[start:], own, strict=False))]
+            if len(rows) >= MIN_ROWS and not any(_is_like(one, rows[0]) for one in children[start + len(rows) :]):
+                found.append(rows)
+    return max(found, key=lambda rows: sum(len(row.text_content()) for row in rows), default=[])
+
+
+class RowPrinter:
+    def __init__(self, rows: Sequence[HtmlElement], records: Sequence[Record]) -> None:
+        """Learn from the shown rows and their records. Raises `Unprintable` if they show anything else that varies."""
+        self._records = records[: len(rows)]
+        self._values = {name: [repr(one.get(name)) for one in self._records] for name in records[0]}
+        copies = list(map(deepcopy, rows))
+        for row in copies:
+            etree.strip_tags(row, etree.Comment)
+        self._row = self._element(copies)
+
+    def row_for(self, record: Record) -> HtmlElement:
+        """Raises `Unprintable`, also for a value of a new sort: the page may draw a badge for it, or leave a gap."""
+        for name in record.keys() | self._values.keys():
+            seen, value = self._values.get(name, ["None"]), repr(record.get(name))
+            if value != seen[0] if len(set(seen)) == 1 else _sort_of(value) not in map(_sort_of, seen):
+                raise Unprintable
+        return self._row(record)
+
+    def _element(self, nodes: Sequence[HtmlElement]) -> Callable[[Record], HtmlElement]:
+        if len({(node.tag, len(node)) for node in nodes}) == 1:
+            with suppress(Unprintable):
+                return self._by_parts(nodes)
+        looks = list(map(_look, nodes))
+        choose, by_look = _agreed(list(self._choices(looks))), dict(zip(looks, nodes, strict=True))
+        return lambda record: deepcopy(by_look[choose(record)])
+
+    def _by_parts(self, nodes: Sequence[HtmlElement]) -> Callable[[Record], HtmlElement]:
+        names = dict.fromkeys(name for node in nodes for name in node.attrib)
+        attributes = {name: self._attribute(name, [node.get(name, "") for node in nodes]) for name in names}
+        text = self._text([node.text or "" for node in nodes])
+        children = [
+            (self._element(alike), self._text([one.tail or "" for one in alike])) for alike in zip(*nodes, strict=True)
+        ]
+        empty = deepcopy(nodes[0])
+        del empty[:]
+
+        def draw(record: Record) -> HtmlElement:
+            element = deepcopy(empty)
+            element.text = text(record)
+            for name, write in attributes.items():
+                if value := write(record):
+                    element.set(name, value)
+                elif element.get(name):
+                    del element.attrib[name]
+            for child, tail in children:
+                element.append(child(record))
+                element[-1].tail = tail(record)
+            return element
+
+        return draw
+
+    def _attribute(self, name: str, texts: Sequence[str]) -> Callable[[Record], str]:
+        """What varies only with a row's place, as its offset or its stripe does, is left out."""
+        try:
+            return self._text(texts)
+        except Unprintable:
+            words = [text.split() for text in texts]
+            shared = [word for word in words[0] if all(word in others for others in words)]
+            rest = "".join(word for some in words for word in some if word not in shared)
+            is_measure = (name == "class" and any(map(str.isdigit, rest))) or (name == "style" and "%" in rest)
+            if name in _WITH_VALUES or is_measure:
+                raise
+            return lambda _: " ".join(shared) if name == "class" else ""
+
+    def _text(self, texts: Sequence[str]) -> Callable[[Record], str]:
+        if len(set(texts)) == 1:
+            return lambda _: texts[0]
+        fitting = [rule for rule in self._formats(texts) if list(map(rule, self._records)) == list(texts)]
+        return partial(_spelt, fitting) if fitting else _agreed(list(self._choices(texts)))
+
+    def _formats(self, texts: Sequence[str]) -> Iterator[Rule[str]]:
+        """Yield the ways to write the longest text: one value between fixed words, or several as they are."""
+        text, record = max(zip(texts, self._records, strict=True), key=lambda pair: len(pair[0]))
+        values = _texts(record)
+        for name, value in values.items():
+            for write in formats_for(value):
+                if (written := write(value)) and written in text:
+                    for before, _, after in {text.partition(written), text.rpartition(written)}:
+                        yield partial(_written, [before, (name, write), after])
+        parts: list[str | tuple[str, Format]] = []
+        while text:
+            starts = (name for name in values if text.startswith(values[name]))
+            name = max(starts, key=lambda one: len(values[one]), default="")
+            parts.append((name, str) if name else text[0])
+            text = text[len(values[name]) if name else 1 :]
+        yield partial(_written, parts)
+
+    def _choices(self, shown: Sequence[T]) -> Iterator[Rule[T]]:
+        """Yield a rule for each field with a few values that each have a look of their own, as a status has."""
+        for name, values in self._values.items():
+            table = dict(zip(values, shown, strict=True))
+            if len(table) * ROWS_PER_CHOICE <= len(shown) and [table[one] for one in values] == list(shown):
+                yield partial(_chosen, name, table)
+
+
+def _agreed(rules: Sequence[Rule[T]]) -> Callable[[Record], T]:
+    if not rules:
+        raise Unprintable
+
+    def apply(record: Record) -> T:
+        first, *others = {rule(record) for rule in rules}
+        if others or first is None:
+            raise Unprintable
+        return first
+
+    return apply
+
+
+def _spelt(rules: Sequence[Rule[str]], record: Record) -> str:
+    """Return the fullest spelling, if the rules differ only in a number's marks of thousands and its last zeros."""
+    written = {rule(record) or "" for rule in rules}
+    if len({_PADDING.sub("", text) for text in written}) > 1 or all(rule(record) is None for rule in rules):
+        raise Unprintable
+    return max(sorted(written), key=len)
+
+
+def _written(parts: Sequence[str | tuple[str, Format]], record: Record) -> str | None:
+    texts = _texts(record)
+    written = [part if isinstance(part, str) else part[1](texts.get(part[0], "")) for part in parts]
+    return None if None in written else "".join(filter(None, written))
+
+
+def _chosen(name: str, table: dict[str, T], record: Record) -> T | None:
+    return table.get(repr(record.get(name)))
+
+
+def _texts(record: Record) -> dict[str, str]:
+    """Return a record's filled fields that are no lists. A list of words counts as the text that joins them."""
+    joined = {name: ", ".join(map(str, value)) if isinstance(value, list) else value for name, value in record.items()}
+    return {name: text for name, text in joined.items() if text and text.isprintable()}
+
+
+def _sort_of(value: str) -> str:
+    return value if value in ("None", "[]", "'0'", "'true'", "'false'") else "-" if value[1:2] == "-" else "other"
+
+
+def _look(node: HtmlElement) -> tuple[object, ...]:
+    inner = (one for one in node.iter("*"))
+    values = [(one.tag, *(one.get(name) for name in ("class", *sorted(_WITH_VALUES)))) for one in inner]
+    return node.text_content(), *values
+
+
+def _is_like(node: HtmlElement, row: HtmlElement) -> bool:
+    return bool(node.tag == row.tag and len(node) == len(row) and node.text_content().strip())
