@@ -19,6 +19,7 @@ import scoring
 
 from rrspider.errors import ArgumentError
 from rrspider.extraction.fixes import Fixes
+from rrspider.extraction.fixes.rule import Rule
 from rrspider.extraction.fixes.rule_induction import Examples, Page, taught
 from rrspider.parsing.documents import parse
 
@@ -34,7 +35,7 @@ def field_score(site, documents, name):
     if name not in scoring.labels_of(rest):
         return None
     try:
-        fixes = Fixes({"": {"value": taught(Examples("value", pages, many))}})
+        fixes = Fixes({"": {"value": Rule.chained(taught(Examples("value", pages, many)), "value")}})
     except ArgumentError:
         return 0.0
     items = {page: [{name: fixes.apply("", documents[page], {})["value"]}] for page in others}

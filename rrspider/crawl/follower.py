@@ -9,7 +9,6 @@ from rrspider.crawl.frontier.base import BARE, DOUBTFUL, LEFT, PRIVATE, PROBE, S
 from rrspider.crawl.frontier.examples import ASIDE, Examples
 from rrspider.crawl.frontier.strategies import Guide, Priorities
 from rrspider.crawl.frontier.traps import Traps
-from rrspider.crawl.frontier.variants import refinements
 from rrspider.crawl.logins.action_filter import ActionFilter
 from rrspider.crawl.options import CrawlOptions
 from rrspider.crawl.seeds import Seed
@@ -125,7 +124,7 @@ class Follower:
         else:
             keyed = ((lead.key, link) for link in links if (lead := self._leads[link.url, flags]))
             priorities = self.guide.page(entry, document, keyed)
-        for key in refinements(source.key, document, leads):
+        for key in self.traps.variants.refinements(source.key, document, leads):
             leads[key] = leads[key]._replace(flags=leads[key].flags | DOUBTFUL)
         self._frontier.add(list(leads.values()), entry, self._sparing_seeds(priorities))
         return self.traps.learn(source.key, document, leads)

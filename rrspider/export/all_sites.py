@@ -23,7 +23,9 @@ FEW_ROWS = 5  # a template with fewer is not a second kind of thing, but "About 
 class AllSites:
     """Rows are offered as they are read, and judged when all are known."""
 
-    def __init__(self, spool: Spool) -> None:
+    def __init__(self, spool: Spool, taught: Callable[[str], set[str]]) -> None:
+        """`taught` gives the fields that a template has through fixes. They make no other template a minor one."""
+        self._taught = taught
         self._spool = spool
         self._queues: dict[str, int] = {}
         self._answered: dict[str, dict[str, set[str]]] = defaultdict(lambda: defaultdict(set))  # by site and template
@@ -51,9 +53,10 @@ class AllSites:
         for site, queue in sorted(self._queues.items()):
             answered = self._answered[site]
             left_out = {name for name in answered if self._is_minor(name, answered)}
-            left_out |= {
-                name for name in answered if len(answered[name]) <= len(answered.get(parents.get(name, ""), ()))
+            above = {
+                name: answered[parent] - self._taught(parent) for name, parent in parents.items() if parent in answered
             }
+            left_out |= {name for name in answered if len(answered[name]) <= len(above.get(name, ()))}
             has_things = self._complete_pages(queue, left_out)
             for page, row_id, values, leads_to in self._offers(queue, left_out):
                 if leads_to is None:
@@ -104,6 +107,6 @@ class AllSites:
     def _is_minor(self, template: str, answered: Mapping[str, set[str]]) -> bool:
         """Return whether a template has few of the fields that another has: home, about, contact."""
         own = answered[template]
-        wider = [other for other in answered.values() if own < other]
+        wider = [found for other in answered if own < (found := answered[other] - self._taught(other))]
         is_small = self._counts[template] < FEW_ROWS
         return any(len(own) == 1 or (2 if is_small else 3) * len(own) <= len(other) for other in wider)

@@ -11,6 +11,7 @@ from rrspider.export.flat_csv import flatten
 from rrspider.export.table import Column, Kind, Names, Table, short_name, slug, table_name
 from rrspider.export.table_builder import Draft, Target
 from rrspider.export.table_order import Path, in_order
+from rrspider.extraction.fixes import Fixes
 from rrspider.extraction.templates import Role
 from rrspider.extraction.things.matching import digest
 from rrspider.extraction.things.pages import Pages, Source
@@ -38,17 +39,16 @@ class Assembly:
     a row as it is.
     """
 
-    def __init__(
-        self, find: Callable[[str], Target | None], renamed: Callable[[str], str | None] = lambda _: None
-    ) -> None:
-        """`find` gives the stored page at a URL, and `renamed` the user's name for a template's table."""
-        self._renamed = renamed
+    def __init__(self, find: Callable[[str], Target | None], fixes: Fixes | None = None) -> None:
+        """`find` gives the stored page at a URL."""
+        fixes = fixes or Fixes()
+        self._renamed = fixes.table_name
         self.merged: Mapping[str, int] = {}  # by template: pages whose values are in the rows of others
         self.doubled: Mapping[str, int] = {}  # by template: rows with another's link and title, and other values
         self._find = find
         self._spool = Spool()
         self._drafts: dict[Path, Draft] = {}
-        self._across = AllSites(self._spool)
+        self._across = AllSites(self._spool, fixes.taught)
         self._pages = Pages(self._spool)
         self._plan: Plan | None = None
         self._roles: dict[str, str | None] = {}

@@ -87,6 +87,7 @@ class Export:
     raw: bool = False
     tick: Callable[[], object] = lambda: None  # called for each page
     workers: int = 1  # processes that read pages
+    site: str | None = None  # the only one to export
     unreadable: int = 0  # pages that are over today's limits, and have a row without values
     lost: dict[str, list[str]] = field(default_factory=dict)  # fields, by template
     found: set[str] = field(default_factory=set)  # the asked fields that some page has
@@ -98,12 +99,13 @@ class Export:
         fixes = Fixes.load(self.options.fixes)
         with (
             closing(TableCache(self.stock.states[0].folder, self._stamp())) as cache,
-            closing(Assembly(self._target, fixes.table_name)) as assembly,
+            closing(Assembly(self._target, fixes)) as assembly,
         ):
             if cached := cache.load():
                 tables, (self.unreadable, self.lost, found, self.merged, self.doubled) = cached
                 self.found = set(found)
             else:
+                self.stock.restrict(lambda row: self.site in (None, row.site))
                 self.stock.restrict(lambda row: not fixes.drops(row.template or ""))
                 self.stock.restrict(lambda row: self.stock.likeness(row) is not Likeness.UNLIKE)
                 tables = self._assemble(assembly)
@@ -119,7 +121,7 @@ class Export:
         path = self.options.fixes
         fixes = path.read_bytes() if path and path.is_file() else b""
         states = [content_stamp(state.db) for state in self.stock.states]
-        return stamp_of(code_stamp(), states, fixes, self.options.fields, self.limits, self.raw)
+        return stamp_of(code_stamp(), states, fixes, self.options.fields, self.limits, self.raw, self.site)
 
     def _assemble(self, assembly: Assembly) -> list[Table]:
         for state in self.stock.states:

@@ -186,6 +186,7 @@ class Table:
     label: str = ""
     names: list[Name] = field(default_factory=lambda: [Name("items", "none")])
     heir_of: Field | None = None
+    chances: dict[str, float] = field(default_factory=dict)  # of each role's likeliest column
 
     def add_column(self, key: str, place: Place) -> None:
         values = [row.get(key) for row in self.rows]

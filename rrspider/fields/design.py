@@ -29,6 +29,7 @@ from rrspider.fields.units import join_units
 class Design(NamedTuple):
     plans: list[Plan]  # of the fields, and of the best columns that were left out
     main_list: str | None
+    chances: dict[str, float]  # see `Table.chances`: those of the main list, or else of the page
 
 
 def design(root: Table, earlier: Sequence[Data | None] = (), reserved: Sequence[Field] = ()) -> Design:
@@ -112,6 +113,5 @@ class Designer:
         layout = Layout(root, reshaped)
         plans = layout.plans(root, reserved)
         main = [table for table in root.walk() if table.is_main]
-        return Design(
-            plans, ".".join(map(layout.names.__getitem__, main)) if main and main[-1] in layout.names else None
-        )
+        path = ".".join(map(layout.names.__getitem__, main)) if main and main[-1] in layout.names else None
+        return Design(plans, path, (main[-1] if path else root).chances)

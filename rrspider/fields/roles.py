@@ -15,6 +15,7 @@ from rrspider.fields.words import concept_of
 from rrspider.parsing.values.amounts import first_amount
 
 TITLE, PRICE, OLD_PRICE = "title", "price", "old_price"
+RIVAL = " rival"  # after a role, among a table's chances: that of the likeliest column that did not get it
 
 
 class Role(NamedTuple):
@@ -166,6 +167,10 @@ def assign(table: Table, described: dict[Column, Features]) -> None:
             if not firsts or (likelihood >= STANDS_IN and _stands_in(column, firsts)):
                 firsts.append(column)
                 taken.update([column] if role != OLD_PRICE else [])
+    for likelihood, role, column in reversed(options):
+        table.chances[role] = round(likelihood, 3)
+        if role in chosen and column not in taken and _differs(column, chosen[role][0]):
+            table.chances[role + RIVAL] = round(likelihood, 3)
     if "author" in chosen and any(_OF_OPINIONS & features.keys() for features in described.values()):
         if "text" not in chosen and "description" in chosen:
             chosen["text"] = chosen.pop("description")
@@ -200,6 +205,10 @@ def _with_quotes(text: Column, table: Table) -> Column:
     branches = {one[depth] for one in pieces if one[:depth] == whole.place.steps and len(one) > depth}
     others = branches - {text.place.steps[depth]}
     return whole if all(step.tag in _IN_A_TEXT or "quote" in cues_of(step) for step in others) and others else text
+
+
+def _differs(column: Column, other: Column) -> bool:
+    return any(mine and mine != theirs for mine, theirs in zip(column.essences, other.essences, strict=True))
 
 
 def _chance(role: str, column: Column, features: Features) -> float:

@@ -2,12 +2,16 @@
 
 from __future__ import annotations
 
+from collections.abc import Collection
 from dataclasses import dataclass
 
 from rrspider.errors import ArgumentError
+from rrspider.extraction.fixes.editing import Editor
+from rrspider.extraction.fixes.lessons import Lesson
 from rrspider.extraction.fixes.proposals import Request, propose
 from rrspider.extraction.fixes.selectors import text_of
-from rrspider.review.draft import Example, Step
+from rrspider.parsing.urls import key_of
+from rrspider.review.draft import Step
 from rrspider.review.samples import Sample
 from rrspider.review.session import Session
 from rrspider.terminal import counted
@@ -23,7 +27,7 @@ def edit(session: Session, template: str, field: str | None, action: str, name: 
     request = Request(
         f"{site}/*" if everywhere else template, field, rename=rename, drop=action == "drop", keep=action == "keep"
     )
-    proposal = propose(request, session.draft.fixes, session.templates(site), lambda _: ())
+    proposal = propose(request, session.draft.fixes, session.templates(site), lambda *_: ())
     what = field or f"the template {own}"
     label = f"Dropped {what}" if request.drop else f"Took in {what}" if request.keep else f"Renamed {what} to {rename}"
     where = f" in {counted(len(proposal.fields), 'template')}" if everywhere else ""
@@ -34,46 +38,58 @@ def edit(session: Session, template: str, field: str | None, action: str, name: 
 class Click:
     """An example as the page sends it."""
 
-    example: Example
-    whole: bool  # the value is all of the element's text
-    refines: bool  # the column's earlier examples still hold
-    amends: bool  # it takes the place of the last one
-    several: bool  # it is a further value of the same cell
+    page: int  # the id of a stored page
+    value: str  # empty if the page has no such value
+    node: int | None  # the element that was clicked, by its place among the page's elements
+    flags: Collection[str]
+    amends: str = ""  # the value that the same click gave before, and that this one takes the place of
 
 
-def teach(session: Session, template: str, field: str, click: Click) -> Step:
-    """Return the step that teaches a field by one more example. Raises `UserError`."""
+def teach(session: Session, template: str, path: str, name: str, click: Click) -> Step:
+    """Return the step that teaches the field `name` of the list at `path` by one more example. Raises `UserError`.
+
+    The click's flags: it is `whole` (all of its element's text), one of `several`, `rejected`, or for a `new` column.
+    """
     sample, draft = session.sample(template), session.draft
-    field = ".".join(map(as_name, field.split(".")))
-    last = draft.steps[-1] if draft.steps else None
-    earlier = last.examples if click.refines and last and (last.template, last.path) == (template, field) else ()
-    examples = list(earlier[:-1] if click.amends else earlier)
-    new = _as_stored(click, sample)
-    if not new.value or ("." not in field and not click.several):
-        examples = [one for one in examples if one.page != new.page]
-    examples = [*(one for one in examples if one != new and (one.value or one.page != new.page)), new]
-    if not any(one.value for one in examples):
-        raise ArgumentError(f"First click the value of {field} on a page that has it.")
-    request = Request(template, field, [(sample.page(one.page).row.url, one.value) for one in examples])
-    fixes = draft.before_last_change() if earlier else draft.fixes
-    proposal = propose(request, fixes, {template: sample.template}, lambda _: sample.to_teach_on(examples))
-    label = f"Taught {field} by {counted(len(examples), 'example')}"
-    return Step(label, template, proposal.fields[template], proposal.changes, examples, refines=bool(earlier))
+    field = f"{path}.{as_name(name)}".lstrip(".")
+    if "new" in click.flags and field in Editor(draft.fixes, sample.template).names:
+        raise ArgumentError(f"There is a column {field} already. Give another name, or choose it and press Correct.")
+    page = sample.page(click.page)
+    element = page.element(click.node) if "whole" in click.flags else None  # the browser's copy has long texts cut
+    example = page.row.url, " ".join((click.value if element is None else text_of(element)).split())
+    if click.node is not None:
+        session.clicks[field, example] = click.node
+    rows = {one: sample.surveyor.state.pages.get(key_of(one[0])) for own, one in session.clicks if own == field}
+    pages = {one: sample.page(row.id) for one, row in rows.items() if row and row.template == template}
+    elements = {one: own.element(session.clicks[field, one]) for one, own in pages.items()}
+    examples, rejected = ([], [example]) if "rejected" in click.flags else ([example], [])
+    clicked = {one: element for one, element in elements.items() if element is not None}
+    lesson = Lesson(examples, rejected, "several" in click.flags, [(page.row.url, click.amends)], clicked)
+    return _supplied(session, Request(template, field, lesson), sample)
+
+
+def absent(session: Session, template: str, path: str, name: str) -> Step:
+    """Return the step that says that a template has no such field. Raises `UserError`."""
+    request = Request(template, f"{path}.{as_name(name)}".lstrip("."), absent=True)
+    return _supplied(session, request, session.sample(template))
+
+
+def _supplied(session: Session, request: Request, sample: Sample) -> Step:
+    template, draft = request.template, session.draft
+    proposal = propose(request, draft.fixes, {template: sample.template}, lambda _, urls: sample.to_teach_on(urls))
+    path, rule, last = proposal.fields[template], proposal.changes[0].rule, draft.steps[-1] if draft.steps else None
+    count = counted(len(rule.examples) + len(rule.rejected), "example")
+    label = f"Said that there is no {path}" if request.absent else f"Taught {path} by {count}"
+    refines = bool(last and (last.template, last.path) == (template, path) and last.changes[0].rule.examples)
+    return Step(label, template, path, proposal.changes, proposal.effect, refines)
 
 
 def as_name(typed: str) -> str:
-    """Return a name as it was typed, but without spaces.
+    """Return a name as it was typed, but without spaces and dots.
 
-    >>> as_name(" unit  price ")
-    'unit_price'
+    >>> as_name(" unit  price "), as_name("Part no. 2")
+    ('unit_price', 'Part_no_2')
     """
-    if not typed.strip():
+    if not (words := typed.replace(".", " ").split()):
         raise ArgumentError("Give the column a name.")
-    return "_".join(typed.split())
-
-
-def _as_stored(click: Click, sample: Sample) -> Example:
-    """The browser shows a copy of the page in which long texts are cut, so a whole text is taken from the original."""
-    example = click.example
-    element = sample.page(example.page).element(example.node) if click.whole else None
-    return example._replace(value=" ".join((example.value if element is None else text_of(element)).split()))
+    return "_".join(words)

@@ -18,15 +18,16 @@ from rrspider.export.report.render import environment, report_parts
 from rrspider.export.report.snapshot import POLICY, clickable_snapshot
 from rrspider.export.table import slug
 from rrspider.review import actions
-from rrspider.review.downloads import Download
-from rrspider.review.draft import Example, Step
+from rrspider.review.draft import Step
 from rrspider.review.guard import protect
+from rrspider.review.row_index import PAGE_SIZE, Query
 from rrspider.review.session import Session
 from rrspider.review.sheets import left_out_of, sheet_of
-from rrspider.review.sources import sources_of
+from rrspider.review.sources import Sources
 from rrspider.terminal import counted
 
 GRADING_SECONDS = 0.4  # for one request; the page asks again until all sites are graded
+READING_SECONDS = 0.3  # of a table's rows, likewise
 MAX_REQUEST = 2**20  # bytes
 
 P = ParamSpec("P")
@@ -39,9 +40,18 @@ def create_app(session: Session, port: int, token: str) -> Flask:
     app.config["MAX_CONTENT_LENGTH"] = MAX_REQUEST
     protect(app, port, token)
     views = Views(session)
-    for view in (views.sites, views.schema, views.report, views.site, views.grade, views.page, views.sources):
+    for view in (
+        views.sites,
+        views.schema,
+        views.report,
+        views.site,
+        views.grade,
+        views.page,
+        views.sources,
+        views.pulse,
+    ):
         app.get("/" if view == views.sites else f"/{view.__name__}")(views.alone(view))
-    for action in (views.edit, views.teach, views.save, views.undo, views.ask, views.load):
+    for action in (views.edit, views.teach, views.absent, views.save, views.undo, views.redo, views.ask, views.load):
         app.post(f"/{action.__name__}")(views.alone(action))
     app.get("/review.js")(views.script)
     app.get("/download/<any(xlsx, csv):format_>")(views.download)
@@ -54,7 +64,7 @@ class Views:
         self._session = session
         self._lock = Lock()
         self._environment = environment()
-        self._environment.globals |= {"url_for": url_for, "session": session}
+        self._environment.globals |= {"url_for": url_for, "session": session, "PAGE_SIZE": PAGE_SIZE}
 
     def alone(self, view: Callable[P, R]) -> Callable[P, R]:
         """Return the view so that it has the session to itself, which shows the draft as it is by then."""
@@ -71,8 +81,13 @@ class Views:
         return self._page("sites.html", lambda: self._survey(GRADING_SECONDS))
 
     def schema(self) -> str:
-        seconds = GRADING_SECONDS if self._session.asked else 0
-        return self._page("schema.html", lambda: self._survey(seconds))
+        session = self._session
+
+        def values() -> dict[str, Any]:
+            counts = session.schema_counts(GRADING_SECONDS) if session.asked else {}
+            return self._survey(GRADING_SECONDS if counts else 0) | {"counts": counts}
+
+        return self._page("schema.html", values)
 
     def report(self) -> str:
         return "".join(report_parts(survey_of(self._session.surveyors), home=url_for("sites")))
@@ -87,7 +102,7 @@ class Views:
         """The stored page for the frame. It shares our origin, so that our script can mark it, but runs nothing."""
         sample = self._session.sample(request.args["template"])
         page = sample.page(request.args.get("id", 0, int))
-        places = sample.surveyor.stored_crawl.locate(page.document, sample.template, page.row.layout)
+        places = Sources(page, self._session.draft.fixes).elements()
         policy = f"{POLICY}; sandbox allow-same-origin; frame-ancestors 'self'"
         return Response(
             writable(clickable_snapshot(page.document, places)), headers={"Content-Security-Policy": policy}
@@ -96,7 +111,14 @@ class Views:
     def sources(self) -> ResponseReturnValue:
         sample = self._session.sample(request.args["template"])
         page = sample.page(request.args.get("id", 0, int))
-        return sources_of(page, sample.surveyor.stored_crawl, sample.template, request.args.get("list", ""))
+        return Sources(page, self._session.draft.fixes).cells(request.args.get("list", ""))
+
+    def pulse(self) -> ResponseReturnValue:
+        """Read on in a template's pages, and say how far that is and whether a crawl has stored more."""
+        index = self._session.index(request.args["template"]) if "template" in request.args else None
+        if index:
+            index.advance(READING_SECONDS)
+        return {"stale": self._session.is_stale, "pages": index and index.pages, "done": not index or index.is_complete}
 
     def edit(self) -> ResponseReturnValue:
         form = request.form
@@ -105,9 +127,14 @@ class Views:
 
     def teach(self) -> ResponseReturnValue:
         form = request.form
-        example = Example(form.get("page", 0, int), form["value"], form.get("node", type=int))
-        click = actions.Click(example, *(flag in form for flag in ("whole", "refines", "amends", "several")))
-        return self._add(actions.teach(self._session, form["template"], form["field"], click))
+        node, amends = form.get("node", type=int), form.get("amends", "")
+        click = actions.Click(form.get("page", 0, int), form["value"], node, set(form), amends)
+        path = actions.as_name(form["new_list"]) if "new_list" in form else form.get("list", "")
+        return self._add(actions.teach(self._session, form["template"], path, form["field"], click))
+
+    def absent(self) -> ResponseReturnValue:
+        form = request.form
+        return self._add(actions.absent(self._session, form["template"], form.get("list", ""), form["field"]))
 
     def save(self) -> ResponseReturnValue:
         draft = self._session.draft
@@ -118,6 +145,10 @@ class Views:
     def undo(self) -> ResponseReturnValue:
         step = self._session.draft.undo()
         return {"message": f"Undone: {step.label} in {step.template}."}
+
+    def redo(self) -> ResponseReturnValue:
+        self._session.draft.redo()
+        return {}
 
     def ask(self) -> ResponseReturnValue:
         names = [actions.as_name(name) for name in request.form["fields"].split(",") if name.strip()]
@@ -132,10 +163,9 @@ class Views:
         return Response(files("rrspider.data").joinpath("review/review.js").read_bytes(), mimetype="text/javascript")
 
     def download(self, format_: str) -> Response:
-        session, site = self._session, request.args.get("site")
+        site = request.args.get("site")
         with self._lock:
-            fields = session.asked if "asked" in request.args else ()
-            job = Download([state.folder for state in session.states], session.draft.text, session.limits, site, fields)
+            job = self._session.download(site, is_asked="asked" in request.args)
         name = f"{slug(site or 'tables')}.{'zip' if format_ == 'csv' else format_}"
         return send_file(job.written(format_), as_attachment=True, download_name=name)
 
@@ -152,7 +182,11 @@ class Views:
         if not templates:
             return values | {"site": session.grade(name)}
         sample = session.sample(request.args.get("template") or next(iter(templates)))
-        sheet = sheet_of(sample, request.args.get("list"))
+        index, args = session.index(sample.template.name), request.args
+        index.advance(READING_SECONDS)
+        search, empty, sort = (args.get(key, "").strip() for key in ("search", "empty", "sort"))
+        query = Query(search, empty, sort, "descending" in args, min(max(args.get("start", 0, int), 0), 10**9))
+        sheet = sheet_of(sample, index, args.get("list"), query)
         return values | {"sheet": sheet, "left_out": left_out_of(sample), "asked": request.args.get("asked", "")}
 
     def _survey(self, seconds: float) -> dict[str, Any]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable, Sequence
 from contextlib import ExitStack, closing
 from dataclasses import dataclass
 from io import BytesIO
@@ -11,6 +12,7 @@ from zipfile import ZIP_DEFLATED, ZipFile
 
 from rrspider.export.exporter import Export, StoredPages
 from rrspider.export.formats import writer_of
+from rrspider.export.table import Table
 from rrspider.extraction import Options
 from rrspider.extraction.offline.pool import cores
 from rrspider.parsing.documents import Limits
@@ -29,17 +31,19 @@ class Download:
 
     def written(self, format_: str) -> BytesIO:
         """Return a workbook for "xlsx", and a ZIP file with a file for each table for "csv". Raises `UserError`."""
-        with ExitStack() as stack:
-            folder = Path(stack.enter_context(TemporaryDirectory(prefix="rrspider-")))
-            (folder / "fixes.toml").write_bytes(self.fixes.encode())
-            stock = StoredPages([stack.enter_context(closing(State(one, write=False))) for one in self.folders])
-            stock.restrict(lambda row: self.site in (None, row.site))
-            target = folder / ("tables.xlsx" if format_ == "xlsx" else "tables")
-            export = Export(
-                stock, Options(fields=self.fields, fixes=folder / "fixes.toml"), self.limits, workers=cores()
-            )
-            export.run(lambda tables: writer_of(format_)(tables, target))
+        with TemporaryDirectory(prefix="rrspider-") as folder:
+            target = Path(folder, "tables.xlsx" if format_ == "xlsx" else "tables")
+            self.export(lambda tables: writer_of(format_)(tables, target))
             return _zipped(target) if target.is_dir() else BytesIO(target.read_bytes())
+
+    def export(self, write: Callable[[Sequence[Table]], None]) -> None:
+        """Raises `UserError`."""
+        with ExitStack() as stack:
+            file = Path(stack.enter_context(TemporaryDirectory(prefix="rrspider-")), "fixes.toml")
+            file.write_bytes(self.fixes.encode())
+            stock = StoredPages([stack.enter_context(closing(State(one, write=False))) for one in self.folders])
+            options = Options(fields=self.fields, fixes=file)
+            Export(stock, options, self.limits, workers=cores(), site=self.site).run(write)
 
 
 def _zipped(folder: Path) -> BytesIO:

@@ -5,18 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import NamedTuple
 
 from rrspider.errors import UserError
 from rrspider.extraction.fixes import Fixes
 from rrspider.extraction.fixes.file import Change, edited, parse_rules, read_text, write_text
 from rrspider.extraction.fixes.rule import Rule
-
-
-class Example(NamedTuple):
-    page: int  # the id of a stored page
-    value: str  # empty if the page has no such value
-    node: int | None = None  # the element that was clicked, by its place among the page's elements
 
 
 @dataclass(frozen=True)
@@ -27,7 +20,7 @@ class Step:
     template: str
     path: str  # of the field afterwards, as the user sees it; empty for a whole template
     changes: Sequence[Change]
-    examples: Sequence[Example] = ()
+    effect: str = ""  # on the values that the field had
     refines: bool = False  # it adds an example to the step before, and so is no change of its own
 
 
@@ -47,7 +40,9 @@ class Draft:
         self.steps: list[Step] = []  # not saved yet
         self._text = read_text(file)
         self._stored = self.fixes = self._parsed(self._text)
+        self.undone: list[Step] = []  # that `redo` would add again, the next one last
         self._saved: list[_Saved] = []
+        self._seen: dict[tuple[str, str], Rule] = {}  # the file's entries as they were when a step was made over them
 
     @property
     def unsaved(self) -> int:
@@ -65,35 +60,46 @@ class Draft:
         return edited(self._text, _changes(self.steps)) if self.steps else self._text
 
     def add(self, step: Step) -> None:
+        self.undone.clear()
+        self._add(step)
+
+    def redo(self) -> Step:
+        """Add the step that was last undone again, and return it."""
+        if not self.undone:
+            raise UserError("There is nothing to redo.")
+        self._add(step := self.undone.pop())
+        return step
+
+    def _add(self, step: Step) -> None:
+        for change in step.changes:
+            self._seen.setdefault((change.template, change.path), _entry(self._stored, change))
         self.steps.append(step)
         self._update()
-
-    def before_last_change(self) -> Fixes:
-        """Return the fixes without the last unsaved change, and without the steps that refined it."""
-        start = max(number for number, step in enumerate(self.steps) if not step.refines)
-        return self._stored.changed(_changes(self.steps[:start]))
 
     def reload(self) -> str | None:
         """Read the file again. If someone else has edited it, return a message that says what follows from that."""
         text = read_text(self.file)
         if text == self._text:
             return None
-        earlier, self._stored, self._text = self._stored, self._parsed(text), text
+        self._stored, self._text = self._parsed(text), text
+        self.undone.clear()
         self._update()
         message = f"{self.file} was edited meanwhile, and the tables now show those edits"
-        if not self.steps:
-            return f"{message}."
-        both = {one.path for one in _changes(self.steps) if _entry(earlier, one) != _entry(self._stored, one)}
-        clash = f" Saving will replace its new entry for {', '.join(sorted(both))}." if both else ""
-        return f"{message} together with your unsaved changes.{clash} Check them, then save."
+        return f"{message} together with your unsaved changes. Check them, then save." if self.steps else f"{message}."
 
     def save(self) -> None:
-        """Write the unsaved steps, unless the file is no longer the one that they were previewed on."""
-        if message := self.reload():
+        """Write the unsaved steps. It stops once if the file has changed, or if it would replace a new entry."""
+        message = self.reload()
+        now = {(one.template, one.path): _entry(self._stored, one) for one in _changes(self.steps)}
+        if clashes := sorted(path for (template, path), rule in now.items() if rule != self._seen[template, path]):
+            self._seen |= now
+            message = message or f"{self.file} was edited meanwhile."
+            message += f" Saving will replace its new entry for {', '.join(clashes)}."
+        if message:
             raise UserError(f"Nothing was saved yet. {message}")
         text, fixes, saved = self._text, self._stored, []
         for step in self.steps:
-            inverse = [change._replace(rule=_entry(fixes, change), comment="") for change in step.changes]
+            inverse = [change._replace(rule=_entry(fixes, change)) for change in step.changes]
             saved.append(_Saved(step, text, edited(text, step.changes), inverse))
             text, fixes = saved[-1].after, fixes.changed(step.changes)
         if saved:
@@ -112,6 +118,7 @@ class Draft:
             step = self._saved.pop().step
         else:
             raise UserError("There is nothing to undo.")
+        self.undone.append(step)
         self._update()
         return step
 
@@ -132,6 +139,8 @@ class Draft:
 
     def _update(self) -> None:
         self.fixes = self._stored.changed(_changes(self.steps))
+        touched = {(change.template, change.path) for change in _changes(self.steps)}
+        self._seen = {key: rule for key, rule in self._seen.items() if key in touched}
 
 
 def _changes(steps: Sequence[Step]) -> Iterator[Change]:

@@ -3,21 +3,24 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from rrspider.errors import ArgumentError
 from rrspider.export.report.collect import Surveyor
 from rrspider.export.report.templates import sample_of
 from rrspider.extraction import Template
 from rrspider.extraction.fixes import Fixes
-from rrspider.extraction.fixes.fixing import CHECKED_PAGES
+from rrspider.extraction.fixes.fixing import CHECKED_PAGES, teaching_page
 from rrspider.extraction.fixes.rule_induction import Page
 from rrspider.extraction.fixes.selectors import Element, element_of
 from rrspider.extraction.postprocessing import Fixed, page_under
-from rrspider.parsing.documents import Document, Node
-from rrspider.review.draft import Example
+from rrspider.parsing.documents import Document, Node, Unreadable
+from rrspider.parsing.urls import key_of
 from rrspider.state import PageRow, Verdict
+
+CACHED_PAGES = 64
 
 
 @dataclass(eq=False)
@@ -32,6 +35,10 @@ class SamplePage:
         """The page's elements. The browser names one by its place here."""
         return list(self.document.body.elements())
 
+    @cached_property
+    def to_teach_on(self) -> Page:
+        return teaching_page(self.document, self.template, self.unfixed)
+
     def element(self, node: int | None) -> Element | None:
         """Return the element that selectors see for a clicked one, if it can be told."""
         if node is None or not 0 <= node < len(self.nodes):
@@ -44,32 +51,45 @@ class SamplePage:
 
 
 class Sample:
-    """The same pages of a template that the report looks at."""
+    """The same pages of a template that the report looks at, and any other when it is asked for."""
 
     def __init__(self, surveyor: Surveyor, template: Template) -> None:
         self.surveyor = surveyor
         self.template = template
         self.total = surveyor.pages[template.site][template.name]
-        unfixed = surveyor.stored_crawl.under(Fixes())
+        self._unfixed = surveyor.stored_crawl.under(Fixes())
+        self.page = lru_cache(CACHED_PAGES)(self._page)
         rows = surveyor.state.pages.rows(Verdict.KEPT, template=template.name)
-        self.pages = {
-            row.id: SamplePage(row, template, document, unfixed.postprocessor.read(document, template, row.layout))
-            for row, document in sample_of(unfixed, template, rows, self.total)
-        }
+        sample = sample_of(self._unfixed, template, rows, self.total)
+        self.pages = {row.id: self._read(row, document) for row, document in sample}
 
-    def page(self, number: int) -> SamplePage:
+    def read(self, row: PageRow, fixes: Fixes) -> Fixed | None:
+        """Return what any of the template's pages gives under these fixes, or None if it is unreadable."""
+        try:
+            return (self.pages.get(row.id) or self._read(row, self._unfixed.document(row))).fixed(fixes)
+        except Unreadable:
+            return None
+
+    def to_teach_on(self, urls: Sequence[str]) -> list[Page]:
+        """Return the template's pages that have these URLs, then as many others as `rrspider fix` checks."""
+        rows = filter(None, (self.surveyor.state.pages.get(key_of(url)) for url in urls))
+        shown = [self.page(row.id) for row in rows if self._has(row)]
+        others = [page for page in self.pages.values() if page not in shown]
+        return [page.to_teach_on for page in shown + others[:: max(len(others) // CHECKED_PAGES, 1)][:CHECKED_PAGES]]
+
+    def _has(self, row: PageRow) -> bool:
+        return (row.template, row.verdict) == (self.template.name, Verdict.KEPT)
+
+    def _page(self, number: int) -> SamplePage:
         """Raises `ArgumentError`."""
+        row = self.surveyor.state.pages.numbered(number)
+        if number not in self.pages and row and self._has(row):
+            with suppress(Unreadable):
+                return self._read(row, self._unfixed.document(row))
         if number not in self.pages:
-            raise ArgumentError("That page is no longer in the sample: reload the table.")
+            raise ArgumentError("That page is no longer in the table: reload it.")
         return self.pages[number]
 
-    def to_teach_on(self, examples: Sequence[Example]) -> list[Page]:
-        """Return the examples' pages, then as many others as `rrspider fix` checks."""
-        shown = [self.page(number) for number in dict.fromkeys(example.page for example in examples)]
-        others = [page for page in self.pages.values() if page not in shown]
-        pages = []
-        for page in shown + others[:: max(len(others) // CHECKED_PAGES, 1)][:CHECKED_PAGES]:
-            own = [example for example in examples if example.page == page.row.id]
-            clicked = {one.value: element for one in own if (element := page.element(one.node)) is not None}
-            pages.append(Page(page.document, page.unfixed.reading.data, tuple(one.value for one in own), clicked))
-        return pages
+    def _read(self, row: PageRow, document: Document) -> SamplePage:
+        fixed = self._unfixed.postprocessor.read(document, self.template, row.layout)
+        return SamplePage(row, self.template, document, fixed)

@@ -4,17 +4,23 @@ from __future__ import annotations
 
 import time
 from collections.abc import Sequence
+from concurrent.futures import Future, wait
 from functools import lru_cache
 from pathlib import Path
+from threading import Thread
 
 from rrspider.errors import ArgumentError
 from rrspider.export.report.collect import Survey, Surveyor, latest_run
 from rrspider.export.report.sites import SiteView
 from rrspider.extraction import StoredCrawl, Template
+from rrspider.extraction.fixes.rule import Example
 from rrspider.extraction.templates import Role
 from rrspider.parsing.documents import Limits, Reader
+from rrspider.review.downloads import Download
 from rrspider.review.draft import Draft
+from rrspider.review.row_index import RowIndex
 from rrspider.review.samples import Sample
+from rrspider.review.schema_counts import SiteCounts, counts_in
 from rrspider.state import State
 
 CACHED_SAMPLES = 8  # each holds the trees of up to 100 pages
@@ -41,6 +47,9 @@ class Session:
         self._homes = {site: one for _, site, one in sorted(homes, key=lambda home: home[0])}  # the fuller one counts
         self.sites = sorted(self._homes)  # in the order of the last survey, so that a fix moves no site meanwhile
         self._graded: dict[str, tuple[object, SiteView]] = {}
+        self._indexes: dict[str, tuple[object, RowIndex]] = {}
+        self._counting: tuple[Download, Future[dict[str, SiteCounts]]] | None = None
+        self.clicks: dict[tuple[str, Example], int] = {}  # by field and example: the place of the clicked element
         self.sample.cache_clear()
         self.apply()
 
@@ -53,6 +62,28 @@ class Session:
         """From now on, show everything under the draft's fixes and the asked fields."""
         for surveyor in self.surveyors:
             surveyor.use(self.draft.fixes, self.asked)
+
+    def index(self, template: str) -> RowIndex:
+        """Return the template's rows under the draft's fixes, as far as they are read. Raises `ArgumentError`."""
+        rules = self.draft.fixes.rules(template)
+        stamp, index = self._indexes.pop(template, (None, None))
+        if index is None or stamp != rules:
+            index = RowIndex(self.sample(template), self.draft.fixes)
+        self._indexes = dict(list(self._indexes.items())[1 - CACHED_SAMPLES :]) | {template: (rules, index)}
+        return index
+
+    def download(self, site: str | None = None, *, is_asked: bool = False) -> Download:
+        folders = [state.folder for state in self.states]
+        return Download(folders, self.draft.text, self.limits, site, self.asked if is_asked else ())
+
+    def schema_counts(self, seconds: float) -> dict[str, SiteCounts] | None:
+        """Return what the download of the one schema has, or None if that takes longer to tell."""
+        download = self.download(is_asked=True)
+        if self._counting is None or (self._counting[0] != download and self._counting[1].done()):
+            self._counting = download, Future()
+            Thread(target=_count, args=self._counting, daemon=True).start()  # so that Ctrl-C does not wait for it
+        counted, result = self._counting
+        return result.result() if wait([result], seconds).done and counted == download else None
 
     def survey(self, seconds: float) -> Survey:
         """Return the sites that are graded, after grading more of them for about so long."""
@@ -103,3 +134,10 @@ class Session:
 
     def _data_versions(self) -> list[int]:
         return [state.db.execute("PRAGMA data_version").fetchone()[0] for state in self.states]
+
+
+def _count(download: Download, result: Future[dict[str, SiteCounts]]) -> None:
+    try:
+        result.set_result(counts_in(download))
+    except Exception as problem:
+        result.set_exception(problem)

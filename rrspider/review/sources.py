@@ -3,82 +3,89 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator
+from typing import TypedDict
 
-from rrspider.extraction import StoredCrawl, Template
-from rrspider.extraction.data_paths import texts_of
-from rrspider.extraction.fixes.selectors import LINK_ATTRIBUTES, node_of, select
-from rrspider.parsing.documents import Document, Node
-from rrspider.parsing.urls import resolve
+from rrspider.extraction.data_paths import Data, texts_of
+from rrspider.extraction.fixes import Fixes
+from rrspider.extraction.ungrouped import model_of
+from rrspider.fields.records import values_in
+from rrspider.fields.value import Origin, Value
+from rrspider.parsing.documents import Node
+from rrspider.parsing.values.kinds import essence
 from rrspider.review.samples import SamplePage
-from rrspider.review.sheets import records_at
 
 
-def sources_of(
-    page: SamplePage, stored_crawl: StoredCrawl, template: Template, path: str
-) -> list[dict[str, list[int]]]:
-    """Return, for each of the page's rows in this table and each column, the places of its elements in `page.nodes`.
+class Cell(TypedDict):
+    text: str  # all of it
+    places: list[int]  # of its elements in `SamplePage.nodes`
+    is_embedded: bool
 
-    A value that the page does not show, such as one from embedded data, has none.
+
+class Sources:
+    """Each value knows its element. Only one from embedded data is looked for by its text."""
+
+    def __init__(self, page: SamplePage, fixes: Fixes) -> None:
+        self._page = page
+        self._data, self._shown = (_traced(page, fixes, stated=stated) for stated in (True, False))
+        self._places = {node: place for place, node in reversed(list(enumerate(page.nodes)))}
+        self._by_text: dict[str, list[int]] = defaultdict(list)
+        for place, node in enumerate(page.nodes):
+            if any(isinstance(child, str) and child.strip() for child in node.children):
+                self._by_text[essence(node.text())].append(place)
+
+    def elements(self) -> dict[str, list[Node]]:
+        """Return the elements of each field's values."""
+        found: dict[str, list[Node]] = defaultdict(list)
+        for path, value in values_in(self._data):
+            found[path] += [self._page.nodes[place] for place in self._places_of(value, None)]
+        return found
+
+    def cells(self, path: str) -> list[dict[str, Cell]]:
+        """Return the cells of each of the page's rows in the table of this list, by their columns' paths."""
+        records, shown = records_at(self._data, path), records_at(self._shown, path)
+        rows = []
+        for record, visible in zip(records, shown if len(shown) == len(records) else records, strict=True):
+            near = next((place for value in texts_of(visible) for place in self._own_places(value)), None)
+            row = {}
+            for name, value in record.items():
+                texts = list(texts_of(value))
+                sources = texts if any(map(self._own_places, texts)) else list(texts_of(visible.get(name))) or texts
+                places = [place for text in sources for place in self._places_of(text, near, is_record=bool(path))]
+                is_embedded = any(isinstance(text, Value) and text.origin is Origin.STATED for text in texts)
+                row[f"{path}.{name}".lstrip(".")] = Cell(text="\n".join(texts), places=places, is_embedded=is_embedded)
+            rows.append(row)
+        return rows
+
+    def _own_places(self, value: str) -> list[int]:
+        return [self._places[value.node]] if isinstance(value, Value) and value.node in self._places else []
+
+    def _places_of(self, value: str, near: int | None, *, is_record: bool = False) -> Iterator[int]:
+        """A former price is read from the element of the price, so the nearest that says it is taken."""
+        own, alike = self._own_places(value), self._by_text.get(essence(value), [])
+        is_moved = isinstance(value, Value) and value.origin is Origin.ATTRIBUTE and alike and own
+        if own and not (is_moved and value not in self._page.nodes[own[0]].attrs.values()):
+            yield from own
+        elif alike and (own or near is not None or not is_record or len(alike) == 1):
+            yield min(alike, key=lambda place: abs(place - (own[0] if own else near or 0)))
+
+
+def records_at(data: Data, path: str) -> list[Data]:
+    """Return the records under a dotted path, or the data itself for an empty one.
+
+    >>> records_at({"a": [{"b": [{"c": "1"}]}, {"b": [{"c": "2"}]}]}, "a.b")
+    [{'c': '1'}, {'c': '2'}]
     """
-    places = {node: place for place, node in reversed(list(enumerate(page.nodes)))}
-    located = _located(page, stored_crawl, template)
-    by_text: dict[str, list[Node]] = defaultdict(list)
-    for node in page.nodes:
-        for text in _own_texts(node, page.document):
-            by_text[text].append(node)
-    records = records_at(page.fixed(stored_crawl.postprocessor.fixes).data, path)
-    rows: list[dict[str, list[int]]] = [{} for _ in records]
-    for name in {name for record in records for name in record}:
-        column = f"{path}.{name}" if path else name
-        waiting = sorted(set(located.get(column, ())) & places.keys(), key=places.__getitem__)
-        for row, record in zip(rows, records, strict=True):
-            texts = [_squeezed(text) for text in texts_of(record.get(name))]
-            nodes = [node for text in texts for node in _take(waiting, text, page.document) or by_text[text][:1]]
-            row[column] = [places[node] for node in nodes]
-    return rows
+    holders = [data]
+    for step in filter(None, path.split(".")):
+        holders = [one for holder in holders for one in holder.get(step) or () if isinstance(one, dict)]
+    return holders
 
 
-def _located(page: SamplePage, stored_crawl: StoredCrawl, template: Template) -> Mapping[str, Sequence[Node]]:
-    """Return the elements of each field, be it the wrapper's or a fix's."""
-    fixes, document = stored_crawl.postprocessor.fixes, page.document
-    located = stored_crawl.locate(document, template, page.row.layout)
-    for path, rule in fixes.rules(template.name).items():
-        if (shown := fixes.path(template.name, path)) and rule.selects and not rule.records:
-            elements = [hit.element for hit in select(document, rule.query) if hit.element is not None]
-            located[shown] = [node for element in elements if (node := node_of(document, element))]
-    return located
-
-
-def _take(waiting: list[Node], text: str, document: Document) -> list[Node]:
-    """Return the next element that holds the value, or the run of elements that make it up, and pass over them."""
-    for start, node in enumerate(waiting):
-        if text in _squeezed(node.text()) or any(text in own for own in _own_texts(node, document)):
-            del waiting[: start + 1]
-            return [node]
-        run, rest = [], text
-        for part in waiting[start:]:
-            if not (piece := _squeezed(part.text())) or piece not in rest:
-                break
-            run.append(part)
-            rest = rest.replace(piece, "", 1)
-        if 2 * len(rest) < len(text):
-            del waiting[: start + len(run)]
-            return run
-    return []
-
-
-def _own_texts(node: Node, document: Document) -> set[str]:
-    """Return what the element itself says: its text if it has any of its own, and its attributes."""
-    texts = {
-        resolve(document.base, value) or value if name in LINK_ATTRIBUTES else value
-        for name, value in node.attrs.items()
-        if name not in ("class", "id", "style")
-    }
-    if any(isinstance(child, str) and child.strip() for child in node.children):
-        texts.add(node.text())
-    return set(map(_squeezed, texts))
-
-
-def _squeezed(text: str) -> str:
-    return "".join(text.split())
+def _traced(page: SamplePage, fixes: Fixes, *, stated: bool) -> Data:
+    template, document = page.template, page.document
+    model = model_of(document) if template.loose else template.layout(page.row.layout).model
+    if model is None or document.kind != "html":
+        return page.fixed(fixes).data
+    data = model.keeping(fixes.kept(template.name)).trace(document, stated=stated)
+    return fixes.apply(template.name, document, data, traced=True)

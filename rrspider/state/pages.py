@@ -122,6 +122,10 @@ class Pages:
         row = self._db.execute(f"SELECT {_COLUMNS} FROM pages WHERE key = ?", (key,)).fetchone()
         return PageRow(*row) if row else None
 
+    def numbered(self, page: int) -> PageRow | None:
+        row = self._db.execute(f"SELECT {_COLUMNS} FROM pages WHERE id = ?", (min(abs(page), 2**62),)).fetchone()
+        return PageRow(*row) if row else None
+
     def moved(self, key: str, target: str) -> None:
         self._db.execute("REPLACE INTO moves VALUES (?, ?)", (key, target))
 

@@ -14,12 +14,15 @@ from rrspider.wrapper.main_list import NO_LIST, ListRanker
 from rrspider.wrapper.record_groups import Locator, gathered
 from rrspider.wrapper.template_words import Vocabulary, vocabulary_of
 
+MAIN_LIST = "main list"  # among a wrapper's chances
+
 
 class Learnt(NamedTuple):
     wrapper: Pattern
     vocabulary: Vocabulary
     candidates: Table
     locator: Locator | None
+    chance: float = 1.0  # that it has the main list right, or is right to have none
 
 
 def learn_candidates(documents: Sequence[Document], subtrees: bool) -> Learnt:
@@ -29,11 +32,13 @@ def learn_candidates(documents: Sequence[Document], subtrees: bool) -> Learnt:
     if group.locator and group.locator.tag in ("tbody", "tr", "td"):  # its place in its table says what each cell is
         group = NO_LIST
     if ranker.is_beyond_doubt(group) and ranker.is_list_page(group):
-        learnt = learn_around(group.locator, documents, subtrees)
+        learnt, chance = learn_around(group.locator, documents, subtrees), group.chance
     else:
         learnt = learn_around(None, documents, subtrees)
         best = max(ranker.best_table(learnt.candidates), group, key=lambda one: one.chance)
+        chance = best.chance
         if not ranker.is_list_page(best):
+            chance = 1 - ranker.chance_of_list_page(best)
             best = NO_LIST._replace(table=_stated_list(learnt.candidates))
         if best.locator:
             learnt = learn_around(best.locator, documents, subtrees)
@@ -41,7 +46,7 @@ def learn_candidates(documents: Sequence[Document], subtrees: bool) -> Learnt:
             for table in learnt.candidates.walk():
                 table.is_main = bool(table.paths) and any(one is best.table for one in table.walk())
     add_whole_texts(learnt.wrapper, learnt.candidates)
-    return learnt
+    return learnt._replace(chance=round(chance, 3))
 
 
 def learn_around(locator: Locator | None, documents: Sequence[Document], subtrees: bool) -> Learnt:

@@ -86,8 +86,10 @@ class ListRanker:
 
     def is_list_page(self, best: Candidate) -> bool:
         """Return whether the pages are about their best list, and not about one thing beside it."""
-        chances = [chance(LIST_PAGE, features) for features in self.describe_pages(best)]
-        return fmean(chances or [0]) >= (LIKELY if len(self.pages) > 1 else LIKELY_ALONE)
+        return self.chance_of_list_page(best) >= (LIKELY if len(self.pages) > 1 else LIKELY_ALONE)
+
+    def chance_of_list_page(self, best: Candidate) -> float:
+        return fmean([chance(LIST_PAGE, features) for features in self.describe_pages(best)] or [0])
 
     def describe_pages(self, best: Candidate) -> list[Features]:
         return [

@@ -19,7 +19,7 @@ from rrspider.parsing.documents import Document, Node
 from rrspider.parsing.visible import EDITION, visible_page
 from rrspider.wrapper.expression import Pattern, notation
 from rrspider.wrapper.field_candidates import EMBEDDED, stated_values, traced
-from rrspider.wrapper.learning import learn_candidates
+from rrspider.wrapper.learning import MAIN_LIST, learn_candidates
 from rrspider.wrapper.matching import Match
 from rrspider.wrapper.record_groups import Locator, gathered
 from rrspider.wrapper.relaxing import relaxed
@@ -52,6 +52,7 @@ class Model:
     visible: int = EDITION  # of `parsing.visible`, by which it reads a page; with 0, as the page is written
     spare: dict[str, Any] | None = None  # a wrapper and plans that read what was left out too, as JSON until needed
     locator: Locator | None = None  # of the main list's records, which are gathered before a page is read
+    chances: dict[str, float] = field(default_factory=dict)  # that its main list and its roles are right
 
     @classmethod
     def learn(
@@ -74,16 +75,18 @@ class Model:
         order = list({documents[index].html: index for index in order}.values())  # a copy teaches nothing
         documents = [documents[index] for index in order]
         documents = [visible_page(document) for document in documents]
-        wrapper, vocabulary, candidates, locator = learn_candidates(documents, subtrees)
+        wrapper, vocabulary, candidates, locator, chance = learn_candidates(documents, subtrees)
         constants, watched = _constants(candidates)
-        plans, main_list = design(candidates, [given[index] for index in order], reserved)
+        plans, main_list, chances = design(candidates, [given[index] for index in order], reserved)
         spare = None
         if left_out_in(plans):
             wider = relaxed(wrapper, _keys(plans), {}, set())
             spare = {"wrapper": wider.to_json(), "plans": [plan.to_json() for plan in plans]}
         plans = chosen(plans)
         wrapper = relaxed(wrapper, _keys(plans), constants, watched)
-        return cls(wrapper, vocabulary, plans, main_list, subtrees, list(reserved), spare=spare, locator=locator)
+        model = cls(wrapper, vocabulary, plans, main_list, subtrees, list(reserved), spare=spare, locator=locator)
+        model.chances = chances | {MAIN_LIST: chance}
+        return model
 
     def relearn(self, documents: Sequence[Document]) -> Model:
         """Generalise on these samples. Every field keeps its name and shape, and new ones come after them.
@@ -211,6 +214,7 @@ class Model:
             "visible": self.visible,
             "spare": self.spare,
             "locator": self.locator and [list(self.locator.way), *self.locator[1:]],
+            "chances": self.chances,
         }
 
     @classmethod
@@ -231,6 +235,7 @@ class Model:
                 int(stored.get("visible", 0)),
                 stored.get("spare"),
                 Locator(tuple(found[0]), *found[1:]) if (found := stored.get("locator")) else None,
+                stored.get("chances", {}),
             )
         except (AttributeError, IndexError, KeyError, TypeError, ValueError) as error:
             raise UserError("this is not a stored wrapper, or it is damaged") from error

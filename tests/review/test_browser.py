@@ -193,3 +193,145 @@ def test_a_second_example_refines_a_new_list_is_taught_and_a_site_s_text_stays_t
     user.type("says")
     expect(user.cells("talk.says")).to_have_text([f"Note {n}{k}" for n in range(1, 7) for k in range(1 + n % 3)])
     assert (tab.evaluate("window.ran"), beacon.log) == (None, [])
+
+
+def lamp(n):
+    """A lamp's maker is in a link, or else behind a label. Every fourth has no colour."""
+    maker = f"Maker {'ABCDEFG'[n % 7]}x"
+    brand = f'<a id="by" href="/by">Visit the {maker} Store</a>' if n % 3 else f"<p><span>Made by: {maker}</span></p>"
+    colour = f'<p class="colour">Shade {n % 5}</p>' if n % 4 else ""
+    story = " ".join(f"Word{n}x{k}" for k in range(60))
+    return (
+        f'<main><h1>Lamp number {n}</h1>{brand}<p class="price">${200 - n}.00</p>{colour}'
+        f'<p class="sku">L-{n:03}</p><p class="description">{story}</p></main>'
+    )
+
+
+@pytest.fixture(scope="module")
+def lamps(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("lamps")
+    store(folder, {f"https://lamps.test/p/{n}": lamp(n) for n in range(1, 131)})
+    return folder
+
+
+def open_lamps(review, folder):
+    user, session = review(folder)
+    user.tab.get_by_role("link", name="lamps.test").click()
+    expect(user.tab.locator("#count")).to_contain_text("of 130 rows from 130 pages")
+    return user, session
+
+
+def test_every_row_can_be_reached_and_read_whole(review, lamps, tmp_path):
+    user, _ = open_lamps(review, shutil.copytree(lamps, tmp_path / "state"))
+    tab = user.tab
+    while tab.get_by_label("Next rows").is_enabled():
+        tab.get_by_label("Next rows").click()
+        user.press("Shift")
+    user.cells("description").last.click()
+    expect(tab.locator("#whole")).to_contain_text("Word130x59")
+    user.press("v")
+    expect(tab.locator("#whole")).to_be_focused()
+    tab.reload()
+    expect(user.source).to_contain_text("Word130x59")
+
+    user.cells("price").first.click()
+    user.press("s")
+    expect(user.cells("title").first).to_have_text("Lamp number 130")  # $70 is less than $100
+    user.press("/")
+    user.type("l-077")
+    expect(user.cells("title")).to_have_text(["Lamp number 77"])
+    tab.get_by_label("Search the rows").fill("")
+    user.press("Enter")
+    user.heading("colour").click()
+    tab.get_by_role("button", name="Show the empty ones").click()
+    expect(user.cells("colour")).to_have_text([""] * 32)
+
+    store(tmp_path / "state", {"https://lamps.test/p/131": lamp(131)})
+    expect(tab.locator("#stale")).to_be_visible()
+    tab.route("**/pulse*", lambda route: route.abort())
+    expect(user.message).to_contain_text("The review has ended")
+
+
+def test_small_slips_lose_nothing(review, lamps, tmp_path):
+    user, _ = open_lamps(review, lamps)
+    tab, columns = user.tab, user.tab.locator("th[data-column]")
+    count = columns.count()
+    user.heading("colour").click()
+    tab.get_by_role("button", name="Drop", exact=True).dblclick()
+    user.press("Shift")
+    assert columns.count() == count - 1
+    user.press("Control+z")
+    expect(user.heading("colour")).to_be_visible()
+    user.press("Control+y")
+    expect(user.heading("colour")).to_have_count(0)
+
+    for name, typed, key in [("sku", "Part no. 1", "Tab"), ("price", "cost", "Control+s")]:
+        user.heading(name).click()
+        user.press("F2")
+        tab.keyboard.type(typed)
+        user.press(key)
+    expect(user.message).to_contain_text("Saved 3 changes")
+    assert all(name in (tmp_path / "rrspider.toml").read_text() for name in ('"Part_no_1"', '"cost"'))
+
+
+def test_examples_add_up_across_saves_and_renames(review, lamps):
+    user, _ = open_lamps(review, lamps)
+    tab = user.tab
+    user.cells("title").nth(2).click()
+    user.page.get_by_text("Made by: Maker Dx").click()
+    expect(tab.get_by_label("Value", exact=True)).to_have_value("Maker Dx")
+    user.type("firm")
+    expect(user.message).to_contain_text("fills 43 of 130 rows")
+    user.page.get_by_text("L-003").click()  # a second click on that page is for another column
+    expect(tab.get_by_label("Column", exact=True)).to_have_value("")
+    user.press("Escape", "Control+s")
+    user.heading("firm").click()
+    user.press("F2")
+    user.type("works")
+
+    user.cells("works").first.click()
+    expect(user.page.locator("h1")).to_have_text("Lamp number 1")
+    user.press("e")
+    user.type("Maker Bx")
+    expect(user.message).to_contain_text("by 2 examples: it fills 130 of 130 rows")
+    expect(user.message).to_contain_text("It changes 0 and empties 0")
+    expect(user.cells("works").nth(2)).to_have_text("Maker Dx")
+
+    tab.get_by_role("link", name="One schema").click()
+    tab.get_by_label("Fields").fill("title, works, isbn")
+    user.press("Enter")
+    expect(tab.get_by_title("Show works on lamps.test")).to_contain_text("100%")
+    tab.get_by_title("Teach isbn on lamps.test").click()
+    tab.get_by_role("button", name="This site has no such field").click()
+    expect(user.message).to_contain_text("Said that there is no isbn")
+    tab.get_by_role("link", name="One schema").click()
+    expect(tab.get_by_title("Teach isbn on lamps.test")).to_contain_text("The site has none")
+
+
+def test_a_list_is_narrowed_and_the_highlight_is_on_the_cell_s_own_record(review, tmp_path):
+    def page(n):
+        tags = "".join(f'<a class="tag" href="/t/{n}{k}">Topic {n}{k}</a>' for k in range(2 + n % 2))
+        more = f'<a class="tag more" href="/all/{n}">All {n + 10} topics</a>'
+        notes = "".join(f'<li><b class="author">Ann</b><p>Note {n}{k} says a thing.</p></li>' for k in range(3 + n % 2))
+        return f'<main><h1>Essay {n}</h1><div class="tags">{tags}{more}</div><ol class="comments">{notes}</ol></main>'
+
+    store(tmp_path / "state", {f"https://a.test/p/{n}": page(n) for n in range(1, 9)})
+    (tmp_path / "rrspider.toml").write_text(
+        '["a.test/*"]\ntopics = {css = "a.tag", many = true}\n'
+        'notes = {css = "ol li", records = true}\n"notes.who" = {css = "b"}\n'
+    )
+    user, _ = review(tmp_path / "state")
+    tab = user.tab
+    tab.get_by_role("link", name="a.test").click()
+    tab.locator(".tabs a").first.click()
+    user.cells("topics").first.click()
+    user.press("e")
+    tab.get_by_label("Not this one").check()
+    user.page.get_by_text("All 11 topics").click()
+    expect(user.message).to_contain_text("Taught topics")
+    assert ["All" in text for text in user.cells("topics").all_inner_texts()] == [False] * 8
+    expect(user.cells("topics").first).to_contain_text("Topic 12")
+
+    tab.get_by_role("link", name="notes").click()
+    user.cells("notes.who").nth(2).click()
+    expect(user.source.locator("..")).to_contain_text("Note 12")

@@ -57,7 +57,7 @@ def test_a_mistake_gets_a_message_and_loses_no_step(client, tmp_path):
     client.send("/edit", {"template": PRODUCT, "field": "sku", "action": "drop"})
     mistakes = {
         "Cannot teach cost: 'Nowhere' is not on": ("/teach", {"field": "cost", "page": page, "value": "Nowhere"}),
-        "no longer in the sample": ("/teach", {"field": "cost", "page": 10**6, "value": "x"}),
+        "no longer in the table": ("/teach", {"field": "cost", "page": 10**6, "value": "x"}),
         "already has a field title": ("/edit", {"field": "price", "action": "rename", "name": "title"}),
         "Give the column a name": ("/edit", {"field": "price", "action": "rename", "name": " "}),
     }
@@ -87,7 +87,8 @@ def test_a_crawl_goes_on_beside_it_and_its_pages_can_be_loaded(crawl, open_sessi
     client = Client(open_session(shutil.copytree(crawl, tmp_path / "state")))
     assert len(client.page("/site", name="shop.test").css("tr[data-page]")) == 12
     store(tmp_path / "state", shop_pages(Shop(products=14)))
-    assert "A crawl has stored more" in client.page("/site", name="shop.test").css_first("#message").text()
+    assert "A crawl has stored more" in client.page("/site", name="shop.test").css_first("#stale:not([hidden])").text()
+    assert client.send("/pulse").json["stale"]
     client.send("/load", {})
     assert len(client.page("/site", name="shop.test").css("tr[data-page]")) == 14
 
@@ -104,3 +105,41 @@ def test_the_command_prints_its_address_and_refuses_a_port_in_use(crawl, shell):
     finally:
         process.send_signal(signal.SIGTERM)
         assert shell.finish(process).stderr == ""
+
+
+def files_of(client, **query):
+    return zipfile.ZipFile(io.BytesIO(client.send("/download/csv", **query).data)).namelist()
+
+
+@pytest.mark.parametrize("order", [("terse.test", None, "shop.test"), (None, "shop.test", "terse.test", None)])
+def test_each_download_has_its_own_sites_whatever_came_before(crawl, open_session, tmp_path, order):
+    client = Client(open_session(shutil.copytree(crawl, tmp_path / "state")))
+    for site in order:
+        names = " ".join(files_of(client, **{"site": site} if site else {}))
+        assert ("terse" in names, "shop" in names) == (site != "shop.test", site != "terse.test")
+
+
+def test_undo_keeps_what_was_written_meanwhile_and_a_save_stops_before_it_replaces_a_rule(client, tmp_path):
+    file = tmp_path / "rrspider.toml"
+    client.send("/edit", {"template": PRODUCT, "field": "sku", "action": "rename", "name": "code"})
+    client.send("/save", {})
+    file.write_text(file.read_text() + '# Ours.\nmaterial = {rename = "stuff"}\n')
+    client.send("/undo", {})
+    while "error" in client.send("/save", {}).json:
+        pass
+    assert "# Ours." in file.read_text() and "stuff" in file.read_text() and "code" not in file.read_text()
+
+    client.send("/edit", {"template": PRODUCT, "field": "price", "action": "drop"})
+    file.write_text(file.read_text() + 'price = {css = "h1"}\n')
+    client.page("/site", name="shop.test")
+    assert "will replace its new entry for price" in client.send("/save", {}).json["error"]
+    assert 'css = "h1"' in file.read_text()
+
+
+def test_a_name_in_use_is_refused(client):
+    page = client.page("/site", name="shop.test").css_first("tr[data-page]").attributes["data-page"]
+    new = {"template": PRODUCT, "field": "price", "page": page, "value": Shop().products[0].sku, "new": "true"}
+    assert "There is a column price already" in client.send("/teach", new).json["error"]
+    rename = {"template": PRODUCT, "action": "rename", "name": "code"}
+    assert "error" not in client.send("/edit", rename | {"field": "sku"}).json
+    assert "already has a field code" in client.send("/edit", rename | {"field": "price"}).json["error"]

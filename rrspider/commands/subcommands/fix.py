@@ -33,6 +33,16 @@ class Command(OfflineCommand):
             metavar=("URL", "VALUE"),
             help="the value on a stored page; repeat it for other pages, or for more values of a list",
         )
+        parser.add_argument(
+            "--not",
+            dest="rejected",
+            nargs=2,
+            action="append",
+            default=[],
+            metavar=("URL", "VALUE"),
+            help="a value on a stored page that is not the field's",
+        )
+        parser.add_argument("--absent", action="store_true", help="the site has no such field: leave it empty")
         parser.add_argument("--css", metavar="SELECTOR", help="take the value from this CSS selector")
         parser.add_argument("--xpath", metavar="PATH", help="take the value from this XPath")
         parser.add_argument("--rename", metavar="NEW", help="give the field, or the template's table, another name")
@@ -42,6 +52,7 @@ class Command(OfflineCommand):
     def act(self, args: list[str], opts: argparse.Namespace) -> None:
         from rrspider.defaults import limits
         from rrspider.extraction.fixes.fixing import fix
+        from rrspider.extraction.fixes.lessons import Lesson
         from rrspider.extraction.fixes.proposals import Request
         from rrspider.parsing.documents import Reader
         from rrspider.state import open_states
@@ -51,7 +62,8 @@ class Command(OfflineCommand):
         if not self.config["RRSPIDER_FIXES"]:
             raise ArgumentError("RRSPIDER_FIXES is empty: name a file for the fixes")
         field = args[1] if args[1:] else None
-        request = Request(args[0], field, opts.example, opts.css, opts.xpath, opts.rename, opts.drop, opts.keep)
+        lesson = Lesson([*map(tuple, opts.example)], [*map(tuple, opts.rejected)])
+        request = Request(args[0], field, lesson, opts.css, opts.xpath, opts.rename, opts.drop, opts.keep, opts.absent)
         states = open_states([self.state_folder])
         try:
             lines = fix(request, states, Path(self.config["RRSPIDER_FIXES"]), Reader(limits(self.config)))

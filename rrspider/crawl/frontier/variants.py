@@ -78,24 +78,6 @@ def variant_of(key: str) -> Variant | None:
     return None
 
 
-def refinements(key: str, document: Document, links: Collection[str]) -> list[str]:
-    """Return the links that filter or sort a list which is filtered already, or which has several pages.
-
-    They wait until the plain list has been read. Before that, each would seem to bring new things.
-    """
-    path, own = key.partition("?")[0], variant_of(key)
-    found = [link for link in links if link.startswith(f"{path}?") and variant_of(link)]
-    if not found:
-        return []
-    things = Counter(family_of(link) for link in links if link.partition("?")[0] != path)
-    if max(things.values(), default=0) < MIN_THINGS and not (own and len(own.pairs) > 1):
-        return []
-    if own is None:
-        return found if first_page(key) != key or links_to_next_page(document) else []
-    names = set(own.parameters)
-    return [link for link in found if (other := variant_of(link)) and names < set(other.parameters)]
-
-
 class Variants:
     """All URLs are keys. `dropped` are the modifiers, parameters and combinations that an earlier process gave up."""
 
@@ -120,6 +102,22 @@ class Variants:
     def exempt(self, keys: Collection[str]) -> None:
         """Never drop these, which a sitemap lists."""
         self._known.add("exempt", keys)
+
+    def refinements(self, key: str, document: Document, links: Collection[str]) -> list[str]:
+        """Return the links that filter or sort a list which is filtered already, or which has several pages.
+
+        They wait until the plain list has been read. Before that, each would seem to bring new things.
+        """
+        path, own = key.partition("?")[0], variant_of(key)
+        found = [link for link in links if link.startswith(f"{path}?") and variant_of(link)]
+        if not found or (own is None and first_page(key) != key):
+            return [link for link in found if self._known.has("", link)]  # its first page has had them too
+        things = Counter(family_of(link) for link in links if link.partition("?")[0] != path)
+        if max(things.values(), default=0) < MIN_THINGS and not (own and len(own.pairs) > 1):
+            return []
+        if own is None:
+            return found if links_to_next_page(document) else []
+        return [link for link in found if (other := variant_of(link)) and set(own.parameters) < set(other.parameters)]
 
     def learn(
         self, key: str, document: Document, links: Collection[str], fresh: list[str], *, news: bool, is_next_page: bool

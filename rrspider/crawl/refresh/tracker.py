@@ -16,6 +16,7 @@ from rrspider.extraction import Extracted, Extractor, items_of
 from rrspider.extraction.data_paths import texts_of
 from rrspider.extraction.items import id_of
 from rrspider.extraction.learning import GOOD_FIT
+from rrspider.extraction.stored_page import StoredPage
 from rrspider.parsing.documents import Document, Reader, Unreadable
 from rrspider.parsing.urls import key_of
 from rrspider.state import PageRow, State, Verdict
@@ -66,8 +67,9 @@ class Tracker:
 
     def page_gone(self, row: PageRow) -> None:
         self.visits.add(row.id, row.fetched_at, time.time(), changed=True)
+        again = self._read_stored(row)
         for item in self.state.pages.items(row.id):
-            self._open_for_old(row, item, item, None)
+            self._open_for_old(row, item, again.get(item["id"], item), None)
         self._put_in_index(row, [])
         self.state.pages.judge(row.id, Verdict.GONE)
 
@@ -104,7 +106,8 @@ class Tracker:
             return
         baseline = self._baselines.get(stored["id"])
         if baseline is None or (new and _is_of_another_list(baseline, stored, row)):
-            baseline = Baseline(stored["id"], row.site, stored, row.layout)
+            last = stored if new else stored | {"data": read_again["data"]}  # with today's fixes
+            baseline, stored = Baseline(stored["id"], row.site, last, row.layout), last
         if baseline.item and baseline.item["template"] == stored["template"]:
             old, again = stored["data"], read_again["data"]
             learnt = {name: again.get(name) for name in old | again if (again.get(name) or "") != (old.get(name) or "")}
@@ -139,6 +142,14 @@ class Tracker:
         except (Unreadable, KeyError):  # under limits that were lowered since, or a template that is no more
             return {}, None
         return _by_id(items_of(old, copy.fetched_at, records=self.records)), document
+
+    def _read_stored(self, row: PageRow) -> dict[str, Item]:
+        try:
+            document = StoredPage.of(row, self.state).document(self.reader)
+            read = self.extractor().read(document, str(row.template), row.layout)
+        except (Unreadable, KeyError):
+            return {}
+        return _by_id(items_of(read, row.fetched_at, records=self.records))
 
     def _items_on(self, key: str) -> dict[str, Item]:
         row = self.state.pages.get(key)

@@ -39,19 +39,22 @@ function inTurn(work) {
 async function post(path, values = {}) {
   const body = new URLSearchParams(Object.entries(values).filter(([, value]) => value !== false && value != null));
   const answer = await (await request(address(path), { method: "POST", body })).json();
-  if (path === "/teach") example.field = answer.column;
+  if (path === "/teach") Object.assign(example, { field: answer.column, isNew: false });
   await refresh(answer.column);
   if (answer.message) say(answer.message);
 }
 
-// Render this page anew. With a column, show the table that has it.
-async function refresh(column) {
+// Render this page anew. With a column, show the table that has it. `query` says which rows, and null takes a part back.
+async function refresh(column, query = {}) {
   const url = new URL(location);
+  const list = column ? column.replace(/\.?[^.]*$/, "") : $("#sheet")?.dataset.list;
+  if ($("#sheet") && list !== $("#sheet").dataset.list) query = { search: null, empty: null, sort: null, start: null };
+  for (const [name, value] of Object.entries(query)) value ? url.searchParams.set(name, value) : url.searchParams.delete(name);
   if ($("#sheet")) url.searchParams.set("template", $("#sheet").dataset.template);
-  if ($("#sheet")) url.searchParams.set("list", column ? column.replace(/\.?[^.]*$/, "") : $("#sheet").dataset.list);
+  if ($("#sheet")) url.searchParams.set("list", list);
   url.searchParams.delete("asked");
   const fresh = new DOMParser().parseFromString(await (await request(url)).text(), "text/html");
-  history.replaceState(null, "", url);
+  history.replaceState(history.state, "", url);
   const focused = document.activeElement.getAttribute("href");
   const restore = grid.remember();
   for (const part of $$("[data-part]")) {
@@ -74,6 +77,27 @@ function completePage() {
   const slot = $("#grade[data-from]");
   const fill = async () => (slot.innerHTML = await (await request(slot.dataset.from)).text());
   if (slot) gradeTimer = setTimeout(() => fill().catch((problem) => say(problem.message, "error")), 1000);
+}
+
+// Asks the server to read on in the table's pages. It also shows when a crawl has stored more, or the review has ended.
+async function pulse() {
+  const sheet = $("#sheet[data-reading]")?.dataset;
+  const news = await (await request(address("/pulse", sheet ? { template: sheet.template } : {}))).json();
+  $("#stale").hidden = !news.stale;
+  if (sheet && $("#read")) $("#read").textContent = news.pages.toLocaleString("en");
+  const isShort = sheet && Number(sheet.matching) < Number(sheet.start) + Number(sheet.size);
+  if (sheet && (news.done || isShort) && !queued && !document.activeElement.matches("#sheet input, #whole") && !$(".menu[open]")) {
+    inTurn(async () => {
+      const message = $("#message");
+      await refresh();
+      $("#message").replaceWith(message);
+    });
+  }
+  setTimeout(beat, sheet && !news.done ? 100 : sheet ? 500 : 3000);
+}
+
+function beat() {
+  pulse().catch((problem) => say(problem.message, "error"));
 }
 
 async function download(link) {
@@ -116,7 +140,8 @@ const grid = {
     if (this.row) this.cell.parentElement.classList.add("chosen");
     this.cell.setAttribute("aria-selected", "true");
     this.cell.tabIndex = 0;
-    this.cell.title ||= this.cell.textContent;
+    $("#whole").textContent = this.cell.textContent.trim().replace(/\s+/g, " ");
+    history.replaceState({ row: this.row, column: this.path }, "");
     if (focus) this.cell.focus({ preventScroll: true });
     const { scrollTop } = $(".cells");
     this.cell.scrollIntoView({ block: "nearest", inline: "nearest" });
@@ -152,6 +177,33 @@ const grid = {
     return this.seek(rows.length, this.row, (row) => !rows[row].cells[column].textContent, (row) => this.choose(row, column));
   },
 
+  // Show other rows of this table, from the first on unless `start` is given.
+  async show(query) {
+    await refresh(undefined, { start: null, ...query });
+    this.choose(1);
+  },
+
+  turn(step) {
+    const { start, size } = $("#sheet").dataset;
+    return this.show({ start: Math.max(Number(start) + step * size, 0) });
+  },
+
+  get name() { return this.path?.slice(example.prefix.length); },
+
+  sort() {
+    const order = this.heading.ariaSort;
+    return this.show({ sort: order === "descending" ? null : this.name, descending: order === "ascending" && "1" });
+  },
+
+  // The column's next empty cell, be it among these rows or not. Returns whether there is one.
+  async findEmpty(column = this.column) {
+    if (this.nextEmpty(column)) return true;
+    this.choose(this.row, column);
+    if (!Number(this.heading.dataset.gaps)) return false;
+    await this.show({ empty: this.name, search: null });
+    return true;
+  },
+
   nextDoubt() {
     const { cells } = this.table.rows[0];
     this.seek(cells.length, this.column, (at) => cells[at].matches(".doubtful"), (at) => this.choose(this.row, at));
@@ -171,13 +223,19 @@ const grid = {
     label.after(input);
     input.focus({ preventScroll: true });
     input.select();
-    input.onblur = close;
+    // What was typed counts however the box is left, but for Escape.
+    const finish = (keeps) => {
+      const name = input.value;
+      close();
+      if (keeps && name !== label.textContent) inTurn(() => this.edit("rename", { field, name }));
+    };
+    input.onblur = () => finish(true);
     input.onkeydown = (event) => {
-      if (event.key === "Enter" && input.value !== label.textContent) {
-        inTurn(() => input.isConnected && this.edit("rename", { field, name: input.value }));
-      } else if (event.key === "Enter" || event.key === "Escape") {
-        close();
+      if (["Enter", "Tab", "Escape"].includes(event.key) || (event.key === "s" && (event.ctrlKey || event.metaKey))) {
+        event.preventDefault();
+        finish(event.key !== "Escape");
         this.choose(this.row);
+        if (event.key === "s") commands.save();
       }
       event.stopPropagation();
     };
@@ -231,14 +289,16 @@ const stored = {
     const own = rows[grid.record.record] ?? {};
     const elements = (numbers = []) => numbers.map((n) => $(`[data-n="${n}"]`, this.document)).filter(Boolean);
     for (const old of $$("[data-mark]", this.document)) old.removeAttribute("data-mark");
-    for (const element of elements(Object.values(own).flat())) element.dataset.mark = "field";
-    const chosen = grid.row ? elements(own[grid.path]) : [];
+    for (const element of elements(Object.values(own).flatMap((cell) => cell.places))) element.dataset.mark = "field";
+    const chosen = grid.row ? elements(own[grid.path]?.places) : [];
     for (const element of chosen) {
       element.dataset.mark = "source";
       for (let folded = element; (folded = folded.parentElement?.closest("details")); ) folded.open = true;
     }
     if (chosen.length && !example.picked) this.reveal(chosen[0]);
-    $("#source").textContent = grid.row && grid.cell.textContent && !chosen.length ? "The value is not in the visible text" : "";
+    const cell = grid.row ? own[grid.path] : null;
+    if (cell?.text) $("#whole").textContent = cell.text;
+    $("#source").textContent = !cell?.text || chosen.length ? "" : cell.is_embedded ? "From the page's embedded data" : "From a part that this copy lacks";
   },
 
   reveal(element) {
@@ -272,7 +332,8 @@ const stored = {
     const caret = startContainer?.parentNode === element && startContainer.nodeType === Node.TEXT_NODE ? startContainer : null;
     const own = caret ? tidy(caret.data) : whole;
     const word = caret && [...caret.data.matchAll(/\S*[^\s.,;:]/g)].findLast((found) => found.index <= startOffset)?.[0];
-    const unlabelled = own.replace(/^[^:]{1,40}:\s+(?=\S)/, "");
+    const isLabel = /[:：]$/.test(own) && whole.startsWith(own) && whole !== own;
+    const unlabelled = (isLabel ? whole : own).replace(/^[^:：]{0,40}(:\s+|：\s*|^:)(?=\S)/, "");
     const followsLabel = unlabelled !== own || /:\s*$/.test(caret?.previousSibling?.textContent ?? "");
     const choices = [{ label: "Text", value: whole, whole: true }];
     if (unlabelled !== whole) choices[followsLabel && element.tagName !== "H1" ? "unshift" : "push"]({ label: "Part", value: unlabelled });
@@ -291,17 +352,22 @@ const stored = {
 const example = {
   picked: null, // the choice whose value is in the form
   field: null, // the column that is being taught: a click on the page is then an example at once
-  sent: false, // the picked element has been sent, so another reading of it amends that example
+  isNew: false, // the name is for a column that must not exist yet
+  sent: "", // the value that was sent for the picked element: another reading of it amends that example
 
   get form() { return $("#example"); },
   get inputs() { return this.form.elements; },
   get prefix() { return $("#sheet").dataset.list.replace(/.$/, "$&."); },
-  get refines() { return Boolean(this.field) && this.field === $("#sheet").dataset.teaching; },
+
+  // This row has its example, so a click on another element of its page is not meant to replace that.
+  get isDone() { return this.taught === `${grid.record.page} ${grid.record.record}` && !this.inputs.several.checked && !this.inputs.rejected.checked; },
 
   open(field = null) {
+    this.taught = null;
     this.form.reset();
     this.form.hidden = false;
     this.field = field;
+    this.isNew = !field;
     this.pick(null);
     this.inputs.field.value = field?.slice(this.prefix.length) ?? "";
     this.update();
@@ -319,12 +385,13 @@ const example = {
     if (!grid.table || (this.field && !this.field.startsWith(this.prefix))) this.close();
     const name = this.field?.slice(this.prefix.length);
     if (name) this.inputs.field.value = name;
-    $("#task").textContent = this.refines
-      ? `Is ${name} wrong or missing in a row? Click its value there.`
-      : name ? `Click the value of ${name} on the page, or select a part of a text` : "Make a column of this value, or correct one";
+    $("#task").textContent = name ? `Click the value of ${name} where a row lacks it or has it wrong` : "Make a column of this value";
+    this.inputs.field.readOnly = Boolean(this.field);
     $("#as-records").hidden = Boolean(this.prefix || this.field);
     $("#as-several").hidden = Boolean(this.prefix || !this.field);
-    $("#no-value").hidden = !this.refines || Boolean(this.prefix);
+    $("#no-value").hidden = !grid.indexOf(this.field) || Boolean(this.prefix);
+    $("#as-rejected").hidden = !grid.indexOf(this.field);
+    $("#absent").hidden = !this.field;
     this.inputs.list.hidden = !(this.inputs.list.required = this.inputs.records.checked && !this.field);
   },
 
@@ -333,7 +400,7 @@ const example = {
     $("[data-picked]", stored.document)?.removeAttribute("data-picked");
     choice?.element.setAttribute("data-picked", "");
     this.inputs.value.value = choice?.value ?? "";
-    this.sent &&= Boolean(choice);
+    if (!choice) this.sent = "";
     const chip = (label, pressed, onclick) =>
       Object.assign(document.createElement("button"), { type: "button", textContent: label, ariaPressed: pressed, onclick });
     const take = (other, others) => { this.pick(other, others); this.proceed(); };
@@ -346,8 +413,8 @@ const example = {
 
   clicked(element, choices) {
     if (!choices.length) return;
-    if (this.form.hidden) this.open();
-    this.sent = false;
+    if (this.form.hidden || this.isDone) this.open();
+    this.sent = "";
     this.pick(choices[0], choices);
     stored.reveal(element);
     this.proceed();
@@ -360,16 +427,17 @@ const example = {
   },
 
   submit(value = this.inputs.value.value) {
-    const { field, records, list, several } = this.inputs;
+    const { field, records, list, several, rejected } = this.inputs;
     const [picked, page] = [value ? this.picked : null, stored.id];
-    const path = (records.checked && !this.field ? `${list.value}.` : this.prefix) + field.value;
+    const place = records.checked && !this.field ? { new_list: list.value } : { list: $("#sheet").dataset.list };
     inTurn(async () => {
       const { template } = $("#sheet").dataset;
-      const refines = this.refines && path === this.field;
       const whole = Boolean(picked?.whole) && value === picked.value;
       const node = picked?.value.includes(value) ? picked.element.dataset.n : null;
-      await post("/teach", { template, field: path, page, value, node, whole, refines, amends: this.sent && Boolean(picked), several: several.checked });
-      this.sent = true;
+      const flags = { whole, new: this.isNew, several: several.checked, rejected: rejected.checked && Boolean(value) };
+      await post("/teach", { template, ...place, field: field.value, page, value, node, amends: this.sent || null, ...flags });
+      this.sent = picked && stored.id === page ? value : "";
+      this.taught = stored.id === page && grid.record ? `${page} ${grid.record.record}` : null;
       grid.choose(grid.row);
     });
   },
@@ -387,11 +455,12 @@ const commands = {
     await post("/save").catch(async (problem) => { await refresh(); throw problem; });
     if (example.form) example.close();
   }),
-  undo: () => inTurn(() => post("/undo")),
+  undo: () => inTurn(async () => { await post("/undo"); example.taught = null; }),
+  redo: () => inTurn(() => post("/redo")),
   load: () => inTurn(async () => { await post("/load"); location.reload(); }),
   help: () => $("#help").showModal(),
   rename: () => inTurn(() => grid.rename()),
-  drop: () => inTurn(() => grid.path && grid.edit("drop", { field: grid.path })),
+  drop: (_, event) => event?.detail > 1 || inTurn(() => grid.path && grid.edit("drop", { field: grid.path })),
   keep: (button) => inTurn(() => grid.edit("keep", { field: button.dataset.column })),
   dropTemplate: () => inTurn(() => grid.edit("drop")),
   keepTemplate: () => inTurn(() => grid.edit("keep")),
@@ -399,7 +468,16 @@ const commands = {
   add: () => example.open(),
   noValue: () => example.submit(""),
   cancel: () => { example.close(); grid.choose(grid.row); },
-  nextEmpty: (button) => grid.nextEmpty(grid.indexOf(button?.dataset.column)) || say("No cell of this column is empty in these rows."),
+  absent: () => inTurn(async () => {
+    await post("/absent", { template: $("#sheet").dataset.template, list: $("#sheet").dataset.list, field: example.inputs.field.value });
+    example.close();
+  }),
+  nextEmpty: (button) => inTurn(async () => (await grid.findEmpty(grid.indexOf(button?.dataset.column))) || say("No cell of this column is empty.")),
+  showEmpty: () => inTurn(() => grid.show({ empty: grid.name })),
+  showAll: () => inTurn(() => grid.show({ empty: null })),
+  sort: () => inTurn(() => grid.sort()),
+  previousRows: () => inTurn(() => grid.turn(-1)),
+  nextRows: () => inTurn(() => grid.turn(1)),
   nextDoubt: () => grid.nextDoubt(),
 };
 
@@ -418,6 +496,9 @@ const tableKeys = {
   e: commands.correct,
   n: commands.add,
   g: commands.nextEmpty,
+  s: commands.sort,
+  v: () => $("#whole").focus(),
+  "/": () => $("#search").select(),
 };
 
 const pageKeys = {
@@ -430,10 +511,11 @@ const pageKeys = {
 
 function commandFor(event) {
   const isTyping = event.target.matches("input:not([type=checkbox])");
-  if (event.ctrlKey || event.metaKey) return { s: commands.save, z: isTyping ? null : commands.undo }[event.key];
+  if (event.ctrlKey || event.metaKey) return { s: commands.save, ...(isTyping || { z: commands.undo, y: commands.redo, Z: commands.redo }) }[event.key];
   if (event.altKey || $("dialog[open]")) return null;
   if (event.key === "Escape") return $(".menu[open]") ? closeMenus : example.form && commands.cancel;
-  if (isTyping) return null;
+  if (event.key === "Enter" && event.target.id === "search") return () => inTurn(() => grid.show({ search: event.target.value }));
+  if (isTyping || event.target.id === "whole") return null;
   if (event.key === "Enter" && event.target === grid.cell) return grid.row ? commands.correct : commands.rename;
   return pageKeys[event.key] ?? (grid.table && !$(".menu[open]") ? tableKeys[event.key] : null);
 }
@@ -453,7 +535,7 @@ document.addEventListener("keydown", onKey);
 document.addEventListener("click", (event) => {
   const [button, link, cell] = ["[data-do]", "#downloads a", ".cells th, .cells td"].map((one) => event.target.closest(one));
   closeMenus(link ? null : event.target.closest(".menu"));
-  if (button) commands[button.dataset.do](button);
+  if (button) commands[button.dataset.do](button, event);
   if (cell && !event.target.matches("input")) {
     grid.choose(cell.parentElement.rowIndex, cell.cellIndex || grid.column);
   }
@@ -478,7 +560,8 @@ if ($("#sheet")) {
   example.form.addEventListener("change", (event) => event.target.name === "records" && example.update());
   const { asked, askedName } = $("#sheet").dataset;
   const column = grid.indexOf(asked);
-  grid.choose(1, column ?? 1);
-  if (asked && (!column || grid.nextEmpty())) example.open(example.prefix + askedName);
+  grid.choose(history.state?.row ?? 1, column ?? grid.indexOf(history.state?.column) ?? 1);
+  if (asked) inTurn(async () => (!column || (await grid.findEmpty())) && example.open(column ? asked : example.prefix + askedName));
 }
 completePage();
+setTimeout(beat, 100);

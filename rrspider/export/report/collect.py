@@ -36,7 +36,7 @@ class Survey:
 
     def sort(self) -> None:
         """Put the worst sites first."""
-        self.sites.sort(key=lambda site: (site.grade, sum(site.asked.values()), -len(site.findings), site.name))
+        self.sites.sort(key=lambda site: (site.grade, sum(site.asked.values()), site.readiness, site.name))
 
 
 def survey(states: Sequence[State], fixes: Path | None = None, limits: Limits | None = None) -> Survey:
@@ -101,7 +101,9 @@ class Surveyor:
         if site.junk and snapshots:  # a false alarm is likeliest among the lowest scores
             junk = self.state.pages.rows(Verdict.JUNK, site=name)
             site.dropped = nsmallest(DROPPED, junk, key=lambda row: row.junk_score or 0)
-        site.findings = findings_of(site)
+        site.findings = findings_of(
+            site, is_finished=self.state.notes.get("latest", {}).get("finished_at", 0) is not None
+        )
         return site
 
     def _view(self, site: str, name: str, snapshot: bool) -> TemplateView:

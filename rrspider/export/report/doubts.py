@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 
 ENOUGH_ROWS = 5  # fewer show no pattern
 SPARSE = 0.1
+EMPTY, NEARLY_EMPTY = "empty in every row", "empty in nearly all rows"
 
 Values = Sequence[object]  # one for each row
 
@@ -19,10 +20,8 @@ def doubt_about(path: str, origin: str, columns: Mapping[str, Values]) -> str:
     """
     values = columns[path]
     filled = [value for value in values if value]
-    if values and not filled:
-        return "empty in every row"
-    if origin == "fix":
-        return ""
+    if not filled or origin == "fix":
+        return doubt_about_gaps(len(filled), len(values), origin)
     if len(filled) >= ENOUGH_ROWS:
         if all(value == filled[0] for value in values):
             return "the same in every row"
@@ -30,4 +29,10 @@ def doubt_about(path: str, origin: str, columns: Mapping[str, Values]) -> str:
             return f"repeats {first.rpartition('.')[2]}"
     if origin == "position":
         return "its name is a guess"
-    return "empty in nearly all rows" if len(filled) < SPARSE * len(values) else ""
+    return doubt_about_gaps(len(filled), len(values), origin)
+
+
+def doubt_about_gaps(filled: int, rows: int, origin: str) -> str:
+    if rows and not filled:
+        return EMPTY
+    return NEARLY_EMPTY if filled < SPARSE * rows and origin != "fix" else ""

@@ -17,6 +17,8 @@ from rrspider.crawl.frontier.traps import TRAP
 from rrspider.crawl.refresh.policy import DAY, Known, Planner
 from rrspider.crawl.refresh.visits import Visits
 from rrspider.export.report.templates import TemplateView
+from rrspider.extraction.readiness import READY
+from rrspider.extraction.templates import Role
 from rrspider.parsing.urls import site_of
 from rrspider.state import PageRow, State
 from rrspider.state.site_stats import SiteRecord
@@ -104,6 +106,20 @@ class SiteView:
         return self.main.asked if self.main else {}
 
     @property
+    def chief(self) -> TemplateView | None:
+        """The template whose table the site is likeliest crawled for: the largest of things, or else of rows."""
+        tables = (one for one in self.templates if not one.loose and one.role is not Role.UTILITY)
+        return max(
+            tables,
+            key=lambda one: (one.role is Role.THING and one.pages > 2, max(one.pages, one.records)),
+            default=None,
+        )
+
+    @property
+    def readiness(self) -> float:
+        return self.chief.readiness if self.chief else 1.0
+
+    @property
     def grade(self) -> Grade:
         return self.findings[0].grade if self.findings else Grade.GOOD
 
@@ -132,9 +148,12 @@ def _answering(view: TemplateView) -> tuple[bool, int, bool, int]:
     return found > 0 and not view.loose, found, not view.of_records, view.pages
 
 
-def findings_of(site: SiteView) -> list[Finding]:
+def findings_of(site: SiteView, *, is_finished: bool = True) -> list[Finding]:
+    """Return what is wrong with a site, the worst first. Until its run `is_finished`, more may come of it."""
     findings = []
-    if problem := problem_of(site.record):
+    if not is_finished and not site.record.templates and not site.record.stopped:
+        findings.append(Finding(Grade.CHECK, "the latest run has not finished, and has no item of it yet"))
+    elif problem := problem_of(site.record):
         findings.append(Finding(Grade.CHECK if site.kept and site.record.templates else Grade.FAILED, problem))
     elif not site.kept and not site.record.moved_to:
         findings.append(
@@ -156,8 +175,10 @@ def findings_of(site: SiteView) -> list[Finding]:
 
 
 def _doubts(site: SiteView) -> list[str]:
-    doubts = []
-    if missing := [name for name, share in site.asked.items() if not share]:
+    doubts, absent = [], site.main.absent if site.main else ()
+    if site.chief and site.readiness < READY:
+        doubts.append(f"{site.chief.name.rpartition('/')[2]}: {site.chief.doubt}")
+    if missing := [name for name, share in site.asked.items() if not share and name not in absent]:
         doubts.append(f"not found: {', '.join(missing)}")
     doubts += [f"{name} is on only {share:.0%} of the rows" for name, share in site.asked.items() if 0 < share < RARE]
     if site.junk > MUCH_JUNK * (site.kept + site.junk):

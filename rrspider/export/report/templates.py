@@ -17,6 +17,7 @@ from rrspider.export.report.snapshot import hue_of, places_by_text, snapshot
 from rrspider.extraction import StoredCrawl, Template
 from rrspider.extraction.data_paths import paths_of
 from rrspider.extraction.postprocessing import ENOUGH_SAMPLES, Fixed
+from rrspider.extraction.readiness import readiness
 from rrspider.extraction.templates import Role
 from rrspider.parsing.documents import Document, Unreadable
 from rrspider.state import PageRow
@@ -44,6 +45,7 @@ class FieldView:
     example_url: str = ""
     lost: bool = False
     doubt: str = ""  # why it deserves a look
+    typing: Typing | None = None
 
     @property
     def name(self) -> str:
@@ -71,6 +73,10 @@ class TemplateView:
     answers: dict[str, object] = field(default_factory=dict)  # a value of each
     answered_by: str = ""  # the path of the list whose records give them, if the pages don't
     of_records: bool = False  # the rows are a list's
+    absent: Sequence[str] = ()  # the fields that the user has said it has not
+    role: Role | None = None
+    readiness: float = 1.0  # the chance that its main table is ready to use
+    doubt: str = ""  # the weightiest reason why it may not be
     designs: int = 1
     wrapper: str = ""
     shown_url: str = ""
@@ -111,7 +117,14 @@ def view_of(
     records = [(row.url, record) for row, fixed in sample[:ROWS] for record in fixed.records]
     view.of_records = bool(records) and not template.loose
     view.rows = (records if view.of_records else [(row.url, fixed.data) for row, fixed in sample])[:ROWS]
+    rules = stored_crawl.postprocessor.fixes.rules(template.name)
+    view.role, view.absent = template.role, [path.rpartition(".")[2] for path, rule in rules.items() if rule.absent]
     if not template.loose:
+        read = [
+            one for _, fixed in sample for one in (fixed.reading.records if view.of_records else [fixed.reading.data])
+        ]
+        seen = {name for path, rule in rules.items() for name in (path.rpartition(".")[2], rule.rename)}
+        view.readiness, view.doubt = readiness(template.model, read, seen)
         view.wrapper, view.left_out = str(template.model), stored_crawl.left_out(template)
         view.poor_fits = [row.url for row, fixed in sample if fixed.reading.fit < POOR_FIT]
     if sample and snapshot_size:
@@ -186,8 +199,8 @@ def field_views(
         if holders[f"{path}."]:
             view.type = "table"
         elif path in evidence:
-            family = Typing.of({"": Reading(evidence[path], habit)}).family
-            view.type = f"list of {family}" if path in lists else family
+            view.typing = Typing.of({"": Reading(evidence[path], habit)})
+            view.type = f"list of {view.typing.family}" if path in lists else view.typing.family
     for prefix, records in holders.items():
         own = [view for path, view in views.items() if path == prefix + view.name]
         columns = {view.path: [record.get(view.name) for record in records] for view in own}

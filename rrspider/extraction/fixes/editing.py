@@ -19,6 +19,7 @@ class Entry:
     rule: Rule
     field: Field | None  # as the user has it now; None if it is new
     new_list: Entry | None = None  # the list of records that it is in, if that has yet to be taught
+    is_found: bool = False  # the wrapper has a field of this path
 
 
 class Editor:
@@ -33,12 +34,12 @@ class Editor:
         self._inherited = fixes.inherited(template)
         self._found = dict(paths_of(fields))
         self._seen = dict(paths_of(fixes.fields(template, fields)))
-        paths = [*self._found, *(path for path, rule in self._rules.items() if rule.supplies)]
+        paths = [*self._found, *(path for path, rule in self._rules.items() if rule.supplies or rule.otherwise)]
         self._paths = {shown: path for path in paths if (shown := fixes.path(template, path))}
         self._main_list = fixes.path(template, main_list) if main_list else None
         self.absent = {  # the paths of the fields that can be taken in, by the names that they would have
-            f"{above}.{own}".lstrip("."): path
-            for path in (*self._found, *self._left_out)
+            f"{above}.{self._rules.get(path, Rule()).rename or own}".lstrip("."): path
+            for path in (*paths, *self._left_out)
             for parent, _, own in [path.rpartition(".")]
             if path not in self._paths.values() and (above := parent and fixes.path(template, parent)) is not None
         }
@@ -52,7 +53,7 @@ class Editor:
         """Return the field's entry. The main list's fields are also known by their bare names."""
         for shown in (name, f"{self._main_list}.{name}"):
             if path := self._paths.get(shown):
-                return Entry(path, self._rules.get(path, Rule()), self._seen.get(shown))
+                return Entry(path, self._rules.get(path, Rule()), self._seen.get(shown), is_found=path in self._found)
         return None
 
     def existing(self, name: str) -> Entry:
@@ -87,11 +88,13 @@ class Editor:
             return self.dropped(Entry(parent, self._rules[parent], None))
         rules = {path: Rule() for path in self._rules if entry.rule.records and path.startswith(f"{entry.path}.")}
         is_found = entry.path in self._found and entry.path not in self._left_out
-        return {entry.path: Rule(drop=is_found or entry.path in self._inherited), **rules}
+        is_entered = is_found or entry.path in self._inherited or (entry.rule.rename and not entry.rule.supplies)
+        return {entry.path: replace(entry.rule, drop=True, keep=False) if is_entered else Rule(), **rules}
 
     def find_absent(self, name: str) -> str | None:
         """Return the path of the field of this name that is left out or dropped."""
-        return self.absent.get(name) or self.absent.get(f"{self._main_list}.{name}")
+        found = (self.absent.get(one) or one for one in (name, f"{self._main_list}.{name}"))
+        return next((path for path in found if path in self.absent.values()), None)
 
     def kept(self, name: str) -> Entry:
         """Return the entry that takes in a field which is left out or dropped."""
@@ -100,7 +103,10 @@ class Editor:
             raise ArgumentError(f"{self._template} has the field {name} already")
         if path is None:
             raise ArgumentError(f"{self._template} has left out no field {name}{nearest(name, self.absent)}")
-        return Entry(path, replace(self._rules.get(path, Rule()), drop=False, keep=path in self._left_out), None)
+        entry = Entry(path, replace(self._rules.get(path, Rule()), drop=False, keep=path in self._left_out), None)
+        if entry.rule.rename:
+            self.renamed(entry, entry.rule.rename)  # another may have taken that name since
+        return entry
 
     def _new(self, name: str) -> Entry:
         parent, dot, own = name.rpartition(".")
@@ -113,6 +119,7 @@ class Editor:
             if not holder.field or not holder.field.children:
                 raise ArgumentError(f"{parent} is not a list of records: give the list another name")
             parent = holder.path
+        taken = {*self._paths.values(), *self._left_out}
         spellings = (own if number == 1 else f"{own}_{number}" for number in count(1))
-        key = next(key for key in spellings if f"{parent}{dot}{key}" not in self._paths.values())
+        key = next(key for key in spellings if f"{parent}{dot}{key}" not in taken)
         return Entry(f"{parent}{dot}{key}", Rule(rename="" if key == own else own), None, new_list)

@@ -12,8 +12,8 @@ from typing import Any, NamedTuple
 from rrspider.errors import ArgumentError, UserError
 from rrspider.extraction.fixes.rule import WHOLE, Rule, check_name, nearest
 
-VERSION = 2
-_EXAMPLE = "# example: "  # such a comment is ours, and goes with the rule that it explains
+VERSION = 3
+_EXAMPLE = "# example: "  # in version 2 such a comment is ours, and goes with the rule that it explains
 _NEW_FILE = "# Corrections to what rrspider finds. `rrspider fix` writes them, and so may you.\n"
 
 
@@ -23,7 +23,6 @@ class Change(NamedTuple):
     template: str  # may have wildcards
     path: str
     rule: Rule
-    comment: str | None = None  # the examples that it was taught by; None leaves the comment as it is
 
 
 def read_rules(path: Path) -> dict[str, dict[str, Rule]]:
@@ -62,28 +61,32 @@ def edited(text: str, changes: Iterable[Change]) -> str:
     content = tomlkit.parse(text or _NEW_FILE)
     content["version"] = VERSION
     for change in changes:
-        _set(content.setdefault(change.template, tomlkit.table()), change.path, change.rule, change.comment)
+        _set(content.setdefault(change.template, tomlkit.table()), change.path, change.rule)
     return tomlkit.dumps(content)
 
 
-def _set(table: MutableMapping[str, Any], field: str, rule: Rule, comment: str | None) -> None:
+def _set(table: Any, field: str, rule: Rule) -> None:
+    """A comment of the user's outlasts its entry."""
     import tomlkit
 
     holder, key = _place(table, field)
-    if key in holder:
-        entry = holder[key]
-        for stale in [name for name, value in entry.items() if name not in rule.entry and not isinstance(value, dict)]:
-            del entry[stale]
-        entry = _updated(entry, rule.entry)
-        if not entry:
-            del holder[key]
-        elif entry is not holder[key]:
-            holder[key] = entry
-    elif rule.entry:
-        holder[key] = _updated(tomlkit.inline_table(), rule.entry)
-    trivia = getattr(holder.get(key), "trivia", None)
-    if trivia and comment is not None and (not trivia.comment or trivia.comment.startswith(_EXAMPLE)):
-        trivia.comment_ws, trivia.comment = ("  ", _EXAMPLE + comment) if comment else ("", "")
+    if key not in holder:
+        if rule.entry:
+            holder[key] = _updated(tomlkit.inline_table(), rule.entry)
+        return
+    entry = holder[key]
+    trivia = getattr(entry, "trivia", None)
+    if trivia and trivia.comment.startswith(_EXAMPLE) and (rule.examples or not rule.supplies):
+        trivia.comment_ws = trivia.comment = ""
+    for stale in [name for name, value in entry.items() if name not in rule.entry and not isinstance(value, dict)]:
+        del entry[stale]
+    entry = _updated(entry, rule.entry)
+    if not entry:
+        del holder[key]
+        if trivia and trivia.comment:
+            table.add(tomlkit.comment(trivia.comment.removeprefix("#").strip()))
+    elif entry is not holder[key]:
+        holder[key] = entry
 
 
 def _updated(entry: Any, values: Mapping[str, Any]) -> Any:
@@ -96,9 +99,22 @@ def _updated(entry: Any, values: Mapping[str, Any]) -> Any:
         fresh.trivia.comment, fresh.trivia.comment_ws = entry.trivia.comment, entry.trivia.comment_ws
         entry = fresh
     for key, value in values.items():
-        verbatim = isinstance(value, str) and "'" not in value and value.isprintable() and {"\\", '"'} & set(value)
-        entry[key] = tomlkit.string(value, literal=True) if verbatim else value
+        entry[key] = _written(value)
     return entry
+
+
+def _written(value: Any) -> Any:
+    """Return a value on one line. A pattern or a path is written without escapes where TOML allows that."""
+    import tomlkit
+
+    if isinstance(value, dict):
+        return _updated(tomlkit.inline_table(), value)
+    if isinstance(value, list):
+        array = tomlkit.array()
+        array.extend(map(_written, value))
+        return array
+    is_verbatim = isinstance(value, str) and "'" not in value and value.isprintable() and {"\\", '"'} & set(value)
+    return tomlkit.string(value, literal=True) if is_verbatim else value
 
 
 def _place(table: MutableMapping[str, Any], field: str) -> tuple[MutableMapping[str, Any], str]:

@@ -5,18 +5,21 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from itertools import islice
 from pathlib import Path
+from typing import Any
 
 from rrspider.errors import ArgumentError
+from rrspider.extraction.data_paths import texts_of
 from rrspider.extraction.fixes.applying import Fixes
 from rrspider.extraction.fixes.file import write_changes
-from rrspider.extraction.fixes.proposals import Proposal, Request, propose, shortened, values_on
-from rrspider.extraction.fixes.rule import nearest
+from rrspider.extraction.fixes.proposals import Proposal, Request, cells_on, propose, shortened
+from rrspider.extraction.fixes.rule import Example, nearest
 from rrspider.extraction.fixes.rule_induction import Page
-from rrspider.extraction.postprocessing import reading_with
+from rrspider.extraction.postprocessing import Fixed, reading_with
 from rrspider.extraction.stored import StoredCrawl
 from rrspider.extraction.template import Template
-from rrspider.parsing.documents import Reader, Unreadable
+from rrspider.parsing.documents import Document, Reader, Unreadable
 from rrspider.parsing.urls import key_of
 from rrspider.state import PageRow, State, Verdict
 
@@ -28,17 +31,19 @@ def fix(request: Request, states: Sequence[State], file: Path, reader: Reader) -
     """Save the fix, and return the lines to show. Raises `UserError`, and then the file is as it was."""
     fixes = Fixes.load(file)
     # Two spiders of a project may have a template of one name. The one that has the examples' pages is asked.
-    states = sorted(states, key=lambda state: sum(bool(state.pages.find(key_of(url))) for url, _ in request.examples))
+    urls = [url for url, _ in (*request.lesson.examples, *request.lesson.rejected)]
+    states = sorted(states, key=lambda state: sum(bool(state.pages.find(key_of(url))) for url in urls))
     crawls = [(state, StoredCrawl(state, reader=reader)) for state in states]
     homes = {template.name: (*crawl, template) for crawl in crawls for template in crawl[1].templates()}
     home = homes.get(request.template) if request.field and not request.drop else None
-    pages = _pages(request, fixes, *home) if home else []
-    request = replace(request, in_records=bool(home and _gives_records(home[0])))
-    proposal = propose(request, fixes, {name: home[2] for name, home in homes.items()}, lambda _: pages)
+    if home:
+        examples, rejected = (_as_stored(some, *home) for some in (request.lesson.examples, request.lesson.rejected))
+        lesson = replace(request.lesson, examples=examples, rejected=rejected)
+        request = replace(request, lesson=lesson, in_records=_gives_records(home[0]))
+    templates = {name: home[2] for name, home in homes.items()}
+    proposal = propose(request, fixes, templates, lambda template, urls: _pages(urls, *homes[template.name]))
     changed = fixes.changed(proposal.changes)
-    if home and request.keep:
-        pages = _pages(request, changed, *home)
-    lines = _tried(proposal, changed, pages) if home else _done(request, proposal)
+    lines = _tried(proposal, changed, proposal.pages or _pages([], *home)) if home else _done(request, proposal)
     write_changes(file, proposal.changes)
     return [
         *lines,
@@ -55,39 +60,59 @@ def _done(request: Request, proposal: Proposal) -> Iterator[str]:
             yield f"{template}: {verb} {name or 'the whole template'}"
 
 
-def _tried(proposal: Proposal, fixes: Fixes, pages: list[Page]) -> Iterator[str]:
-    ((template, name),) = proposal.fields.items()
+def _tried(proposal: Proposal, fixes: Fixes, pages: Sequence[Page]) -> Iterator[str]:
+    (template,) = proposal.fields
     for change in reversed(proposal.changes):
-        how = ", ".join(key if value is True else f"{key} {value}" for key, value in change.rule.entry.items())
-        yield f"{template} {fixes.path(template, change.path)}: {how or 'as the wrapper finds it'}"
-    yield from _preview(pages, values_on(pages, fixes, template, name))
+        yield f"{template} {fixes.path(template, change.path)}: {_described(change.rule.entry)}"
+    if not proposal.changes[0].rule.absent:
+        cells = cells_on(pages, fixes, template, proposal.changes[0].path)
+        yield from _preview(pages, [list(texts_of(own)) for own in cells])
+    yield from filter(None, [proposal.effect])
 
 
-def _pages(request: Request, fixes: Fixes, state: State, stored_crawl: StoredCrawl, template: Template) -> list[Page]:
-    """Return the examples' pages, then others from all over the crawl."""
-    rows = list(state.pages.rows(Verdict.KEPT, template=template.name))
-    examples: dict[int, tuple[str, ...]] = {}
-    for url, value in request.examples:
-        page = _row(url, state, rows, template.name).id
-        examples[page] = (*examples.get(page, ()), value.strip())
-    shown = [row for page in examples for row in rows if row.id == page]
-    others = [row for row in rows if row.id not in examples][:: max(len(rows) // CHECKED_PAGES, 1)][:CHECKED_PAGES]
-    pages, keep = [], fixes.kept(template.name)
-    for row in shown + others:
+def _described(entry: dict[str, Any]) -> str:
+    plain = {key: value for key, value in entry.items() if not isinstance(value, list)}
+    own = ", ".join(key if value is True else f"{key} {value}" for key, value in plain.items())
+    return ", or else ".join([own or "as the wrapper finds it", *map(_described, entry.get("otherwise", ()))])
+
+
+def teaching_page(document: Document, template: Template, read: Fixed) -> Page:
+    """Return a page with all the wrapper's candidates, also those that it has left out."""
+    return Page(document, reading_with([one.name for one in template.left_out], template, document, read).data)
+
+
+def _pages(urls: Sequence[str], state: State, stored_crawl: StoredCrawl, template: Template) -> list[Page]:
+    """Return the template's pages that have these URLs, then others from all over the crawl."""
+    rows = {row.url: row for row in state.pages.rows(Verdict.KEPT, template=template.name)}
+    others = [url for url in rows if url not in urls][:: max(len(rows) // CHECKED_PAGES, 1)][:CHECKED_PAGES]
+    pages = []
+    for row in (rows[url] for url in (*urls, *others) if url in rows):
         with suppress(Unreadable):
             document = stored_crawl.document(row)
             read = stored_crawl.postprocessor.read(document, template, row.layout)
-            pages.append(Page(document, reading_with(keep, template, document, read).data, examples.get(row.id, ())))
-    if sum(bool(page.examples) for page in pages) < len(examples):
-        raise ArgumentError("the example's page can't be read within RRSPIDER_MAX_HTML_SIZE and RRSPIDER_MAX_NESTING")
+            pages.append(teaching_page(document, template, read))
     return pages
 
 
-def _row(url: str, state: State, rows: list[PageRow], template: str) -> PageRow:
+def _as_stored(
+    examples: Sequence[Example], state: State, stored_crawl: StoredCrawl, template: Template
+) -> list[Example]:
+    """Return the examples under their stored pages' own URLs. Raises `ArgumentError`."""
+    rows = [_row(url, state, template.name) for url, _ in examples]
+    try:
+        list(map(stored_crawl.document, rows))
+    except Unreadable:
+        limits = "RRSPIDER_MAX_HTML_SIZE and RRSPIDER_MAX_NESTING"
+        raise ArgumentError(f"the example's page can't be read within {limits}") from None
+    return [(row.url, value.strip()) for row, (_, value) in zip(rows, examples, strict=True)]
+
+
+def _row(url: str, state: State, template: str) -> PageRow:
     spellings = [url] if "://" in url else [f"https://{url}", f"http://{url}"]
     row = next(filter(None, (state.pages.find(key_of(one)) for one in spellings)), None)
     if row is None:
-        raise ArgumentError(f"{url} is not among the stored pages{nearest(url, [one.url for one in rows[:5000]])}")
+        known = [one.url for one in islice(state.pages.rows(Verdict.KEPT, template=template), 5000)]
+        raise ArgumentError(f"{url} is not among the stored pages{nearest(url, known)}")
     if row.verdict != Verdict.KEPT:
         raise ArgumentError(f"{url} gave no item (it is {row.verdict}): take another page")
     if row.template != template:
@@ -99,7 +124,7 @@ def _gives_records(state: State) -> bool:
     return bool(state.notes.get("crawl", {}).get("options", {}).get("items") == "records")
 
 
-def _preview(pages: list[Page], values: list[list[str]]) -> Iterator[str]:
+def _preview(pages: Sequence[Page], values: list[list[str]]) -> Iterator[str]:
     """Yield the first pages, and one without a value if there is any: that is the one to look at."""
     shown = list(range(min(len(pages), SHOWN_PAGES)))
     missing = [number for number, texts in enumerate(values) if not texts]

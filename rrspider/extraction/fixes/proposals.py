@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -12,13 +11,17 @@ from rrspider.extraction.data_paths import texts_of
 from rrspider.extraction.fixes.applying import Fixes
 from rrspider.extraction.fixes.editing import Editor, Entry
 from rrspider.extraction.fixes.file import Change
+from rrspider.extraction.fixes.lessons import Lesson, rule_after
 from rrspider.extraction.fixes.record_induction import taught_records
 from rrspider.extraction.fixes.rule import WHOLE, Rule, check_name, matches, nearest
-from rrspider.extraction.fixes.rule_induction import Examples, Page, taught
+from rrspider.extraction.fixes.rule_induction import Examples, Page
 from rrspider.extraction.template import Template
-from rrspider.terminal import plain
+from rrspider.terminal import counted, plain
 
 SHOWN_LENGTH = 70
+NO_LESSON = Lesson()
+
+PagesOf = Callable[[Template, Sequence[str]], Sequence[Page]]
 
 
 @dataclass(frozen=True)
@@ -27,43 +30,44 @@ class Request:
 
     template: str  # a `*` stands for any text
     field: str | None = None  # None for the whole template
-    examples: Sequence[Sequence[str]] = ()  # URL and value
+    lesson: Lesson = NO_LESSON
     css: str | None = None
     xpath: str | None = None
     rename: str | None = None
     drop: bool = False
     keep: bool = False
+    absent: bool = False
     in_records: bool = False  # a new field with a bare name belongs to the main list
 
     def __post_init__(self) -> None:
         if self.sources + self.drop + self.keep > 1 or (self.drop and self.rename is not None):
-            raise ArgumentError("give only one of --example, --css, --xpath, --keep and --drop")
+            raise ArgumentError("give only one of --example, --css, --xpath, --absent, --keep and --drop")
         if not (self.sources or self.drop or self.keep or self.rename is not None):
             raise ArgumentError("say what to do: --example URL VALUE, --css, --xpath, --rename, --keep or --drop")
         if self.field is None and self.sources:
             raise ArgumentError("name a field after the template: a whole one takes only --rename, --drop and --keep")
         if "*" in self.template and self.sources:
             raise ArgumentError("name one template: a * goes only with --rename, --keep and --drop")
-        if "" in (self.css, self.xpath) or (self.examples and not any(value.strip() for _, value in self.examples)):
+        if "" in (self.css, self.xpath) or not all(value for _, value in self.lesson.rejected):
             raise ArgumentError("the example or selector is empty")
 
     @property
     def sources(self) -> int:
-        return bool(self.examples) + (self.css is not None) + (self.xpath is not None)
+        return sum([bool(self.lesson), self.css is not None, self.xpath is not None, self.absent])
 
 
 @dataclass
 class Proposal:
     changes: list[Change] = field(default_factory=list)
     fields: dict[str, str] = field(default_factory=dict)  # by each template that it affects, the field's new path
+    pages: Sequence[Page] = ()  # that it was tried on
+    effect: str = ""  # on the values that those had
 
 
-def propose(
-    request: Request, fixes: Fixes, templates: Mapping[str, Template], pages_of: Callable[[Template], Sequence[Page]]
-) -> Proposal:
+def propose(request: Request, fixes: Fixes, templates: Mapping[str, Template], pages_of: PagesOf) -> Proposal:
     """Return the changes for a request. Raises `ArgumentError`.
 
-    `pages_of` gives the stored pages to teach on, those of the examples first.
+    `pages_of` gives the stored pages to teach on: first those with these URLs, as far as the template has them.
     """
     named = [template for name, template in templates.items() if matches(request.template, name)]
     if not named:
@@ -76,24 +80,38 @@ def propose(
     proposal = Proposal()
     for template, editor in editors.items():
         if request.sources:
-            rules = _supplying(request, request.field, editor, fixes, template, pages_of(template))
+            entry = editor.to_supply(request.field, request.in_records)
+            proposal.pages = pages_of(template, request.lesson.urls(entry.rule))
+            rules = _supplying(request, entry, editor, fixes, template, proposal.pages)
         else:
             rules = _editing(request, request.field, editor)
         changes = [_change(request, fixes, template.name, path, rule) for path, rule in rules.items()]
         proposal.changes += [change for change in changes if change not in proposal.changes]
-        proposal.fields[template.name] = fixes.changed(changes).path(template.name, changes[0].path) or request.field
+        changed, path = fixes.changed(changes), changes[0].path
+        proposal.fields[template.name] = changed.path(template.name, path) or request.field
+        if request.sources:
+            proposal.effect = _effect(*(cells_on(proposal.pages, one, template.name, path) for one in (fixes, changed)))
     return proposal
 
 
-def values_on(pages: Sequence[Page], fixes: Fixes, template: str, name: str) -> list[list[str]]:
-    """Return the texts that each page has under a path, given as the user sees it."""
-    values = []
+def cells_on(pages: Sequence[Page], fixes: Fixes, template: str, path: str) -> list[list[list[str]]]:
+    """Return the texts of each cell that each page has under a path of the wrapper."""
+    name, cells = fixes.path(template, path) or "", []
     for page in pages:
-        found: list[Any] = [fixes.apply(template, page.document, page.data)]
-        for step in name.split("."):
-            found = [one for holder in found for one in _listed(holder.get(step))]
-        values.append(list(texts_of(found)))
-    return values
+        holders: list[Any] = [fixes.apply(template, page.document, page.data)]
+        *lists, own = name.split(".")
+        for step in lists:
+            holders = [one for holder in holders for one in holder.get(step) or () if isinstance(one, dict)]
+        cells.append([list(texts_of(holder.get(own))) for holder in holders])
+    return cells
+
+
+def _effect(before: list[list[list[str]]], after: list[list[list[str]]]) -> str:
+    pairs = [pair for cells in zip(before, after, strict=True) for pair in zip(*cells, strict=False) if pair[0]]
+    emptied = sum(not new for _, new in pairs)
+    changed = sum(old != new for old, new in pairs) - emptied
+    checked = counted(len(pairs), "filled cell")
+    return f"It changes {changed} and empties {emptied} of the {checked} checked." if pairs else ""
 
 
 def shortened(text: str) -> str:
@@ -135,8 +153,7 @@ def _change(request: Request, fixes: Fixes, template: str, path: str, rule: Rule
     key = template if path in fixes.written(template) else request.template
     if not rule.entry and path in fixes.inherited(key):
         rule = Rule(keep=True)  # without an entry, the one with a wildcard would apply
-    note = [f"{json.dumps(shortened(value), ensure_ascii=False)} on {plain(url)}" for url, value in request.examples]
-    return Change(key, path, rule, ", ".join(note) if (request.sources or request.drop) and not rule.records else None)
+    return Change(key, path, rule)
 
 
 def _editing(request: Request, name: str, editor: Editor) -> dict[str, Rule]:
@@ -147,40 +164,42 @@ def _editing(request: Request, name: str, editor: Editor) -> dict[str, Rule]:
 
 
 def _supplying(
-    request: Request, name: str, editor: Editor, fixes: Fixes, template: Template, pages: Sequence[Page]
+    request: Request, entry: Entry, editor: Editor, fixes: Fixes, template: Template, pages: Sequence[Page]
 ) -> dict[str, Rule]:
     """Return the rules that give the field its values: its own, then that of its list if the list is new."""
-    entry, parents = editor.to_supply(name, request.in_records), {}
+    parents = {}
     try:
         if entry.new_list:
-            if not request.examples:
+            if not request.lesson.examples:
                 raise ArgumentError("its list is not known: teach the list's first field with --example")
-            Examples(entry.path, pages).check_present()
-            parents[entry.new_list.path] = replace(taught_records(pages), rename=entry.new_list.rule.rename)
+            Examples(entry.path, shown := request.lesson.on(pages)).check_present()
+            parents[entry.new_list.path] = replace(taught_records(shown), rename=entry.new_list.rule.rename)
         parent = {**fixes.rules(template.name), **parents}.get(entry.path.rpartition(".")[0], Rule())
-        rule = _supplier(request, entry, Examples(entry.path, pages, records=parent if parent.records else None))
+        left_out = frozenset(
+            one.name for one in template.left_out if not fixes.rules(template.name).get(one.name, Rule()).keep
+        )
+        basis = Examples(entry.path, pages, records=parent if parent.records else None, left_out=left_out)
+        rule = _supplier(request, entry, basis, cells_on(pages, fixes, template.name, entry.path))
     except ArgumentError as problem:
-        raise ArgumentError(f"cannot teach {name}: {problem}") from None
-    entry = replace(entry, rule=replace(rule, rename=entry.rule.rename))
+        raise ArgumentError(f"cannot teach {request.field}: {problem}") from None
+    entry = replace(entry, rule=replace(rule, rename=entry.rule.rename, keep=entry.rule.keep and entry.is_found))
     rules = {entry.path: entry.rule if request.rename is None else editor.renamed(entry, request.rename), **parents}
     trial = fixes.changed(_change(request, fixes, template.name, path, rule) for path, rule in rules.items())
-    shown = trial.path(template.name, entry.path) or entry.path
-    if not any(any(values_on([page], trial, template.name, shown)) for page in pages):
-        raise ArgumentError(f"the selector gives no {shown} on any of {len(pages)} stored pages of {template.name}")
+    if not request.absent and not any(map(any, cells_on(pages, trial, template.name, entry.path))):
+        name = trial.path(template.name, entry.path)
+        raise ArgumentError(f"the selector gives no {name} on any of {len(pages)} stored pages of {template.name}")
     return rules
 
 
-def _supplier(request: Request, entry: Entry, examples: Examples) -> Rule:
+def _supplier(request: Request, entry: Entry, basis: Examples, cells: list[list[list[str]]]) -> Rule:
     """Return the rule that gives the field its values, in the shape that it has.
 
     A new field is a list if a page has several examples, or most have several matches.
     """
-    if request.examples:
-        several = any(len(page.examples) > 1 for page in examples.pages) and "." not in entry.path
-        return taught(replace(examples, many=several or bool(entry.field and entry.field.is_list)))
+    if request.absent:
+        return Rule(absent=True)
+    if request.lesson:
+        current = {page.document.url: list(texts_of(own)) for page, own in zip(basis.pages, cells, strict=True)}
+        return rule_after(request.lesson, entry, basis, current)
     rule = Rule.checked({"css": request.css or "", "xpath": request.xpath or ""})
-    return replace(rule, many=entry.field.is_list if entry.field else examples.gives_lists(rule))
-
-
-def _listed(value: Any) -> list[Any]:
-    return value if isinstance(value, list) else [value]
+    return replace(rule, many=entry.field.is_list if entry.field else basis.gives_lists(rule))

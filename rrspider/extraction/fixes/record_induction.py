@@ -46,7 +46,8 @@ def taught_records(pages: Sequence[Page]) -> Rule:
 def _candidate(element: Element, shown: Page, pages: Sequence[Page]) -> _Candidate | None:
     """Return the best selector for the element and its like, if some page has several side by side."""
     scored = []
-    for query, worth in dict(routes_to(Location(element, "", "", (0, 0)))).items():
+    routes = routes_to(Location(element, "", "", (0, 0)))
+    for query, worth in {route.query: route.worth for route in routes if not route.label}.items():
         own = [hit.element for hit in select(shown.document, query)]
         if element in own:
             found = [[hit.element for hit in select(page.document, query)] for page in pages]

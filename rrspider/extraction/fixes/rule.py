@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
-from dataclasses import dataclass, fields
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, fields, replace
 from difflib import get_close_matches
 from fnmatch import fnmatchcase
 from typing import Any
@@ -14,7 +14,10 @@ from rrspider.extraction.fixes.selectors import Query, compiled
 
 _NAME = re.compile(r"[^\s.,]+")  # dots join a path, and commas part the names in `-a fields`
 WHOLE = "*"  # in place of a field: the entry is about the template itself
-_SOURCES = ("css", "xpath", "copy")
+_SOURCES = ("css", "xpath", "copy", "spare", "absent")
+_OF_A_SOURCE = frozenset({"css", "xpath", "copy", "spare", "pattern", "many"})
+
+Example = tuple[str, str]  # a page's URL, and a value on it
 
 
 @dataclass(frozen=True)
@@ -24,12 +27,17 @@ class Rule:
     css: str = ""
     xpath: str = ""
     copy: str = ""  # the wrapper's field beside it that holds the value
+    spare: str = ""  # the same, for one that the wrapper has left out
     pattern: str = ""  # the part of the text to keep: the first group, if there is one
     many: bool = False  # a list of all that the selector matches, not just the first
     records: bool = False  # each match of the selector is a record, and the entries below this path are its fields
     rename: str = ""
     drop: bool = False
     keep: bool = False  # take in what was left out, or what an entry with a wildcard drops
+    absent: bool = False  # the site has no such field, so no column answers to its name
+    otherwise: tuple[Rule, ...] = ()  # where to look, in this order, while there is no value
+    examples: tuple[Example, ...] = ()  # that it was taught by. An empty value says that the page has none.
+    rejected: tuple[Example, ...] = ()  # values that are not the field's
 
     @classmethod
     def checked(cls, entry: dict[str, Any]) -> Rule:
@@ -38,13 +46,14 @@ class Rule:
         for key, value in entry.items():
             if key not in defaults:
                 raise ArgumentError(f"unknown key {key!r}{nearest(key, defaults)}")
-            if type(value) is not type(defaults[key]):
-                raise ArgumentError(
-                    f"{key} must be {'true or false' if defaults[key] is False else 'a text in quotes'}"
-                )
-        rule = cls(**entry)
+            if type(value) is not (list if defaults[key] == () else type(defaults[key])):
+                wanted = {bool: "true or false", str: "a text in quotes", tuple: "a list"}[type(defaults[key])]
+                raise ArgumentError(f"{key} must be {wanted}")
+        lists: dict[str, Any] = {key: _examples(key, entry.get(key, [])) for key in ("examples", "rejected")}
+        lists["otherwise"] = tuple(map(cls._source, entry.get("otherwise", [])))
+        rule = cls(**entry | lists)
         if sum(bool(entry.get(key)) for key in _SOURCES) > 1:
-            raise ArgumentError("give only one of css, xpath and copy")
+            raise ArgumentError("give only one of css, xpath, copy, spare and absent")
         if rule.records and not rule.selects:
             raise ArgumentError("records needs css or xpath")
         if rule.keep and rule.drop:
@@ -59,9 +68,33 @@ class Rule:
             raise ArgumentError(f"bad pattern {rule.pattern!r}: {problem}") from None
         return rule
 
+    @classmethod
+    def _source(cls, entry: object) -> Rule:
+        if not isinstance(entry, dict) or not entry.keys() <= _OF_A_SOURCE or not (rule := cls.checked(entry)).supplies:
+            raise ArgumentError('otherwise must be a list such as [{css = ".now"}, {copy = "price"}]')
+        return rule
+
+    @classmethod
+    def chained(cls, sources: Sequence[Rule], name: str) -> Rule:
+        """Return the rule for the field `name` that takes the first value of these sources."""
+        first, *others = sources
+        return replace(first, copy="" if first.copy == name else first.copy, otherwise=tuple(others))
+
+    def sources(self, name: str) -> list[Rule]:
+        """Return where the values of the field `name` come from, in their order."""
+        own = Rule(self.css, self.xpath, self.copy, self.spare, self.pattern, self.many)
+        return [] if self.absent else [own if own.supplies else replace(own, copy=name), *self.otherwise]
+
     @property
     def entry(self) -> dict[str, Any]:
-        return {key: value for key, value in vars(self).items() if value}
+        lists: dict[str, Any] = {"otherwise": [one.entry for one in self.otherwise]}
+        lists |= {key: [list(one) for one in vars(self)[key]] for key in ("examples", "rejected")}
+        return {key: value for key, value in (vars(self) | lists).items() if value}
+
+    @property
+    def column(self) -> str:
+        """The wrapper's field that it copies."""
+        return self.copy or self.spare
 
     @property
     def selects(self) -> bool:
@@ -70,7 +103,7 @@ class Rule:
     @property
     def supplies(self) -> bool:
         """Whether it makes the field, also where the wrapper has none of that name."""
-        return self.selects or bool(self.copy)
+        return self.selects or bool(self.column) or self.absent
 
     @property
     def query(self) -> Query:
@@ -82,6 +115,12 @@ class Rule:
             return text
         found = re.search(self.pattern, text)
         return (found[1 if found.re.groups else 0] or "").strip() if found else ""
+
+
+def _examples(key: str, given: list[Any]) -> tuple[Example, ...]:
+    if not all(isinstance(one, list) and list(map(type, one)) == [str, str] for one in given):
+        raise ArgumentError(f'{key} must be a list such as [["https://a.example/p/1", "Acme"]]')
+    return tuple((url, value) for url, value in given)
 
 
 def check_name(name: str) -> None:

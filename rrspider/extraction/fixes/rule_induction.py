@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
+from itertools import islice, permutations
 from statistics import mean
 from typing import NamedTuple
-
-import parsel
 
 from rrspider.errors import ArgumentError
 from rrspider.extraction.data_paths import Data
@@ -18,10 +17,11 @@ from rrspider.extraction.fixes.locations import Location, is_example, locations_
 from rrspider.extraction.fixes.patterns import patterns_for
 from rrspider.extraction.fixes.record_matching import Holders, placed
 from rrspider.extraction.fixes.rule import Rule
-from rrspider.extraction.fixes.selector_candidates import Place, routes_to
+from rrspider.extraction.fixes.selector_candidates import RECURRING_LABEL, Place, routes_to
 from rrspider.extraction.fixes.selectors import Element, Hit, Query, select
 from rrspider.parsing.boilerplate import BOILERPLATE_TAGS
 from rrspider.parsing.documents import Document
+from rrspider.parsing.values.kinds import find_price
 
 MAX_SELECTORS = 80  # tried on all the pages
 LENGTH_RATIO = 6  # a value so many times longer or shorter than the example is of another kind
@@ -38,6 +38,9 @@ NAMED = 0.3  # the field's name is in the selector
 OUTSHOWN = -1.0  # it takes an attribute, a part or another case, where the page shows just the example
 HIDDEN = -0.1  # an attribute, or the page's head
 BOILERPLATE = -0.2
+EXCEPTED = -0.5  # it leaves out a rejected value by its very text
+
+MAX_ORDERS = 24  # of the rules for several places, that are tried
 
 
 class Page(NamedTuple):
@@ -45,6 +48,8 @@ class Page(NamedTuple):
     data: Data  # as the wrapper read it
     examples: tuple[str, ...] = ()  # one that is empty says that the page has no such value
     clicked: Mapping[str, Element] = {}  # where an example stands, if the user has pointed at it
+    rejected: tuple[str, ...] = ()  # values on it that are not the field's
+    is_optional: bool = False  # a rule may give nothing in place of its examples: another rule is for them
 
     def locations(self, example: str) -> list[Location]:
         """Return where the example may stand."""
@@ -59,6 +64,7 @@ class Examples:
     pages: Sequence[Page]
     many: bool = False
     records: Rule | None = None  # of the taught list that the field is in
+    left_out: frozenset[str] = frozenset()  # the paths in the pages' data that are no fields
 
     def holders(self, page: Page) -> Holders:
         """Return the page's data, or the records that the field is in."""
@@ -85,25 +91,48 @@ class Examples:
                     raise ArgumentError(f"{example!r} is not on {page.document.url}{hint}")
 
 
-def taught(taught: Examples) -> Rule:
-    """Return the best rule that gives the examples. Raises `ArgumentError`.
+def taught(taught: Examples, prior: Sequence[Rule] = ()) -> list[Rule]:
+    """Return the sources that together give the examples, in their order. Raises `ArgumentError`.
 
-    A field of the wrapper that does just as well is taken: it also outlasts a redesign.
+    `prior` are those that the field has. They stay first unless an example contradicts them, and else fill the gaps.
     """
     trial = _Trial(taught)
-    copies = [rule for rule in _copies(taught) if trial.fits(rule)]
-    if not copies:
-        taught.check_present()
-    shown = [page for page in taught.pages if any(page.examples)]
-    best = trial.best(shown[0]) or _united([_Trial(_only(taught, page)).best(page) for page in shown], trial)
-    agreeing = [rule for rule in copies if not best or trial.texts(rule) == trial.texts(best)]
-    if Rule(copy=taught.path.rpartition(".")[2]) in agreeing:
-        return Rule()
-    if rule := next(iter(agreeing), best):
-        return rule
-    if "." in taught.path and not all(map(taught.holders, shown)):
+    unmet = [page for page in taught.pages if not trial.fits(prior, [page])]
+    if prior and (more := _sources_for(_only(taught, unmet) if unmet else taught)) and trial.fits([*prior, *more]):
+        return [*prior, *(more if trial.texts([*prior, *more]) != trial.texts(prior) else ())]
+    if prior and not unmet:
+        return list(prior)
+    if new := _sources_for(taught):
+        rest = [one for one in prior if one not in new]
+        return [*new, *rest] if trial.fits([*new, *rest]) and trial.leaves_right_values(new, rest) else new
+    taught.check_present()
+    if "." in taught.path and not all(taught.holders(page) for page in taught.pages if any(page.examples)):
         raise ArgumentError("the example's page has no record of this list: take another page, or name a new list")
     raise ArgumentError("no one rule gives these examples: try other examples, or --css or --xpath")
+
+
+def _sources_for(taught: Examples) -> list[Rule]:
+    """Return one rule that gives all the examples, or else one for each of their places, or none."""
+    trial, shown = _Trial(taught), [page for page in taught.pages if any(page.examples)]
+    if not shown or (rule := _best(taught, shown[0])):
+        return [rule] if shown and rule else []
+    rules: list[Rule] = []
+    for page in shown if len(shown) > 1 else ():
+        if not trial.fits(rules, [page]):
+            lenient = replace(taught, pages=[one._replace(is_optional=one is not page) for one in taught.pages])
+            rules += filter(None, [_best(lenient, page) or _best(_only(taught, [page]), page)])
+    return next((list(order) for order in islice(permutations(rules), MAX_ORDERS) if trial.fits(order)), [])
+
+
+def _best(taught: Examples, page: Page) -> Rule | None:
+    """Return one of the wrapper's candidates, which outlasts a redesign, unless a selector does better."""
+    trial = _Trial(taught)
+    selector = trial.best(page)
+    for rule in (one for one in _copies(taught) if trial.fits([one])):
+        pairs = zip(trial.texts([rule]), trial.texts([selector]), strict=True) if selector else ()
+        if all(own == selected for own, selected in pairs):
+            return rule
+    return selector
 
 
 class _Trial:
@@ -113,6 +142,7 @@ class _Trial:
         self._holders = {page.document: taught.holders(page) for page in taught.pages}.__getitem__
         self._groups: dict[tuple[Document, tuple[Hit, ...]], list[list[Hit]]] = {}
         self._place = cache(Place.of)
+        self._is_usual = cache(self._is_on_most_pages)
         self._is_label = cache(self._recurs)
         self._examples = [example for page in taught.pages for example in page.examples if example]
 
@@ -124,21 +154,34 @@ class _Trial:
         for rule in sorted(worths, key=lambda rule: -worths[rule]):
             if scores and round(worths[rule] + LIKELY, 3) < max(scores.values()):
                 break
-            if (rule.query in queries or len(queries) < MAX_SELECTORS) and self.fits(rule):
+            if (rule.query in queries or len(queries) < MAX_SELECTORS) and self.fits([rule]):
                 queries.add(rule.query)
                 scores[rule] = round(worths[rule] + self._score(rule), 3)
         return max(scores, key=lambda rule: (scores[rule], -len(str(rule.entry))), default=None)
 
-    def fits(self, rule: Rule) -> bool:
-        for page in self._taught.pages:
-            for example in page.examples:
-                hits = self._given(rule, page)
+    def fits(self, rules: Sequence[Rule], pages: Sequence[Page] = ()) -> bool:
+        """Return whether the first values of these sources are as the examples of these pages, or of all, say."""
+        for page in pages or self._taught.pages:
+            hits = self._given(rules, page) if page.examples or page.rejected else []
+            if any(is_example(hit.text, wrong, page.document.base) for hit in hits for wrong in page.rejected):
+                return False
+            for example in page.examples if hits or not page.is_optional else ():
                 if not any(_gives(hit, example, page) for hit in hits) if example else hits:
                     return False
         return True
 
-    def texts(self, rule: Rule) -> list[list[str]]:
-        return [[" ".join(hit.text.split()) for hit in self._given(rule, page)] for page in self._taught.pages]
+    def texts(self, rules: Sequence[Rule]) -> list[list[str]]:
+        return [[" ".join(hit.text.split()) for hit in self._given(rules, page)] for page in self._taught.pages]
+
+    def leaves_right_values(self, new: Sequence[Rule], old: Sequence[Rule]) -> bool:
+        """Return whether the old sources are likely right where the new give nothing, as a price beside a sale is.
+
+        They are not if the new ones are for nearly all pages, and never agree with them.
+        """
+        pairs = [(mine, theirs) for mine, theirs in zip(self.texts(new), self.texts(old), strict=True) if theirs]
+        left, agreeing = sum(not mine for mine, _ in pairs), sum(mine == theirs for mine, theirs in pairs)
+        are_prices = all(map(find_price, self._examples)) and all(find_price(theirs[0]) for _, theirs in pairs)
+        return bool(agreeing) or (left > 0 and (are_prices or 4 * left >= len(pairs)))
 
     def _candidates(self, page: Page) -> Iterator[tuple[Rule, float]]:
         words = set(re.findall(r"[^\W_]{3,}", self._taught.path.rpartition(".")[2].lower()))
@@ -150,17 +193,41 @@ class _Trial:
             place = HIDDEN * (bool(location.attribute) or "head" in tags) + BOILERPLATE * bool(tags & BOILERPLATE_TAGS)
             place += OUTSHOWN * (is_shown and not _shows(location, example))
             patterns = patterns_for(location)
-            for query, worth in routes_to(location):
+            for query, worth, label in routes_to(location):
+                worth += RECURRING_LABEL * (bool(label) and self._is_usual(label))
                 for pattern, gain in patterns.items():
                     named = any(word in f"{query.css}{query.xpath}".lower() for word in words)
                     rule = Rule(query.css, query.xpath, pattern=pattern, many=self._taught.many)
                     yield rule, worth + gain + place + NAMED * named
+                    yield from ((one, worth + gain + place + cost) for one, cost in self._narrowed(rule, location))
+
+    def _narrowed(self, rule: Rule, location: Location) -> Iterator[tuple[Rule, float]]:
+        """Yield a rule without the rejected values: by a class that the example lacks, or else by their texts."""
+        if rule.css and "::" not in rule.css:
+            own = location.element.get("class", "").split()
+            for name in (one for one in self._rejected_classes if one not in own):
+                yield replace(rule, css=f"{rule.css}:not(.{name})"), 0.0
+        if (texts := [one for page in self._taught.pages for one in page.rejected]) and not rule.pattern:
+            yield replace(rule, pattern=f"(?s)^(?!(?:{'|'.join(map(re.escape, texts))})$).+"), EXCEPTED
+
+    @cached_property
+    def _rejected_classes(self) -> list[str]:
+        found = (one for page in self._taught.pages for text in page.rejected for one in page.locations(text))
+        elements = (wider.element for one in found for wider in widened(one))
+        return sorted(
+            {name for one in elements for name in re.findall(r"(?<!\S)[a-zA-Z][\w-]*(?!\S)", one.get("class", ""))}
+        )
+
+    def _is_on_most_pages(self, label: str) -> bool:
+        """Return whether most pages have a text."""
+        return len(self._page_texts) > 2 and 2 * sum(label in text for text in self._page_texts) > len(self._page_texts)
 
     def groups(self, rule: Rule, page: Page) -> list[list[Hit]]:
         holders = self._holders(page.document)
-        if rule.copy:
-            values = [holder.get(rule.copy) or [] for holder in holders if isinstance(holder, dict)]
-            return [[Hit(text, None) for text in ([one] if isinstance(one, str) else one)] for one in values]
+        if rule.column:
+            values = [holder.get(rule.column) or [] if isinstance(holder, dict) else [] for holder in holders]
+            texts = [[one] if isinstance(one, str) else one for one in values]
+            return [cut_hits(rule, [Hit(text, None) for text in some]) for some in texts]
         if (key := (rule.query, page.document)) not in self._hits:
             self._hits[key] = select(page.document, rule.query)
         hits = cut_hits(rule, self._hits[key])
@@ -170,15 +237,18 @@ class _Trial:
             self._groups[found] = placed(hits, holders, page.document)
         return self._groups[found]
 
-    def _given(self, rule: Rule, page: Page) -> list[Hit]:
-        return [hit for hits in self.groups(rule, page) for hit in (hits if self._taught.many else hits[:1])]
+    def _given(self, rules: Sequence[Rule], page: Page) -> list[Hit]:
+        firsts: Iterable[list[Hit]] = (
+            next(filter(None, groups), []) for groups in zip(*(self.groups(one, page) for one in rules), strict=True)
+        )
+        return [hit for hits in firsts for hit in (hits if self._taught.many else hits[:1])]
 
     def _score(self, rule: Rule) -> float:
         places = {
             self._place(hit.element)
             for page in self._taught.pages
             for example in filter(None, page.examples)
-            for hit in self._given(rule, page)
+            for hit in self._given([rule], page)
             if is_example(hit.text, example, page.document.base)
         }
         places = {place if self._is_label(place.label) else place._replace(label="") for place in places}
@@ -245,7 +315,7 @@ def _is_numeric(text: str) -> bool:
 
 
 def _copies(taught: Examples) -> Iterator[Rule]:
-    """Yield a copy of each of the wrapper's fields of the same shape."""
+    """Yield a copy of each of the wrapper's candidates of the same shape, those that it left out last."""
     fields = {
         name: value
         for page in taught.pages
@@ -254,24 +324,17 @@ def _copies(taught: Examples) -> Iterator[Rule]:
         for name, value in holder.items()
         if value
     }
-    for name, value in fields.items():
-        is_texts = isinstance(value, list) and isinstance(value[0], str)
-        if is_texts if taught.many else isinstance(value, str):
-            yield Rule(copy=name)
+    parent, own = taught.path.rpartition(".")[0], taught.path.rpartition(".")[2]
+    spare = {name for name in fields if f"{parent}.{name}".lstrip(".") in taught.left_out}
+    for name in sorted(fields, key=lambda one: (one in spare, one != own)):
+        is_texts = isinstance(fields[name], list) and isinstance(fields[name][0], str)
+        if is_texts if taught.many else isinstance(fields[name], str):
+            yield Rule(spare=name) if name in spare else Rule(copy=name)
 
 
-def _only(taught: Examples, shown: Page) -> Examples:
-    return replace(taught, pages=[page if page is shown else page._replace(examples=()) for page in taught.pages])
-
-
-def _united(rules: list[Rule | None], trial: _Trial) -> Rule | None:
-    """Return one rule for a value that has two places, such as a sale price or a plain one."""
-    found = [rule for rule in rules if rule]
-    if not found or len({rule.pattern for rule in found}) > 1:
-        return None
-    if all(rule.css for rule in found):
-        rule = replace(found[0], css=", ".join(dict.fromkeys(rule.css for rule in found)))
-    else:
-        paths = dict.fromkeys(rule.xpath or parsel.css2xpath(rule.css) for rule in found)
-        rule = replace(found[0], css="", xpath=" | ".join(paths))
-    return rule if trial.fits(rule) else None
+def _only(taught: Examples, shown: Sequence[Page]) -> Examples:
+    """Return the examples of these pages alone."""
+    documents = {page.document for page in shown}
+    return replace(
+        taught, pages=[one if one.document in documents else one._replace(examples=()) for one in taught.pages]
+    )

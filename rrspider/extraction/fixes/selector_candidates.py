@@ -17,6 +17,7 @@ PLACE_CLASSES = 3  # fewer are shared with the cards of related products
 # What a route is worth, beside the share of pages on which it gives a likely value.
 SURE_LABEL = 0.45
 DOUBTFUL_LABEL = 0.0  # a short text beside the value may be another value
+RECURRING_LABEL = 0.35  # unless most pages have it
 MARKED = 0.3
 SCOPED = 0.05  # one mark within another does not stray into the related products when the value is missing
 PER_STEP = -0.02
@@ -33,6 +34,7 @@ _LABEL_TAGS = frozenset({"th", "dt", "label", "legend", "h2", "h3", "h4", "h5", 
 class Route(NamedTuple):
     query: Query
     worth: float
+    label: str = ""  # the text beside the value, if nothing but its recurring could show it to be a label
 
 
 class Place(NamedTuple):
@@ -59,7 +61,7 @@ def routes_to(location: Location) -> Iterator[Route]:
         if label := _label(location.after):
             start = f"//{_tag(location.after)}[normalize-space()={_literal(label)}]"
             worth = SURE_LABEL if _is_sure(location.after, label) else DOUBTFUL_LABEL
-            yield Route(Query("", f"{start}/following-sibling::node()[1][self::text()]"), worth)
+            yield Route(Query("", f"{start}/following-sibling::node()[1][self::text()]"), worth, "" if worth else label)
         return
     chain = [location.element, *islice(location.element.iterancestors(), MAX_CLIMB)]
     for height, top in enumerate(chain):
@@ -84,24 +86,26 @@ def _label_before(element: Element) -> str:
 
 
 def _from_labels(top: Element, below: list[Element], attribute: str) -> Iterator[Route]:
-    for start, worth in _label_starts(top):
+    for start, worth, label in _label_starts(top):
         for steps, cost in _descents(below):
             path = "".join(f"/{_tag(one)}{_xpath_position(one, kind)}" for one, kind in zip(below, steps, strict=True))
-            yield Route(Query("", start + path + (f"/@{attribute}" if attribute else "")), worth + cost)
+            yield Route(
+                Query("", start + path + (f"/@{attribute}" if attribute else "")), worth + cost, "" if worth else label
+            )
 
 
-def _label_starts(top: Element) -> Iterator[tuple[str, float]]:
+def _label_starts(top: Element) -> Iterator[tuple[str, float, str]]:
     before, parent = _previous(top), top.getparent()
     if parent is None:
         return
     raw = (before.tail if before is not None else parent.text) or ""
     if 0 < len(tidy(raw)) <= MAX_LABEL_LENGTH:
         start = f"//text()[normalize-space()={_literal(_normalized(raw))}]/following-sibling::*[1][self::{_tag(top)}]"
-        yield start, SURE_LABEL if tidy(raw).endswith((":", "：")) else DOUBTFUL_LABEL
+        yield start, SURE_LABEL if tidy(raw).endswith((":", "：")) else DOUBTFUL_LABEL, tidy(raw)
     for beside, axis in ((before, "following"), (next(top.itersiblings("*"), None), "preceding")):
         if beside is not None and (label := _label(beside)) and (beside is before or not _is_sure(beside, label)):
             start = f"//{_tag(beside)}[normalize-space()={_literal(label)}]/{axis}-sibling::*[1][self::{_tag(top)}]"
-            yield start, SURE_LABEL if _is_sure(beside, label) else DOUBTFUL_LABEL
+            yield start, SURE_LABEL if _is_sure(beside, label) else DOUBTFUL_LABEL, label if beside is before else ""
 
 
 def _from_marks(top: Element, below: list[Element], attribute: str) -> Iterator[Route]:

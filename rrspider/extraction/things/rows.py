@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import astuple
 from typing import Any, NamedTuple
 
@@ -20,6 +20,8 @@ from rrspider.parsing.urls.modifiers import first_page
 LISTED_ON = "listed_on"
 MAX_VARIANTS = 20  # records with one link that are compared with each other; further ones must be equal to be one
 MAX_LISTS = 50  # named in that column
+
+OnRepeat = Callable[[Page, str, int], None]  # hears of a page, or the record at a place in its list, that gets no row
 
 
 class Row(NamedTuple):
@@ -45,7 +47,8 @@ class Rows:
     Iterate once: it yields the rows of the pages, and then those of their lists of records.
     """
 
-    def __init__(self, pages: Pages, plan: Plan, spool: Spool) -> None:
+    def __init__(self, pages: Pages, plan: Plan, spool: Spool, on_repeat: OnRepeat = lambda *_: None) -> None:
+        self._on_repeat = on_repeat
         self.merged: Counter[str] = Counter()  # by template: pages that have no row, since another stands for them
         self.doubled: Counter[str] = Counter()  # by template: rows with the link and title of another
         self._pages = pages
@@ -107,17 +110,20 @@ class Rows:
             yield Row((self._plan.joined.get(template, template),), page.source, data, parent and parent.source.id)
         else:
             self.merged[template] += 1
+            self._on_repeat(page, PAGE, 0)
         for name, records in lists.items():
-            self._add(page, owner, list(self.records(page, owner, name, records)))
+            self._add(page, owner, name, list(self.records(page, owner, name, records)))
 
-    def _add(self, page: Page, owner: Page, records: Sequence[Record]) -> None:
+    def _add(self, page: Page, owner: Page, name: str, records: Sequence[Record]) -> None:
         seen: Counter[str] = Counter()
         counter = f"count {digest([records[0].path, owner.source.id])}"
         position = self._spool.recall(counter) or 0
-        for path, data, key, is_linked in records:
+        for place, (path, data, key, is_linked) in enumerate(records):
             seen[key] += 1  # two equal comments on one page are two
             identity = self._variant(key, data, path[0]) if is_linked else f"{key} {seen[key]}"
             is_new = self._merge(f"record {identity}", path, page, data, (owner.source.id, position + 1))
+            if not is_new:
+                self._on_repeat(page, name, place)
             position += is_new or owner.source.role == Role.LIST
         self._spool.remember(counter, position)
 

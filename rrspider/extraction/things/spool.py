@@ -14,7 +14,7 @@ class Spool:
     """Queues of rows and a dictionary in one temporary database, which SQLite removes however the process ends."""
 
     def __init__(self) -> None:
-        self._db = sqlite3.connect("")
+        self._db = sqlite3.connect("", check_same_thread=False)  # one thread at a time
         self._db.execute("PRAGMA journal_mode = OFF")
         self._db.execute("CREATE TABLE rows (queue INTEGER NOT NULL, json TEXT NOT NULL)")
         self._db.execute("CREATE INDEX rows_by_queue ON rows (queue)")

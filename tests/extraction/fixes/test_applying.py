@@ -85,8 +85,8 @@ def test_a_selector_s_match_goes_to_its_own_record(record):
 def test_writing_keeps_what_the_user_wrote(tmp_path):
     file = tmp_path / "rrspider.toml"
     file.write_text(f'# ours\n["{T}"]\n# why\nprice = {{css = ".a"}}  # mine\nreviews.who = {{rename = "by"}}\n')
-    tricky = Rule(xpath='//b[.="it\'s"]', pattern=r"(\d+)")
-    write_rule(file, T, "price", tricky, "£5")
+    tricky = Rule(xpath='//b[.="it\'s"]', pattern=r"(\d+)", otherwise=(Rule(copy="cost"),), examples=(("u", "£5"),))
+    write_rule(file, T, "price", tricky)
     write_rule(file, T, "reviews.who", Rule(drop=True))
     write_rule(file, T, "reviews.when", Rule(css="time"))
     assert read_rules(file) == {T: {"price": tricky, "reviews.who": Rule(drop=True), "reviews.when": Rule(css="time")}}
@@ -99,7 +99,7 @@ def test_an_entry_may_be_a_table_of_its_own(tmp_path):
     file = tmp_path / "rrspider.toml"
     file.write_text(f'["{T}".price]\n# why\ncss = ".a"\n')
     write_rule(file, T, "price", Rule(xpath="//b"))
-    write_rule(file, T, "sku", Rule(css="i"), "K-1")
+    write_rule(file, T, "sku", Rule(css="i"))
     assert read_rules(file) == {T: {"price": Rule(xpath="//b"), "sku": Rule(css="i")}}
     assert "# why" in file.read_text()
 
@@ -108,7 +108,7 @@ def test_an_entry_may_be_a_table_of_its_own(tmp_path):
     "text, message",
     [
         ("[oops", "is not valid TOML"),
-        ("version = 3", "from a newer rrspider"),
+        ("version = 4", "from a newer rrspider"),
         ("verison = 1", r"nearest: version"),
         ("[product]", "write one in quotes"),
         (f'["{T}"]\nprice = ".a"', "field price: expected an entry"),

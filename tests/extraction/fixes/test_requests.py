@@ -8,6 +8,7 @@ from rrspider.export.exporter import Export, StoredPages
 from rrspider.extraction import Options, StoredCrawl, items_of
 from rrspider.extraction.fixes import Fixes
 from rrspider.extraction.fixes.fixing import fix
+from rrspider.extraction.fixes.lessons import Lesson
 from rrspider.extraction.fixes.proposals import Request, propose
 from rrspider.extraction.fixes.rule_induction import Page
 from rrspider.extraction.ungrouped import loose_template
@@ -29,8 +30,8 @@ class User:
     def __init__(self, state, file):
         self.state, self.file = state, file
 
-    def fix(self, *names, **options):
-        return fix(Request(*names, **options), [self.state], self.file, Reader())
+    def fix(self, *names, examples=(), rejected=(), **options):
+        return fix(Request(*names, lesson=Lesson(examples, rejected), **options), [self.state], self.file, Reader())
 
     def items(self, template):
         pages = StoredCrawl(self.state, Options(fixes=self.file)).pages(template)
@@ -50,9 +51,9 @@ def user(folder, tmp_path):
 
 def test_a_dropped_template_gives_no_items_and_no_tables_until_it_is_kept(user):
     user.fix(PRODUCT, "sku", rename="code")
-    user.file.write_text(user.file.read_text().replace("version = 2", "version = 1"))
+    user.file.write_text(user.file.read_text().replace("version = 3", "version = 1"))
     user.fix("*/category", drop=True)
-    assert "version = 2" in user.file.read_text()
+    assert "version = 3" in user.file.read_text()
     assert user.items(CATEGORY) == [] and len(user.items(PRODUCT)) == 12
     tables = Export(StoredPages([user.state]), Options(fixes=user.file)).run(lambda tables: None)
     assert tables and not [table.title for table in tables if CATEGORY in table.title]
@@ -122,9 +123,9 @@ def test_an_example_teaches_a_list_that_is_not_known(layout):
     fixes, template = Fixes(), loose_template("a.test/post", 1)
 
     def changed(field, value=None):
-        pages = [Page(one, {}, (value,) * (one is documents[0])) for one in documents]
-        request = Request(template.name, field, [("", value)] if value else (), drop=not value)
-        return fixes.changed(propose(request, fixes, {template.name: template}, lambda _: pages).changes)
+        pages = [Page(one, {}) for one in documents]
+        request = Request(template.name, field, Lesson([(documents[0].url, value)] if value else ()), drop=not value)
+        return fixes.changed(propose(request, fixes, {template.name: template}, lambda *_: pages).changes)
 
     fixes = changed("talk.who", "Ann")
     fixes = changed("talk.text", "Very good")

@@ -21,7 +21,8 @@ def teach(bodies, *examples, many=False, datas=()):
     """The n-th example is on the n-th page."""
     shown = [one if isinstance(one, tuple) else (one,) for one in examples] + [()] * len(bodies)
     datas = datas or [{}] * len(bodies)
-    return taught(Examples("f", [Page(*page) for page in zip(documents(bodies), datas, shown, strict=False)], many))
+    pages = [Page(*page) for page in zip(documents(bodies), datas, shown, strict=False)]
+    return Rule.chained(taught(Examples("f", pages, many)), "f")
 
 
 LAYOUTS = {
