@@ -183,7 +183,7 @@ class Views:
             return values | {"site": session.grade(name)}
         sample = session.sample(request.args.get("template") or next(iter(templates)))
         index, args = session.index(sample.template.name), request.args
-        index.advance(READING_SECONDS)
+        index.advance(READING_SECONDS, PAGE_SIZE)
         search, empty, sort = (args.get(key, "").strip() for key in ("search", "empty", "sort"))
         query = Query(search, empty, sort, "descending" in args, min(max(args.get("start", 0, int), 0), 10**9))
         sheet = sheet_of(sample, index, args.get("list"), query)

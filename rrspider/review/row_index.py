@@ -21,6 +21,7 @@ from rrspider.extraction.things.spool import Spool
 from rrspider.review.samples import Sample
 from rrspider.state import Verdict
 
+PATIENCE = 5
 PAGE_SIZE = 100  # rows
 
 
@@ -55,11 +56,11 @@ class RowIndex:
         self._db.execute("CREATE INDEX rows_by_page ON rows (page, list, record)")
         self._work = self._build(sample, fixes)
 
-    def advance(self, seconds: float) -> None:
-        """Read on for about so long."""
-        deadline = time.monotonic() + seconds
+    def advance(self, seconds: float, pages: int = 0) -> None:
+        """Read on for about so long, or some times longer until so many pages are read."""
+        start = time.monotonic()
         for _ in self._work:
-            if time.monotonic() > deadline:
+            if time.monotonic() - start > (seconds if self.pages > pages else PATIENCE * seconds):
                 return
         self.is_complete = True
 

@@ -52,7 +52,7 @@ async function refresh(column, query = {}) {
   for (const [name, value] of Object.entries(query)) value ? url.searchParams.set(name, value) : url.searchParams.delete(name);
   if ($("#sheet")) url.searchParams.set("template", $("#sheet").dataset.template);
   if ($("#sheet")) url.searchParams.set("list", list);
-  url.searchParams.delete("asked");
+  for (const name of ["asked", "gap"]) url.searchParams.delete(name);
   const fresh = new DOMParser().parseFromString(await (await request(url)).text(), "text/html");
   history.replaceState(history.state, "", url);
   const focused = document.activeElement.getAttribute("href");
@@ -196,10 +196,11 @@ const grid = {
   },
 
   // The column's next empty cell, be it among these rows or not. Returns whether there is one.
-  async findEmpty(column = this.column) {
+  // With `isKnown` there is one, perhaps on a page that is still to be read.
+  async findEmpty(column = this.column, isKnown = false) {
     if (this.nextEmpty(column)) return true;
     this.choose(this.row, column);
-    if (!Number(this.heading.dataset.gaps)) return false;
+    if (!Number(this.heading.dataset.gaps) && !(isKnown && $("#sheet[data-reading]"))) return false;
     await this.show({ empty: this.name, search: null });
     return true;
   },
@@ -559,9 +560,9 @@ if ($("#sheet")) {
   stored.frame.addEventListener("load", () => stored.loaded());
   example.form.addEventListener("change", (event) => event.target.name === "records" && example.update());
   const { asked, askedName } = $("#sheet").dataset;
-  const column = grid.indexOf(asked);
+  const [column, isGap] = [grid.indexOf(asked), new URLSearchParams(location.search).has("gap")];
   grid.choose(history.state?.row ?? 1, column ?? grid.indexOf(history.state?.column) ?? 1);
-  if (asked) inTurn(async () => (!column || (await grid.findEmpty())) && example.open(column ? asked : example.prefix + askedName));
+  if (asked) inTurn(async () => (!column || (await grid.findEmpty(column, isGap))) && example.open(column ? asked : example.prefix + askedName));
 }
 completePage();
 setTimeout(beat, 100);

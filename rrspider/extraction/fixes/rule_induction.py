@@ -37,6 +37,7 @@ LONELY = -0.2  # it finds the example and nothing else
 NAMED = 0.3  # the field's name is in the selector
 OUTSHOWN = -1.0  # it takes an attribute, a part or another case, where the page shows just the example
 HIDDEN = -0.1  # an attribute, or the page's head
+HIDDEN_PART = -1.0  # a part of such a text, as of the page's keywords, where the example can be seen
 BOILERPLATE = -0.2
 EXCEPTED = -0.5  # it leaves out a rejected value by its very text
 
@@ -188,10 +189,12 @@ class _Trial:
         example = next(filter(None, page.examples))
         locations = page.locations(example)
         is_shown = any(_shows(one, example) and not _in_boilerplate(one) for one in locations)
+        is_visible = any(one.visible for one in locations)
         for location in [wider for one in locations for wider in widened(one)] if self._taught.many else locations:
             tags = set(Place.of(location.element).tags)
             place = HIDDEN * (bool(location.attribute) or "head" in tags) + BOILERPLATE * bool(tags & BOILERPLATE_TAGS)
             place += OUTSHOWN * (is_shown and not _shows(location, example))
+            place += HIDDEN_PART * (is_visible and not location.visible and not location.whole)
             patterns = patterns_for(location)
             for query, worth, label in routes_to(location):
                 worth += RECURRING_LABEL * (bool(label) and self._is_usual(label))
