@@ -30,6 +30,7 @@ from rrspider.parsing.urls import key_of, site_of
 from rrspider.parsing.urls.addresses import hostname_of, is_loopback
 from rrspider.state import State, Verdict
 
+LIST_WEIGHT = 3  # a visit to a list is worth so many others at most, which is less than a sitemap's hint
 GRACE = 60 * DAY  # for so long a page that is gone is still asked for, since nothing need tell us that it is back
 BELOW_NEW = -100.0  # added to the logarithm of the age that a visit saves: a new link's priority is 0
 AFTER_NEW = 1  # the rank of a URL that a crawl has left
@@ -195,8 +196,8 @@ class RevisitGuide(Guide):
     def plan(self, *, keep_queued: bool) -> None:
         self._planner = Planner(page for _, page in self._visits.known())
         gone = {key: self._now - page.seen_at < GRACE for key, page in self._visits.known(Verdict.GONE)}
-        rows = self._visits.rows_of_lists()  # a visit to a list brings each of its rows up to date
-        pages = [(key, self._priority(page) + math.log(rows.get(key, 1))) for key, page in self._visits.known()]
+        weights = {key: math.log(min(rows, LIST_WEIGHT)) for key, rows in self._visits.rows_of_lists().items()}
+        pages = [(key, self._priority(page) + weights.get(key, 0)) for key, page in self._visits.known()]
         pages += [(key, _priority(0)) for key, lately in gone.items() if lately]
         self._frontier.refill(pages, (key for key, lately in gone.items() if not lately), keep_queued=keep_queued)
 
