@@ -30,7 +30,6 @@ from rrspider.parsing.urls import key_of, site_of
 from rrspider.parsing.urls.addresses import hostname_of, is_loopback
 from rrspider.state import State, Verdict
 
-LIST_WEIGHT = 3  # a visit to a list is worth so many others at most, which is less than a sitemap's hint
 GRACE = 60 * DAY  # for so long a page that is gone is still asked for, since nothing need tell us that it is back
 BELOW_NEW = -100.0  # added to the logarithm of the age that a visit saves: a new link's priority is 0
 AFTER_NEW = 1  # the rank of a URL that a crawl has left
@@ -191,13 +190,15 @@ class RevisitGuide(Guide):
         self._visits = visits
         self._frontier = frontier
         self._planner = Planner(page for _, page in visits.known())
+        self._most_rows = 1  # of a list page
         self._now = time.time()
 
     def plan(self, *, keep_queued: bool) -> None:
         self._planner = Planner(page for _, page in self._visits.known())
         gone = {key: self._now - page.seen_at < GRACE for key, page in self._visits.known(Verdict.GONE)}
-        weights = {key: math.log(min(rows, LIST_WEIGHT)) for key, rows in self._visits.rows_of_lists().items()}
-        pages = [(key, self._priority(page) + weights.get(key, 0)) for key, page in self._visits.known()]
+        rows = self._visits.rows_of_lists()  # a visit to a list brings each of its rows up to date
+        self._most_rows = max(rows.values(), default=1)
+        pages = [(key, self._priority(page) + math.log(rows.get(key, 1))) for key, page in self._visits.known()]
         pages += [(key, _priority(0)) for key, lately in gone.items() if lately]
         self._frontier.refill(pages, (key for key, lately in gone.items() if not lately), keep_queued=keep_queued)
 
@@ -218,7 +219,8 @@ class RevisitGuide(Guide):
         return self._visits.get(key) is not None
 
     def _priority(self, page: Known, lastmod: float | None = None) -> float:
-        return _priority(self._planner.urgency(page, self._now, lastmod))
+        weight = self._most_rows if lastmod and lastmod > page.seen_at else 1  # no list outweighs a sitemap's word
+        return _priority(self._planner.urgency(page, self._now, lastmod)) + math.log(weight)
 
 
 def _priority(urgency: float) -> float:
