@@ -163,6 +163,20 @@ def test_things_gives_one_line_for_each_edit(serve, shell):
     assert not any(refresh(shell, sites)[0].values())
 
 
+def test_things_leaves_out_the_group_of_an_index_that_a_thing_has_left(serve, shell):
+    def shop(numbers):
+        def group(start):
+            links = (f'<li><a href="/p/{n}">{pages.name_of(n)}</a></li>' for n in numbers if start <= n < start + 3)
+            return f'<div class="group"><h3>Shelf {start}</h3><ul>{"".join(links)}</ul></div>'
+
+        index = f"<h1>Index</h1><main>{''.join(map(group, range(1, 13, 3)))}</main>"
+        return {"/": index} | {f"/p/{n}": pages.product(n) for n in numbers}
+
+    sites = crawl(serve, shell, {"shop": shop(range(1, 13))})
+    sites["shop"].routes |= shop([n for n in range(1, 13) if n != 5]) | {"/p/5": Reply(status=404)}
+    assert list(refresh(shell, sites, "-a", "changes=things")[0]["shop"]) == ["/p/5"]
+
+
 def test_status_3_is_for_a_field_of_the_thing_and_not_of_a_minor_list(serve, shell):
     def tags(number, counted=True):
         words = [pages.name_of(20 + 7 * number + n) for n in range(3 + number % 3)]

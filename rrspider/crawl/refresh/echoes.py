@@ -102,9 +102,17 @@ class Echoes:
         effect = self._table.effect(change)
         if effect.has_row and change["change"] != "changed" and not (is_list and records_in(change["data"])):
             return False
-        return all(self._is_echoed_edit(edit, change) for edit in effect.edits) and all(
+        rests = self._rows_without_titles(change)
+        edits = [one for one in effect.edits if one.way != CHANGED or _texts(one.record.data) not in rests]
+        return all(self._is_echoed_edit(edit, change) for edit in edits) and all(
             self._is_echoed_value(old, new, change, is_list) for old, new in effect.cells.values()
         )
+
+    def _rows_without_titles(self, change: Item) -> set[frozenset[str]]:
+        """Return what is left of each former row that had a changed thing's title, as a letter of an index has."""
+        site, before = site_of(change["url"]), {name: old for name, (old, _) in change.get("diff", {}).items()}
+        rows = (_texts(record) for records in records_in(before).values() for record in records)
+        return {row - titles for row in rows if (titles := {text for text in row if (site, text) in self._titles})}
 
     def _is_echoed_edit(self, edit: Edit, change: Item) -> bool:
         """Return whether the row is that of a changed thing, was pushed along by one, or is told by another line."""
@@ -145,6 +153,10 @@ class Echoes:
         """Return whether the record has a price, and the pages of its things have none."""
         pages = [item["data"] for row in self._roles.things_in(record, url) for item in self._pages.items(row.id)]
         return bool(pages and _prices(record) and not _prices(pages))
+
+
+def _texts(value: Any) -> frozenset[str]:
+    return frozenset(texts_of(value))
 
 
 def _prices(value: Any) -> set[str]:
