@@ -177,6 +177,26 @@ def test_things_leaves_out_the_group_of_an_index_that_a_thing_has_left(serve, sh
     assert list(refresh(shell, sites, "-a", "changes=things")[0]["shop"]) == ["/p/5"]
 
 
+def test_the_teasers_beside_a_form_are_no_change(serve, shell):
+    def forms(first):
+        def form(n):
+            card = '<li class="card"><h3>{}</h3><p class="price">£{}.50</p></li>'
+            cards = "".join(card.format(pages.name_of(k), 10 + k) for k in range(first + 3 * n, first + 3 * n + 4))
+            fields = "".join(f'<input name="{name}">' for name in ("who", "mail", "topic"))
+            entry = f'<form method="post">{fields}<textarea name="text"></textarea></form>'
+            return f"<main><h1>Ask about {pages.name_of(n)}</h1>{entry}<ul>{cards}</ul></main>"
+
+        return {f"/p/{n}/questions/add": form(n) for n in (1, 2)}
+
+    site = serve(pages.shop(12) | forms(0))
+    shell.crawl(",".join(map(site.url, ["/", *forms(0)])))
+    site.routes |= forms(2)
+    told, summary = refresh(shell, {"shop": site})
+    assert told == {"shop": {}} and "beside a form" in summary
+    site.routes |= forms(30)  # no other page has these
+    assert sorted(refresh(shell, {"shop": site})[0]["shop"]) == sorted(forms(0))
+
+
 def test_status_3_is_for_a_field_of_the_thing_and_not_of_a_minor_list(serve, shell):
     def tags(number, counted=True):
         words = [pages.name_of(20 + 7 * number + n) for n in range(3 + number % 3)]

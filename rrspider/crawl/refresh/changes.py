@@ -27,6 +27,7 @@ from rrspider.wrapper import Field
 CACHED_PAGES = 256
 FEW, MANY = 5, 4  # a list rotates if it has other records on more than a few pages, and on one in so many
 ONE_DESIGN = "as only one of their page's designs has them"
+BORROWED = "as they show other pages' values beside a form"
 
 
 @dataclass
@@ -62,10 +63,12 @@ class SiteChanges:
         self._page = lru_cache(CACHED_PAGES)(self._load_page)
         self._unlabelled = cache(self._unlabelled_fields)
         self._added_fields: set[tuple[str, str]] = set()
+        self._borrowed: set[tuple[str, str]] = set()
 
     def changes(self, *, complete: bool) -> Iterator[Item]:
         """Yield the changes. Until the site is `complete`, what is new or gone stays open: it may yet be disproved."""
         self._added_fields = self._added_by_redesign()
+        self._borrowed = self._borrowed_by_forms()
         self._find_teasers()
         gone_at = datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
         for pair in self._pairs():
@@ -101,6 +104,9 @@ class SiteChanges:
         volatile, skipped = self.volatile_fields.of(template), self._skipped.setdefault(template, {})
         comparison = Comparison(_moment(old), _moment(new), volatile, unlabelled, skipped)
         diff = comparison.diff(old["data"], new["data"])
+        for name in [name for name in diff if (new["id"], name) in self._borrowed]:
+            skipped[name] = BORROWED
+            del diff[name]
         of_design = self._of_design(template, diff, old, new) if pair.is_redesigned else set()
         if diff.keys() - of_design:
             yield changed(new, diff, comparison)
@@ -140,6 +146,19 @@ class SiteChanges:
                 names = (name for name, value in new["data"].items() if value and not old["data"].get(name))
                 gained.update((new["template"], name) for name in names)
         return {one for one, pages in gained.items() if pages >= most_of(size_of(one[0], self.state))}
+
+    def _borrowed_by_forms(self) -> set[tuple[str, str]]:
+        """Return the item and name of each field of a utility page that differs only in what other pages show now."""
+        roles, differing = PageRoles(self.state), {}
+        for pair in self._pairs():
+            if (old := pair.baseline.item) and (new := pair.item) and roles.of(new["url"]) == Role.UTILITY:
+                for name, (was, now) in Comparison().diff(old["data"], new["data"]).items():
+                    differing[new["id"], name] = set(texts_of(was)) ^ set(texts_of(now))
+        unseen = set[str]().union(*differing.values())
+        for row in self.state.pages.rows(Verdict.KEPT, site=self.site) if unseen else ():
+            if roles.of_template(row) in (Role.THING, Role.LIST):
+                unseen.difference_update(texts_of([item["data"] for item in self.state.pages.items(row.id)]))
+        return {one for one, texts in differing.items() if texts.isdisjoint(unseen)}
 
     def _find_teasers(self) -> None:
         """Find the lists of a thing's peers that have other records on many pages, and of any things on every load."""
