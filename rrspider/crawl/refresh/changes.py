@@ -10,7 +10,7 @@ from functools import cache, lru_cache
 from itertools import islice
 
 from rrspider.crawl.refresh.baselines import Baseline, Baselines, Item, RecordIndex
-from rrspider.crawl.refresh.diff import Comparison, Diff
+from rrspider.crawl.refresh.diff import Comparison, Diff, differing_texts
 from rrspider.crawl.refresh.page_roles import PageRoles
 from rrspider.crawl.refresh.volatile_fields import VolatileFields
 from rrspider.extraction.data_paths import texts_of
@@ -152,13 +152,13 @@ class SiteChanges:
         roles, differing = PageRoles(self.state), {}
         for pair in self._pairs():
             if (old := pair.baseline.item) and (new := pair.item) and roles.of(new["url"]) == Role.UTILITY:
-                for name, (was, now) in Comparison().diff(old["data"], new["data"]).items():
-                    differing[new["id"], name] = set(texts_of(was)) ^ set(texts_of(now))
+                for name, values in Comparison().diff(old["data"], new["data"]).items():
+                    differing[new["id"], name] = differing_texts([values])
         unseen = set[str]().union(*differing.values())
         for row in self.state.pages.rows(Verdict.KEPT, site=self.site) if unseen else ():
             if roles.of_template(row) in (Role.THING, Role.LIST):
                 unseen.difference_update(texts_of([item["data"] for item in self.state.pages.items(row.id)]))
-        return {one for one, texts in differing.items() if texts.isdisjoint(unseen)}
+        return {one for one, texts in differing.items() if texts and unseen.isdisjoint(texts)}
 
     def _find_teasers(self) -> None:
         """Find the lists of a thing's peers that have other records on many pages, and of any things on every load."""

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from rrspider.crawl.refresh.noise import tell_their_downloads, without_noise, without_tokens
+from rrspider.extraction.data_paths import texts_of
 
 Diff = dict[str, list[Any]]  # by field: the old value and the new
 
@@ -91,6 +92,11 @@ class Comparison:
             clean = without_tokens if has_tokens else without_noise
             return clean(old) == clean(new) or tell_their_downloads(old, new, self.before, self.after)
         return isinstance(old, dict) and isinstance(new, dict) and not self.diff(old, new, f"{path}.")
+
+
+def differing_texts(pairs: list[list[Any]]) -> list[str]:
+    """Return the texts that only the old or only the new value of a pair has."""
+    return sorted({text for old, new in pairs for text in set(texts_of(old)) ^ set(texts_of(new))})
 
 
 def is_link(value: object) -> bool:

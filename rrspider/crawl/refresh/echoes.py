@@ -12,7 +12,7 @@ from typing import Any
 
 from rrspider.crawl.refresh.baselines import Item
 from rrspider.crawl.refresh.changes import changed
-from rrspider.crawl.refresh.diff import Comparison, is_link
+from rrspider.crawl.refresh.diff import Comparison, differing_texts, is_link
 from rrspider.crawl.refresh.page_roles import PageRoles
 from rrspider.crawl.refresh.table_diff import ADDED, CHANGED, REMOVED, Edit, TableDiff, is_page
 from rrspider.extraction.data_paths import texts_of
@@ -75,7 +75,7 @@ class Echoes:
         by_site: dict[str, set[int]] = {}
         for change in changes:
             key, diff = key_of(change["url"]), change.get("diff")
-            texts = texts_of(change["data"]) if diff is None else _differing(list(diff.values()))
+            texts = texts_of(change["data"]) if diff is None else differing_texts(list(diff.values()))
             things.setdefault(key, set()).update(map(hash, texts))
             by_site.setdefault(site_of(key), set()).update(things[key])
             titles = [change["data"].get("title")] if diff is None else diff.get("title", [])
@@ -131,7 +131,7 @@ class Echoes:
 
     def _is_echoed_value(self, old: Any, new: Any, change: Item, is_list: bool) -> bool:
         """Return whether it is a changed thing's link, title or value, or on a list a count or a pager's link."""
-        differing, key = _differing([[old, new]]), key_of(change["url"])
+        differing, key = differing_texts([[old, new]]), key_of(change["url"])
         if self._names_a_thing(differing, change):
             return len(differing) <= 2 or all(self._names_a_thing(one, change) or is_link(one) for one in differing)
         sources = [self._sites.get(site_of(key))] if is_list else list(map(self._things.get, ancestors(key)))
@@ -161,8 +161,3 @@ def _texts(value: Any) -> frozenset[str]:
 
 def _prices(value: Any) -> set[str]:
     return set(filter(None, map(find_price, texts_of(value))))
-
-
-def _differing(pairs: list[list[Any]]) -> list[str]:
-    """Return the texts that only the old or only the new value of a pair has."""
-    return sorted({text for old, new in pairs for text in set(texts_of(old)) ^ set(texts_of(new))})
