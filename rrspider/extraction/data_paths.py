@@ -69,3 +69,15 @@ def padded(data: Data, fields: Sequence[Field]) -> Data:
         else:
             whole[field.name] = [] if value is None and field.is_list else value
     return whole | {name: value for name, value in data.items() if name not in whole}
+
+
+def records_at(data: Data, path: str) -> list[Data]:
+    """Return the records under a dotted path, or the data itself for an empty one.
+
+    >>> records_at({"a": [{"b": [{"c": "1"}]}, {"b": [{"c": "2"}]}]}, "a.b")
+    [{'c': '1'}, {'c': '2'}]
+    """
+    holders = [data]
+    for step in filter(None, path.split(".")):
+        holders = [one for holder in holders for one in holder.get(step) or () if isinstance(one, dict)]
+    return holders

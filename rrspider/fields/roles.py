@@ -15,7 +15,7 @@ from rrspider.fields.words import concept_of
 from rrspider.parsing.values.amounts import first_amount
 
 TITLE, PRICE, OLD_PRICE = "title", "price", "old_price"
-RIVAL = " rival"  # after a role, among a table's chances: that of the likeliest column that did not get it
+RIVAL = " rival"  # after the title, among a table's chances: that of the likeliest column that did not get it
 
 
 class Role(NamedTuple):
@@ -169,7 +169,7 @@ def assign(table: Table, described: dict[Column, Features]) -> None:
                 taken.update([column] if role != OLD_PRICE else [])
     for likelihood, role, column in reversed(options):
         table.chances[role] = round(likelihood, 3)
-        if role in chosen and column not in taken and _differs(column, chosen[role][0]):
+        if role == TITLE and role in chosen and column not in taken and _differs(column, chosen[role][0]):
             table.chances[role + RIVAL] = round(likelihood, 3)
     if "author" in chosen and any(_OF_OPINIONS & features.keys() for features in described.values()):
         if "text" not in chosen and "description" in chosen:

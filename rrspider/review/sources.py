@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import TypedDict
 
-from rrspider.extraction.data_paths import Data, texts_of
+from rrspider.extraction.data_paths import Data, records_at, texts_of
 from rrspider.extraction.fixes import Fixes
 from rrspider.extraction.ungrouped import model_of
 from rrspider.fields.records import values_in
@@ -68,18 +68,6 @@ class Sources:
             yield from own
         elif alike and (own or near is not None or not is_record or len(alike) == 1):
             yield min(alike, key=lambda place: abs(place - (own[0] if own else near or 0)))
-
-
-def records_at(data: Data, path: str) -> list[Data]:
-    """Return the records under a dotted path, or the data itself for an empty one.
-
-    >>> records_at({"a": [{"b": [{"c": "1"}]}, {"b": [{"c": "2"}]}]}, "a.b")
-    [{'c': '1'}, {'c': '2'}]
-    """
-    holders = [data]
-    for step in filter(None, path.split(".")):
-        holders = [one for holder in holders for one in holder.get(step) or () if isinstance(one, dict)]
-    return holders
 
 
 def _traced(page: SamplePage, fixes: Fixes, *, stated: bool) -> Data:

@@ -4,10 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any
 
 from rrspider.errors import ArgumentError
-from rrspider.extraction.data_paths import texts_of
+from rrspider.extraction.data_paths import records_at, texts_of
 from rrspider.extraction.fixes.applying import Fixes
 from rrspider.extraction.fixes.editing import Editor, Entry
 from rrspider.extraction.fixes.file import Change
@@ -96,14 +95,9 @@ def propose(request: Request, fixes: Fixes, templates: Mapping[str, Template], p
 
 def cells_on(pages: Sequence[Page], fixes: Fixes, template: str, path: str) -> list[list[list[str]]]:
     """Return the texts of each cell that each page has under a path of the wrapper."""
-    name, cells = fixes.path(template, path) or "", []
-    for page in pages:
-        holders: list[Any] = [fixes.apply(template, page.document, page.data)]
-        *lists, own = name.split(".")
-        for step in lists:
-            holders = [one for holder in holders for one in holder.get(step) or () if isinstance(one, dict)]
-        cells.append([list(texts_of(holder.get(own))) for holder in holders])
-    return cells
+    parent, _, own = (fixes.path(template, path) or "").rpartition(".")
+    holders = (records_at(fixes.apply(template, page.document, page.data), parent) for page in pages)
+    return [[list(texts_of(holder.get(own))) for holder in some] for some in holders]
 
 
 def _effect(before: list[list[list[str]]], after: list[list[list[str]]]) -> str:

@@ -11,7 +11,7 @@ from statistics import mean
 from typing import NamedTuple
 
 from rrspider.errors import ArgumentError
-from rrspider.extraction.data_paths import Data
+from rrspider.extraction.data_paths import Data, records_at
 from rrspider.extraction.fixes.applying import cut_hits
 from rrspider.extraction.fixes.locations import Location, is_example, locations_of, nearest_text, widened
 from rrspider.extraction.fixes.patterns import patterns_for
@@ -71,10 +71,7 @@ class Examples:
         """Return the page's data, or the records that the field is in."""
         if self.records:
             return select(page.document, self.records.query)
-        holders = [page.data]
-        for step in self.path.split(".")[:-1]:
-            holders = [record for holder in holders for record in holder.get(step) or () if isinstance(record, dict)]
-        return holders
+        return records_at(page.data, self.path.rpartition(".")[0])
 
     def gives_lists(self, rule: Rule) -> bool:
         """Return whether the selector mostly has several different matches where it has any."""
