@@ -1,6 +1,8 @@
 """The review as a user goes through it, in Chromium."""
 
+import re
 import shutil
+import zipfile
 from contextlib import ExitStack
 from html import escape
 from threading import Thread
@@ -12,7 +14,8 @@ from rrspider.demo import Shop
 from rrspider.extraction import Options, StoredCrawl
 from rrspider.middlewares.browser.launch import PROGRAMS
 from rrspider.review.server import serving
-from tests.harness.stored import store
+from rrspider.state import State
+from tests.harness.stored import shop_pages, store
 
 playwright = pytest.importorskip("playwright.sync_api")
 CHROMIUM = next(filter(None, map(shutil.which, PROGRAMS)), None)
@@ -335,3 +338,47 @@ def test_a_list_is_narrowed_and_the_highlight_is_on_the_cell_s_own_record(review
     tab.get_by_role("link", name="notes").click()
     user.cells("notes.who").nth(2).click()
     expect(user.source.locator("..")).to_contain_text("Note 12")
+
+
+def test_downloads_names_in_use_and_outside_edits(review, crawl, tmp_path):
+    user, _ = review(shutil.copytree(crawl, tmp_path / "state"))
+    tab, file = user.tab, tmp_path / "rrspider.toml"
+    tab.get_by_role("link", name="shop.test").click()
+    for label, has_others in [("This site", False), ("All sites", True), ("This site", False)]:
+        tab.get_by_text("Download", exact=True).click()
+        with tab.expect_download() as download:
+            tab.get_by_role("link", name=f"{label} as CSV").click()
+        assert ("terse" in " ".join(zipfile.ZipFile(download.value.path()).namelist())) == has_others
+
+    user.page.get_by_text(Shop(products=12).products[0].sku).first.click()
+    user.type("price")
+    expect(user.message).to_contain_text("There is a column price already")
+    user.press("Escape")
+    for name in ("sku", "material"):
+        user.heading(name).click()
+        user.press("F2")
+        user.type("code")
+    expect(user.message).to_contain_text("already has a field code")
+
+    user.press("Control+s")
+    file.write_text(file.read_text().replace('{rename = "code"}', '{css = "h1"}') + "# Ours.\n")
+    user.press("Control+z", "Control+s")
+    assert 'css = "h1"' in file.read_text() and "# Ours." in file.read_text()
+
+
+def test_a_doubted_site_comes_first_with_its_reason_and_a_running_one_has_not_failed(review, tmp_path):
+    def register(n):
+        rows = "".join(f"<li><i>{k * 7 + n}</i> <u>{k}-{n}x</u> <s>q{k}{n}</s></li>" for k in range(12))
+        return f"<main><ul>{rows}</ul></main>"
+
+    unclear = {f"https://z.test/r/{n}": register(n) for n in range(4)}
+    store(tmp_path / "state", shop_pages(Shop(products=12)) | unclear)
+    with State(tmp_path / "state", write=True) as state:
+        state.notes.set("latest", {"spider": "site", "started_at": 1_700_000_000, "finished_at": None})
+        state.site_stats["slow.test"].skip("not found (HTTP 404)", "https://slow.test/a")
+    user, _ = review(tmp_path / "state")
+    expect(user.tab.locator("[data-incomplete]")).to_have_count(0)
+    rows = user.tab.locator(".overview tbody tr")
+    expect(rows).to_contain_text(["z.test", "shop.test"])
+    expect(rows.filter(has_text="z.test")).to_contain_text(re.compile("Check.*columns have no name", re.S))
+    expect(rows.filter(has_text="slow.test")).to_contain_text(re.compile("Check.*has not finished", re.S))
