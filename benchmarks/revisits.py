@@ -17,7 +17,7 @@ from random import Random
 
 sys.path.insert(0, str(Path(__file__).parent.parent))
 
-from rrspider.crawl.refresh.policy import DAY, History, Known, Planner
+from rrspider.crawl.refresh.visits import DAY, History, Known, Planner
 
 DAYS, WARM_UP = 365, 90
 

@@ -48,9 +48,9 @@ def completeness(state: State, site: str) -> Iterator[Remark]:
     lists = [one for one in lists if variant_of(one.url) is None] or lists  # a filter may be skipped on purpose
     lists.sort(key=lambda one: (not one.is_short, -one.rows))
     for one in lists[:MAX_LISTS] if lists and lists[0].is_short else lists[:1]:
-        have = f"{min(one.rows, one.stated_rows):,} of the {counted(one.stated_rows, 'row')}"
-        pages = f"{min(one.pages, one.stated_pages):,} of the {counted(one.stated_pages, 'page')}"
-        have = have if one.stated_rows else pages
+        count, stated = (one.rows, one.stated_rows) if one.stated_rows else (one.pages, one.stated_pages)
+        whole = counted(stated, "row" if one.stated_rows else "page")
+        have = f"{count:,} of the {whole}" if count <= stated else f"{count:,}, which is more than the {whole}"
         yield Remark(f"{'incomplete: ' * one.is_short}{have} that {one.url} states", one.is_short)
     if (more := sum(one.is_short for one in lists) - MAX_LISTS) > 0:
         yield Remark(f"incomplete: {counted(more, 'more list')}", True)

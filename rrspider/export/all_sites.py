@@ -6,13 +6,13 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import astuple
 
-from rrspider.extraction.sameness import disagreements, same_value
 from rrspider.extraction.templates import Role
 from rrspider.extraction.things.matching import digest
 from rrspider.extraction.things.pages import Source
 from rrspider.extraction.things.spool import Spool
 from rrspider.parsing.urls import site_of
 from rrspider.parsing.values.kinds import find_date
+from rrspider.parsing.values.sameness import disagreements, values_agree
 
 Values = Mapping[str, str]
 
@@ -85,7 +85,7 @@ class AllSites:
         """Return the linked page that agrees with most of the record, as a product's does and its brand's doesn't."""
         for page_id in page_ids:
             page = self._spool.recall(f"answers {page_id}") or {}
-            same = [same_value(text, page[name]) for name, text in record.items() if text and page.get(name)]
+            same = [values_agree(text, page[name]) for name, text in record.items() if text and page.get(name)]
             is_another_day = any(
                 find_date(page[name]) and find_date(record[name] or "") for name in disagreements(record, page)
             )

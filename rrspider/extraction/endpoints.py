@@ -7,7 +7,6 @@ from collections.abc import Collection
 from urllib.parse import unquote, urlsplit
 
 from rrspider.extraction.data_paths import Data
-from rrspider.extraction.record_keys import Key, choose_key
 from rrspider.extraction.template import ENDPOINT
 from rrspider.extraction.templates import Role
 from rrspider.parsing.documents import Document
@@ -19,7 +18,6 @@ from rrspider.wrapper import Field, Reading
 MAX_ENDPOINTS = 30  # templates of a site
 MAIN_LIST = "items"
 DETAIL = "_detail"
-KEYS = ("id", "uuid", "guid", "object_id", "sku", "slug", "key", "url")
 
 
 def endpoint_name(document: Document, templates: Collection[str], earlier: str | None) -> str:
@@ -57,12 +55,6 @@ def read_json(page: JsonPage) -> tuple[Reading, list[Field], str | None]:
     records = flattened(page.records)
     data = {MAIN_LIST: records} if records else {}
     return Reading(data, records), _fields([data]), MAIN_LIST if records else None
-
-
-def key_of_records(records: list[Data]) -> Key:
-    """Return what identifies the records: the same on every page of an endpoint, however few it has."""
-    name = next((name for name in KEYS if all(isinstance(record.get(name), str) for record in records)), None)
-    return Key((name,), local=False) if name else choose_key([records])
 
 
 def _fields(records: list[Data]) -> list[Field]:

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 from rrspider.extraction.data_paths import Data
 from rrspider.extraction.record_keys import lasting_values
-from rrspider.extraction.sameness import disagreements
+from rrspider.parsing.values.sameness import disagreements
 
 
 class Bearer(NamedTuple):

@@ -10,12 +10,11 @@ from dataclasses import dataclass, field, replace
 from itertools import islice
 
 from rrspider.extraction.data_paths import Data, padded, paths_of, texts_of
-from rrspider.extraction.endpoints import key_of_records
 from rrspider.extraction.fixes import Fixes
 from rrspider.extraction.items import Extracted
 from rrspider.extraction.namesakes import Namesakes
 from rrspider.extraction.options import Options
-from rrspider.extraction.record_keys import choose_key, identities
+from rrspider.extraction.record_keys import choose_key, identities, json_key
 from rrspider.extraction.stored_page import StoredPage
 from rrspider.extraction.template import Choices, Layout, Template
 from rrspider.extraction.ungrouped import model_of, read_alone, read_safely
@@ -95,7 +94,7 @@ class Postprocessor:
         extracted.role, extracted.dropped = template.role, is_unlike or self.fixes.drops(template.name)
         extracted.is_empty = template.is_endpoint and not fixed.reading.data
         if records and self._options.records and template.is_endpoint:  # two endpoints may have the same ids
-            extracted.identities = identities(raw, key_of_records(raw), template.name, fixed.url)
+            extracted.identities = identities(raw, json_key(raw), template.name, fixed.url)
         elif records and self._options.records:
             keys = identities(raw, template.key or choose_key([raw]), template.site, fixed.url)
             extracted.identities = Namesakes(self._state.db).told_apart(

@@ -9,9 +9,9 @@ from dataclasses import dataclass
 from statistics import mean
 
 from rrspider.extraction.data_paths import Data, texts_of
-from rrspider.extraction.sameness import disagreements, is_comparable
 from rrspider.parsing.urls import key_of
 from rrspider.parsing.values.kinds import find_date
+from rrspider.parsing.values.sameness import disagreements, is_comparable
 
 DISTINCT = 0.9  # of different records, a key must tell this share apart: two books may have one title
 FILLED = 0.8  # a key may be missing from a few records, such as adverts between the results
@@ -27,6 +27,7 @@ _PLACE = re.compile(
     r"(?<=[?&])(?:pos|position|rank|index|idx|page|start|offset|ref|ref_|from|qid|sr|sort|order)=[^&]*&?|/ref=[^/?]*",
     re.IGNORECASE,
 )
+JSON_KEYS = ("id", "uuid", "guid", "object_id", "sku", "slug", "key", "url")
 
 
 @dataclass(frozen=True)
@@ -53,7 +54,7 @@ def identities(records: Sequence[Data], key: Key, site: str, url: str) -> list[s
     scope = key_of(url) if key.local else site
     seen: Counter[str] = Counter()
     found = []
-    plain = [_values(record, key.names) for record in records]
+    plain = [key_values(record, key.names) for record in records]
     firsts = dict(zip(reversed(plain), reversed(records), strict=True))
     shared = {values for values, record in zip(plain, records, strict=True) if disagreements(record, firsts[values])}
     for values, record in zip(plain, records, strict=True):
@@ -77,7 +78,8 @@ def lasting_values(record: Data, *, is_linked: bool) -> dict[str, str]:
     return {name: text for name, text in texts.items() if name in telling or find_date(text)}
 
 
-def _values(record: Data, names: Sequence[str]) -> tuple[str, ...]:
+def key_values(record: Data, names: Sequence[str]) -> tuple[str, ...]:
+    """Return a record's values in the fields of a key."""
     return tuple(without_place(value) if isinstance(value := record.get(name), str) else "" for name in names)
 
 
@@ -116,3 +118,9 @@ def _rank(name: str, records: Sequence[Data]) -> int:
     if _CODE_NAME.search(name):
         return 1
     return 2 if mean(map(len, values)) <= LONG_TEXT else 3
+
+
+def json_key(records: list[Data]) -> Key:
+    """Return the key of an endpoint's records, which is the same on each of its pages, however few records that has."""
+    name = next((name for name in JSON_KEYS if all(isinstance(record.get(name), str) for record in records)), None)
+    return Key((name,), local=False) if name else choose_key([records])

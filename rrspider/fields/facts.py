@@ -2,60 +2,20 @@
 
 from __future__ import annotations
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable
-from functools import lru_cache
 
 from rrspider.fields.candidates import HEADINGS, PAGE_TITLE, Column, Table, distance
 from rrspider.fields.words import concept_of, label_name
-from rrspider.parsing.values.kinds import essence, find_date, kind_of
+from rrspider.parsing.values.kinds import essence
+from rrspider.parsing.values.sameness import meaning_of, same_value
 
 SAME = 0.8  # of the rows that two columns both fill must agree
 MAX_ROWS = 40  # are compared
 MAX_BUCKET = 30  # columns that one value is looked for in
-PREFIX = 30  # letters by which a long text is known, though it is cut short
 NEAR = 6  # steps through the tree
-
-_FIGURE = re.compile(r"\D{0,12}?(\d+(?:[.,\s]\d+)*)([KkMm万]\b)?(?:\s?(?:/|out of)\s?\d+)?\D{0,16}")
-_DURATION = re.compile(r"(?:P(?:0D)?T)?(?:(\d+) ?(?:h|std)[a-z.]*)? ?(?:(\d+) ?m[a-z.]*)?(?:0S)?", re.IGNORECASE)
-_SCALES = {"k": 1e3, "m": 1e6, "万": 1e4}
 _ELLIPSIS = ("...", "…")
 _TEXTUAL = frozenset({"text", "prose"})
-
-
-@lru_cache(32_768)
-def readings(text: str) -> frozenset[str]:
-    """Return the forms of a value. Two values say the same if they have a form in common.
-
-    >>> pairs = [("PT2H8M", "2h 8m"), ("155110", "155K"), ("51.7", "£51.70"), ("2024-05-03", "3 May 2024"), ("5", "6")]
-    >>> [bool(readings(one) & readings(other)) for one, other in pairs]
-    [True, True, True, True, False]
-    """
-    if text.startswith(("http://", "https://")):
-        return frozenset({essence(text.partition("//")[2])})
-    letters = essence(text.removeprefix("mailto:").removeprefix("tel:"))
-    forms = {letters[: 2 * PREFIX]}
-    if len(text) < 40 and any(map(str.isdigit, text)):
-        if date := find_date(text):
-            numbers = [int(number) for number in re.findall(r"\d+", date)[:3]]
-            forms.add(str(sorted(numbers)))
-            forms.add(str(sorted(numbers[::2])) if len(numbers) == 3 and numbers[0] > 31 else str(sorted(numbers)))
-        elif (duration := _DURATION.fullmatch(text)) and any(duration.groups()):
-            forms.add(f"={60 * int(duration[1] or 0) + int(duration[2] or 0):g}")
-        is_name = text[0].isalpha() and kind_of(text) != "price"  # as "Model 3" is
-        if not date and not is_name and (figure := _FIGURE.fullmatch(text)):
-            forms |= _number_forms(figure[1], figure[2])
-    return frozenset(forms - {""})
-
-
-def _number_forms(digits: str, scale: str | None) -> set[str]:
-    whole, fraction = re.fullmatch(r"(.*?)(?:[.,](\d\d?))?", digits, re.DOTALL).groups()  # type: ignore[union-attr]
-    number = float(f"{essence(whole) or 0}.{fraction or 0}")
-    if scale:
-        return {f"~{number:g}{scale.lower()}"}
-    rounded = {f"~{round(number / size, n):g}{name}" for name, size in _SCALES.items() for n in (0, 1) if number > size}
-    return {f"={number:.12g}"} | ({f"~{round(number, 1):g}"} if fraction else rounded)
 
 
 def merge_duplicates(table: Table) -> None:
@@ -91,7 +51,7 @@ def _merge_moments(table: Table) -> None:
 
 
 def _keys(text: str) -> list[str]:
-    return sorted(form if text.startswith("http") else form[:8] for form in readings(text))
+    return sorted(form if text.startswith("http") else form[:10] for form in meaning_of(text).forms)
 
 
 def _preference(column: Column) -> tuple[int | bool, ...]:
@@ -128,7 +88,7 @@ def _repeats(column: Column, other: Column) -> bool:
         return False
     labels = {one.label.casefold() for one in (column, other) if one.is_labelled}
     both = [(mine, theirs) for mine, theirs in zip(column.values, other.values, strict=True) if mine and theirs]
-    agreeing = [mine for mine, theirs in both if _say_the_same(mine, theirs)]
+    agreeing = [mine for mine, theirs in both if same_value(mine, theirs)]
     share = 1 if column.kind == other.kind == "price" and not other.is_embedded else SAME
     if len(agreeing) < share * len(both) or len(both) < len(column.present) / 2:
         return False
@@ -140,18 +100,6 @@ def _repeats(column: Column, other: Column) -> bool:
     if column.is_labelled and not labels - {column.label.casefold()} and len(both) == 1 < other.distinct:
         return other.is_labelled or other.is_embedded or "h1" in other.place.tags
     return evidence >= (2 if column.place.embedded or other.is_embedded else 4) or len(set(agreeing)) > 2
-
-
-def _say_the_same(text: str, other: str) -> bool:
-    mine, theirs = readings(text), readings(other)
-    if any(not form.startswith("~") or _is_rounded(form, mine) or _is_rounded(form, theirs) for form in mine & theirs):
-        return True
-    return text.endswith(_ELLIPSIS) and essence(other).startswith(essence(text)[:-1])
-
-
-def _is_rounded(form: str, forms: frozenset[str]) -> bool:
-    """Return whether a value is written in this rounded form, and does not merely round to it."""
-    return f"={form[1:]}" in forms or not any(one.startswith("=") for one in forms)
 
 
 def merge_alternatives(table: Table) -> None:

@@ -27,16 +27,15 @@ from rrspider.crawl.frontier.archive import ArchivedUrls
 from rrspider.crawl.frontier.base import End
 from rrspider.crawl.options import ARGUMENTS as CRAWL_ARGUMENTS
 from rrspider.crawl.options import CrawlOptions, advice, check_names
-from rrspider.crawl.refresh.absences import Absences, Instead
+from rrspider.crawl.refresh.absences import Absences
+from rrspider.crawl.refresh.baselines import Baselines
 from rrspider.crawl.refresh.catch_up import CatchUp, Outdated
-from rrspider.crawl.refresh.conclusion import Conclusion
+from rrspider.crawl.refresh.changes import SiteChanges
 from rrspider.crawl.refresh.conditional_requests import ConditionalRequests
-from rrspider.crawl.refresh.new_urls import NewUrls
+from rrspider.crawl.refresh.known_pages import KnownPages, StandIn
 from rrspider.crawl.refresh.notices import Notice
-from rrspider.crawl.refresh.probe_requests import ProbeRequests
 from rrspider.crawl.refresh.removal_check import Answer, RemovalCheck
 from rrspider.crawl.refresh.revisits import RefreshFrontier, RevisitGuide
-from rrspider.crawl.refresh.stand_ins import StandIns
 from rrspider.crawl.refresh.tracker import Tracker
 from rrspider.crawl.refresh.visits import Visits
 from rrspider.crawl.refresh.volatile_fields import VolatileFields
@@ -44,6 +43,7 @@ from rrspider.crawl.runs import Crawl, Run, crawl_number, last_crawl
 from rrspider.crawl.seeds import Seed
 from rrspider.errors import ArgumentError
 from rrspider.extraction import Extracted
+from rrspider.extraction.fixes import Fixes
 from rrspider.junk import Kind
 from rrspider.parsing.documents import Document, Unreadable, links_of
 from rrspider.parsing.documents.empty_pages import is_login, is_shell
@@ -57,6 +57,7 @@ from rrspider.state import PageRow, Verdict
 from rrspider.state.folder import no_crawl_in
 from rrspider.state.pages import digest_of
 from rrspider.state.site_stats import SiteRecord
+from rrspider.terminal import counted
 
 ARGUMENTS = ("changes", "max_pages", "max_pages_per_host")
 CHANGES = ("all", "things")
@@ -125,9 +126,10 @@ class RefreshSpider(SiteSpider):
         if not run.resumed:
             self.absences.close_all()
         if after_crawl:
-            self.tracker.index(self.since)
+            self.tracker.index()
             for site in {site_of(seed.url) for seed in self._last_seeds}:
-                self.conclusion.start_afresh(site)
+                self._conclude(site, complete=False)  # what an interrupted refresh has found stays owed
+                Baselines(state.db).drop_closed(site)
 
     def guide(self) -> RevisitGuide:
         self.revisit_guide = RevisitGuide(self.context.state, self._visits, self.frontier)
@@ -139,9 +141,11 @@ class RefreshSpider(SiteSpider):
     def request_for(self, fetch: Fetch) -> Request:
         request = super().request_for(fetch)
         request.meta["dont_cache"] = True
-        if NOT_A_PAGE not in request.meta and not fetch.is_probe and not self._stored(fetch):
-            self._new_urls.note(fetch.entry.lead.key, fetch.entry.lead.site)
-        if NOT_A_PAGE not in request.meta and not fetch.is_probe and (row := self._known(fetch)):
+        if NOT_A_PAGE in request.meta or fetch.is_probe:
+            return request
+        if (row := self.known.get(fetch.entry.lead.key, *Verdict)) is None:
+            self.absences.note_new_url(fetch.entry.lead.key, fetch.entry.lead.site)
+        elif row.verdict == Verdict.KEPT:
             request.method, conditions = self._conditional_requests.question(row, first_try=not fetch.entry.tries)
             request.headers.update(conditions)
             if request.method == "HEAD":
@@ -156,7 +160,7 @@ class RefreshSpider(SiteSpider):
     def _compared(self, fetch: Fetch, response: Response) -> Iterable[Any]:
         if fetch.is_probe and response.status < 500 and response.status != 429 and not self._heard(fetch, response):
             return ()
-        row = None if fetch.robots else self._known(fetch)
+        row = None if fetch.robots else self._kept(fetch)
         if row is None:
             return super().answer(fetch, response)
         headers = kept_headers(response)
@@ -182,7 +186,7 @@ class RefreshSpider(SiteSpider):
         return ()
 
     def page_arrived(self, fetch: Fetch, response: Response) -> Iterable[Any]:
-        row, is_extended = self._known(fetch), False
+        row, is_extended = self._kept(fetch), False
         if self.skips_error(fetch, response):
             return ()
         if self.context.responses.junk(response) is None:
@@ -190,7 +194,7 @@ class RefreshSpider(SiteSpider):
                 document = self.context.responses.document(response)
                 if target := self.meta_refresh(document):
                     if row is not None:
-                        self.absences.note(row, Instead.REDIRECT, target)
+                        self.absences.note(row, StandIn.REDIRECT, target)
                     self.moved(fetch, target)
                     return ()
                 if not fetch.is_probe and (target := self._new_name(fetch, document)):
@@ -204,11 +208,11 @@ class RefreshSpider(SiteSpider):
             except Unreadable:
                 return super().page_arrived(fetch, response)
             if row is not None:
-                if not fetch.is_probe and self._wants_second_look(row, document):
+                if not fetch.is_probe and self._volatile_fields.wants_second_look(row, document):
                     self.dispatcher.again(fetch)
                     return ()
                 is_extended = self._follow_outdated(fetch, row, response, document)
-                self.tracker.earlier.keep(row)
+                self.tracker.keep_copy(row)
         with self._catch_up.adding_to_backlog() if is_extended else nullcontext():
             pages = super().page_arrived(fetch, response)
         if row is not None and pages:
@@ -217,18 +221,18 @@ class RefreshSpider(SiteSpider):
 
     def page_failed(self, fetch: Fetch, why: DownloadFailure) -> Iterable[Any]:
         has_expired = why.status in REFUSED and has_cursor(fetch.url)
-        if (why.status in GONE or has_expired) and (row := self._known(fetch)):
-            self.absences.note(row, Instead.MISSING)
+        if (why.status in GONE or has_expired) and (row := self._kept(fetch)):
+            self.absences.note(row, StandIn.MISSING)
         return ()
 
     def drop(self, fetch: Fetch, response: Response, junk: Junk) -> None:
         """Keep the old copy: a challenge or an error page says nothing about the page that it stands in for."""
-        row = self._known(fetch)
-        if row is None and self._known(fetch, Verdict.GONE) is None:
+        row = self._kept(fetch)
+        if row is None and self.known.get(fetch.entry.lead.key, Verdict.GONE) is None:
             super().drop(fetch, response, junk)
             return
         if row and junk.kind != Kind.BLOCKED:
-            self.absences.note(row, Instead.JUNK)
+            self.absences.note(row, StandIn.JUNK)
         self.skip_junk(fetch, junk)
 
     def outgoing(self, extracted: Extracted, page: int, items: list[Item]) -> list[Item]:
@@ -255,43 +259,28 @@ class RefreshSpider(SiteSpider):
 
     def _assemble(self) -> None:
         context, state, run = self.context, self.context.state, self.run
-        has_budget = self.options.max_pages is not None
-        # Under a budget no page is downloaded twice, so what the last refresh without one learnt must serve.
-        self._volatile_fields = VolatileFields(state.notes, keep=run.resumed or has_budget, is_testing=not has_budget)
-        self._first_looks: dict[str, tuple[set[str], list[Item]]] = {}
-        self._conditional_requests = ConditionalRequests(state.notes, run.number)
-        self.tracker = Tracker(
-            state,
-            self._visits,
-            context.responses.reader,
-            lambda: context.extractor,
-            self._volatile_fields,
-            records=context.options.records,
-            started_at=state.notes.get("latest")["started_at"],
+        self.known = known = KnownPages(
+            state, self.since, context.responses.reader, lambda: context.extractor, context.options.records
         )
-        self.absences = Absences(state.db, self.since, run.number)
+        self._fixes = Fixes.load(context.options.fixes)
+        self._volatile_fields = VolatileFields(
+            known, resumed=run.resumed, has_budget=self.options.max_pages is not None
+        )
+        self._conditional_requests = ConditionalRequests(state.notes, run.number)
+        self.tracker = Tracker(known, self._visits, self._volatile_fields)
+        self.absences = Absences(known, run.number)
         self._catch_up = CatchUp(state.db)
         self.checked_sites: set[str] = set()
-        self._stand_ins = StandIns(state.pages, context.responses.stored_document, lambda: context.extractor)
-        self._probes = ProbeRequests(self.frontier)
-        self._removal_check = RemovalCheck(state, self.absences, self._stand_ins, self._in_scope, remove=self._gone)
-        self._new_urls = NewUrls(state, self.absences, context.responses.stored_document, self.tracker.page_rejected)
+        self._removal_check = RemovalCheck(known, self.absences, self.frontier.send_probe, self._in_scope, self._gone)
+        self.frontier.probe_ended = self._removal_check.answer
         self.feed = ChangeFeed(self.crawler, context, self.feeds, things=self._things)
-        self.conclusion = Conclusion(
-            state, context.options, self.frontier, self._visits, self._volatile_fields, self._new_urls, self.feed.outbox
-        )
         self._has_news = True  # whether there may be changes that were not sent
 
     def _in_scope(self, url: str) -> bool:
         return self.follower.scope.has(site_of(url)) and not self.follower.scope.denies(url)
 
-    def _stored(self, fetch: Fetch) -> PageRow | None:
-        row = self.context.state.pages.get(fetch.entry.lead.key)
-        return row if row and row.run >= self.since else None
-
-    def _known(self, fetch: Fetch, verdict: Verdict = Verdict.KEPT) -> PageRow | None:
-        row = self._stored(fetch)
-        return row if row and row.verdict == verdict else None
+    def _kept(self, fetch: Fetch) -> PageRow | None:
+        return self.known.get(fetch.entry.lead.key, Verdict.KEPT)
 
     def _heard(self, fetch: Fetch, response: Response) -> bool:
         """Hand a probe's answer to the removal check. Returns whether it is a page to be compared after all."""
@@ -304,7 +293,7 @@ class RefreshSpider(SiteSpider):
                 document = self.context.responses.document(response)
                 answer.location = self.meta_refresh(document)
                 answer.document = None if answer.location else document
-        self._probes.answer(fetch.entry, answer)
+        self._removal_check.answer(fetch.entry, answer)
         if not answer.accepted:
             self.dispatcher.done(fetch, End.SKIPPED, response.meta.get("download_latency", 0.0), blocked_by(junk))
         return answer.accepted
@@ -317,22 +306,22 @@ class RefreshSpider(SiteSpider):
             if self._in_scope(target):
                 self._gone(row)
             else:
-                self.absences.note(row, Instead.MISSING)
+                self.absences.note(row, StandIn.MISSING)
         elif target and key_of(target) != row.key:
-            self.absences.note(row, Instead.MOVE if for_good else Instead.REDIRECT, target)
+            self.absences.note(row, StandIn.MOVE if for_good else StandIn.REDIRECT, target)
 
     def _new_name(self, fetch: Fetch, document: Document) -> str | None:
         """Return where a renamed page is now. A wiki shows it at its old address too, with a canonical link."""
         pages, target = self.context.state.pages, canonical_url(document)
-        row = self._known(fetch) or self._known(fetch, Verdict.GONE)
+        row = self.known.get(fetch.entry.lead.key, Verdict.KEPT, Verdict.GONE)
         if row is None or target is None or key_of(target) == row.key or not self._in_scope(target):
             return None
         if row.key in pages.sources_of(key_of(target)):
             return target if row.verdict == Verdict.GONE else None
-        other, old = pages.get(key_of(target)), self.context.responses.stored_document(row)
+        other, old = pages.get(key_of(target)), self.known.document(row)
         if (other and other.run != self.run.number) or key_of(canonical_url(old) or row.key) != row.key:
             return None
-        is_renamed = old.title != document.title and not self._stand_ins.kind_of(row, document)
+        is_renamed = old.title != document.title and not self.known.stand_in(row, document)
         return target if is_renamed else None
 
     def _gone(self, row: PageRow) -> None:
@@ -355,7 +344,7 @@ class RefreshSpider(SiteSpider):
         if (outdated := self._catch_up.outdated(row.id)) is None:
             return False
         try:
-            old = self.context.responses.stored_document(row)
+            old = self.known.document(row)
         except Unreadable:
             return False
         links = "" if outdated == Outdated.LINKS else link_header(response)
@@ -370,40 +359,22 @@ class RefreshSpider(SiteSpider):
 
     def _in_place_of_page(self, fetch: Fetch, document: Document) -> str | None:
         """Return what the document is, if it is not the page that was asked for."""
-        row = self._known(fetch) or self._known(fetch, Verdict.GONE)
+        row = self.known.get(fetch.entry.lead.key, Verdict.KEPT, Verdict.GONE)
         if row is None:
             stands_in = fetch.entry.lead.hops and (is_login(document) or Notice.of(document).is_headed_missing)
             return DISPLACED if stands_in else None
         if fetch.is_probe:
             return None
         for symptom, reason in ((is_login, LOGIN), (is_shell, "an empty shell that needs JavaScript")):
-            if (
-                document.kind == "html"
-                and symptom(document)
-                and not symptom(self.context.responses.stored_document(row))
-            ):
+            if document.kind == "html" and symptom(document) and not symptom(self.known.document(row)):
                 if symptom is is_shell and row.verdict == Verdict.KEPT:  # a short "not found" looks like one
-                    self.absences.note(row, Instead.JUNK)
+                    self.absences.note(row, StandIn.JUNK)
                 return reason
-        if instead := self._stand_ins.kind_of(row, document):
+        if instead := self.known.stand_in(row, document):
             self.absences.note(row, instead, Notice.of(document).digest)
             return DISPLACED
         self.absences.forget(row.id)
         return None
-
-    def _wants_second_look(self, row: PageRow, document: Document) -> bool:
-        """Return whether to download the page again at once, to see if what has changed changes on every load."""
-        template, first = str(row.template), self._first_looks.pop(row.key, None)
-        if first is None and (self.options.max_pages is not None or not self._volatile_fields.is_open(template)):
-            return False
-        items = self.context.items(self.context.extractor.read(document, template, row.layout), 0)
-        if first is not None:
-            self._volatile_fields.learn(template, *first, items)
-            return False
-        stored = self.context.state.pages.items(row.id)
-        if suspects := self._volatile_fields.suspects(template, stored, items, (row.fetched_at, time.time())):
-            self._first_looks[row.key] = suspects, items
-        return bool(suspects)
 
     def _idle(self) -> None:
         """Check the absent pages, and then tell the changes: by now every record that moved has turned up."""
@@ -421,21 +392,37 @@ class RefreshSpider(SiteSpider):
         self.checked_sites.update(sites)
         for site in sites:
             self._has_news = True
-            self._probes.start(self._removal_check.check(site))
+            self._removal_check.start(site)
             wake_engine(self.crawler)
         return bool(sites)
 
     def open_sites(self) -> list[str]:
         """Return the sites that have items to compare."""
-        return self.conclusion.open_sites()
+        return sorted({*Baselines(self.context.state.db).open_sites(), *self.absences.sites_with_new_urls()})
 
     def tell(self, *, complete: bool) -> None:
         """Compare the items that may have changed with their baselines, and send the changes."""
         self._has_news = False
         self.context.extractor.save()
         for site in self.open_sites():
-            self.conclusion.conclude(site, complete=complete)
+            self._conclude(site, complete=complete)
         self.feed.send()
+
+    def _conclude(self, site: str, *, complete: bool) -> None:
+        """Put a site's changes into the outbox. It is `complete` once all its pages were asked for and checked."""
+        record = self.context.state.site_stats[site]
+        if complete and (rejected := self.absences.review_new_urls(site, self.tracker.page_rejected)):
+            record.remark(f"Not stored: {counted(rejected, 'new page')} that may only stand in for others.")
+        seen_at = 0.0 if self.known.records and self.frontier.owes(site) else self._visits.oldest_list(site)
+        changes = SiteChanges(site, self.known, self._volatile_fields, self._fixes, asked=bool(self.options.fields))
+        for change in changes.changes(seen_at, complete=complete):
+            is_backlog = change["change"] == "new" and self._catch_up.is_backlog(key_of(change["url"]))
+            if not is_backlog and not self._fixes.drops(change["template"]):
+                self.feed.outbox.add(change)
+        if complete:
+            self._catch_up.close(site)
+        for remark in changes.remarks():
+            record.remark(remark)
 
     def _stopped_early(self) -> None:
         """Tell what is certain so far, unless that needs the other changes, or a pipeline that may have to download."""

@@ -135,7 +135,7 @@ class RefreshWorker(RefreshSpider):
             restore(state.db, site, self._queue.snapshots(site), self.since, self.run.number - 1)
             self.context.extractor.forget(site)
             self.follower.examples.forget(site)
-            self.tracker.index(self.since, site)
+            self.tracker.index(site)
         self._refreshed += sites
         self.frontier.restrict(sites, self.since)
         self.follower.sow(sites)

@@ -2,28 +2,21 @@
 
 from __future__ import annotations
 
-import sqlite3
 from collections import Counter
-from enum import IntEnum
+from collections.abc import Callable
 from typing import NamedTuple
 
-from rrspider.state.pages import PageRow, Pages, Verdict
-
-
-class Instead(IntEnum):
-    """What came in place of the page."""
-
-    JUNK = 1  # or an empty shell
-    REDIRECT = 2
-    MOVE = 3  # a redirect for good
-    PAGE = 4  # another page, which has little of what this one had
-    MISSING = 5  # status 404 or 410
-    EMPTIED = 6  # the page under its old title, but with little of what it had
+from rrspider.crawl.frontier.base import TURNED_AWAY
+from rrspider.crawl.refresh.known_pages import KnownPages, StandIn
+from rrspider.crawl.refresh.notices import Notice
+from rrspider.extraction.template import OTHER
+from rrspider.parsing.urls import site_of
+from rrspider.state.pages import PageRow, Verdict
 
 
 class Absence(NamedTuple):
     row: PageRow
-    instead: Instead
+    instead: StandIn
     target: str | None  # of a redirect; of another page, a digest of its words
     lasting: bool  # an earlier refresh found the same
 
@@ -34,13 +27,14 @@ def without_query(url: str) -> str:
 
 
 class Absences:
-    def __init__(self, db: sqlite3.Connection, since: int, run: int) -> None:
-        """Only the pages of run `since` and later are known."""
-        self._db = db
-        self._since = since
+    """The pages that gave something else than themselves, and the new URLs that may have done the same."""
+
+    def __init__(self, known: KnownPages, run: int) -> None:
+        self._known = known
+        self._db = known.state.db
         self._run = run
 
-    def note(self, row: PageRow, instead: Instead, target: str | None = None) -> None:
+    def note(self, row: PageRow, instead: StandIn, target: str | None = None) -> None:
         self._db.execute(
             "INSERT INTO absences VALUES (:page, :instead, :target, :run, 1) ON CONFLICT DO UPDATE SET open = 1,"
             " first_run = IIF(instead = :instead AND first_run > :stored, first_run, :run),"
@@ -70,29 +64,11 @@ class Absences:
         query = "SELECT key, instead, target, first_run FROM absences JOIN pages ON id = page WHERE open AND site = ?"
         found: dict[str, list[Absence]] = {}
         for key, instead, target, first_run in self._db.execute(query, (site,)).fetchall():
-            row = Pages(self._db).get(key)
+            row = self._known.state.pages.get(key)
             assert row is not None
-            absence = Absence(row, Instead(instead), target, first_run < self._run)
+            absence = Absence(row, StandIn(instead), target, first_run < self._run)
             found.setdefault(str(row.template), []).append(absence)
         return found
-
-    def is_in_trouble(self, site: str) -> bool:
-        """Return whether the site has pages that went absent in this run, or most of its pages are absent."""
-        absent, latest = self._db.execute(
-            "SELECT COUNT(*), MAX(first_run) FROM absences JOIN pages ON id = page WHERE site = ? AND verdict = ?",
-            (site, Verdict.KEPT),
-        ).fetchone()
-        return bool(absent and (latest == self._run or 2 * absent > self.pages_of(site)))
-
-    def stand_ins_on(self, site: str) -> Counter[str]:
-        """Count what the site's absent pages gave: a redirect's URL without its query, or another page's digest."""
-        query = "SELECT target FROM absences JOIN pages ON id = page WHERE site = ? AND instead IN (?, ?)"
-        found = self._db.execute(query, (site, Instead.REDIRECT, Instead.PAGE))
-        return Counter(without_query(target) for (target,) in found if target)
-
-    def pages_of(self, site: str, template: str | None = None) -> int:
-        query = "SELECT COUNT(*) FROM pages WHERE site = ? AND template = IFNULL(?, template) AND verdict = ?"
-        return int(self._db.execute(f"{query} AND run >= ?", (site, template, Verdict.KEPT, self._since)).fetchone()[0])
 
     def control(self, site: str, template: str) -> PageRow | None:
         """Return the page that was seen last of those that are not absent: the template's, or else the site's."""
@@ -100,6 +76,62 @@ class Absences:
             "SELECT key FROM pages WHERE site = ? AND verdict = ? AND run >= ?"
             " AND id NOT IN (SELECT page FROM absences) ORDER BY template = ? DESC,"
             " MAX(fetched_at, IFNULL((SELECT MAX(at) FROM visits WHERE page = id), 0)) DESC LIMIT 1",
-            (site, Verdict.KEPT, self._since, template),
+            (site, Verdict.KEPT, self._known.since, template),
         ).fetchone()
-        return Pages(self._db).get(row[0]) if row else None
+        return self._known.state.pages.get(row[0]) if row else None
+
+    def note_new_url(self, key: str, site: str) -> None:
+        query = "INSERT INTO new_urls VALUES (?, ?, 1, 1) ON CONFLICT DO UPDATE SET tries = tries + 1 - open, open = 1"
+        self._db.execute(query, (key, site))
+
+    def sites_with_new_urls(self) -> list[str]:
+        return [site for (site,) in self._db.execute("SELECT DISTINCT site FROM new_urls WHERE open")]
+
+    def review_new_urls(self, site: str, reject: Callable[[PageRow], None]) -> int:
+        """Leave the doubtful answers to new URLs for the next refresh, and return how many pages were rejected.
+
+        A page is doubtful if it says what an absent page said, or if several of those redirect to it. One of a kind
+        that the site did not have is also doubtful if the site is in trouble, or if a known page redirects to it.
+        A URL that gave no page is asked for once more, and for as long as the trouble lasts.
+        """
+        db, pages, in_trouble = self._db, self._known.state.pages, self._is_in_trouble(site)
+        query = "SELECT key, new_urls.tries, hops FROM new_urls JOIN urls USING (key) WHERE new_urls.site = ? AND open"
+        asked = [(key, tries, hops, pages.get(key)) for key, tries, hops in db.execute(query, (site,)).fetchall()]
+        found = Counter(row.template for *_, row in asked if row and row.verdict == Verdict.KEPT)
+        unfamiliar = {one for one, count in found.items() if count >= self._known.count(site, one)}
+        unfamiliar |= found.keys() & {f"{site}/{OTHER}"}
+        query = "SELECT target FROM absences JOIN pages ON id = page WHERE site = ? AND instead IN (?, ?)"
+        targets = db.execute(query, (site, StandIn.REDIRECT, StandIn.PAGE))
+        stand_ins = Counter(without_query(target) for (target,) in targets if target)
+
+        def is_doubtful(row: PageRow, hops: int) -> bool:
+            if row.template in unfamiliar and (self._stands_in(row.key) if hops else in_trouble):
+                return True
+            if not stand_ins or row.verdict != Verdict.KEPT:
+                return False
+            return stand_ins[without_query(row.url)] > 1 or Notice.of(self._known.document(row)).digest in stand_ins
+
+        rejected = [row for _, _, hops, row in asked if row and is_doubtful(row, hops)]
+        for row in rejected:
+            reject(row)
+        for key, tries, hops, _ in asked:
+            target = pages.find(key)
+            if not hops and (target is None or target.verdict != Verdict.KEPT) and (in_trouble or tries == 1):
+                db.execute(f"UPDATE urls SET flags = flags | {TURNED_AWAY} WHERE key = ?", (key,))
+                db.execute("UPDATE new_urls SET open = 0 WHERE key = ?", (key,))
+        db.execute("DELETE FROM new_urls WHERE site = ? AND open", (site,))
+        return len(rejected)
+
+    def _stands_in(self, key: str) -> bool:
+        """Return whether a page that we keep redirects here, or a new URL does while its site is in trouble."""
+        pages = self._known.state.pages
+        sources = ((source, pages.get(source)) for source in pages.sources_of(key))
+        return any(row.verdict == Verdict.KEPT if row else self._is_in_trouble(site_of(one)) for one, row in sources)
+
+    def _is_in_trouble(self, site: str) -> bool:
+        """Return whether the site has pages that went absent in this run, or most of its pages are absent."""
+        absent, latest = self._db.execute(
+            "SELECT COUNT(*), MAX(first_run) FROM absences JOIN pages ON id = page WHERE site = ? AND verdict = ?",
+            (site, Verdict.KEPT),
+        ).fetchone()
+        return bool(absent and (latest == self._run or 2 * absent > self._known.count(site)))

@@ -1,19 +1,17 @@
-"""Keeps each item as the user last had it, from when its page changes until the two have been compared."""
+"""Keeps each item as the user last had it until it has been compared, and each change until the user has it."""
 
 from __future__ import annotations
 
 import sqlite3
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any
 
-from rrspider.state.compression import pack_json, unpack, unpack_json
-from rrspider.state.pages import PageRow, Verdict
+from rrspider.crawl.refresh.known_pages import Item
+from rrspider.state.compression import pack_json, unpack_json
 
 BATCH = 500
 MAX_LISTS = 20  # that are searched for a record
-
-Item = dict[str, Any]
 
 
 @dataclass
@@ -86,36 +84,36 @@ class RecordIndex:
         return [key for (key,) in self._db.execute(f"{query} ORDER BY fetched_at DESC LIMIT {MAX_LISTS}", (record,))]
 
 
-class Copy(NamedTuple):
-    url: str
-    body: bytes
-    content_type: str | None
-    fetched_at: float
-
-
-class EarlierCopies:
-    """Keeps a page's earlier copy from the download of a new one until that has been read."""
-
-    def __init__(self, db: sqlite3.Connection) -> None:
-        self._db = db
-
-    def keep(self, row: PageRow) -> None:
-        self._db.execute(
-            "REPLACE INTO earlier SELECT page, ?, zstd, ?, ? FROM bodies WHERE page = ?",
-            (row.url, row.headers.get("content-type"), row.fetched_at, row.id),
-        )
-
-    def drop_outdated(self) -> None:
-        """Forget the copies of pages that a crawl has read since."""
-        query = "DELETE FROM earlier WHERE (SELECT verdict FROM pages WHERE id = page) != ?"
-        self._db.execute(query, (Verdict.PENDING,))
-
-    def pop(self, page: int) -> Copy | None:
-        query = "DELETE FROM earlier WHERE page = ? RETURNING url, zstd, type, fetched_at"
-        row = self._db.execute(query, (page,)).fetchone()
-        return Copy(row[0], unpack(row[1]), row[2], row[3]) if row else None
-
-
 def _baseline(row: tuple[Any, ...]) -> Baseline:
     item, site, packed, layout, page, since, is_open = row
     return Baseline(item, site, packed and unpack_json(packed), layout, page, since, bool(is_open))
+
+
+class Outbox:
+    def __init__(self, db: sqlite3.Connection, output: str) -> None:
+        """`output` names the run and its feeds. A resumed run continues those, so what they were sent is left out."""
+        self._db = db
+        self._output = output
+
+    def add(self, change: Item) -> None:
+        self._db.execute("INSERT INTO outbox (zstd) VALUES (?)", (pack_json(change),))
+
+    def unsent(self) -> Iterator[tuple[int, Item]]:
+        """Yield the number and the item of each change that this output lacks, the oldest first."""
+        query, last = "SELECT id, zstd FROM outbox WHERE id > ? AND sent_to IS NOT ? ORDER BY id LIMIT 1", 0
+        while row := self._db.execute(query, (last, self._output)).fetchone():
+            last = row[0]
+            yield last, unpack_json(row[1])
+
+    def mark_sent(self, number: int) -> None:
+        self._db.execute("UPDATE outbox SET sent_to = ? WHERE id = ?", (self._output, number))
+
+    def drop_sent(self) -> None:
+        """Forget what was sent. Call it only once the feeds are closed."""
+        self._db.execute("DELETE FROM outbox WHERE sent_to = ?", (self._output,))
+
+    def __iter__(self) -> Iterator[Item]:
+        return (unpack_json(packed) for (packed,) in self._db.execute("SELECT zstd FROM outbox ORDER BY id"))
+
+    def __len__(self) -> int:
+        return int(self._db.execute("SELECT COUNT(*) FROM outbox").fetchone()[0])

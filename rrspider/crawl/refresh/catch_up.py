@@ -12,7 +12,7 @@ from contextlib import contextmanager
 from enum import IntEnum
 from typing import Any
 
-from rrspider.crawl.refresh.baselines import Item
+from rrspider.crawl.refresh.known_pages import Item
 from rrspider.extraction.data_paths import texts_of
 from rrspider.parsing.urls import key_of
 

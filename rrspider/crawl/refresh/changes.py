@@ -3,31 +3,35 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Iterator
+from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import cache, lru_cache
-from itertools import islice
 
-from rrspider.crawl.refresh.baselines import Baseline, Baselines, Item, RecordIndex
+from rrspider.crawl.refresh.baselines import Baseline, Baselines, RecordIndex
 from rrspider.crawl.refresh.diff import Comparison, Diff, differing_texts
+from rrspider.crawl.refresh.known_pages import Item, KnownPages
 from rrspider.crawl.refresh.page_roles import PageRoles
 from rrspider.crawl.refresh.volatile_fields import VolatileFields
-from rrspider.extraction.data_paths import texts_of
+from rrspider.extraction.data_paths import paths_of, texts_of
+from rrspider.extraction.fixes import Fixes
 from rrspider.extraction.learning import STATED
 from rrspider.extraction.lost_fields import most_of
 from rrspider.extraction.planning import size_of
+from rrspider.extraction.postprocessing import fields_under
+from rrspider.extraction.template import Template
 from rrspider.extraction.templates import Role
 from rrspider.parsing.urls import key_of
 from rrspider.parsing.urls.modifiers import ancestors
 from rrspider.parsing.values.kinds import find_price
-from rrspider.state import PageRow, State, Verdict
-from rrspider.wrapper import Field
+from rrspider.state import PageRow, Verdict
 
 CACHED_PAGES = 256
 FEW, MANY = 5, 4  # a list rotates if it has other records on more than a few pages, and on one in so many
 ONE_DESIGN = "as only one of their page's designs has them"
 BORROWED = "as they show other pages' values beside a form"
+
+FieldOf = tuple[str, str]  # a template or an item, and the name of one of its fields
 
 
 @dataclass
@@ -45,31 +49,30 @@ class _Pair:
         return bool(old and new and (old["template"] != new["template"] or layout not in (None, self.layout)))
 
 
-@dataclass
 class SiteChanges:
     """The comparison of one site. It closes each baseline as it yields the change, so it can be made only once."""
 
-    site: str
-    state: State
-    fields_of: Callable[[str], Mapping[str, Field]]  # of a template, by path
-    volatile_fields: VolatileFields
-    lists_seen_at: float  # every list page of the site was seen at or after this time
-    _skipped: dict[str, dict[str, str]] = field(default_factory=dict)  # by template and field: why
-    _unaccounted: int = 0  # records that have left their page
-
-    def __post_init__(self) -> None:
+    def __init__(
+        self, site: str, known: KnownPages, volatile_fields: VolatileFields, fixes: Fixes, *, asked: bool
+    ) -> None:
+        """With `asked`, the items have the names that the user asked for."""
+        self.site, self.state, self.volatile_fields = site, known.state, volatile_fields
+        self._known, self._fixes, self._is_asked = known, fixes, asked
+        self._templates = self.state.templates.load(site)
         self._baselines = Baselines(self.state.db)
         self._index = RecordIndex(self.state.db)
+        self._roles = PageRoles(self.state)
         self._page = lru_cache(CACHED_PAGES)(self._load_page)
         self._unlabelled = cache(self._unlabelled_fields)
-        self._added_fields: set[tuple[str, str]] = set()
-        self._borrowed: set[tuple[str, str]] = set()
+        self._skipped: dict[str, dict[str, str]] = {}  # by template and field: why
+        self._unaccounted = 0  # records that have left their page
+        self._survey()
 
-    def changes(self, *, complete: bool) -> Iterator[Item]:
-        """Yield the changes. Until the site is `complete`, what is new or gone stays open: it may yet be disproved."""
-        self._added_fields = self._added_by_redesign()
-        self._borrowed = self._borrowed_by_forms()
-        self._find_teasers()
+    def changes(self, lists_seen_at: float, *, complete: bool) -> Iterator[Item]:
+        """Yield the changes. Until the site is `complete`, what is new or gone stays open: it may yet be disproved.
+
+        :param lists_seen_at: every list page of the site was seen at or after this time.
+        """
         gone_at = datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
         for pair in self._pairs():
             baseline, old, new = pair.baseline, pair.baseline.item, pair.item
@@ -77,7 +80,7 @@ class SiteChanges:
                 yield from self._compare(pair, old, new)
             elif not complete:
                 continue
-            elif old and (baseline.since or 0) > self.lists_seen_at:
+            elif old and (baseline.since or 0) > lists_seen_at:
                 self._unaccounted += 1
             else:
                 self._baselines.drop(baseline.id)
@@ -138,45 +141,42 @@ class SiteChanges:
             or (not was and (template, name) in self._added_fields and not (lost_price and _is_price(now)))
         }
 
-    def _added_by_redesign(self) -> set[tuple[str, str]]:
-        """Return the template and name of each field that most of a template's pages have gained with a new layout."""
-        gained: Counter[tuple[str, str]] = Counter()
+    def _survey(self) -> None:
+        """Find what only all the pairs together show: a redesign's new fields, rotating lists and borrowed values."""
+        gained, turnover, beside_forms = Counter[FieldOf](), Counter[FieldOf](), dict[FieldOf, list[str]]()
         for pair in self._pairs():
-            if pair.is_redesigned and (old := pair.baseline.item) and (new := pair.item):
-                names = (name for name, value in new["data"].items() if value and not old["data"].get(name))
-                gained.update((new["template"], name) for name in names)
-        return {one for one, pages in gained.items() if pages >= most_of(size_of(one[0], self.state))}
-
-    def _borrowed_by_forms(self) -> set[tuple[str, str]]:
-        """Return the item and name of each field of a utility page that differs only in what other pages show now."""
-        roles, differing = PageRoles(self.state), {}
-        for pair in self._pairs():
-            if (old := pair.baseline.item) and (new := pair.item) and roles.of(new["url"]) == Role.UTILITY:
-                for name, values in Comparison().diff(old["data"], new["data"]).items():
-                    differing[new["id"], name] = differing_texts([values])
-        unseen = set[str]().union(*differing.values())
-        for row in self.state.pages.rows(Verdict.KEPT, site=self.site) if unseen else ():
-            if roles.of_template(row) in (Role.THING, Role.LIST):
-                unseen.difference_update(texts_of([item["data"] for item in self.state.pages.items(row.id)]))
-        return {one for one, texts in differing.items() if texts and unseen.isdisjoint(texts)}
-
-    def _find_teasers(self) -> None:
-        """Find the lists of a thing's peers that have other records on many pages, and of any things on every load."""
-        roles, turnover = PageRoles(self.state), Counter[tuple[str, str]]()
-        for pair in self._pairs():
-            if (old := pair.baseline.item) and (new := pair.item) and roles.of(new["url"]) != Role.LIST:
-                url = new["url"]
-                for name in (name for name, value in new["data"].items() if isinstance(value, list)):
-                    was, now = (roles.things_in(item["data"].get(name), url) for item in (old, new))
-                    rotates = name in self.volatile_fields.of(new["template"])
-                    replaced = {row.key for row in was if rotates or row.template == new["template"]}
-                    replaced ^= {row.key for row in now if rotates or row.template == new["template"]}
-                    if any(key_of(url) not in ancestors(key) for key in replaced):
-                        turnover[new["template"], name] += 1
+            if not (old := pair.baseline.item) or not (new := pair.item):
+                continue
+            template, role = new["template"], self._roles.of(new["url"])
+            for name, value in new["data"].items():
+                was = old["data"].get(name)
+                if pair.is_redesigned and value and not was:
+                    gained[template, name] += 1
+                if role != Role.LIST and isinstance(value, list) and self._has_other_peers(new, name, was):
+                    turnover[template, name] += 1
+            if role == Role.UTILITY:
+                diff = Comparison().diff(old["data"], new["data"])
+                beside_forms |= {(new["id"], name): differing_texts([values]) for name, values in diff.items()}
+        self._added_fields = {one for one, pages in gained.items() if pages >= most_of(size_of(one[0], self.state))}
         for (template, name), pages in turnover.items():
-            size = sum(1 for _ in islice(self.state.pages.rows(Verdict.KEPT, template=template), MANY * pages + 1))
-            if name in self.volatile_fields.of(template) or (pages > FEW and size <= MANY * pages):
+            is_common = pages > FEW and self._known.count(self.site, template) <= MANY * pages
+            if is_common or name in self.volatile_fields.of(template):
                 self.volatile_fields.add_teasers(template, name)
+        unseen = set[str]().union(*beside_forms.values())
+        for row in self.state.pages.rows(Verdict.KEPT, site=self.site) if unseen else ():
+            if self._roles.of_template(row) in (Role.THING, Role.LIST):
+                unseen.difference_update(texts_of([item["data"] for item in self.state.pages.items(row.id)]))
+        self._borrowed = {one for one, texts in beside_forms.items() if texts and unseen.isdisjoint(texts)}
+
+    def _has_other_peers(self, item: Item, name: str, was: object) -> bool:
+        """Return whether a list links to other things than it did: of its page's kind, or any if it is volatile."""
+        url, template = item["url"], item["template"]
+        rotates = name in self.volatile_fields.of(template)
+        before, now = (
+            {row.key for row in self._roles.things_in(value, url) if rotates or row.template == template}
+            for value in (was, item["data"][name])
+        )
+        return any(key_of(url) not in ancestors(key) for key in before ^ now)
 
     def _pairs(self) -> Iterator[_Pair]:
         for baseline in self._baselines.open_on(self.site):
@@ -195,11 +195,20 @@ class SiteChanges:
         row = self.state.pages.get(key)
         if row is None or row.verdict not in (Verdict.KEPT, Verdict.PENDING):
             return None
-        return row, {item["id"]: item for item in self.state.pages.items(row.id)}
+        return row, self._known.stored_items(row)
 
-    def _unlabelled_fields(self, template: str) -> set[str]:
-        """Return the fields that neither a label nor a class names."""
-        unstated = {path: one for path, one in self.fields_of(template).items() if one.origin not in STATED}
+    def _unlabelled_fields(self, name: str) -> set[str]:
+        """Return the paths in a template's items of the fields that neither a label nor a class names."""
+        if name not in self._templates:
+            return set()
+        template = Template.from_json(name, self._templates[name])
+        fields, choice = dict(paths_of(fields_under(self._fixes, template))), template.choices.page
+        if self._known.records and (main := self._fixes.path(name, template.model.main_list or "")) in fields:
+            fields, choice = dict(paths_of(fields[main].children)), template.choices.records
+        if self._is_asked:
+            sources = {asked: pick["paths"][0] for asked, pick in choice.items() if pick}
+            fields = {asked: fields[path] for asked, path in sources.items() if path in fields}
+        unstated = {path: one for path, one in fields.items() if one.origin not in STATED}
         return {path for path, one in unstated.items() if one.origin != "class" or one.name[-1].isdigit()}
 
 

@@ -1,14 +1,30 @@
-"""Compares two readings of a page or a record."""
+"""Compares two readings of a page or a record, apart from what changes by itself: tokens, relative times and clocks."""
 
 from __future__ import annotations
 
+import re
+import time
 from collections import Counter
 from collections.abc import Collection, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from rrspider.crawl.refresh.noise import tell_their_downloads, without_noise, without_tokens
+from rrspider.crawl.refresh.visits import DAY
 from rrspider.extraction.data_paths import texts_of
+from rrspider.extraction.record_keys import choose_key, key_values
+from rrspider.parsing.urls import key_of
+from rrspider.parsing.values.kinds import AGO, find_date
+from rrspider.parsing.values.sameness import disagreements
+
+LAG = 2  # minutes between a page's clock and ours
+
+_CLOCK = re.compile(r"\d:(\d\d)")
+_TOKEN = re.compile(r"(?<![\w-])(?=[\w+-]*\d)(?:[0-9a-fA-F-]{24,}|(?=[\w+]*[A-Z])(?=[\w+]*[a-z])[A-Za-z0-9+_]{24,})=*")
+_TIMING = re.compile(r"\b(?:generated|rendered|loaded|served) in [\d.,]+ ?m?s", re.IGNORECASE)
+_CACHE_BUSTER = re.compile(r"(?<=[?&])(?:_|t|ts|cb|v|ver|rand|expires|signature|sig|token)=[\d.]{6,}", re.IGNORECASE)
+_WEEKDAY_OR_CLOCK = re.compile(
+    r"\b(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\b,? ?|T?\d\d?:\d\d(?::\d\d(?:\.\d+)?)?(?: ?[ap]m)?", re.IGNORECASE
+)
 
 Diff = dict[str, list[Any]]  # by field: the old value and the new
 
@@ -16,6 +32,54 @@ NOISE = "as they change by themselves"
 TOKENS = " tokens"  # after a path among the volatile fields: only the tokens and times in its values differ
 UNTESTED = "*"  # among them: no page is loaded twice, so tokens and times are passed over where nothing labels them
 SWAPPED = "as their values have swapped places on some pages, in the export too"
+
+
+def without_noise(text: str) -> str:
+    """Return the text without relative times, timings and cache-busting parameters.
+
+    >>> without_noise("Ann, 2 days, 3 hours ago"), without_noise("https://a.example/1.jpg?v=1718000000")
+    ('Ann, ', 'https://a.example/1.jpg?')
+    """
+    if text.startswith(("http://", "https://")) and " " not in text:
+        address, mark, query = key_of(text).partition("?")
+        return address + _CACHE_BUSTER.sub("", mark + query)
+    return _TIMING.sub("", AGO.sub("", text))
+
+
+def without_tokens(text: str) -> str:
+    """Return the text without what looks like a random token or a time. Only two loads show whether it is one."""
+    return _TOKEN.sub("", without_noise(text)) if text.startswith("http") else _split_date(_TOKEN.sub("", text))[0]
+
+
+def tell_their_downloads(old: str, new: str, before: float, after: float) -> bool:
+    """Return whether two texts differ only in the moments of their own downloads, as "Printed on 3 May" does."""
+    (old_rest, old_day), (new_rest, new_day) = _split_date(old), _split_date(new)
+    if old_rest != new_rest or not (old_day and new_day):
+        return False
+    return _is_day(old_day, before) and _is_day(new_day, after) and _is_clock(old, before) and _is_clock(new, after)
+
+
+def _is_clock(text: str, moment: float) -> bool:
+    """Return whether the text has no time of day, or that of the moment in some time zone."""
+    found = _CLOCK.search(text)
+    return found is None or (moment / 60 - int(found[1]) + LAG) % 30 < 2 * LAG
+
+
+def _split_date(text: str) -> tuple[str, str]:
+    """Return the text without its dates, weekdays and times of day, and its first date."""
+    text = _WEEKDAY_OR_CLOCK.sub(" ", without_noise(text))
+    first = found = find_date(text)
+    while found:
+        text = text.replace(found, "")
+        found = find_date(text)
+    return text, first
+
+
+def _is_day(date: str, moment: float) -> bool:
+    """Return whether the date is that of the moment, in any time zone and any order of day, month and year."""
+    numbers = sorted(map(int, re.findall(r"\d+", date)))
+    days = map(time.gmtime, (max(moment - DAY / 2, 0), moment + DAY / 2))
+    return any(numbers == sorted([day.tm_year, day.tm_mday, day.tm_mon][: max(len(numbers), 2)]) for day in days)
 
 
 class Rows(NamedTuple):
@@ -58,12 +122,12 @@ class Comparison:
         Rows(added=[], removed=[{'size': 'M'}], changed=[({'size': 'S', 'left': '4'}, {'size': 'S', 'left': '3'})])
         """
         removed, added = _without_common(dict(enumerate(old)), dict(enumerate(new)))
-        changed = []
-        for name in _identifying_fields(old, new):
-            places = {value: place for place, value in _unique_values(old, name).items() if place in removed}
-            for place, value in _unique_values(new, name).items():
-                if place in added and value in places and _is_same_record(removed[places[value]], new[place], name):
-                    changed.append((removed.pop(places[value]), added.pop(place)))
+        before = {key: place for place, key in _keys(old, old, new).items() if place in removed}
+        changed = [
+            (removed.pop(before.pop(key)), added.pop(place))
+            for place, key in _keys(new, old, new).items()
+            if place in added and key in before and _is_edit(old[before[key]], new[place], key)
+        ]
         for (was, one), (now, other) in list(zip(removed.items(), added.items(), strict=False)):
             if self._same_element(one, other, path):
                 del removed[was], added[now]
@@ -128,29 +192,19 @@ def _frozen(value: Any) -> Hashable:
     return tuple(map(_frozen, value)) if isinstance(value, list) else value
 
 
-def _identifying_fields(*lists: Sequence[Any]) -> list[str]:
-    """Return the records' text fields: links first, and figures last."""
-    records = (record for one in lists for record in one if isinstance(record, dict))
-    examples = {name: value for record in records for name, value in record.items() if isinstance(value, str)}
-    return sorted(examples, key=lambda name: (not is_link(examples[name]), is_figure(examples[name])))
-
-
-def _unique_values(records: Sequence[Any], name: str) -> dict[int, str]:
-    """Return, by its place in the list, each value of the field that only one record has."""
-    values = {place: record.get(name) for place, record in enumerate(records) if isinstance(record, dict)}
-    texts = {
-        place: (without_tokens if is_link(value) else without_noise)(value)
-        for place, value in values.items()
-        if isinstance(value, str)
+def _keys(records: Sequence[Any], *lists: Sequence[Any]) -> dict[int, tuple[str, ...]]:
+    """Return, by its place in the list, each record's key, if no other has it. The key is chosen on the `lists`."""
+    if not all(one and all(isinstance(record, dict) for record in one) for one in lists):
+        return {}
+    names = choose_key(lists[:1]).names
+    keys = {
+        place: tuple((without_tokens if is_link(text) else without_noise)(text) for text in key_values(record, names))
+        for place, record in enumerate(records)
     }
-    counts = Counter(texts.values())
-    return {place: text for place, text in texts.items() if text and counts[text] == 1}
+    counts = Counter(keys.values())
+    return {place: key for place, key in keys.items() if any(key) and counts[key] == 1}
 
 
-def _is_same_record(old: Mapping[str, Any], new: Mapping[str, Any], shared: str) -> bool:
-    """Return whether two records with one value in common are one: it is a link, or half of their values agree."""
-    if is_link(new[shared]):
-        return True
-    names = [name for name in new if new[name] and old.get(name)]
-    agreeing = 2 * sum(old[name] == new[name] for name in names)
-    return agreeing > len(names) or (agreeing == len(names) and not is_figure(new[shared]))
+def _is_edit(old: Mapping[str, Any], new: Mapping[str, Any], key: tuple[str, ...]) -> bool:
+    """Return whether two records with one key are one: it is a link, or at most half of their values disagree."""
+    return any(map(is_link, key)) or 2 * len(disagreements(old, new)) <= sum(map(bool, new.values()))

@@ -10,9 +10,9 @@ import re
 from collections.abc import Iterable
 from typing import Any
 
-from rrspider.crawl.refresh.baselines import Item
 from rrspider.crawl.refresh.changes import changed
 from rrspider.crawl.refresh.diff import Comparison, differing_texts, is_link
+from rrspider.crawl.refresh.known_pages import Item
 from rrspider.crawl.refresh.page_roles import PageRoles
 from rrspider.crawl.refresh.table_diff import ADDED, CHANGED, REMOVED, Edit, TableDiff, is_page
 from rrspider.extraction.data_paths import texts_of

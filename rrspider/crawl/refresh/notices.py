@@ -1,4 +1,4 @@
-"""What a site says in place of a page: that it is missing, or that it is shut for now."""
+"""Reads what a site says in place of a page: that it is missing, or that it is shut for now."""
 
 from __future__ import annotations
 
@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from urllib.parse import unquote_plus
 
+from rrspider.crawl.refresh.known_pages import headline
 from rrspider.parsing.boilerplate import BOILERPLATE_TAGS
 from rrspider.parsing.documents import Document, Node
 
@@ -46,12 +47,11 @@ class Notice:
     @classmethod
     def of(cls, document: Document, usual: Document | None = None) -> Notice:
         known = {usual.title, *_texts(usual.body)} if usual else set()
-        heading = document.body.find("h1")
-        headline = tuple(text for text in (document.title, heading.text() if heading else "") if text not in known)
+        heads = tuple(text for text in headline(document) if text not in known)
         texts = tuple(text for text in _texts(document.body) if text not in known)
         echoes = _WORD.findall(unquote_plus(document.url).lower())
-        words = frozenset(_WORD.findall(" ".join(headline + texts).lower())).difference(echoes)
-        return cls(headline, texts, _passwords(document) > (_passwords(usual) if usual else 0), words)
+        words = frozenset(_WORD.findall(" ".join(heads + texts).lower())).difference(echoes)
+        return cls(heads, texts, _passwords(document) > (_passwords(usual) if usual else 0), words)
 
     @property
     def _wording(self) -> tuple[str, ...]:
@@ -63,7 +63,7 @@ class Notice:
 
     @property
     def is_passing(self) -> bool:
-        """Under "Not found", the advice to try again later is only a courtesy."""
+        """Whether it says that the site is shut for now. Under "Not found", "try again later" is only a courtesy."""
         return self.asks_password or (not self.is_headed_missing and any(map(_PASSING.search, self._wording)))
 
     @property
@@ -80,7 +80,8 @@ class Notice:
 
 
 def names_a_wall(url: str) -> bool:
-    """
+    """Return whether an address speaks of a login or of maintenance.
+
     >>> names_a_wall("http://a.example/?login=required"), names_a_wall("http://maintenance.example/blog-index")
     (True, False)
     """

@@ -24,8 +24,7 @@ from rrspider.crawl.frontier.base import (
 )
 from rrspider.crawl.frontier.sqlite import QUEUED, GlobalBestFirstFrontier
 from rrspider.crawl.frontier.strategies import Guide, Priorities
-from rrspider.crawl.refresh.policy import DAY, Known, Planner
-from rrspider.crawl.refresh.visits import Visits
+from rrspider.crawl.refresh.visits import DAY, Known, Planner, Visits
 from rrspider.parsing.urls import key_of, site_of
 from rrspider.parsing.urls.addresses import hostname_of, is_loopback
 from rrspider.state import State, Verdict

@@ -6,12 +6,11 @@ from collections import defaultdict
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
-from rrspider.crawl.refresh.baselines import Item
-from rrspider.crawl.refresh.noise import without_noise
+from rrspider.crawl.refresh.diff import without_noise
+from rrspider.crawl.refresh.known_pages import Item
 from rrspider.crawl.refresh.page_roles import PageRoles
 from rrspider.extraction.data_paths import texts_of
 from rrspider.extraction.items import id_of
-from rrspider.extraction.sameness import PLACEMENT
 from rrspider.extraction.things.matching import digest
 from rrspider.extraction.things.pages import Page, Pages, Source
 from rrspider.extraction.things.plan import PAGE, plan_for
@@ -19,6 +18,7 @@ from rrspider.extraction.things.rows import Record, Rows
 from rrspider.extraction.things.spool import Spool
 from rrspider.parsing.urls import key_of, site_of
 from rrspider.parsing.urls.modifiers import first_page
+from rrspider.parsing.values.sameness import PLACEMENT
 from rrspider.state import State, Verdict
 
 ADDED, REMOVED, CHANGED = "added", "removed", "changed"
@@ -56,14 +56,18 @@ class TableDiff:
         plan = plan_for(pages, lambda url: row.template if (row := state.pages.find(key_of(url))) else None)
         self._rows = Rows(pages, plan, spool)
         self._shown_on: dict[tuple[str, str], set[str]] = defaultdict(set)  # by way and values: the pages' ids
+        self._spool = spool
         for change in filter(is_page, changes):
-            for edit in self._effect(change).edits:
+            effect = self._effect(change)
+            spool.remember(_name(change), effect)
+            for edit in effect.edits:
                 self._shown_on[edit.way, _values(edit)].add(change["id"])
 
     def effect(self, change: Item) -> Effect:
         """Return what a page's change does. A row that has only moved to another page of its list is no edit."""
-        effect = self._effect(change)
-        return effect._replace(edits=[edit for edit in effect.edits if not self._has_moved(edit, change["id"])])
+        has_row, cells, stored = self._spool.recall(_name(change))
+        edits = (Edit(way, Record(*record), address) for way, record, address in stored)
+        return Effect(has_row, cells, [edit for edit in edits if not self._has_moved(edit, change["id"])])
 
     def _has_moved(self, edit: Edit, page: str) -> bool:
         back = {ADDED: REMOVED, REMOVED: ADDED}.get(edit.way, "")
@@ -102,3 +106,8 @@ def is_page(item: Item) -> bool:
 def _values(edit: Edit) -> str:
     data = {name: value for name, value in edit.record.data.items() if name not in PLACEMENT}
     return digest([edit.list, sorted(map(without_noise, texts_of(data)))])
+
+
+def _name(change: Item) -> str:
+    """Return a name for a change. An outbox that was kept may have several of one page."""
+    return f"effect {digest([change['id'], change['change'], change['fetched_at'], change.get('diff')])}"

@@ -1,12 +1,25 @@
-"""The visit history: when each page was revisited, and whether it had changed."""
+"""Estimates from the visit history how often each page changes, and so how urgent a visit is.
+
+A page is taken to change at random moments, `rate` times a day on average; `days` have passed since its last visit.
+"""
 
 from __future__ import annotations
 
+import math
 import sqlite3
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
 
-from rrspider.crawl.refresh.policy import DAY, History, Known
 from rrspider.state.pages import Verdict
+
+SMALL = 1e-3  # expected changes; below it the formulas lose their digits, and their series take over
+
+DAY = 86_400  # seconds
+FIRST_GUESS = 1 / 30  # changes a day, before any page of a template has been revisited
+MIN_DAYS = 1e-6  # between two visits, whatever the clock did
+HINT = 4  # a sitemap's lastmod multiplies or divides a rate by this: it is often wrong, so it never decides alone
 
 KEPT_VISITS = 100  # of a page: two years of weekly refreshes, so a page that changes its habits is followed
 
@@ -14,6 +27,106 @@ _KNOWN = (
     "SELECT key, template, MAX(fetched_at, IFNULL(MAX(at), 0)), COUNT(at), TOTAL(changed), TOTAL(days)"
     " FROM pages LEFT JOIN visits ON page = id WHERE verdict = ? AND run >= ? {} GROUP BY id"
 )
+
+
+def freshness(rate: float, days: float) -> float:
+    """The chance that the copy is still current."""
+    return math.exp(-rate * days)
+
+
+def age(rate: float, days: float) -> float:
+    """For how many days the copy is expected to have been out of date: t - (1 - e^(-λt)) / λ.
+
+    >>> round(age(1 / 7, 7), 3)
+    2.575
+    """
+    changes = rate * days
+    return days * (changes / 2 if changes < SMALL else 1 + math.expm1(-changes) / changes)
+
+
+def age_saved(rate: float, days: float) -> float:
+    """What a visit now is worth: t²/2 - (1 - e^(-λt) - λt·e^(-λt)) / λ².
+
+    Mean age is least when every page is visited as this reaches one and the same value.
+    """
+    changes = rate * days
+    if changes < SMALL:
+        return days * days * changes / 3
+    return days * days * (0.5 - (1 - math.exp(-changes) * (1 + changes)) / (changes * changes))
+
+
+@dataclass(slots=True)
+class History:
+    """The revisits of a page, or those of all the pages of a template."""
+
+    visits: int = 0
+    changes: int = 0  # visits that found one
+    days: float = 0  # from the visit before, summed
+
+    def add(self, other: History) -> None:
+        self.visits += other.visits
+        self.changes += other.changes
+        self.days += other.days
+
+    def rate(self, usual: float | None = None) -> float:
+        """Changes a day: -ln((n - X + ½) / (n + 1)) / I, which allows for several changes between two visits.
+
+        The halves stand for one more visit that found a change by even chance. With the `usual` rate of such pages,
+        it finds one by the chance that this rate gives, so a page with little history borrows its template's rate.
+
+        >>> round(History(visits=9, changes=5, days=63).rate(), 3)
+        0.114
+        """
+        if not self.visits:
+            return FIRST_GUESS if usual is None else usual
+        interval = max(self.days / self.visits, MIN_DAYS)
+        unchanged = 0.5 if usual is None else max(freshness(usual, interval), 0.5 / (self.visits + 1))
+        return -math.log((self.visits - self.changes + unchanged) / (self.visits + 1)) / interval
+
+
+class Known(NamedTuple):
+    """A page of which there is a copy."""
+
+    template: str
+    history: History
+    seen_at: float  # when the copy was last known to be current, in seconds since the epoch
+
+
+class Outlook(NamedTuple):
+    freshness: float  # the share of copies that are current
+    age: float  # mean days out of date
+
+
+class Planner:
+    def __init__(self, pages: Iterable[Known]) -> None:
+        pooled: dict[str, History] = defaultdict(History)
+        for page in pages:
+            pooled[page.template].add(page.history)
+        self._usual = {template: _tempered(history) for template, history in pooled.items()}
+
+    def rate(self, page: Known) -> float:
+        return page.history.rate(self._usual.get(page.template))
+
+    def urgency(self, page: Known, now: float, lastmod: float | None = None) -> float:
+        """Revisit the greatest first."""
+        hint = 1 if lastmod is None else HINT if lastmod > page.seen_at else 1 / HINT
+        return age_saved(self.rate(page) * hint, _days(page, now))
+
+    def outlook(self, pages: Iterable[Known], now: float) -> Outlook:
+        count, fresh, aged = 0, 0.0, 0.0
+        for page in pages:
+            rate, days = self.rate(page), _days(page, now)
+            count, fresh, aged = count + 1, fresh + freshness(rate, days), aged + age(rate, days)
+        return Outlook(fresh / count, aged / count) if count else Outlook(1.0, 0.0)
+
+
+def _tempered(history: History) -> float:
+    """The first guess weighs as one change in its time, so a trial refresh a minute after the crawl proves little."""
+    return (history.rate() * history.days + 1) / (history.days + 1 / FIRST_GUESS)
+
+
+def _days(page: Known, now: float) -> float:
+    return max(now - page.seen_at, 0) / DAY
 
 
 class Visits:
@@ -45,14 +158,14 @@ class Visits:
         """Return, by key, how many records each list page has."""
         return dict(self._db.execute("SELECT key, records FROM totals JOIN pages ON id = page WHERE records > 0"))
 
-    def oldest_list(self, site: str) -> float | None:
-        """When the least recently seen of the site's list pages was seen."""
+    def oldest_list(self, site: str) -> float:
+        """Return when the least recently seen of the site's list pages was seen."""
         (moment,) = self._db.execute(
             "SELECT MIN(MAX(fetched_at, IFNULL((SELECT MAX(at) FROM visits WHERE page = pages.id), 0))) FROM pages"
             " WHERE site = ? AND verdict = ? AND id IN (SELECT page FROM sightings WHERE listed)",
             (site, Verdict.KEPT),
         ).fetchone()
-        return moment  # type: ignore[no-any-return]
+        return math.inf if moment is None else float(moment)
 
 
 def _known(row: tuple[str, str, float, int, float, float]) -> tuple[str, Known]:

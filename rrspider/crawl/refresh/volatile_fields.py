@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
+import time
 from collections import Counter
-from collections.abc import Sequence
-from typing import Any
 
-from rrspider.crawl.refresh.diff import TOKENS, UNTESTED, Comparison, is_figure
-from rrspider.crawl.refresh.noise import without_tokens
+from rrspider.crawl.refresh.diff import TOKENS, UNTESTED, Comparison, is_figure, without_tokens
+from rrspider.crawl.refresh.known_pages import Item, Items, KnownPages
 from rrspider.extraction.data_paths import texts_of
-from rrspider.state.notes import Notes
+from rrspider.parsing.documents import Document
+from rrspider.state import PageRow
 
 NOTE = "restless"
 TEASERS = "teasers"  # a note, kept for good: the lists of other things that rotate from one run to the next
@@ -17,15 +17,15 @@ TRIALS = 4  # times that a field must stand still: an advert out of a few may we
 MAX_TRIALS = 20  # of a template, in one refresh
 ALL = 10**9  # of a field's values
 
-Item = dict[str, Any]
-
 
 class VolatileFields:
-    def __init__(self, notes: Notes, *, keep: bool, is_testing: bool = True) -> None:
-        """With `keep`, the findings of the last run hold. Unless it `is_testing`, this run adds none."""
-        self._untested = {} if is_testing else {UNTESTED: 1}
-        self._notes = notes
-        stored = notes.get(NOTE, {}) if keep else {}
+    def __init__(self, known: KnownPages, *, resumed: bool, has_budget: bool) -> None:
+        """Under a budget no page is downloaded twice, so what the last refresh without one has found must serve."""
+        self._untested = {UNTESTED: 1} if has_budget else {}
+        self._known = known
+        self._notes = notes = known.state.notes
+        self._first_looks: dict[str, tuple[set[str], Items]] = {}  # by key: the suspected fields, and the items
+        stored = notes.get(NOTE, {}) if resumed or has_budget else {}
         self._found: dict[str, dict[str, int]] = {
             template: paths if isinstance(paths, dict) else dict.fromkeys(paths, ALL)  # format 1 has a list
             for template, paths in stored.items()
@@ -43,16 +43,22 @@ class VolatileFields:
         self._teasers[template] = sorted({*self._teasers.get(template, ()), path})
         self._notes.set(TEASERS, self._teasers)
 
-    def is_open(self, template: str) -> bool:
-        return self._trials[template] < MAX_TRIALS
+    def wants_second_look(self, row: PageRow, document: Document) -> bool:
+        """Return whether to download a changed page again at once, to see if what has changed does so on every load."""
+        template, first = str(row.template), self._first_looks.pop(row.key, None)
+        if first is None and (self._untested or self._trials[template] >= MAX_TRIALS):
+            return False
+        items = self._known.items(self._known.read(document, row))
+        if first is not None:
+            self._learn(template, *first, items)
+            return False
+        comparison = Comparison(row.fetched_at, time.time(), self.of(template))
+        changed = _changed(self._known.stored_items(row), items, comparison)
+        if suspects := {path for path in changed if self._still[template, path] < TRIALS}:
+            self._first_looks[row.key] = suspects, items
+        return bool(suspects)
 
-    def suspects(self, template: str, old: Sequence[Item], new: Sequence[Item], times: tuple[float, float]) -> set[str]:
-        """Return the changed fields that a second download should confirm."""
-        changed = _changed(old, new, Comparison(*times, self.of(template)))
-        return {path for path in changed if self._still[template, path] < TRIALS}
-
-    def learn(self, template: str, suspects: set[str], first: Sequence[Item], second: Sequence[Item]) -> None:
-        """Take in two downloads of one page."""
+    def _learn(self, template: str, suspects: set[str], first: Items, second: Items) -> None:
         self._trials[template] += 1
         moved = _changed(first, second, Comparison())
         self._still.update((template, path) for path in suspects - moved.keys())
@@ -63,13 +69,11 @@ class VolatileFields:
         self._notes.set(NOTE, self._found)
 
 
-def _changed(old: Sequence[Item], new: Sequence[Item], comparison: Comparison) -> Counter[str]:
+def _changed(old: Items, new: Items, comparison: Comparison) -> Counter[str]:
     """Return how many values of each field differ. Prices and counts are data even if they move by the second."""
-    before = {item["id"]: item["data"] for item in old}
     found: Counter[str] = Counter()
-    for item in new:
-        if item["id"] in before:
-            found |= _differences(before[item["id"]], item["data"], comparison, "")
+    for key in new.keys() & old.keys():
+        found |= _differences(old[key]["data"], new[key]["data"], comparison, "")
     return found
 
 
@@ -81,9 +85,8 @@ def _differences(old: Item, new: Item, comparison: Comparison, prefix: str) -> C
     found: Counter[str] = Counter()
     for name, (was, now) in comparison.diff(old, new, prefix).items():
         path = prefix + name
-        if list(map(without_tokens, texts_of(was))) == list(map(without_tokens, texts_of(now))) and not _are_records(
-            now
-        ):
+        before, after = ([*map(without_tokens, texts_of(value))] for value in (was, now))
+        if before == after and not _are_records(now):
             found[path + TOKENS] = 1
             continue
         if all(map(is_figure, filter(None, (was, now)))):

@@ -9,6 +9,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from rrspider.parsing.values.kinds import kind_of
+from rrspider.parsing.values.sameness import same_value
 
 Data = Mapping[str, Any]
 
@@ -54,7 +55,7 @@ def matching_columns(pairs: Iterable[tuple[Data, Data]]) -> dict[str, str]:
     filled: Counter[tuple[bool, str]] = Counter()
     for ours, theirs in ((texts_in(one), texts_in(other)) for one, other in pairs):
         filled.update([*((True, name) for name in ours), *((False, name) for name in theirs)])
-        agreed.update((name, other) for name, text in ours.items() for other in theirs if theirs[other] == text)
+        agreed.update((name, other) for name in ours for other in theirs if same_value(ours[name], theirs[other]))
     columns: dict[str, str] = {}
     for (name, other), count in sorted(agreed.items(), key=lambda item: (-item[1], item[0][0] != item[0][1])):
         is_free = name not in columns and other not in columns.values()

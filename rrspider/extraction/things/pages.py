@@ -6,13 +6,13 @@ from collections.abc import Container, Iterator, Sequence
 from dataclasses import astuple, dataclass
 from typing import NamedTuple
 
-from rrspider.extraction.sameness import disagreements, same_value
 from rrspider.extraction.templates import Role
 from rrspider.extraction.things.matching import Data, digest, records_in, texts_in
 from rrspider.extraction.things.spool import Spool
 from rrspider.parsing.urls import key_of
 from rrspider.parsing.urls.modifiers import ancestors, first_page
 from rrspider.parsing.urls.shapes import split_url
+from rrspider.parsing.values.sameness import disagreements, values_agree
 
 MIN_VALUES = 2  # a title alone does not make two pages the same
 LONG_TEXT = 100  # characters: a further page with such a text of its own keeps its row
@@ -117,5 +117,5 @@ def _title_of(page: Page) -> str:
 def _continues(page: Page, first: Page) -> bool:
     """Return whether a page only adds records to the first, as a thread's second page does."""
     own, theirs = texts_in(page.data), texts_in(first.data)
-    different = [text for name, text in own.items() if not same_value(text, theirs.get(name, ""))]
+    different = [text for name, text in own.items() if not values_agree(text, theirs.get(name, ""))]
     return bool(records_in(page.data)) and 2 * len(different) <= len(own) and sum(map(len, different)) < LONG_TEXT

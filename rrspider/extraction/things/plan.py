@@ -7,12 +7,12 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
 
-from rrspider.extraction.sameness import same_value
 from rrspider.extraction.template import ENDPOINT
 from rrspider.extraction.templates import Role
 from rrspider.extraction.things.matching import Data, matching_columns, records_in, same_records, texts_in
 from rrspider.extraction.things.pages import LONG_TEXT, Page, Pages
 from rrspider.parsing.urls.scope import names_media
+from rrspider.parsing.values.sameness import values_agree
 
 SAMPLE = 100  # pages of a template
 NEARLY_ALL = 0.8
@@ -151,10 +151,11 @@ def _repeated_columns(pairs: list[tuple[Page, Page]]) -> frozenset[str]:
     filled, repeats, values = Counter[str](), Counter[str](), defaultdict[str, set[str]](set)
     for page, parent in pairs:
         theirs = texts_in(parent.data).values()
+        long = [one for one in theirs if len(one) > 5]
         for name, text in texts_in(page.data).items():
             filled[name] += 1
             values[name].add(text)
-            repeats[name] += any(text == one or (len(one) > 5 < len(text) and same_value(text, one)) for one in theirs)
+            repeats[name] += text in theirs or (len(text) > 5 and any(values_agree(text, one) for one in long))
     return frozenset(
         name for name in filled if repeats[name] >= NEARLY_ALL * filled[name] or len(values[name]) == 1 < filled[name]
     )

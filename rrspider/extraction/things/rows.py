@@ -8,7 +8,6 @@ from dataclasses import astuple
 from typing import Any, NamedTuple
 
 from rrspider.extraction.record_keys import without_place
-from rrspider.extraction.sameness import disagreements
 from rrspider.extraction.templates import Role
 from rrspider.extraction.things.matching import Data, digest, records_in, renamed
 from rrspider.extraction.things.pages import Page, Pages, Source
@@ -16,6 +15,7 @@ from rrspider.extraction.things.plan import PAGE, Move, Plan
 from rrspider.extraction.things.spool import Spool
 from rrspider.parsing.urls import key_of
 from rrspider.parsing.urls.modifiers import first_page
+from rrspider.parsing.values.sameness import disagreements
 
 LISTED_ON = "listed_on"
 MAX_VARIANTS = 20  # records with one link that are compared with each other; further ones must be equal to be one

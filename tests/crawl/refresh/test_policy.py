@@ -3,8 +3,7 @@ from random import Random
 
 import pytest
 
-from rrspider.crawl.refresh.poisson import SMALL, age, age_saved
-from rrspider.crawl.refresh.policy import DAY, History, Known, Planner
+from rrspider.crawl.refresh.visits import DAY, SMALL, History, Known, Planner, age, age_saved
 
 
 def test_a_weekly_page_is_2_575_days_old_after_a_week():
