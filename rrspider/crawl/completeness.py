@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from rrspider.crawl.frontier.base import LEFT, SITEMAP, End
-from rrspider.crawl.frontier.variants import variant_of
+from rrspider.crawl.frontier.variants import is_variant
 from rrspider.state import State, Verdict
 from rrspider.state.likeness import Likeness
 from rrspider.terminal import counted
@@ -45,7 +45,7 @@ def completeness(state: State, site: str) -> Iterator[Remark]:
     if Likeness.EXAMPLE in (found := state.likeness.found_on(site)) and Likeness.THING not in found:
         yield Remark("no other page is like the example: try a list of such pages as the seed", True)
     lists = [one for one in list_sizes(state, site) if state.likeness.of(one.url) is not Likeness.UNLIKE]
-    lists = [one for one in lists if variant_of(one.url) is None] or lists  # a filter may be skipped on purpose
+    lists = [one for one in lists if not is_variant(one.url)] or lists  # a filter may be skipped on purpose
     lists.sort(key=lambda one: (not one.is_short, -one.rows))
     for one in lists[:MAX_LISTS] if lists and lists[0].is_short else lists[:1]:
         count, stated = (one.rows, one.stated_rows) if one.stated_rows else (one.pages, one.stated_pages)

@@ -84,12 +84,11 @@ class Follower:
         if lead.flags & (SITEMAP | PROBE):
             return None
         self._rerank(self.guide.taken(lead.key))
-        if not lead.flags & SEED and self.examples.cuts(lead.key) and not self.guide.insists_on(lead.key):
-            return ASIDE
         reason = None if lead.flags & SEED else self.traps.cut(lead.key)
         if reason is None or self.guide.insists_on(lead.key):
             return None
-        self._site_stats[lead.site].remark(OVERRIDE)
+        if reason != ASIDE:
+            self._site_stats[lead.site].remark(OVERRIDE)
         return reason
 
     def ended(self, entry: Entry, end: End) -> None:
@@ -105,7 +104,7 @@ class Follower:
         """
         source = entry.lead
         if self._options.max_depth == 0:
-            self.examples.learn(source.key, document, ())
+            self.examples.learn(source.key, document, (), [])
             return False
         self.scope.include(source.site)
         doubtful = junk and not source.flags & SEED
@@ -118,16 +117,16 @@ class Follower:
                 self._site_stats[source.site].skip(OTHER_FORMAT, url)
             links = [link for link in links if link.url.partition("?")[0] not in twins]
         leads = self._admitted(dict.fromkeys(link.url for link in links), flags, source.site)
-        self.examples.learn(source.key, document, leads)
+        for key in self.traps.variants.refinements(source.key, document, leads):
+            leads[key] = leads[key]._replace(flags=leads[key].flags | DOUBTFUL)
+        is_copy = self.traps.learn(source.key, document, leads)
         if doubtful:
             priorities = self.guide.junk(entry, list(leads))
         else:
             keyed = ((lead.key, link) for link in links if (lead := self._leads[link.url, flags]))
             priorities = self.guide.page(entry, document, keyed)
-        for key in self.traps.variants.refinements(source.key, document, leads):
-            leads[key] = leads[key]._replace(flags=leads[key].flags | DOUBTFUL)
         self._frontier.add(list(leads.values()), entry, self._sparing_seeds(priorities))
-        return self.traps.learn(source.key, document, leads)
+        return is_copy
 
     def follow_url(self, entry: Entry, url: str, *, private: bool) -> None:
         """Queue a URL that the page names in its data, such as the next page of a JSON list."""

@@ -99,10 +99,10 @@ class FrontierSpider(Spider, CrawlOwner):
         extraction = defaults.extraction(settings, records=options.items == "records", fields=options.fields)
         self.context.options = replace(extraction, moves_pages=self.moves_pages)
         hops = settings.getint("REDIRECT_MAX_TIMES")
-        guide, traps = self.guide(), self._traps()
+        examples = Examples(self.context.state)
+        guide, traps = self.guide(), self._traps(examples)
         self.crawler.signals.connect(guide.save, before_commit)
         self.crawler.signals.connect(self._save_guide, before_last_commit)
-        examples = Examples(self.context.state, resumed=run.resumed)
         self.crawler.signals.connect(examples.save, before_commit)
         self.follower = Follower(
             frontier,
@@ -136,13 +136,13 @@ class FrontierSpider(Spider, CrawlOwner):
     def guide(self) -> Guide:
         return guide_for(self.options, self.context.state, resumed=self.run.resumed)
 
-    def _traps(self) -> Traps:
+    def _traps(self, examples: Examples) -> Traps:
         """Session tokens last from crawl to crawl, so that a page keeps its id. Dropped variants last for one crawl."""
         state, settings, since = self.context.state, self.settings, crawl_number(self.context.state)
         goes_on = self.run.resumed or self.run.number != since
         saved, dropped = state.notes.get("tokens"), state.notes.get("variants", []) if goes_on else []
         patience, exempt = settings.getint("RRSPIDER_TRAP_PATIENCE"), settings["RRSPIDER_TRAP_EXEMPT"] or ""
-        traps = Traps(patience, exempt, saved, dropped)
+        traps = Traps(patience, exempt, saved, dropped, examples)
         for row in state.pages.rows() if goes_on else ():
             if row.run >= since:
                 traps.recall(row.key)
@@ -151,7 +151,7 @@ class FrontierSpider(Spider, CrawlOwner):
 
     def _save_traps(self) -> None:
         self.context.state.notes.set("tokens", self.follower.traps.tokens.meaningless)
-        self.context.state.notes.set("variants", self.follower.traps.variants.dropped)
+        self.context.state.notes.set("variants", sorted(self.follower.traps.families.ended))
 
     def _save_guide(self) -> None:
         self.follower.guide.save(final=True)

@@ -25,8 +25,8 @@ from rrspider.crawl.endpoint_pager import UNREACHED, EndpointPager
 from rrspider.crawl.failures import GONE
 from rrspider.crawl.frontier.base import SEED, End
 from rrspider.crawl.frontier.examples import Examples
+from rrspider.crawl.frontier.families import TRAP
 from rrspider.crawl.frontier.sqlite import GlobalBestFirstFrontier, SqliteFrontier
-from rrspider.crawl.frontier.traps import TRAP
 from rrspider.crawl.logins.arguments import with_logins
 from rrspider.crawl.options import CrawlOptions, as_text
 from rrspider.crawl.runs import (

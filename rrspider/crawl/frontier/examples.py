@@ -1,7 +1,7 @@
-"""Finds the pages that are like the user's examples, and ends the families of URLs that lead to none.
+"""Finds the pages that are like the user's examples, and names the families of URLs that may lead to none.
 
-A page is *fruitful* if it is like an example, or has a new link to a family of URLs that has been fruitful. A family
-ends after a few pages in a row that were not. The further pages of a fruitful list are always fetched.
+A page is *fruitful* if it is like an example, or has a new link to a family of URLs that has been fruitful. The further
+pages of a fruitful list are always fetched.
 """
 
 from __future__ import annotations
@@ -12,8 +12,7 @@ from dataclasses import dataclass, field
 from typing import Any
 from urllib.parse import unquote
 
-from rrspider.crawl.frontier.novelty import SLOTS, Memory
-from rrspider.crawl.frontier.streaks import Streaks
+from rrspider.crawl.frontier.families import Family
 from rrspider.crawl.seeds import Seed
 from rrspider.extraction.templates import AKIN, ALIKE, UNLIKE, Profile, sketch_of
 from rrspider.extraction.templates.profile import outsiders, profile_of
@@ -56,7 +55,7 @@ def address_of(key: str) -> str:
     return f"{family_of(key)} {len(segments)} {_prefix(key)} {'&'.join(names)}"
 
 
-def families_of(key: str) -> list[str]:
+def shapes_of(key: str) -> list[str]:
     """Return a URL's shape, and each of its parameters."""
     key = first_page(key)
     names = {pair.partition("=")[0] for pair in split_url(key)[2]}
@@ -88,17 +87,15 @@ class _Search:
     addresses: list[str] = field(default_factory=list)  # of the things
     fruitful: list[str] = field(default_factory=list)  # families
     onward: set[str] = field(default_factory=set)  # further pages of fruitful lists, until they are fetched
-    streaks: Streaks = field(default_factory=lambda: Streaks(limit=MAX_FAMILIES))
 
     def to_json(self) -> dict[str, Any]:
         profiles = {name: [one.to_json() for one in vars(self)[name]] for name in ("things", "lists")}
-        return vars(self) | profiles | {"onward": sorted(self.onward), "streaks": self.streaks.counts}
+        return vars(self) | profiles | {"onward": sorted(self.onward)}
 
     @classmethod
     def from_json(cls, stored: dict[str, Any]) -> _Search:
         things, lists = ([Profile.from_json(one) for one in stored[name]] for name in ("things", "lists"))
-        onward, streaks = set(stored["onward"]), Streaks(stored["streaks"], MAX_FAMILIES)
-        return cls(stored["awaited"], things, lists, stored["addresses"], stored["fruitful"], onward, streaks)
+        return cls(stored["awaited"], things, lists, stored["addresses"], stored["fruitful"], set(stored["onward"]))
 
     def is_thing(self, key: str, sketch: Sketch) -> bool:
         """A page with a further parameter, such as an old revision, is another view of a thing and no new one."""
@@ -128,14 +125,11 @@ class _Search:
 
 
 class Examples:
-    def __init__(self, state: State, *, resumed: bool) -> None:
-        """A new run gives every family a new chance."""
+    def __init__(self, state: State) -> None:
         self._state = state
-        self._is_resumed = resumed
         self._is_used = state.likeness.has_examples()
         self._searches: dict[str, _Search | None] = {}  # by site, as far as they were asked for
         self._changed: dict[str, _Search] = {}
-        self._seen = Memory(SLOTS // 4 if self._is_used else 2)
         self._early: list[tuple[str, Sketch]] = []  # pages that came before their site's example
         self._first_things: dict[str, dict[str, Sketch]] = {}  # by site and key
 
@@ -168,23 +162,19 @@ class Examples:
             return None
         if (site := site_of(key)) not in self._searches:
             stored = self._state.likeness.search_on(site)
-            afresh: dict[str, Any] = {} if self._is_resumed else {"streaks": {}}
-            self._searches[site] = _Search.from_json(stored | afresh) if stored else None
+            self._searches[site] = _Search.from_json(stored) if stored else None
         return self._searches[site]
 
-    def learn(self, key: str, document: Document, links: Collection[str]) -> None:
-        """Judge a fetched page, and note what its links are worth."""
+    def learn(self, key: str, document: Document, links: Collection[str], fresh: list[str]) -> bool:
+        """Judge a fetched page, and return whether it is fruitful. `fresh` are its links that no page had before."""
         if (search := self._search_for(key)) is None:
-            return
+            return False
         self._changed[site_of(key)] = search
         search.onward.discard(key)
         likeness = self._judge(search, key, document)
-        fresh = self._seen.add("", [*links, key])
-        own, is_thing = families_of(key)[0], likeness not in (Likeness.UNLIKE, Likeness.LIST)
+        own, is_thing = shapes_of(key)[0], likeness not in (Likeness.UNLIKE, Likeness.LIST)
         leads_on = any(
-            address_of(link) in search.addresses or own != families_of(link)[0] in search.fruitful
-            for link in fresh
-            if link != key
+            address_of(link) in search.addresses or own != shapes_of(link)[0] in search.fruitful for link in fresh
         )
         pagers = [link for url in pager_links(document) if (link := key_of(url)) in links]
         for link in pagers if likeness == Likeness.LIST else ():
@@ -192,7 +182,9 @@ class Examples:
         is_list_of_things = sum(address_of(link) in search.addresses for link in links) > 1 and "?" not in own
         if is_thing or leads_on or (is_list_of_things and own in search.fruitful):
             search.onward.update(pagers)
-        self._count(search, key, is_fruitful=is_thing or leads_on)
+        if is_thing or leads_on:
+            search.fruitful = list(dict.fromkeys(search.fruitful + shapes_of(key)))[:MAX_FAMILIES]
+        return is_thing or leads_on
 
     def leads_on(self, key: str, target: str, *, is_redirect: bool) -> None:
         """Hear of a redirect, or of the next page that a JSON list names."""
@@ -214,19 +206,24 @@ class Examples:
             self._changed[site_of(key)] = search
             search.awaited = [one for one in search.awaited if one != key]
 
-    def cuts(self, key: str) -> bool:
-        """Return whether a queued URL is not worth fetching."""
+    def insists_on(self, key: str) -> bool:
+        """Return whether a URL is fetched whatever its family has given: it is known, or goes on with a list."""
         search = self._search_for(key)
         if search is None or search.awaited or self._state.likeness.of(key):
-            return False
-        if not search.things:
             return True
-        if key in search.onward:
-            return False
-        if address_of(key) not in search.addresses and ACTIONS.get(action_in(key) or "", "search") != "search":
-            return True
+        return bool(search.things) and key in search.onward
+
+    def families_of(self, key: str) -> list[Family]:
+        """Return a URL's families. Those of a login or a form have no patience, nor any if the example is a list."""
+        if (search := self._search_for(key)) is None:
+            return []
+        is_action = address_of(key) not in search.addresses and ACTIONS.get(action_in(key) or "", "search") != "search"
         least = PATIENCE_AT_TOP if self._is_below_a_thing(key) else 0  # most things have few reviews
-        return any(search.streaks.is_spent(one, max(least, search.patience(one, key))) for one in families_of(key))
+        tries = {
+            one: max(least, search.patience(one, key)) if search.things and not is_action else 0
+            for one in shapes_of(key)
+        }
+        return [Family(f"{site_of(key)} like {shape}", patience, ASIDE) for shape, patience in tries.items()]
 
     def _judge(self, search: _Search, key: str, document: Document) -> Likeness:
         before, sketch = self._state.likeness.of(key), sketch_of(document)
@@ -277,11 +274,3 @@ class Examples:
         above = key.rstrip("/").rpartition("/")[0]
         things = (Likeness.EXAMPLE, Likeness.THING)
         return "?" not in key and any(self._state.likeness.of(one) in things for one in (above, f"{above}/"))
-
-    def _count(self, search: _Search, key: str, *, is_fruitful: bool) -> None:
-        families = families_of(key)
-        if not is_fruitful:
-            search.streaks.missed(families)
-            return
-        search.streaks.yielded(families)
-        search.fruitful = list(dict.fromkeys(search.fruitful + families))[:MAX_FAMILIES]

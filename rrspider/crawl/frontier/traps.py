@@ -1,9 +1,8 @@
-"""Recognises endless URL spaces by what they yield.
+"""Decides which queued URLs are not worth fetching: those of a family whose last pages were all barren.
 
-A page is *redundant* when it has no text or row of figures that is new to its family of URLs, and no new link to a
-family that still yields. A URL is cut when none but redundant pages have linked to it, and the last `patience` pages of
-its family were all redundant. So the size of a family never counts against it, nor does its depth. `Variants` ends the
-filters, sort orders and forms of a family that still yields.
+A page is *barren* when it has no text or row of figures that is new to its folder, and no new link to a folder that
+still yields. A folder ends only for the URLs that none but barren pages have linked to, so its size never counts
+against it, nor does its depth. `Variants`, `SidePages` and `Examples` name finer families, with less patience.
 """
 
 from __future__ import annotations
@@ -12,20 +11,18 @@ import re
 from collections.abc import Collection, Iterator
 from typing import Any
 
+from rrspider.crawl.frontier.examples import Examples
+from rrspider.crawl.frontier.families import MAX_FAMILIES, MAX_SHOWN, TRAP, Families, Family
 from rrspider.crawl.frontier.novelty import SLOTS, Memory, figures_of, texts_of
 from rrspider.crawl.frontier.session_tokens import Tokens
 from rrspider.crawl.frontier.side_pages import SidePages
-from rrspider.crawl.frontier.streaks import Streaks
 from rrspider.crawl.frontier.variants import Variants
 from rrspider.parsing.documents import Document
 from rrspider.parsing.urls import site_of
 from rrspider.parsing.urls.shapes import family_of
 
-TRAP = "a trap: "
 PATIENCE = 100  # four years of empty months in each direction
-MAX_FAMILIES = 10_000
 MAX_SUSPECTS = 200_000  # a forgotten suspect is fetched, and its links are suspects again
-MAX_SHOWN = 60  # characters of a shape
 MAX_NUMBERS = 4  # the last ones in a URL, any of which may count its pages
 
 _NUMBER = re.compile(r"(?<![%\d])\d+")
@@ -39,17 +36,20 @@ class Traps:
         patience: int = PATIENCE,
         exempt: str = "",
         saved: dict[str, Any] | None = None,
-        dropped: Collection[str] = (),
+        ended: Collection[str] = (),
+        examples: Examples | None = None,
     ) -> None:
-        """`saved` are the session tokens and `dropped` the variants that an earlier process has learnt."""
+        """`saved` are the session tokens and `ended` the families that an earlier process has learnt."""
         self.tokens = Tokens(saved)
-        self.variants = Variants(dropped)
+        self.families = Families(ended)
+        self._examples = examples
         self._patience = patience
         self._exempt = re.compile(exempt) if exempt else None
-        self._memory = Memory()
+        self._memory = Memory()  # of texts
+        self._urls = Memory(SLOTS // 2)
         self._series = Memory(SLOTS // 4)  # apart, since a trap would flood the other with it
-        self.side_pages = SidePages()
-        self._streaks = Streaks(limit=MAX_FAMILIES)
+        self.variants = Variants(self.families, self._urls)
+        self.side_pages = SidePages(self.families)
         self._silent: set[str] = set()  # the families whose last page had no new text
         self._last_figures: dict[str, tuple[set[str], set[str]]] = {}  # by family, with the links beside them
         self._suspects: set[int] = set()
@@ -57,17 +57,18 @@ class Traps:
 
     def learn(self, key: str, document: Document, links: Collection[str]) -> bool:
         """Learn from a fetched page and its links. Return whether it is a copy under another session token."""
+        fresh = [link for link in self._urls.add("", [*links, key]) if link != key]
+        if self._examples:
+            self._count(self._examples.families_of(key), is_fruitful=self._examples.learn(key, document, links, fresh))
         if not self._applies(key):
             return False
-        texts, family = texts_of(document), family_of(key)
-        fresh = self._memory.add("", links)
-        news = self._tells_news(family, key, texts, links)
-        next_pages = []
-        if news or self._leads_on(fresh):
-            self._streaks.yielded([family])
+        texts = texts_of(document)
+        news = self._tells_news(family_of(key), key, texts, links)
+        is_fruitful, next_pages = news or self._leads_on(fresh), []
+        self._count([self._folder(key)], is_fruitful=is_fruitful)
+        if is_fruitful:
             self._clear(links)
         else:
-            self._streaks.missed([family])
             self._suspect(fresh)
             self._clear(next_pages := self._next_pages(key, texts, links))
         self.side_pages.learn(key, document, fresh)
@@ -76,15 +77,14 @@ class Traps:
 
     def recall(self, key: str) -> None:
         """Note a page that an earlier process has stored, so that a link to it is not taken for new."""
-        self._memory.add("", [key])
-        self.variants.note([key])
+        self._urls.add("", [key])
         if self.tokens.meaningless and site_of(key) in self.tokens.meaningless:
             self.tokens.note(key)
 
     def trust(self, keys: Collection[str]) -> None:
         """Never cut these for their yield: a sitemap lists them."""
         self._clear(keys)
-        self.variants.exempt(keys)
+        self._urls.add("listed", keys)
 
     def tidied(self, url: str) -> str:
         """Return the link without its session token."""
@@ -92,19 +92,31 @@ class Traps:
 
     def cut(self, key: str) -> str | None:
         """Return why a queued URL should not be fetched."""
-        if not self._applies(key):
-            return None
-        if place := self.tokens.repeats(key):
+        if self._applies(key) and (place := self.tokens.repeats(key)):
             where = f"step {place[1:]} of the path" if place.startswith("/") else f"{place[:MAX_SHOWN]}="
             return f"{TRAP}a session token in {where}"
-        if modifier := self.variants.cut(key):
-            return f"{TRAP}nothing new with {modifier}"
-        if form := self.side_pages.cut(key):
-            return f"{TRAP}side pages closed to robots, {form[:MAX_SHOWN]}"
-        suspect = hash(key) in self._suspects or hash(key) in self._older_suspects
-        if suspect and self._streaks.is_spent(family := family_of(key), self._patience):
-            return f"{TRAP}nothing new in /{family.partition('/')[2][:MAX_SHOWN]}"
-        return None
+        family = self.families.spent(self._families_of(key))
+        return family.reason if family else None
+
+    def _families_of(self, key: str) -> Iterator[Family]:
+        """Yield the families that can end a URL."""
+        if self._examples and not self._examples.insists_on(key):
+            yield from self._examples.families_of(key)
+        if self._applies(key):
+            yield from () if self._urls.has("listed", key) else self.variants.families_of(key)
+            yield from self.side_pages.families_of(key)
+            if hash(key) in self._suspects or hash(key) in self._older_suspects:
+                yield self._folder(key)
+
+    def _folder(self, key: str) -> Family:
+        name = family_of(key)
+        return Family(name, self._patience, f"{TRAP}nothing new in /{name.partition('/')[2][:MAX_SHOWN]}")
+
+    def _count(self, families: list[Family], *, is_fruitful: bool) -> None:
+        if is_fruitful:
+            self.families.yielded(families)
+        else:
+            self.families.missed(families)
 
     def _applies(self, url: str) -> bool:
         return self._patience > 0 and not (self._exempt and self._exempt.search(url))

@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 from rrspider.crawl.completeness import Remark
 from rrspider.crawl.diagnosis import problem_of
-from rrspider.crawl.frontier.traps import TRAP
+from rrspider.crawl.frontier.families import TRAP
 from rrspider.crawl.refresh.visits import DAY, Known, Planner, Visits
 from rrspider.export.report.templates import TemplateView
 from rrspider.extraction.readiness import READY

@@ -96,7 +96,7 @@ def test_an_id_among_other_parameters_is_kept_after_many_repeats():
 
 def test_a_later_process_remembers_what_was_dropped():
     crawl(tracker(), first := Traps())
-    later = Traps(dropped=first.variants.dropped)
+    later = Traps(ended=first.families.ended)
     for path in ("/issues", "/issues?owner=new"):
         later.recall(SITE + path)
     assert later.cut(f"{SITE}/issues?owner=new&sort=age") == "a trap: nothing new with ?sort="
@@ -105,6 +105,6 @@ def test_a_later_process_remembers_what_was_dropped():
 
 
 def test_what_a_sitemap_lists_is_never_dropped():
-    traps = Traps(dropped=["shop.example /add"])
+    traps = Traps(ended=["shop.example /add"])
     traps.trust([f"{SITE}/a/add"])
     assert [bool(traps.cut(f"{SITE}/{name}/add")) for name in "ab"] == [False, True]
