@@ -43,8 +43,12 @@ def is_paging(pair: str) -> bool:
 
     >>> [is_paging(pair) for pair in ("page=2", "query-3-page=2", "offset=20", "per_page=50", "page=about")]
     [True, True, True, False, False]
+    >>> is_paging("next=A-100"), is_paging("next=%2Faccount")
+    (True, False)
     """
     name, _, value = pair.partition("=")
+    if name.lstrip("_") == "next":  # a cursor, unless it is the address that a form goes back to
+        return bool(value) and not unquote_plus(value).startswith(("/", "http"))
     return bool(_PAGE_NAME.fullmatch(name)) and (value.isdecimal() or name in ("cursor", "after", "before"))
 
 
