@@ -5,17 +5,36 @@ from __future__ import annotations
 import csv
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from enum import IntEnum
 from itertools import islice, takewhile
 from pathlib import Path
 from typing import NamedTuple
 
-from rrspider.crawl.seed_columns import Heading, choose_column, column_name
-from rrspider.crawl.seed_text import UnclearLine, addresses_in, has_address, is_address, looks_mistyped, quoted
+from rrspider.crawl.seed_text import (
+    PADDING,
+    addresses_in,
+    has_address,
+    is_address,
+    is_certain,
+    is_media,
+    looks_mistyped,
+    quoted,
+)
 from rrspider.errors import ArgumentError
 from rrspider.parsing.documents.encoding import decode
+from rrspider.parsing.words import split_words
+
+_SITE_WORDS = {"website", "websites", "homepage", "webseite", "web", "www", "internet"}
+_ADDRESS_WORDS = {word + ending for word in ("url", "link", "site", "domain", "host", "seed") for ending in ("", "s")}
+_FILLERS = {"start", "home", "page", "address", "main", "official"}
+_OTHER_THINGS = {
+    *("logo", "image", "img", "photo", "picture", "icon", "favicon", "thumbnail", "avatar", "screenshot", "video"),
+    *("facebook", "twitter", "linkedin", "instagram", "youtube", "tiktok", "wikipedia", "social", "map", "maps"),
+    *("login", "signin", "email", "mail", "source", "profile", "old", "note", "notes", "comment", "comments"),
+    "like",
+}
 
 DELIMITERS = ",;\t|"
 MAX_LINE = 100_000  # characters
@@ -24,10 +43,66 @@ MAX_LINES_NAMED = 8
 _INVISIBLE = re.compile("[\u00ad\u200b-\u200f\u202a-\u202e\u2060\ufeff\x1a]")
 _NO_CONTENT = re.compile(r"[\W_]*|sep=.\W*", re.IGNORECASE)
 _COMMENT = re.compile(r"\s*(?:#(?![0-9,;\t|])|// )")  # "#1 Furniture" is a name, and "#" alone heads a column
-_PADDING = " \t\xa0\"'“”‘’<>"
 
 
-class Entry(NamedTuple):
+class Heading(IntEnum):
+    """How surely a heading names the column of seeds."""
+
+    OTHER_THING = 0  # Logo URL
+    UNKNOWN = 1  # Name
+    SOME_ADDRESS = 2  # Shop link
+    ADDRESS = 3  # Link
+    WEBSITE = 4  # Company website
+    URL = 5
+    SEEDS = 6
+
+    @classmethod
+    def of(cls, text: str) -> Heading:
+        words = set(split_words(text.replace("URLs", "URL"))) if not is_address(text) else set()
+        if words & _OTHER_THINGS:
+            return cls.OTHER_THING
+        if words and words <= _ADDRESS_WORDS | _FILLERS and words & {"seed", "seeds", "url", "urls"}:
+            return cls.SEEDS if words & {"seed", "seeds"} else cls.URL
+        if words & _SITE_WORDS or words == {"home", "page"}:
+            return cls.WEBSITE
+        if words & _ADDRESS_WORDS:
+            return cls.ADDRESS if words <= _ADDRESS_WORDS | _FILLERS else cls.SOME_ADDRESS
+        return cls.UNKNOWN
+
+
+def column_name(header: Sequence[str], index: int) -> str:
+    return repr(header[index][:60]) if index < len(header) and header[index] else str(index + 1)
+
+
+def choose_column(header: Sequence[str], rows: Sequence[Sequence[str]]) -> tuple[int, list[int]]:
+    """Return the column of seeds, and the other columns of URLs. Raises `ArgumentError` if two could be meant."""
+    addresses: dict[int, list[str]] = defaultdict(list)
+    for row in rows:
+        for index, cell in enumerate(row):
+            if is_address(cell):
+                addresses[index].append(cell)
+    ranks = {index: _rank(header[index] if index < len(header) else "", cells) for index, cells in addresses.items()}
+    named = {index: rank for index, text in enumerate(header) if (rank := Heading.of(text)) >= Heading.WEBSITE}
+    if named and max(ranks.values()) <= Heading.UNKNOWN:
+        ranks |= named  # its cells are all empty or mistyped, which is then said
+    best = max(ranks.values())
+    least = best if best >= Heading.ADDRESS else min(best, Heading.UNKNOWN)
+    rivals = [index for index in sorted(ranks) if ranks[index] >= least]
+    with_urls = [index for index in sorted(addresses) if any(map(is_certain, addresses[index]))]
+    if full := [index for index in rivals if index in with_urls]:  # "Shop.com" beside a URL is a name
+        rivals = [index for index in rivals if index in full or ranks[index] > max(map(ranks.__getitem__, full))]
+    if len(rivals) > 1:
+        names = " and ".join(column_name(header, index) for index in rivals)
+        raise ArgumentError(f"the columns {names} have URLs: give the right one the heading 'seeds'")
+    return rivals[0], [index for index in with_urls if index != rivals[0]]
+
+
+def _rank(heading: str, addresses: list[str]) -> Heading:
+    rank = Heading.of(heading)
+    return Heading.OTHER_THING if rank < Heading.SEEDS and all(map(is_media, addresses)) else rank
+
+
+class SeedLine(NamedTuple):
     line: int
     address: str
     cells: Mapping[str, str]  # of its row, by their headings; empty without a header
@@ -41,7 +116,7 @@ class _Row(NamedTuple):
 @dataclass
 class SeedFile:
     path: Path
-    entries: list[Entry] = field(default_factory=list)
+    entries: list[SeedLine] = field(default_factory=list)
     column: str = ""  # which one was taken, in words
     left_out: dict[str, list[int]] = field(default_factory=lambda: defaultdict(list))  # line numbers, by what was there
 
@@ -72,12 +147,12 @@ class SeedFile:
 
     def _read_list(self, lines: list[str]) -> None:
         for number, line in enumerate(lines, 1):
-            if _COMMENT.match(line.lstrip(_PADDING)):
+            if _COMMENT.match(line.lstrip(PADDING)):
                 self._skip_comment(number, line)
             elif not _NO_CONTENT.fullmatch(line) and not self._take(number, line, {}):
                 if Heading.of(line) in (Heading.ADDRESS, Heading.URL, Heading.SEEDS) or line.lower() == "website":
                     continue
-                if self.entries or looks_mistyped(line):
+                if self.entries or looks_mistyped(line) or has_address(line):
                     raise self._no_address(number, line)
                 self.left_out["a title"].append(number)
 
@@ -89,8 +164,10 @@ class SeedFile:
             self.left_out["a title"] += titles
         if not any(is_address(cell) for row in body for cell in row.cells):
             return
-        with self._at(rows[top or 0].line):
+        try:
             column, others = choose_column(header, [row.cells for row in body])
+        except ArgumentError as problem:
+            raise self.error(rows[top or 0].line, str(problem)) from None
         self.column = column_name(header, column)
         if others:
             self.column += f", not {' or '.join(column_name(header, index) for index in others)}"
@@ -121,7 +198,7 @@ class SeedFile:
             strict = '"' in line and _cells(line + "\n", delimiter, tidy=False)[-1].endswith("\n")
             reader = csv.reader(rest_of_file, delimiter=delimiter, skipinitialspace=True, strict=strict)
             try:
-                cells = [cell.strip(_PADDING + "\n") for cell in next(reader)]
+                cells = [cell.strip(PADDING + "\n") for cell in next(reader)]
             except csv.Error:
                 raise self.error(number, "a quote is not closed") from None
             list(islice(numbered, reader.line_num - 1))
@@ -132,7 +209,7 @@ class SeedFile:
         """Raise `ArgumentError` if the row has taken in the next ones, or has cells that may have shifted."""
         for line in (line for cell in row.cells for line in cell.split("\n")[1:]):
             cells = line.split(delimiter)
-            if len(cells) > max(column, 1) and is_address(cells[column].strip(_PADDING)):
+            if len(cells) > max(column, 1) and is_address(cells[column].strip(PADDING)):
                 raise self.error(row.line, "a quote is not closed")
         if header and any(row.cells[len(header) :]):
             addresses = [cell for cell in row.cells if is_address(cell)]
@@ -141,27 +218,19 @@ class SeedFile:
                 raise self.error(row.line, f"it has more cells than the header: quote a cell with {delimiter!r} in it")
 
     def _take(self, line: int, text: str, cells: Mapping[str, str]) -> bool:
-        """Add the addresses in the text, and return whether it has any."""
-        with self._at(line):
-            found = [addresses_in(part) for part in text.split("\n")]
-        if any(part.trimmed for part in found) or len({bool(part.addresses) for part in found}) > 1:
-            self.left_out["the text beside a URL"].append(line)
-        self.entries += [Entry(line, address, cells) for part in found for address in part.addresses]
-        return any(part.addresses for part in found)
+        """Add the addresses that the text consists of, and return whether it does."""
+        found = [addresses_in(part) for part in text.split("\n") if part.strip()]
+        if all(found):
+            self.entries += [SeedLine(line, address, cells) for part in found for address in part]
+        return all(found)
 
     def _skip_comment(self, number: int, line: str) -> None:
-        if any(is_address(word) for word in re.split(r"[\s#,;|\"']", line)):
+        if has_address(line):
             self.left_out["a comment with a URL"].append(number)
 
     def _no_address(self, line: int, text: str) -> ArgumentError:
-        return self.error(line, f"{quoted(text)} is not an HTTP(S) URL or a host name: correct it, or remove it")
-
-    @contextmanager
-    def _at(self, line: int) -> Iterator[None]:
-        try:
-            yield
-        except UnclearLine as problem:
-            raise self.error(line, str(problem)) from None
+        advice = "keep only the URL, or put # before the rest" if has_address(text) else "correct it, or remove it"
+        return self.error(line, f"{quoted(text)} is not an HTTP(S) URL or a host name: {advice}")
 
 
 def _text_of(path: Path) -> str:
@@ -177,7 +246,7 @@ def _text_of(path: Path) -> str:
 
 def _cells(line: str, delimiter: str, *, tidy: bool = True) -> list[str]:
     cells = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))
-    return [cell.strip(_PADDING) for cell in cells] if tidy else cells
+    return [cell.strip(PADDING) for cell in cells] if tidy else cells
 
 
 def _delimiter(lines: list[str], *, named_table: bool) -> str | None:
@@ -234,7 +303,7 @@ def _is_comment(line: str, cells: list[str]) -> bool:
         return False
     if any(map(is_address, cells[1:])):
         return not re.match(r"#[^\s#]", cells[0]) or is_address(cells[0][1:])
-    return len(cells) < 2 or has_address(line.replace("#", " ")) or max(map(Heading.of, cells)) < Heading.URL
+    return len(cells) < 2 or has_address(line) or max(map(Heading.of, cells)) < Heading.URL
 
 
 def _named(lines: list[int]) -> str:

@@ -9,7 +9,7 @@ from pathlib import Path
 from urllib.parse import unquote
 
 from rrspider.crawl.logins.login import Login, login_in_row
-from rrspider.crawl.seed_files import Entry, SeedFile
+from rrspider.crawl.seed_files import SeedFile, SeedLine
 from rrspider.crawl.seed_text import CREDENTIALS, FILE_ENDINGS, SCHEME, is_address, quoted, split_addresses
 from rrspider.errors import ArgumentError
 from rrspider.parsing.urls import key_of, origin_of, resolve
@@ -73,7 +73,7 @@ def _from_file(path: Path) -> list[Seed]:
     return seeds
 
 
-def _seeds_in(file: SeedFile, entry: Entry) -> list[Seed]:
+def _seeds_in(file: SeedFile, entry: SeedLine) -> list[Seed]:
     """Return a row's seed, and its example if it has one under the heading `like`."""
     where = f"{file.path}, line {entry.line}:"
     seed = _seed(entry.address, where)

@@ -77,23 +77,16 @@ X = "https://x.example/"
         f"# name,url,logo\nA,{A},{X}\nB,{B},{X}",
         f"Source: {X}\n{X}report\nSupplier sites, March\nName,URL\nA,{A}\nName,URL\nB,{B}",
         f'Name,URL,Notes\nA,{A},"two\n# lines, see\n{X}"\n"Best" B,{B},32" screens',
-        f"Name,URL\nA,{A} (main)\nB,<{B}>.",
+        f"Name,URL\nA,{A}\nB,<{B}>",
         f'Name,URL\nBoth,"{A}\n{B}"',
-        f"| Name | URL |\n|---|---|\n| A | [a]({A}) |\n| B | {B} |",
+        f"| Name | URL |\n|---|---|\n| A | {A} |\n| B | {B} |",
         f"{A}, {B},\n{B}, {A}",
-        f"{A} - main shop\n{B} (outlet)",
-        f"{A} main shop, see Node.js\n{B} the outlet",
-        f"{A},first\n{B}",
-        f"1. Alpha: a.example.\n2) Beta.com Ltd ({B}),",
-        f"#1 Furniture {A}\n* [Beta.com]({B}) #{X}",
-        f'[\n  "{A}",\n  "{B}"\n]',
-        f"['{A}', '{B}']",
-        "Shops: a.example; b.example/x;",
-        f"Alpha:{A}\n\u200e{B}。",
+        f"1. a.example\n2) {B}  # {X}",
+        f"{A};\n\u200e{B};",
     ],
 )
 @pytest.mark.parametrize("name", ["s.txt", "s.csv"])
-def test_other_columns_labels_remarks_and_punctuation_are_left_out(tmp_path, name, text):
+def test_other_columns_bullets_and_comments_are_left_out(tmp_path, name, text):
     (tmp_path / name).write_text(text, "utf-8")
     assert urls(tmp_path / name) == [A, B]
 
@@ -107,12 +100,12 @@ def test_a_url_keeps_its_own_punctuation(tmp_path, path):
 
 
 def test_the_column_and_every_line_left_out_are_said(tmp_path, caplog):
-    (tmp_path / "s.csv").write_text(f"Shops\nName,Website,Logo\nA,{A} main,{X}\nD,,{X}\n# E,{X},\nB,{B},\n")
+    (tmp_path / "s.csv").write_text(f"Shops\nName,Website,Logo\nA,{A},{X}\nD,,{X}\n# E,{X},\nB,{B},\n")
     (tmp_path / "plain.txt").write_text(f"# ours\n{A}\n\n{B}\n")
     assert urls(tmp_path / "s.csv") == urls(tmp_path / "plain.txt")
     assert caplog.messages == [
         f"{tmp_path / 's.csv'}: took the column 'Website', not 'Logo'; left out a comment with a URL (line 5), "
-        "a title (line 1), the text beside a URL (line 3), a row without a URL (line 4)"
+        "a title (line 1), a row without a URL (line 4)"
     ]
 
 
@@ -158,9 +151,12 @@ def test_credentials_leave_the_url_and_the_repr():
         (f"Name,Shop,Blog\nA,{A},{X}".encode(), "line 1: the columns 'Shop' and 'Blog' have URLs"),
         (f"Name,URL\n#Hash,{A}".encode(), "line 2: cannot tell whether '#Hash' starts a comment"),
         (f"Name,URL\nA,{A}map/1,2".encode(), "line 2: it has more cells than the header"),
-        (f"{A} (was {X})".encode(), "line 1: cannot tell the seed"),
-        (f"{A}?q=red shoes".encode(), "line 1: cannot tell where the URL ends"),
-        (f"Exported from crm.example today\n{A}".encode(), "line 1: cannot tell whether"),
+        (f"{A} (was {X})".encode(), "line 1: .* keep only the URL"),
+        (f"{A}?q=red shoes".encode(), "line 1: .* keep only the URL"),
+        (f"{A},first\n{B}".encode(), "line 1: .* keep only the URL"),
+        (f"Alpha: {A}\n{B}".encode(), "line 1: .* keep only the URL"),
+        (f"Name,URL\nA,{A} (main)\nB,{B}".encode(), "line 2: .* keep only the URL"),
+        (f"Exported from crm.example today\n{A}".encode(), "line 1: .* keep only the URL"),
         pytest.param(b"a" * 100_001, "line 1: it is longer", id="long"),
     ],
 )
