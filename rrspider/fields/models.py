@@ -3,8 +3,11 @@
 from __future__ import annotations
 
 import json
+from collections.abc import Sequence
 from importlib.resources import files
-from math import exp, log
+from itertools import repeat
+from math import exp, log, sqrt
+from operator import mul
 from typing import Any
 
 Features = dict[str, float]
@@ -27,7 +30,7 @@ def chance(model: str, features: Features) -> float:
         use(json.loads((files("rrspider.data") / "field-models.json").read_text("utf-8")))
     fitted = _models[model]
     weights = fitted["weights"]
-    linear: float = fitted["bias"] + sum([weights[name] * value for name, value in features.items() if name in weights])
+    linear: float = fitted["bias"] + sum(map(mul, map(weights.get, features, repeat(0.0)), features.values()))
     if linear < HOPELESS:
         return 0.0
     total: float = fitted["linear_share"] * linear
@@ -41,6 +44,12 @@ def chance(model: str, features: Features) -> float:
 def odds(likelihood: float) -> float:
     """Return the logarithm of the odds, as which one model's chance is a feature of the next."""
     return log((likelihood + 0.002) / (1.002 - likelihood))
+
+
+def spread_of(values: Sequence[float]) -> float:
+    """Return the standard deviation. `statistics.pstdev` is exact, and twenty times slower."""
+    mean = sum(values) / len(values)
+    return sqrt(sum((value - mean) ** 2 for value in values) / len(values))
 
 
 def use(models: dict[str, Any]) -> None:

@@ -6,11 +6,11 @@ import re
 from collections import Counter
 from functools import lru_cache
 from math import log1p
-from statistics import fmean, pstdev
+from statistics import fmean
 
 from rrspider.fields.candidates import Column
 from rrspider.fields.cues import cues_in
-from rrspider.fields.models import Features
+from rrspider.fields.models import Features, spread_of
 from rrspider.fields.value_names import holds_people
 from rrspider.parsing.values.amounts import first_amount
 from rrspider.parsing.values.kinds import essence, find_date, find_price
@@ -80,7 +80,7 @@ def describe_values(column: Column) -> Features:
     return features | {
         "length": log1p(column.length),
         f"length_{min(int(column.length).bit_length(), 10)}": 1,
-        "length_spread": pstdev(log1p(len(text)) for text in texts),
+        "length_spread": spread_of([log1p(len(text)) for text in texts]),
         "steady_edge": column.distinct > 2 and any(len({text.split()[end] for text in texts}) == 1 for end in (0, -1)),
         "people": column.kind == "text" and holds_people(column),
         "digits": sum(map(str.isdigit, joined)) / len(joined),

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 
 from rrspider.parsing.values.kinds import find_currency, find_date, find_price
 
@@ -80,21 +80,24 @@ class Kind:
     def find(self, text: str) -> str:
         """The first value of this kind in the text."""
         text, pattern = text[:MAX_SEARCHED], self.pattern
-        found = [pattern(text)] if callable(pattern) else (match[0] for match in re.finditer(pattern, text))
-        return next((value for value in found if not self.check or self.check(value)), "")
+        if callable(pattern):
+            return value if (value := pattern(text)) and (not self.check or self.check(value)) else ""
+        for found in self._compiled.finditer(text):
+            if not self.check or self.check(found[0]):
+                return found[0]
+        return ""
+
+    @cached_property
+    def _compiled(self) -> re.Pattern[str]:
+        return re.compile(str(self.pattern))
 
     def proves(self, text: str) -> float:
         """1 if the text is such a value, less if it only holds one."""
-        if is_link(text) and not self.links:
-            return 0.0
         value = self.find(text[: MAX_LINE + 1])
-        return (
-            0.0
-            if not value
-            else 1.0
-            if len(value) >= WHOLE * min(len(text), MAX_LINE)
-            else 0.85 - len(text[:MAX_LINE]) / 400
-        )
+        if not value or (is_link(text) and not self.links):
+            return 0.0
+        length = min(len(text), MAX_LINE)
+        return 1.0 if len(value) >= WHOLE * length else 0.85 - length / 400
 
     def allows(self, text: str) -> float:
         return 1.0 if self.also and not is_link(text) and re.fullmatch(self.also, text) else self.proves(text)

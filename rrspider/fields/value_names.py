@@ -4,12 +4,11 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from functools import cache, lru_cache
 
 from rrspider.fields.candidates import Column
-from rrspider.fields.phrases import Phrase, words_of
+from rrspider.fields.phrases import words_of
 from rrspider.fields.value_kinds import KINDS, MAX_LINE, lead_to_other_sites, segments_of
-from rrspider.fields.vocabulary import vocabulary
+from rrspider.fields.vocabulary import shares_of, vocabulary
 from rrspider.fields.words import concept_of, label_name
 from rrspider.parsing.values.kinds import find_date
 
@@ -54,7 +53,7 @@ def kind_name(column: Column) -> str:
         return role
     if column.kind == "number" and len(texts) > 2 and _counts_up(column.present[:SAMPLE]):
         return "rank"
-    known = Counter(_known_values().get(words_of(text)) for text in set(texts) if len(text) < MAX_COUNTED)
+    known = Counter(_only_concept_with(text) for text in set(texts) if len(text) < MAX_COUNTED)
     if (name := max(filter(None, known), key=known.__getitem__, default="")) and known[name] > max(
         1, known.total() / 2
     ):
@@ -68,17 +67,22 @@ def concepts_shown(column: Column) -> list[str]:
     texts = list(dict.fromkeys(column.present))[:FEW]
     if column.is_constant or column.kind == "image" or (column.kind == "url" and not lead_to_other_sites(texts)):
         return []  # a value that every page has is the site's own: its phone, its logo
-    counts = Counter(key for text in texts for key in _concepts_of(text[: MAX_LINE + 1]))
-    return [key for key, count in counts.most_common() if count > len(texts) / 2]
+    texts = [text[: MAX_LINE + 1] for text in texts]
+    most, lines = len(texts) // 2 + 1, [text for text in texts if len(segments_of(text)) == 1]
+    kinds = {kind for kind in _EVIDENT_KINDS if any(_proves(kind, text) for text in lines[: len(lines) - most + 1])}
+    known = {concept for text in lines for concept in shares_of(text)}
+    hopeful = [one for one in vocabulary().concepts.values() if one in known or (one.alone and one.kind in kinds)]
+    shown = (
+        one.key
+        for text in lines
+        for one in hopeful
+        if one.is_value(text) or (one.alone and one.kind in kinds and _proves(one.kind, text))
+    )
+    return [key for key, count in Counter(shown).most_common() if count >= most]
 
 
-@lru_cache(8192)
-def _concepts_of(text: str) -> list[str]:
-    if len(segments_of(text)) > 1:
-        return []
-    proven = {kind for kind in _EVIDENT_KINDS if KINDS[kind].proves(text) == 1}
-    concepts = vocabulary().concepts.values()
-    return [one.key for one in concepts if (one.alone and one.kind in proven) or one.is_value(text)]
+def _proves(kind: str, text: str) -> bool:
+    return KINDS[kind].proves(text) == 1
 
 
 def counted_in(column: Column) -> str:
@@ -121,12 +125,10 @@ def holds_people(column: Column) -> bool:
     )
 
 
-@cache
-def _known_values() -> dict[Phrase, str]:
-    """Return the concept of each value that only one concept has, as "manual" is a transmission."""
-    pairs = [(value, concept.key) for concept in vocabulary().concepts.values() for value in concept.values]
-    concepts = Counter(value for value, _ in pairs)
-    return {value: key for value, key in pairs if concepts[value] == 1}
+def _only_concept_with(text: str) -> str:
+    """Return the one concept that has this value, as "manual" is a transmission, or ""."""
+    concepts = vocabulary().with_value.get(words_of(text), [])
+    return concepts[0].key if len(concepts) == 1 else ""
 
 
 def _mostly(pattern: re.Pattern[str], column: Column) -> bool:

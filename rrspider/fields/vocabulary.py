@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import tomllib
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 from importlib.resources import files
 from typing import Any
 
@@ -30,17 +30,11 @@ class Concept:
 
     def has_value(self, text: str) -> bool:
         """Return whether one of its known values is a good part of the text."""
-        return self._share_of(text) >= SOME
+        return shares_of(text).get(self, 0) >= SOME
 
     def is_value(self, text: str) -> bool:
         """Return whether its known values make up most of the text."""
-        return self._share_of(text) >= MOST
-
-    def _share_of(self, text: str) -> float:
-        words = words_of(text) if self.values and len(text) < MAX_VALUE_LENGTH else ()
-        spans = (range(start, start + size) for size in (1, 2, 3) for start in range(len(words) - size + 1))
-        known = {place for span in spans if words[span.start : span.stop] in self.values for place in span}
-        return len(known) / max(len(words), 1)
+        return shares_of(text).get(self, 0) >= MOST
 
 
 class Vocabulary:
@@ -50,7 +44,10 @@ class Vocabulary:
         self.given_names = frozenset(content.pop("given_names").split())
         self.concepts = {key: _concept(key, entry) for key, entry in content.items()}
         self._named: dict[frozenset[str], list[Concept]] = {}
+        self.with_value: dict[Phrase, list[Concept]] = {}
         for concept in self.concepts.values():
+            for phrase in concept.values:
+                self.with_value.setdefault(phrase, []).append(concept)
             for phrase in concept.names:
                 self._named.setdefault(frozenset(phrase), []).append(concept)
         self._words = {word for phrase in self._named for word in phrase} | self.filler | self.subjects
@@ -88,6 +85,18 @@ class Vocabulary:
 @cache
 def vocabulary() -> Vocabulary:
     return Vocabulary(tomllib.loads((files("rrspider.data") / "vocabulary.toml").read_text("utf-8")))
+
+
+@lru_cache(8192)
+def shares_of(text: str) -> dict[Concept, float]:
+    """Return, for each concept that has known values in the text, the share of its words that they make up."""
+    words, with_value = words_of(text) if len(text) < MAX_VALUE_LENGTH else (), vocabulary().with_value
+    places: dict[Concept, set[int]] = {}
+    for size in (1, 2, 3):
+        for start in range(len(words) - size + 1):
+            for concept in with_value.get(words[start : start + size], ()):
+                places.setdefault(concept, set()).update(range(start, start + size))
+    return {concept: len(known) / len(words) for concept, known in places.items()}
 
 
 def _concept(key: str, entry: dict[str, Any]) -> Concept:

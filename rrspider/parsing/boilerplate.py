@@ -1,9 +1,47 @@
-"""The tags that mark a page's menus, footers and sidebars, and the words in classes and ids that mark a menu.
+"""Finds a page's boilerplate: its menus, footers and sidebars."""
 
-They are evidence and no verdict: a restaurant's "menu" is its data. Stored template profiles and junk models were made
-with `BOILERPLATE_TAGS`, so a change to it is a change of format.
-"""
+from __future__ import annotations
 
+import re
+
+from rrspider.parsing.documents.tree import Node
+from rrspider.parsing.words import split_words
+
+# These are evidence and no verdict: a restaurant's "menu" is its data. Stored template profiles and junk models were
+# made with `BOILERPLATE_TAGS`, so a change to it is a change of format.
 BOILERPLATE_TAGS = frozenset({"aside", "footer", "nav"})
-
 MENU_WORDS = frozenset({"logo", "masthead", "menu", "nav", "navbar", "navigation", "subnav", "topnav"})
+FRAME_TAGS = BOILERPLATE_TAGS | {"header", "noscript", "select"}
+
+MIN_ENTRIES = 10  # of a menu
+MOST = 0.7  # of its texts are entries
+
+_CONTROLS = frozenset({"a", "button", "label", "option", "summary"})
+_MENU_NAME = re.compile("menu|nav|footer|header|filter|facet|drawer|contentinfo|banner", re.IGNORECASE)
+_MENU_NAMES = MENU_WORDS | {"footer", "header", "filter", "filters", "facet", "facets", "drawer", "megamenu"}
+_OWN_NAME = re.compile(r"crumb|pagin|pager|\btags?\b", re.IGNORECASE)
+
+
+def is_menu(node: Node) -> bool:
+    """Return whether an element is marked as a menu, a footer or a list of filters, and holds little but many links.
+
+    One with the page's heading, its breadcrumbs or its tags is none.
+    """
+    if node.tag not in ("footer", "header", "nav"):
+        names = f"{node.attrs.get('class', '')} {node.attrs.get('id', '')} {node.attrs.get('role', '')}"
+        if not _MENU_NAME.search(names) or _MENU_NAMES.isdisjoint(split_words(names)):
+            return False
+    entries = others = 0
+    waiting = [(node, False)]
+    while waiting:
+        one, is_control = waiting.pop()
+        attrs = one.attrs
+        if one.tag in ("h1", "main") or (attrs and _OWN_NAME.search(f"{attrs.get('class')} {attrs.get('aria-label')}")):
+            return False
+        is_control = is_control or one.tag in _CONTROLS
+        for child in one.children:
+            if not isinstance(child, str):
+                waiting.append((child, is_control))
+            elif child != " ":
+                entries, others = (entries + 1, others) if is_control else (entries, others + 1)
+    return entries >= MIN_ENTRIES and entries >= MOST * (entries + others)

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from itertools import count
 from typing import NamedTuple, TypeVar
 
+from rrspider.parsing.boilerplate import is_menu
 from rrspider.parsing.documents import Document, Node
 from rrspider.wrapper.alignment import Path
 from rrspider.wrapper.attributes import attributes_with_data, steady_words
@@ -19,7 +20,7 @@ from rrspider.wrapper.slots import Draft, SlotLearner
 from rrspider.wrapper.squares import Squares
 from rrspider.wrapper.subtrees import free_text_in
 from rrspider.wrapper.template_words import Vocabulary
-from rrspider.wrapper.tokens import BREAK, INLINE, RECORDS, SEPARATORS, TEXT, Token, paragraphs
+from rrspider.wrapper.tokens import BREAK, INLINE, RECORDS, SEPARATORS, TEXT, Token, first_texts, paragraphs
 
 T = TypeVar("T")
 
@@ -72,6 +73,8 @@ class _Induction:
         pattern.itemprop = "".join(steady_words(nodes, ("itemprop",))[:1])
         if pattern.profile.tag == RECORDS:
             return self._add_record(pattern, instances)
+        if pattern.number and _are_menus(instances):
+            return []
         several = instances[0].sample is not instances[-1].sample
         if pattern.number and several and any(isinstance(child, Node) for child in nodes[0].children):
             if is_boilerplate(nodes):
@@ -165,6 +168,15 @@ class _Induction:
             pattern = Pattern(next(self._numbers), Profile.of(signatures), (), fill)
             below.append((pattern, list(map(Instance, tokens, samples))))
         return below
+
+
+def _are_menus(instances: list[Instance]) -> bool:
+    """Return whether an element is a menu that each sample has once, with mostly the same entries."""
+    first, last = instances[0].token.node, instances[-1].token.node
+    if not is_menu(first) or len({one.sample for one in instances}) < len(instances):
+        return False
+    mine, theirs = (set(first_texts(node, MAX_ROW)) for node in (first, last))
+    return 2 * len(mine & theirs) > max(len(mine), len(theirs))
 
 
 def _are_rigid(looks: list[Looks], rows: list[list[Token]], instances: list[Instance]) -> bool:

@@ -31,14 +31,14 @@ def learn_candidates(documents: Sequence[Document], subtrees: bool) -> Learnt:
     group = ranker.best_group()
     if group.locator and group.locator.tag in ("tbody", "tr", "td"):  # its place in its table says what each cell is
         group = NO_LIST
-    if ranker.is_beyond_doubt(group) and ranker.is_list_page(group):
+    if ranker.is_beyond_doubt(group) and ranker.chance_of_list_page(group) >= ranker.likely:
         learnt, chance = learn_around(group.locator, documents, subtrees), group.chance
     else:
         learnt = learn_around(None, documents, subtrees)
         best = max(ranker.best_table(learnt.candidates), group, key=lambda one: one.chance)
-        chance = best.chance
-        if not ranker.is_list_page(best):
-            chance = 1 - ranker.chance_of_list_page(best)
+        chance, of_list_page = best.chance, ranker.chance_of_list_page(best)
+        if of_list_page < ranker.likely:
+            chance = 1 - of_list_page
             best = NO_LIST._replace(table=_stated_list(learnt.candidates))
         if best.locator:
             learnt = learn_around(best.locator, documents, subtrees)

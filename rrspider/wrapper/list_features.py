@@ -9,10 +9,10 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
 from math import log1p
-from statistics import fmean, median, pstdev
+from statistics import fmean, median
 
 from rrspider.fields.cues import cues_in, heading_cues
-from rrspider.fields.models import TELLING, Features
+from rrspider.fields.models import TELLING, Features, spread_of
 from rrspider.parsing.documents import Document, Node
 from rrspider.parsing.embedded import embedded_data
 from rrspider.parsing.embedded.jsonld import json_ld
@@ -273,7 +273,7 @@ def _beside(contents: list[Content], whole: Content, pages: str) -> Features:
 def _of_contents(contents: list[Content], whole: Content) -> Features:
     sizes, count = [one.text for one in contents], len(contents)
     text, mass = sum(sizes), sum(min(size, RECORD_MASS) for size in {one.digest: one.text for one in contents}.values())
-    spread = pstdev(map(float, sizes)) / (text / count + 1)
+    spread = spread_of(sizes) / (text / count + 1)
     features: Features = {
         "count": count,
         "are_links": all(one.strings <= 1 and one.linked == one.text for one in contents),
@@ -294,7 +294,7 @@ def _of_contents(contents: list[Content], whole: Content) -> Features:
         "largest": max(sizes) / (text + 1),
         "spread": spread,
         "strings": log1p(median(one.strings for one in contents)),
-        "strings_spread": pstdev(log1p(one.strings) for one in contents),
+        "strings_spread": spread_of([log1p(one.strings) for one in contents]),
         "distinct": len({one.digest for one in contents}) / count,
         "distinct_links": len({one.first_link for one in contents} - {""}) / count,
         "questions": fmean(one.first_string.endswith("?") for one in contents),

@@ -21,7 +21,7 @@ SURE = 0.5
 SMALL = 200  # elements: on such a page it costs little to ask the wrapper's own lists too
 MOST = 0.85  # of the text
 MAX_PAGES = 3  # of the samples are looked at
-MAX_GROUPS = 40  # on a page, the largest
+MAX_GROUPS = 24  # on a page, the largest
 MAX_FINALISTS = 4  # of the first page's groups are looked for on the others
 MIN_MASS = 0.02  # of the largest group's
 
@@ -50,6 +50,7 @@ class ListRanker:
             page: PageOutline(documents[page], set().union(*(strings[other] for other in strings if other != page)))
             for page in self.pages
         }
+        self.likely = LIKELY if count > 1 else LIKELY_ALONE
         self._described: dict[tuple[int, tuple[object, ...]], Features] = {}
 
     @cached_property
@@ -84,11 +85,8 @@ class ListRanker:
         features = self.describe(page, group.records[page]) if is_worth_it else None
         return features is not None and features["of_common_ancestor"] >= MOST
 
-    def is_list_page(self, best: Candidate) -> bool:
-        """Return whether the pages are about their best list, and not about one thing beside it."""
-        return self.chance_of_list_page(best) >= (LIKELY if len(self.pages) > 1 else LIKELY_ALONE)
-
     def chance_of_list_page(self, best: Candidate) -> float:
+        """Return the chance that the pages are about their best list, and not about one thing beside it."""
         return fmean([chance(LIST_PAGE, features) for features in self.describe_pages(best)] or [0])
 
     def describe_pages(self, best: Candidate) -> list[Features]:
