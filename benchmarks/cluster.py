@@ -19,9 +19,9 @@ from random import Random
 
 sys.path.insert(0, str(Path(__file__).parent.parent))
 
-from rrspider.crawl.cluster.connection import Link
+from rrspider.crawl.cluster.connection import RedisLink
 from rrspider.crawl.cluster.redis_frontier import RedisFrontier
-from rrspider.crawl.cluster.session import Session
+from rrspider.crawl.cluster.session import WorkerSession
 from rrspider.crawl.cluster.shard_leases import shard_of
 from rrspider.crawl.frontier.base import End, Lead, Policy
 from rrspider.demo import Shop
@@ -117,7 +117,7 @@ def memory(sites=15, each=1000):
     """URLs of 80 characters. With a depth limit, each page also has 50 links."""
     for depth in (None, 5):
         with bench() as (_, redis):
-            session = Session(Link(redis.url), "memory", Policy(max_depth=depth), lease=3600)
+            session = WorkerSession(RedisLink(redis.url), "memory", Policy(max_depth=depth), lease=3600)
             session.join("a")
             frontier, rng, used = RedisFrontier(session), Random(0), [redis.client.info()["used_memory"]]
             leads = {

@@ -20,7 +20,7 @@ import scoring
 from rrspider.errors import ArgumentError
 from rrspider.extraction.fixes import Fixes
 from rrspider.extraction.fixes.rule import Rule
-from rrspider.extraction.fixes.rule_induction import Examples, Page, taught
+from rrspider.extraction.fixes.rule_induction import ExamplePage, TaughtExamples, taught
 from rrspider.parsing.documents import parse
 
 PAGES = 20
@@ -30,12 +30,15 @@ def field_score(site, documents, name):
     shown, *others = sorted(documents, key=lambda page: not site.truth[page].get(name))
     values = site.truth[shown].get(name, [])
     many = not site.any_of and len(values) > 1
-    pages = [Page(documents[shown], {}, tuple(values[: 1 + many])), *(Page(documents[page], {}) for page in others)]
+    pages = [
+        ExamplePage(documents[shown], {}, tuple(values[: 1 + many])),
+        *(ExamplePage(documents[page], {}) for page in others),
+    ]
     rest = replace(site, truth={page: site.truth[page] for page in others})
     if name not in scoring.labels_of(rest):
         return None
     try:
-        fixes = Fixes({"": {"value": Rule.chained(taught(Examples("value", pages, many)), "value")}})
+        fixes = Fixes({"": {"value": Rule.chained(taught(TaughtExamples("value", pages, many)), "value")}})
     except ArgumentError:
         return 0.0
     items = {page: [{name: fixes.apply("", documents[page], {})["value"]}] for page in others}

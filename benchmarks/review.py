@@ -18,7 +18,7 @@ from rrspider.demo import Shop
 from rrspider.extraction import Extractor, Options
 from rrspider.parsing.documents import Limits, parse
 from rrspider.review.app import create_app
-from rrspider.review.session import Session
+from rrspider.review.session import ReviewSession
 from rrspider.state import State, Verdict
 
 DIFFERENT = 101  # pages; the others repeat them under other addresses
@@ -63,7 +63,7 @@ def timed(label: str, work: Callable[[], object]) -> object:
 def measure(folder: Path) -> None:
     state = State(folder, write=False)
     print(f"{sum(count for *_, count in state.pages.counts()):,} pages")
-    session = timed("start", lambda: Session([state], folder / "rrspider.toml", Limits()))
+    session = timed("start", lambda: ReviewSession([state], folder / "rrspider.toml", Limits()))
     client = create_app(session, 80, "t").test_client()
 
     def send(path: str, form: dict | None = None, **query: object) -> str:

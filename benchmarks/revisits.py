@@ -17,7 +17,7 @@ from random import Random
 
 sys.path.insert(0, str(Path(__file__).parent.parent))
 
-from rrspider.crawl.refresh.visits import DAY, History, Known, Planner
+from rrspider.crawl.refresh.visits import DAY, Known, Planner, VisitHistory
 
 DAYS, WARM_UP = 365, 90
 
@@ -36,7 +36,7 @@ def simulate(choose, size, share, seed):
     rng = Random(seed)
     rates = [math.exp(rng.uniform(math.log(1 / 730), math.log(2))) for _ in range(size)]
     stale_from = [rng.expovariate(rate) for rate in rates]
-    pages = [Known("page", History(), 0.0) for _ in rates]
+    pages = [Known("page", VisitHistory(), 0.0) for _ in rates]
     aged = stale = 0.0
     for day in range(1, DAYS + 1):
         if day > WARM_UP:
@@ -45,7 +45,7 @@ def simulate(choose, size, share, seed):
                 aged += since - 0.5 if since > 1 else since * since / 2
         for index in choose(pages, day, round(size * share)):
             page, changed = pages[index], stale_from[index] < day
-            page.history.add(History(1, changed, day - page.seen_at / DAY))
+            page.history.add(VisitHistory(1, changed, day - page.seen_at / DAY))
             pages[index] = page._replace(seen_at=day * DAY)
             if changed:
                 stale_from[index] = day + rng.expovariate(rates[index])

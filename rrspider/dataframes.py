@@ -22,7 +22,7 @@ from rrspider.crawl.seed_text import SCHEME
 from rrspider.crawl.seeds import read_seeds
 from rrspider.errors import ArgumentError, UserError
 from rrspider.export.exporter import Export, StoredPages
-from rrspider.export.table import Cell, Kind, Table
+from rrspider.export.table import Cell, ColumnType, TypedTable
 from rrspider.extraction import Options, StoredCrawl
 from rrspider.extraction.templates import Role
 from rrspider.parsing.urls import key_of
@@ -39,7 +39,7 @@ TICK = 1.0  # seconds between two looks at the crawl's progress
 DONE = (0, 3)  # exit statuses
 
 _OF_ANOTHER_CRAWL = ("RRSPIDER_SEEDS", "RRSPIDER_REDIS_URL", "RRSPIDER_FIXES", "SCRAPY_SETTINGS_MODULE")
-_DTYPES = {Kind.TEXT: "string", Kind.INTEGER: "Int64", Kind.NUMBER: "float64"}
+_DTYPES = {ColumnType.TEXT: "string", ColumnType.INTEGER: "Int64", ColumnType.NUMBER: "float64"}
 
 Source = str | os.PathLike[str]
 
@@ -143,7 +143,7 @@ def _frames(folder: Path, options: Options, only_first: bool) -> dict[str, DataF
     frames: dict[str, DataFrame] = {}
     with State(folder, write=False) as state:
 
-        def convert(tables: Sequence[Table]) -> None:
+        def convert(tables: Sequence[TypedTable]) -> None:
             ordered = _main_first(tables, StoredCrawl(state, options))
             frames.update({table.name: _frame(table) for table in ordered[: 1 if only_first else None]})
 
@@ -174,7 +174,7 @@ def _refuse_for_a_skipped_example(state: State) -> None:
                 raise UserError(plain(redactor_of([state]).text(f"{url} gave no table: {reason}"))) from None
 
 
-def _main_first(tables: Sequence[Table], stored_crawl: StoredCrawl) -> list[Table]:
+def _main_first(tables: Sequence[TypedTable], stored_crawl: StoredCrawl) -> list[TypedTable]:
     """Put the records first where the first table has only the pages that list them."""
     first = next((one for one in stored_crawl.templates() if one.name == tables[0].title.split(", ")[0]), None)
     if first is None or not (first.role is Role.LIST or tables[0].count == 1):
@@ -183,17 +183,17 @@ def _main_first(tables: Sequence[Table], stored_crawl: StoredCrawl) -> list[Tabl
     return sorted(tables, key=lambda table: table.title not in titles)
 
 
-def _frame(table: Table) -> DataFrame:
+def _frame(table: TypedTable) -> DataFrame:
     from pandas import DataFrame
 
     cells = list(zip(*table.rows(), strict=True)) or [()] * len(table.columns)
     return DataFrame({one.name: _series(some, one.kind) for one, some in zip(table.columns, cells, strict=True)})
 
 
-def _series(cells: Sequence[Cell], kind: Kind) -> Series:
+def _series(cells: Sequence[Cell], kind: ColumnType) -> Series:
     from pandas import Series, to_datetime
 
     series = Series(list(cells), dtype="object")
     if kind in _DTYPES:
         return series.astype(_DTYPES[kind])
-    return to_datetime(series, utc=kind is Kind.INSTANT)
+    return to_datetime(series, utc=kind is ColumnType.INSTANT)

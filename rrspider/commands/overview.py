@@ -22,21 +22,21 @@ NAMED_FIELDS = 6
 EXAMPLE_LENGTH = 60
 
 
-class Entry(NamedTuple):
+class TemplateEntry(NamedTuple):
     stored_crawl: StoredCrawl
     template: Template
     pages: int
 
 
-def entries_of(state: State, stored_crawl: StoredCrawl) -> list[Entry]:
+def entries_of(state: State, stored_crawl: StoredCrawl) -> list[TemplateEntry]:
     pages: Counter[str | None] = Counter()
     for _, template, verdict, count in state.pages.counts():
         pages[template] += count * (verdict in (Verdict.KEPT, Verdict.PENDING))
-    entries = [Entry(stored_crawl, template, pages[template.name]) for template in stored_crawl.templates()]
+    entries = [TemplateEntry(stored_crawl, template, pages[template.name]) for template in stored_crawl.templates()]
     return sorted(entries, key=lambda entry: (entry.template.site, -entry.pages))
 
 
-def lines_about(entries: Sequence[Entry], wanted: str | None) -> Iterator[str]:
+def lines_about(entries: Sequence[TemplateEntry], wanted: str | None) -> Iterator[str]:
     """One template in full, or else a list of all that `wanted` may mean. Raises `ArgumentError`."""
     if not entries:
         yield "No template has been learnt yet."
@@ -48,7 +48,7 @@ def lines_about(entries: Sequence[Entry], wanted: str | None) -> Iterator[str]:
         yield from _aligned([("template", "pages", "fields", ""), *map(_in_short, found)], numbers=(1, 2))
 
 
-def _matching(entries: Sequence[Entry], wanted: str) -> list[Entry]:
+def _matching(entries: Sequence[TemplateEntry], wanted: str) -> list[TemplateEntry]:
     names = [entry.template.name for entry in entries]
     word = wanted.strip().lower().removeprefix("www.").rstrip("/")
     if found := [entry for entry, name in zip(entries, names, strict=True) if word in (name, *name.rsplit("/", 1))]:
@@ -58,7 +58,7 @@ def _matching(entries: Sequence[Entry], wanted: str) -> list[Entry]:
     raise ArgumentError(f"there is no template {wanted!r}: {advice}")
 
 
-def _in_short(entry: Entry) -> tuple[str, ...]:
+def _in_short(entry: TemplateEntry) -> tuple[str, ...]:
     names = [field.name for field in entry.stored_crawl.fields(entry.template)]
     shown = ", ".join(names[:NAMED_FIELDS] + ["..."] * (len(names) > NAMED_FIELDS))
     if entry.stored_crawl.postprocessor.fixes.drops(entry.template.name):
@@ -67,7 +67,7 @@ def _in_short(entry: Entry) -> tuple[str, ...]:
     return entry.template.name, f"{entry.pages:,}", str(len(names)), f"{shown}  LOST: {lost}" if lost else shown
 
 
-def _in_full(entry: Entry) -> Iterator[str]:
+def _in_full(entry: TemplateEntry) -> Iterator[str]:
     stored_crawl, template, pages = entry
     sample = [extracted for _, extracted in islice(stored_crawl.pages(template), SAMPLE)]
     example = f", such as {sample[0].url}" if sample else ""
@@ -87,7 +87,7 @@ def _in_full(entry: Entry) -> Iterator[str]:
     yield from str(template.model).splitlines()
 
 
-def _fields(entry: Entry, sample: Sequence[Extracted]) -> Iterator[tuple[str, ...]]:
+def _fields(entry: TemplateEntry, sample: Sequence[Extracted]) -> Iterator[tuple[str, ...]]:
     stored_crawl, template, _ = entry
     filled = Counter(path for one in sample for path in filled_paths(one.data))
     examples = {path: values[0] for one in reversed(sample) for path, values in columns_of(one.data).items()}

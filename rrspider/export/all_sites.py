@@ -8,7 +8,7 @@ from dataclasses import astuple
 
 from rrspider.extraction.templates import Role
 from rrspider.extraction.things.matching import digest
-from rrspider.extraction.things.pages import Source
+from rrspider.extraction.things.pages import PageSource
 from rrspider.extraction.things.spool import Spool
 from rrspider.parsing.urls import site_of
 from rrspider.parsing.values.kinds import find_date
@@ -31,7 +31,7 @@ class AllSites:
         self._answered: dict[str, dict[str, set[str]]] = defaultdict(lambda: defaultdict(set))  # by site and template
         self._counts: Counter[str] = Counter()
 
-    def offer(self, page: Source, row_id: str, values: Values, leads_to: Sequence[str] | None) -> None:
+    def offer(self, page: PageSource, row_id: str, values: Values, leads_to: Sequence[str] | None) -> None:
         """`leads_to` has the ids of the pages that a record links to, and is None for a page."""
         site, filled = site_of(page.url), {name for name, text in values.items() if text}
         if not filled or page.role == Role.UTILITY:
@@ -47,8 +47,8 @@ class AllSites:
                 self._spool.remember(f"thing {digest([site, values])}", True)
 
     def rows(
-        self, parents: Mapping[str, str], has_row: Callable[[Source], bool]
-    ) -> Iterator[tuple[Source, str, Values]]:
+        self, parents: Mapping[str, str], has_row: Callable[[PageSource], bool]
+    ) -> Iterator[tuple[PageSource, str, Values]]:
         """`parents` has the templates whose pages lie below another's. `has_row` is false of a repeated page."""
         for site, queue in sorted(self._queues.items()):
             answered = self._answered[site]
@@ -65,9 +65,9 @@ class AllSites:
                 elif not self._page_of(values, leads_to) and self._is_first(page, values, leads_to):
                     yield page, row_id, values
 
-    def _offers(self, queue: int, left_out: set[str]) -> Iterator[tuple[Source, str, Values, list[str] | None]]:
+    def _offers(self, queue: int, left_out: set[str]) -> Iterator[tuple[PageSource, str, Values, list[str] | None]]:
         for parts, row_id, values, leads_to in self._spool.rows(queue):
-            if (page := Source(*parts)).template not in left_out:
+            if (page := PageSource(*parts)).template not in left_out:
                 yield page, row_id, values, leads_to
 
     def _complete_pages(self, queue: int, left_out: set[str]) -> bool:
@@ -93,7 +93,7 @@ class AllSites:
                 return page_id
         return None
 
-    def _is_first(self, page: Source, record: Values, leads_to: Sequence[str]) -> bool:
+    def _is_first(self, page: PageSource, record: Values, leads_to: Sequence[str]) -> bool:
         """Return whether no other page has shown this record. One value does not tell two records apart."""
         if page.role is None or (sum(map(bool, record.values())) < 2 and not leads_to):
             return True

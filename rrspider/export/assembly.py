@@ -8,14 +8,14 @@ from typing import Any
 
 from rrspider.export.all_sites import AllSites
 from rrspider.export.flat_csv import flatten
-from rrspider.export.table import Column, Kind, Names, Table, short_name, slug, table_name
-from rrspider.export.table_builder import Draft, Target
+from rrspider.export.table import ColumnType, TableColumn, TypedTable, UniqueNames, short_name, slug, table_name
+from rrspider.export.table_builder import TableBuilder, Target
 from rrspider.export.table_order import Path, in_order
 from rrspider.extraction.fixes import Fixes
 from rrspider.extraction.templates import Role
 from rrspider.extraction.things.matching import digest
-from rrspider.extraction.things.pages import Pages, Source
-from rrspider.extraction.things.plan import Plan, plan_for
+from rrspider.extraction.things.pages import PageIndex, PageSource
+from rrspider.extraction.things.plan import TablePlan, plan_for
 from rrspider.extraction.things.rows import Rows
 from rrspider.extraction.things.spool import Spool
 from rrspider.parsing.urls import site_of
@@ -26,10 +26,15 @@ MAX_NAME = 120  # characters; with deeply nested lists in a wide script, a longe
 
 Data = Mapping[str, Any]
 
-_WHEN = Column("fetched_at", Kind.INSTANT)
-_PAGE_KEYS = (Column("id"), Column("url"), _WHEN)
-_CHILD_KEYS = (Column("id"), Column("parent_id"), Column("position", Kind.INTEGER), Column("page_url"))
-_SHARED_KEYS = (Column("id"), Column("site"), Column("template"), Column("url"), _WHEN)
+_WHEN = TableColumn("fetched_at", ColumnType.INSTANT)
+_PAGE_KEYS = (TableColumn("id"), TableColumn("url"), _WHEN)
+_CHILD_KEYS = (
+    TableColumn("id"),
+    TableColumn("parent_id"),
+    TableColumn("position", ColumnType.INTEGER),
+    TableColumn("page_url"),
+)
+_SHARED_KEYS = (TableColumn("id"), TableColumn("site"), TableColumn("template"), TableColumn("url"), _WHEN)
 
 
 class Assembly:
@@ -47,13 +52,13 @@ class Assembly:
         self.doubled: Mapping[str, int] = {}  # by template: rows with another's link and title, and other values
         self._find = find
         self._spool = Spool()
-        self._drafts: dict[Path, Draft] = {}
+        self._drafts: dict[Path, TableBuilder] = {}
         self._across = AllSites(self._spool, fixes.taught)
-        self._pages = Pages(self._spool)
-        self._plan: Plan | None = None
+        self._pages = PageIndex(self._spool)
+        self._plan: TablePlan | None = None
         self._roles: dict[str, str | None] = {}
 
-    def add(self, page: Source, data: Data) -> None:
+    def add(self, page: PageSource, data: Data) -> None:
         """Add a row to the table of the page's template, and one to a child table for each element of a list."""
         self._roles[page.template] = page.role
         if page.role:
@@ -62,14 +67,16 @@ class Assembly:
             self._add((page.template,), [page.id, page.url, page.fetched_at], data, page, {})
 
     def add_record(
-        self, page: Source, record: Data, row_id: str, links: Mapping[str, Target], *, owns_url: bool = False
+        self, page: PageSource, record: Data, row_id: str, links: Mapping[str, Target], *, owns_url: bool = False
     ) -> None:
         """Add a record of a page's main list as a row of the template's own table.
 
         If it `owns_url`, that name is left to its link, and the page's address is `page_url`.
         """
         if owns_url and (page.template,) not in self._drafts:
-            self._drafts[page.template,] = Draft(self._spool, (Column("id"), Column("page_url"), _WHEN))
+            self._drafts[page.template,] = TableBuilder(
+                self._spool, (TableColumn("id"), TableColumn("page_url"), _WHEN)
+            )
         self._roles[page.template] = page.role
         if page.role == Role.LIST:  # equal records without a link are one only on two addresses of one page
             place = None if links else [first_page(page.url), row_id.removeprefix(page.id)]
@@ -79,21 +86,21 @@ class Assembly:
         self._add((page.template,), [row_id, page.url, page.fetched_at], record, page, links)
 
     def share(
-        self, page: Source, data: Data, row_id: str | None = None, links: Mapping[str, Target] | None = None
+        self, page: PageSource, data: Data, row_id: str | None = None, links: Mapping[str, Target] | None = None
     ) -> None:
         """Offer a page, or with `links` a record, to the table across sites. There a list is one cell."""
         leads_to = None if links is None else [target.id for target in links.values()]
         self._across.offer(page, row_id or page.id, flatten(data), leads_to)
 
-    def links(self, record: Data, page: Source) -> dict[str, Target]:
+    def links(self, record: Data, page: PageSource) -> dict[str, Target]:
         """Return the other stored pages that a record's fields lead to."""
         urls = {field: text for field, text in record.items() if isinstance(text, str) and text.startswith("http")}
         return {field: target for field, url in urls.items() if (target := self._row_at(url)) and target.id != page.id}
 
-    def tables(self, *, raw: bool = False) -> list[Table]:
+    def tables(self, *, raw: bool = False) -> list[TypedTable]:
         """Return the finished tables, the most important first."""
         plan = self._add_things()
-        names, named = Names(), dict[Path, str]()
+        names, named = UniqueNames(), dict[Path, str]()
         tables = []
         if (shared := self._shared(plan)).count:
             tables.append(shared.finish(names.claim(ALL_SITES), "all templates", {}, parent=None, raw=raw))
@@ -123,7 +130,7 @@ class Assembly:
     def close(self) -> None:
         self._spool.close()
 
-    def _add_things(self) -> Plan:
+    def _add_things(self) -> TablePlan:
         plan = plan_for(self._pages, lambda url: (target := self._find(url)) and target.template)
         self._plan, rows = plan, Rows(self._pages, plan, self._spool)
         for path, page, data, parent_id, position in rows:
@@ -132,7 +139,7 @@ class Assembly:
                 self._add(path, keys, data, page, self.links(data, page))
                 continue
             if path not in self._drafts and path[0] in plan.parents:
-                self._drafts[path] = Draft(self._spool, (*_PAGE_KEYS, Column("parent_id")))
+                self._drafts[path] = TableBuilder(self._spool, (*_PAGE_KEYS, TableColumn("parent_id")))
             keys = [page.id, page.url, page.fetched_at, parent_id]
             self._add(path, keys[: len(self._drafts[path].keys) if path in self._drafts else -1], data, page, {})
         self.merged, self.doubled = rows.merged, +rows.doubled
@@ -147,22 +154,22 @@ class Assembly:
             return None
         return target._replace(id=self._pages.original(page).source.id)
 
-    def _has_row(self, source: Source) -> bool:
+    def _has_row(self, source: PageSource) -> bool:
         page = self._pages.at(source.url)
         return page is None or self._pages.original(page).source.id == page.source.id
 
-    def _shared(self, plan: Plan) -> Draft:
-        draft = Draft(self._spool, _SHARED_KEYS)
+    def _shared(self, plan: TablePlan) -> TableBuilder:
+        draft = TableBuilder(self._spool, _SHARED_KEYS)
         for page, row_id, values in self._across.rows(plan.parents, self._has_row):
             keys = [row_id, site_of(page.url), page.template, page.url, page.fetched_at]
             draft.add(keys, values, {}, page)
         return draft
 
     def _add(
-        self, path: Path, keys: Sequence[str | int | None], data: Data, page: Source, links: Mapping[str, Target]
+        self, path: Path, keys: Sequence[str | int | None], data: Data, page: PageSource, links: Mapping[str, Target]
     ) -> None:
         if path not in self._drafts:
-            self._drafts[path] = Draft(self._spool, _CHILD_KEYS if path[1:] else _PAGE_KEYS)
+            self._drafts[path] = TableBuilder(self._spool, _CHILD_KEYS if path[1:] else _PAGE_KEYS)
         values = {field: value for field, value in data.items() if not isinstance(value, list)}
         self._drafts[path].add(keys, values, links, page)
         for field, elements in data.items():

@@ -10,7 +10,7 @@ from decimal import Decimal
 from functools import lru_cache
 from typing import Generic, TypeVar
 
-from rrspider.export.meanings import Meaning, meaning_of
+from rrspider.export.meanings import NameMeaning, meaning_of
 from rrspider.parsing.values.amounts import UNITS, Amount, read_amount
 from rrspider.parsing.values.dates import is_month, read_date
 from rrspider.parsing.values.numbers import is_whole
@@ -47,7 +47,7 @@ def parse_value(text: str, priced: bool, language: str) -> Amount | Readings[dat
     return read_amount(text, priced=priced) or read_date(text, language)
 
 
-class Evidence:
+class ColumnStats:
     def __init__(self, name: str, language: str = "") -> None:
         self.meaning = meaning_of(name)
         self.language = language
@@ -76,7 +76,7 @@ class Evidence:
             self.placeholders += 1
 
     def parse(self, text: str) -> Amount | Readings[date] | None:
-        return parse_value(self._in_words.get(text.lower(), text), self.meaning is Meaning.PRICE, self.language)
+        return parse_value(self._in_words.get(text.lower(), text), self.meaning is NameMeaning.PRICE, self.language)
 
     def number_votes(self) -> list[tuple[Way | None, int]]:
         return [] if self.is_code() else [(group.parsed.number.shows, group.count) for group in self.amounts.values()]
@@ -93,7 +93,7 @@ class Evidence:
 
     def is_code(self) -> bool:
         """Whether the bare numbers are identifiers: by name, by a zero that a number would lose, or by their length."""
-        if self.meaning is Meaning.CODE:
+        if self.meaning is NameMeaning.CODE:
             return True
         bare = [group for group in self.amounts.values() if not group.parsed.currency and not group.parsed.unit]
         if any(_has_leading_zero(group.parsed.digits) for group in bare):

@@ -12,9 +12,9 @@ from datetime import date
 from decimal import Decimal
 from typing import NamedTuple
 
-from rrspider.export.column_stats import Evidence, precision
-from rrspider.export.meanings import Meaning
-from rrspider.export.table import Cell, Column, Kind, as_text
+from rrspider.export.column_stats import ColumnStats, precision
+from rrspider.export.meanings import NameMeaning
+from rrspider.export.table import Cell, ColumnType, TableColumn, as_text
 from rrspider.parsing.values.amounts import Amount
 from rrspider.parsing.values.numbers import MACHINE, is_whole, way_of_language
 from rrspider.parsing.values.readings import Readings, Way, settle
@@ -30,7 +30,7 @@ class Typed(NamedTuple):
     whole_story: bool = True
 
 
-def habit_of(columns: Iterable[Evidence], language: str) -> Way | None:
+def habit_of(columns: Iterable[ColumnStats], language: str) -> Way | None:
     """Return how some pages write numbers, if their language and their prices and measures agree on it.
 
     A price such as "12.990 €" is a sign of thousands, and so are the measures beside it.
@@ -54,10 +54,10 @@ def _grouped_way(number: Readings[Decimal]) -> Way:
     return Way.FIRST if number.first is not None and is_whole(number.first) else Way.SECOND
 
 
-class Reading:
+class ColumnReader:
     """Reads a column's values on the pages of one template and language."""
 
-    def __init__(self, evidence: Evidence, habit: Way | None, units: frozenset[str] = frozenset()) -> None:
+    def __init__(self, evidence: ColumnStats, habit: Way | None, units: frozenset[str] = frozenset()) -> None:
         """`units` are those that the column has on other pages."""
         self.evidence = evidence
         self._habit = habit
@@ -94,7 +94,7 @@ class Reading:
             return way or Way.FIRST
         has_plain = any(group.parsed.digits.isdecimal() for group in self.evidence.amounts.values())
         if way is Way.SECOND:
-            return way if amount.unit or has_plain or self.evidence.meaning is Meaning.QUANTITY else None
+            return way if amount.unit or has_plain or self.evidence.meaning is NameMeaning.QUANTITY else None
         return None if has_plain or self.evidence.has_round_thousands else way
 
     def _price(self, amount: Amount) -> Typed | None:
@@ -122,14 +122,14 @@ class Reading:
 class Typing:
     """A column's type, and how the values of each origin are read as it."""
 
-    readings: Mapping[str, Reading]
+    readings: Mapping[str, ColumnReader]
     family: str = "text"  # or "url", "number", "price", "date"
-    kind: Kind = Kind.TEXT
+    kind: ColumnType = ColumnType.TEXT
     labelled: bool = False
     leftovers: bool = False
 
     @classmethod
-    def of(cls, readings: Mapping[str, Reading]) -> Typing:
+    def of(cls, readings: Mapping[str, ColumnReader]) -> Typing:
         """`readings` are by template and language, each of which has its own conventions."""
         seen = [reading.evidence for reading in readings.values()]
         count = sum(each.count for each in seen)
@@ -146,12 +146,12 @@ class Typing:
                 return cls(readings, family, _kind(family, values), any(t.label for t in values), told < count)
         return cls(readings, "url" if sum(each.urls for each in seen) > OF_ALL * count else "text")
 
-    def columns(self, name: str) -> list[Column]:
+    def columns(self, name: str) -> list[TableColumn]:
         longest = max((reading.evidence.longest for reading in self.readings.values()), default=0)
         if self.family in ("text", "url"):
-            return [Column(name, longest=longest)]
-        label = [Column(f"{name}_currency" if self.family == "price" else f"{name}_unit")] * self.labelled
-        return [Column(name, self.kind), *label, *[Column(f"{name}_text", longest=longest)] * self.leftovers]
+            return [TableColumn(name, longest=longest)]
+        label = [TableColumn(f"{name}_currency" if self.family == "price" else f"{name}_unit")] * self.labelled
+        return [TableColumn(name, self.kind), *label, *[TableColumn(f"{name}_text", longest=longest)] * self.leftovers]
 
     def cells(self, text: str | None, origin: str) -> list[Cell]:
         """A cell for each of the `columns`."""
@@ -167,23 +167,23 @@ class Typing:
 
     def _cell(self, value: Decimal | date) -> Cell:
         if isinstance(value, Decimal):
-            return int(value) if self.kind is Kind.INTEGER else value
-        return as_text(value) if self.kind is Kind.TEXT else value
+            return int(value) if self.kind is ColumnType.INTEGER else value
+        return as_text(value) if self.kind is ColumnType.TEXT else value
 
 
-def _is_money(tally: list[tuple[Typed, int]], seen: list[Evidence]) -> bool:
+def _is_money(tally: list[tuple[Typed, int]], seen: list[ColumnStats]) -> bool:
     """Most amounts name a currency, or the column is named like a price."""
     named = sum(count for typed, count in tally if typed.label)
-    return named > OF_ALL * sum(count for _, count in tally) or any(each.meaning is Meaning.PRICE for each in seen)
+    return named > OF_ALL * sum(count for _, count in tally) or any(each.meaning is NameMeaning.PRICE for each in seen)
 
 
-def _kind(family: str, values: list[Typed]) -> Kind:
+def _kind(family: str, values: list[Typed]) -> ColumnType:
     if family == "date":
         precisions = {precision(typed.value) for typed in values if isinstance(typed.value, date)}
         if len(precisions) == 1:
-            return Kind(precisions.pop())
+            return ColumnType(precisions.pop())
         return (
-            Kind.TEXT if "instant" in precisions else Kind.DATETIME
+            ColumnType.TEXT if "instant" in precisions else ColumnType.DATETIME
         )  # no one type holds times with and without a zone
     whole = all(isinstance(typed.value, Decimal) and is_whole(typed.value) for typed in values)
-    return Kind.INTEGER if whole and family == "number" else Kind.NUMBER
+    return ColumnType.INTEGER if whole and family == "number" else ColumnType.NUMBER

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 
 from rrspider.errors import UserError
 from rrspider.export.assembly import Assembly, Data
-from rrspider.export.table import Table
+from rrspider.export.table import TypedTable
 from rrspider.export.table_builder import Target
 from rrspider.export.table_cache import TableCache
 from rrspider.extraction import Extracted, Options, StoredCrawl, items_of
@@ -17,7 +17,7 @@ from rrspider.extraction.items import id_of
 from rrspider.extraction.offline.rereading import Rereader
 from rrspider.extraction.postprocessing import Fixed
 from rrspider.extraction.templates import Role
-from rrspider.extraction.things.pages import Source
+from rrspider.extraction.things.pages import PageSource
 from rrspider.fields.asked import Choice, choose, project
 from rrspider.parsing.documents import Limits
 from rrspider.parsing.redaction import Redactor
@@ -94,7 +94,7 @@ class Export:
     merged: Mapping[str, int] = field(default_factory=dict)  # by template: pages whose values are in others' rows
     doubled: Mapping[str, int] = field(default_factory=dict)  # see `Assembly.doubled`
 
-    def run(self, write: Callable[[Sequence[Table]], None]) -> list[Table]:
+    def run(self, write: Callable[[Sequence[TypedTable]], None]) -> list[TypedTable]:
         """Return the tables that were written. Their rows can be read only inside `write`."""
         fixes = Fixes.load(self.options.fixes)
         with (
@@ -123,7 +123,7 @@ class Export:
         states = [content_stamp(state.db) for state in self.stock.states]
         return stamp_of(code_stamp(), states, fixes, self.options.fields, self.limits, self.raw, self.site)
 
-    def _assemble(self, assembly: Assembly) -> list[Table]:
+    def _assemble(self, assembly: Assembly) -> list[TypedTable]:
         for state in self.stock.states:
             self._gather(state, assembly)
         tables = assembly.tables(raw=self.raw)
@@ -160,7 +160,7 @@ class Export:
                 assembly.add(page, data)
                 assembly.share(page, data)
 
-    def _add_records(self, assembly: Assembly, page: Source, extracted: Extracted, fixed: Fixed) -> bool:
+    def _add_records(self, assembly: Assembly, page: PageSource, extracted: Extracted, fixed: Fixed) -> bool:
         """Add a row for each record and return true, unless they are only other things that a thing recommends."""
         links = [assembly.links(record, page) for record in fixed.records]  # the asked fields may have no link
         peers = sum(any(target.template == page.template for target in one.values()) for one in links)
@@ -179,13 +179,13 @@ class Export:
         return Target(id_of(key_of(row.url)), row.template, row.url) if row and row.template else None
 
 
-def _redacted(table: Table, redactor: Redactor) -> Table:
+def _redacted(table: TypedTable, redactor: Redactor) -> TypedTable:
     return replace(table, rows=lambda: (redactor.data(list(row)) for row in table.rows()))
 
 
-def _source(row: PageRow, language: str, role: Role | None = None) -> Source:
+def _source(row: PageRow, language: str, role: Role | None = None) -> PageSource:
     (item,) = items_of(Extracted(None, row.url, row.template or "", 0, {}, [], 0), row.fetched_at, records=False)
-    return Source(item["id"], row.url, item["fetched_at"], item["template"], language, role)
+    return PageSource(item["id"], row.url, item["fetched_at"], item["template"], language, role)
 
 
 def records_say_more(extracted: Extracted) -> bool:

@@ -16,7 +16,7 @@ SHORT_NAME = 31  # characters in the name of an Excel sheet
 MAX_BYTES = 60  # three levels of child tables still fit into a file name
 
 
-class Kind(StrEnum):
+class ColumnType(StrEnum):
     TEXT = "text"
     INTEGER = "integer"
     NUMBER = "number"
@@ -26,32 +26,32 @@ class Kind(StrEnum):
 
 
 @dataclass(frozen=True)
-class Column:
+class TableColumn:
     name: str
-    kind: Kind = Kind.TEXT
+    kind: ColumnType = ColumnType.TEXT
     refers_to: str | None = None  # the table whose `id` it holds
     longest: int = 0  # characters in the longest of a site's texts
 
 
 @dataclass(frozen=True)
-class Table:
+class TypedTable:
     """Its first column is the key, `id`. Its name is safe as a file name."""
 
     name: str
     title: str  # the template, and the path of the list
-    columns: Sequence[Column]
+    columns: Sequence[TableColumn]
     count: int
     rows: Callable[[], Iterator[Sequence[Cell]]]
     short_name: str = ""  # for a format that has no room for the name
 
-    def narrowed(self, limit: int) -> list[Table]:
+    def narrowed(self, limit: int) -> list[TypedTable]:
         """This table, cut into several with the same keys if it has more columns than a format allows."""
         starts = range(1, max(len(self.columns), 2), limit - 1)
         if len(starts) == 1:
             return [self]
         return [self._slice(number, slice(start, start + limit - 1)) for number, start in enumerate(starts, 1)]
 
-    def _slice(self, number: int, part: slice) -> Table:
+    def _slice(self, number: int, part: slice) -> TypedTable:
         return replace(
             self,
             name=self.name if number == 1 else f"{self.name}___{number}",  # no other name has three underscores
@@ -106,7 +106,7 @@ def short_name(template: str, lists: Sequence[str], *, with_site: bool) -> str:
     return (word + "__".join(parts))[:SHORT_NAME].rstrip("_")
 
 
-class Names:
+class UniqueNames:
     """Hands out names that differ even to a file system or database that ignores case."""
 
     def __init__(self) -> None:

@@ -8,11 +8,11 @@ from dataclasses import replace
 from datetime import datetime
 from typing import NamedTuple
 
-from rrspider.export.column_stats import Evidence
-from rrspider.export.column_types import Reading, Typing, habit_of
+from rrspider.export.column_stats import ColumnStats
+from rrspider.export.column_types import ColumnReader, Typing, habit_of
 from rrspider.export.escaping import writable
-from rrspider.export.table import Cell, Column, Kind, Names, Table, slug
-from rrspider.extraction.things.pages import Source
+from rrspider.export.table import Cell, ColumnType, TableColumn, TypedTable, UniqueNames, slug
+from rrspider.extraction.things.pages import PageSource
 from rrspider.extraction.things.spool import Spool
 from rrspider.parsing.values.numbers import MACHINE
 
@@ -27,17 +27,17 @@ class Target(NamedTuple):
     url: str = ""  # after redirects
 
 
-class Draft:
+class TableBuilder:
     """A table whose rows are still coming."""
 
-    def __init__(self, spool: Spool, keys: Sequence[Column]) -> None:
+    def __init__(self, spool: Spool, keys: Sequence[TableColumn]) -> None:
         self.count = 0
         self.cells = 0  # that are filled
         self.linked = 0  # rows that lead to a stored page
         self._spool = spool
         self._queue = spool.new_queue()
         self.keys = keys
-        self._evidence: dict[str, dict[str, Evidence]] = {}  # by field and origin
+        self._evidence: dict[str, dict[str, ColumnStats]] = {}  # by field and origin
         self._targets: dict[str, set[str]] = defaultdict(set)
         self._templates: dict[str, Counter[str]] = defaultdict(Counter)  # that each field links to
 
@@ -46,7 +46,7 @@ class Draft:
         keys: Sequence[str | int | None],
         values: Mapping[str, str | None],
         links: Mapping[str, Target],
-        page: Source,
+        page: PageSource,
     ) -> None:
         """Add a row. `links` has the stored page that each field leads to."""
         filled = {field: (writable(text), _origin(text, page)) for field, text in values.items() if text}
@@ -55,7 +55,7 @@ class Draft:
             if field in filled:
                 text, origin = filled[field]
                 if origin not in by_origin:
-                    by_origin[origin] = Evidence(field, origin.partition(" ")[0])
+                    by_origin[origin] = ColumnStats(field, origin.partition(" ")[0])
                 by_origin[origin].add(text)
         for field, target in links.items():
             self._templates[field][target.template] += 1
@@ -70,15 +70,18 @@ class Draft:
         if not self._evidence.get(field):
             self._evidence.pop(field, None)
 
-    def finish(self, name: str, title: str, tables: Mapping[str, str], *, parent: str | None, raw: bool) -> Table:
+    def finish(self, name: str, title: str, tables: Mapping[str, str], *, parent: str | None, raw: bool) -> TypedTable:
         """Return the typed table. `tables` has the name of each template's table."""
         typings = {field: Typing(each) if raw else Typing.of(each) for field, each in self._readings().items()}
         link = self._detail_link()
         keys = [replace(key, refers_to=parent) if key.name == "parent_id" else key for key in self.keys]
         if link is not None:
             first, *others = self._templates[link]
-            keys += [Column("detail_id", refers_to=None if others else tables.get(first)), Column("detail_table")]
-        times = [at for at, key in enumerate(keys) if key.kind is Kind.INSTANT]
+            keys += [
+                TableColumn("detail_id", refers_to=None if others else tables.get(first)),
+                TableColumn("detail_table"),
+            ]
+        times = [at for at, key in enumerate(keys) if key.kind is ColumnType.INSTANT]
 
         def rows() -> Iterator[list[Cell]]:
             for row, values, links in self._spool.rows(self._queue):
@@ -90,10 +93,10 @@ class Draft:
                     row += typing.cells(*values.get(field, (None, "")))
                 yield row
 
-        return Table(name, title, _columns(keys, typings), self.count, rows)
+        return TypedTable(name, title, _columns(keys, typings), self.count, rows)
 
-    def _readings(self) -> dict[str, dict[str, Reading]]:
-        columns: dict[str, list[Evidence]] = defaultdict(list)
+    def _readings(self) -> dict[str, dict[str, ColumnReader]]:
+        columns: dict[str, list[ColumnStats]] = defaultdict(list)
         for by_origin in self._evidence.values():
             for origin, evidence in by_origin.items():
                 columns[origin].append(evidence)
@@ -103,7 +106,7 @@ class Draft:
             for field, seen in self._evidence.items()
         }
         return {
-            field: {origin: Reading(evidence, habits[origin], units[field]) for origin, evidence in seen.items()}
+            field: {origin: ColumnReader(evidence, habits[origin], units[field]) for origin, evidence in seen.items()}
             for field, seen in self._evidence.items()
         }
 
@@ -112,14 +115,14 @@ class Draft:
         return max(self._targets, key=lambda f: (len(self._targets[f]), self._templates[f].total()), default=None)
 
 
-def _origin(text: str, page: Source) -> str:
+def _origin(text: str, page: PageSource) -> str:
     """Return the language that a value is written in, and its template."""
     return f"{MACHINE if text in page.stated else page.language.replace(' ', '')} {page.template}"
 
 
-def _columns(keys: Sequence[Column], typings: Mapping[str, Typing]) -> list[Column]:
+def _columns(keys: Sequence[TableColumn], typings: Mapping[str, Typing]) -> list[TableColumn]:
     """The keys have the first claim to a name, then the fields, then the columns that typing adds."""
-    names = Names()
+    names = UniqueNames()
     reserved = {names.claim(key.name) for key in keys}
     own = {
         field: names.claim(f"data_{name}" if (name := slug(field)).lower() in reserved else name) for field in typings

@@ -17,7 +17,7 @@ from tempfile import NamedTemporaryFile
 from typing import Any
 from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile
 
-from rrspider.export.table import Cell, Column, Kind, Table
+from rrspider.export.table import Cell, ColumnType, TableColumn, TypedTable
 
 logger = logging.getLogger(__name__)
 
@@ -36,7 +36,7 @@ class TableCache:
         self._stamp = stamp.hex().encode()
         self._archive: ZipFile | None = None
 
-    def load(self) -> tuple[list[Table], Any] | None:
+    def load(self) -> tuple[list[TypedTable], Any] | None:
         """Return the tables and the notes that were saved with this stamp. Rows can be read until `close`."""
         self.close()
         try:
@@ -48,7 +48,7 @@ class TableCache:
             return None
         return [_table(stored, archive, number) for number, stored in enumerate(tables)], notes
 
-    def save(self, tables: Sequence[Table], notes: object) -> None:
+    def save(self, tables: Sequence[TypedTable], notes: object) -> None:
         """Replace what the cache holds. `notes` is any JSON value."""
         self.close()
         draft = None
@@ -73,16 +73,16 @@ class TableCache:
             self._archive.close()
 
 
-def _description(table: Table) -> dict[str, Any]:
+def _description(table: TypedTable) -> dict[str, Any]:
     return vars(table) | {"columns": [vars(column) for column in table.columns], "rows": None}
 
 
-def _table(stored: dict[str, Any], archive: ZipFile, number: int) -> Table:
-    columns = [Column(**one | {"kind": Kind(one["kind"])}) for one in stored["columns"]]
-    return replace(Table(**stored), columns=columns, rows=partial(_read_rows, archive, number))
+def _table(stored: dict[str, Any], archive: ZipFile, number: int) -> TypedTable:
+    columns = [TableColumn(**one | {"kind": ColumnType(one["kind"])}) for one in stored["columns"]]
+    return replace(TypedTable(**stored), columns=columns, rows=partial(_read_rows, archive, number))
 
 
-def _write_rows(table: Table, archive: ZipFile, number: int) -> None:
+def _write_rows(table: TypedTable, archive: ZipFile, number: int) -> None:
     rows = iter(table.rows())
     with archive.open(str(number), "w", force_zip64=True) as member:
         while some := list(islice(rows, ROWS_PER_LINE)):

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Mapping
 
-from rrspider.export.table_builder import Draft
+from rrspider.export.table_builder import TableBuilder
 from rrspider.extraction.template import LOOSE
 from rrspider.extraction.templates import Role
 
@@ -17,7 +17,9 @@ FEW_VALUES = 2  # a page with no more beside its list is only that list's frame
 MANY_TIMES = 10  # and so is one whose list has so many times its values
 
 
-def in_order(drafts: Mapping[Path, Draft], roles: Mapping[str, str | None], parents: Mapping[str, str]) -> list[Path]:
+def in_order(
+    drafts: Mapping[Path, TableBuilder], roles: Mapping[str, str | None], parents: Mapping[str, str]
+) -> list[Path]:
     """Return the paths by site. Within a site the templates go by the values that only they have, the most first.
 
     `parents` has the templates whose pages lie below another's: reviews follow their products, however many they are.
@@ -42,12 +44,12 @@ def in_order(drafts: Mapping[Path, Draft], roles: Mapping[str, str | None], pare
     return [path for template in ordered for path in _main_first(families[template], drafts)]
 
 
-def _own_cells(table: Draft) -> int:
+def _own_cells(table: TableBuilder) -> int:
     """Return about how many values are in rows that lead to no stored page."""
     return table.cells * (table.count - table.linked) // table.count
 
 
-def _main_first(paths: list[Path], drafts: Mapping[Path, Draft]) -> list[Path]:
+def _main_first(paths: list[Path], drafts: Mapping[Path, TableBuilder]) -> list[Path]:
     """The things of a page that is only a list are its records."""
     pages = drafts[paths[0]]
     main = max((path for path in paths if len(path) == 2), key=lambda path: drafts[path].cells, default=None)
@@ -56,5 +58,5 @@ def _main_first(paths: list[Path], drafts: Mapping[Path, Draft]) -> list[Path]:
     return paths
 
 
-def _is_frame(pages: Draft, records: Draft) -> bool:
+def _is_frame(pages: TableBuilder, records: TableBuilder) -> bool:
     return pages.cells <= FEW_VALUES * pages.count or records.cells > MANY_TIMES * pages.cells

@@ -6,7 +6,7 @@ from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from rrspider.extraction.batches import Page
+from rrspider.extraction.batches import HeldPage
 
 MAX_OVERTAKERS = 64  # requests: once so many have followed a slow one, their pages no longer wait for it
 
@@ -15,7 +15,7 @@ MAX_OVERTAKERS = 64  # requests: once so many have followed a slow one, their pa
 class _Place:
     url: str
     is_coming: Callable[[], bool] | None = None
-    page: Page | None = None
+    page: HeldPage | None = None
 
 
 class Arrivals:
@@ -35,7 +35,7 @@ class Arrivals:
         _drop_missing(queue, wait=True)
         queue.append(_Place(url, is_coming))
 
-    def put(self, page: Page) -> None:
+    def put(self, page: HeldPage) -> None:
         self.pages += 1
         self.weight += page.weight
         queue, url = self._queues.setdefault(page.site, deque()), page.document.url
@@ -44,7 +44,7 @@ class Arrivals:
         else:
             queue.append(_Place(url, page=page))
 
-    def take(self, site: str, *, wait: bool) -> Page | None:
+    def take(self, site: str, *, wait: bool) -> HeldPage | None:
         """Return the site's next page. With `wait`, return None while an earlier one is still being downloaded."""
         queue = self._queues.get(site)
         if queue is None:

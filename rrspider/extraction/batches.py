@@ -30,7 +30,7 @@ def weight_of(html: str | bytes) -> int:
 
 
 @dataclass(eq=False)
-class Page:
+class HeldPage:
     document: Document
     ticket: object
     site: str
@@ -58,8 +58,8 @@ class Batch:
     template: Template | None = None
     layout: Layout | None = None
     profile: Profile = field(default_factory=Profile)  # of the pages that would make a new layout
-    pages: list[Page] = field(default_factory=list)
-    late: list[Page] = field(default_factory=list)  # came while it was being learnt, and will be placed again
+    pages: list[HeldPage] = field(default_factory=list)
+    late: list[HeldPage] = field(default_factory=list)  # came while it was being learnt, and will be placed again
     learning: bool = False
     weight: int = 0
     is_split_off: bool = False  # from a group that it looks like, and that it must not go back to
@@ -87,7 +87,7 @@ class Hold:
         self._sites: dict[str, _SiteBatches] = {}  # those that have a batch
         self._open_weight = 0
 
-    def put(self, batch: Batch, page: Page) -> None:
+    def put(self, batch: Batch, page: HeldPage) -> None:
         self.pages += 1
         batch.weight += page.weight
         if batch.learning:

@@ -7,11 +7,11 @@ from collections import Counter
 from collections.abc import Sequence
 from functools import cached_property
 
-from rrspider.extraction.batches import MOVED, Page
+from rrspider.extraction.batches import MOVED, HeldPage
 from rrspider.extraction.data_paths import Data, filled_paths
-from rrspider.extraction.history import History, Past
+from rrspider.extraction.history import Past, ReadingHistory
 from rrspider.extraction.items import Extracted, items_of
-from rrspider.extraction.lost_fields import Tally
+from rrspider.extraction.lost_fields import FieldTally
 from rrspider.extraction.options import Options
 from rrspider.extraction.planning import size_of
 from rrspider.extraction.postprocessing import Fixed, Postprocessor
@@ -30,12 +30,12 @@ logger = logging.getLogger(__name__)
 class Emitter:
     def __init__(self, state: State, sites: Sites, options: Options) -> None:
         self.postprocessor = Postprocessor(state, options)
-        self.history = History(state)
+        self.history = ReadingHistory(state)
         self._state = state
         self._sites = sites
         self._options = options
         self._ready: list[Extracted] = []
-        self._tallies: dict[str, Tally] = {}
+        self._tallies: dict[str, FieldTally] = {}
 
     @cached_property
     def run(self) -> int:
@@ -45,7 +45,7 @@ class Emitter:
         ready, self._ready = self._ready, []
         return ready
 
-    def emit(self, page: Page, read: Read) -> None:
+    def emit(self, page: HeldPage, read: Read) -> None:
         try:
             self._describe(page, read.template, read.layout)
             fixed = self.postprocessor.fix(page.document, *read)
@@ -55,7 +55,7 @@ class Emitter:
         else:
             self.deliver(read.template, fixed, page.ticket, page.row, page.past)
 
-    def emit_together(self, pages: Sequence[Page], template: Template, layout: Layout, *, describe: bool) -> None:
+    def emit_together(self, pages: Sequence[HeldPage], template: Template, layout: Layout, *, describe: bool) -> None:
         """The pages that a wrapper was just learnt on. What is chosen once for a template is chosen on them.
 
         `describe`: they are not yet part of the layout's profile.
@@ -77,7 +77,7 @@ class Emitter:
                 self._describe(page, template, layout)
             self.deliver(template, fixed, page.ticket, page.row, page.past)
 
-    def emit_alone(self, page: Page, kind: str) -> None:
+    def emit_alone(self, page: HeldPage, kind: str) -> None:
         template = self._sites[page.site].loose(kind, self.run)
         self.deliver(template, self.postprocessor.read(page.document, template, 0), page.ticket, page.row, page.past)
 
@@ -137,7 +137,7 @@ class Emitter:
             (rows, pages, _), loads = Total(*fixed.total), int(row.headers.get(LOADS, 1))
             self._state.pages.note_total(row.id, first_page(row.key), len(fixed.reading.records), loads, rows, pages)
 
-    def _describe(self, page: Page, template: Template, layout: Layout) -> None:
+    def _describe(self, page: HeldPage, template: Template, layout: Layout) -> None:
         if not page.past and layout.profile.add(page.sketch):
             self._sites.changed(template)
 
@@ -170,7 +170,7 @@ class Emitter:
         rules = self.postprocessor.fixes.rules(template.name)
         return {path: str(rule.query) for path, rule in rules.items() if rule.selects and not rule.drop}
 
-    def _tally(self, template: Template) -> Tally:
+    def _tally(self, template: Template) -> FieldTally:
         if template.name not in self._tallies:
-            self._tallies[template.name] = Tally(template.lost, template.dead)
+            self._tallies[template.name] = FieldTally(template.lost, template.dead)
         return self._tallies[template.name]

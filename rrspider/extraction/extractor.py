@@ -13,7 +13,7 @@ from dataclasses import replace
 
 from rrspider.extraction import planning, regrouping
 from rrspider.extraction.arrivals import Arrivals
-from rrspider.extraction.batches import Batch, Hold, IdleTimer, Page
+from rrspider.extraction.batches import Batch, HeldPage, Hold, IdleTimer
 from rrspider.extraction.emitter import Emitter
 from rrspider.extraction.items import Extracted
 from rrspider.extraction.learning import GOOD_FIT, Learner, LearningTask
@@ -74,7 +74,7 @@ class Extractor:
         row = self._state.pages.get(key) if stored else None
         past = self._emitter.history.recall(row) if row else None
         site = site or site_of(document.url)
-        self._arrivals.put(Page(document, ticket, site, key, row, past))
+        self._arrivals.put(HeldPage(document, ticket, site, key, row, past))
         self._timer.tick(paused=self.congested)
         self._timer.restart(site)
         self._idle.discard(site)
@@ -190,7 +190,7 @@ class Extractor:
             return False
         return True
 
-    def _place(self, page: Page, place: Template | Batch | None = None) -> None:
+    def _place(self, page: HeldPage, place: Template | Batch | None = None) -> None:
         site = self._sites[page.site]
         found: Read | Batch | str
         try:
@@ -207,7 +207,7 @@ class Extractor:
         else:
             self._emitter.emit_alone(page, found)
 
-    def _keep(self, page: Page, batch: Batch, site: Site) -> None:
+    def _keep(self, page: HeldPage, batch: Batch, site: Site) -> None:
         if not batch.pages:
             site.batches.append(batch)
         self._hold.put(batch, page)
@@ -248,7 +248,7 @@ class Extractor:
         self._place_all(strangers, Batch(site.name, is_split_off=True), site)
         return True
 
-    def _mixed_pages(self, batch: Batch) -> list[Page]:
+    def _mixed_pages(self, batch: Batch) -> list[HeldPage]:
         """Return the stored pages of the batch's template, if they may move and the addresses have several shapes."""
         if not (batch.template and batch.layout and self._may_move(batch.template)):
             return []
@@ -270,7 +270,7 @@ class Extractor:
         has_fixes = self._emitter.postprocessor.fixes.written(template.name)
         return self._options.moves_pages and regrouping.is_young(template) and not has_fixes
 
-    def _place_all(self, pages: list[Page], home: Template | Batch, site: Site) -> None:
+    def _place_all(self, pages: list[HeldPage], home: Template | Batch, site: Site) -> None:
         for page in pages:
             is_there = isinstance(home, Template) or not home.pages or home in site.batches
             self._place(page, home if is_there else None)
@@ -294,7 +294,7 @@ class Extractor:
             self._dissolve(batch, site)
             self._place_all(batch.pages, home, site)
             return None
-        batch.template = planning.forebear(batch, site, self._state, self._emitter.run)
+        batch.template = planning.predecessor(batch, site, self._state, self._emitter.run)
         if batch.template or planning.deserves_template(batch, site):
             return planning.first_task(batch)
         site.strays.append(batch.profile)

@@ -29,7 +29,7 @@ class Past:
         return self.last_good | {name: value for name, value in self.data.items() if value}
 
 
-class History:
+class ReadingHistory:
     def __init__(self, state: State) -> None:
         self._state = state
 

@@ -20,7 +20,7 @@ USUAL = 0.9  # a page that is new is expected to have the fields that this share
 
 
 @dataclass
-class Tally:
+class FieldTally:
     """Counts the fields that one template's pages gave in one run."""
 
     known_lost: list[str]

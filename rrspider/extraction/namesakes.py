@@ -13,7 +13,7 @@ from rrspider.extraction.record_keys import lasting_values
 from rrspider.parsing.values.sameness import disagreements
 
 
-class Bearer(NamedTuple):
+class KeyHolder(NamedTuple):
     """A record that has a key."""
 
     number: int  # the first bears the key's own id
@@ -35,9 +35,9 @@ class Namesakes:
         found = []
         for identity, record in zip(identities, records, strict=True):
             is_linked = "\nhttp" in identity
-            own = Bearer(0, page, run or 0, lasting_values(record, is_linked=is_linked))
+            own = KeyHolder(0, page, run or 0, lasting_values(record, is_linked=is_linked))
             rows = self._db.execute(_BEARERS, (identity, template))
-            bearers = [Bearer(number, seen_on, seen_in, json.loads(text)) for number, seen_on, seen_in, text in rows]
+            bearers = [KeyHolder(number, seen_on, seen_in, json.loads(text)) for number, seen_on, seen_in, text in rows]
             own = own._replace(number=_number(own, bearers, is_linked))
             if run is not None and own not in bearers:
                 values = (identity, template, *own[:3], json.dumps(own.lasting))
@@ -49,7 +49,7 @@ class Namesakes:
 _BEARERS = "SELECT number, page, run, json FROM bearers WHERE identity = ? AND template = ? ORDER BY number"
 
 
-def _number(own: Bearer, bearers: list[Bearer], is_linked: bool) -> int:
+def _number(own: KeyHolder, bearers: list[KeyHolder], is_linked: bool) -> int:
     """Return the number of the record that it agrees with, or that it is an edit of, or else a new one.
 
     A link seldom leads to two records, so under one link a record is another only beside one of the same run.

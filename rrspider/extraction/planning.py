@@ -7,7 +7,7 @@ from copy import deepcopy
 from itertools import islice
 from math import ceil
 
-from rrspider.extraction.batches import Batch, Page, weight_of
+from rrspider.extraction.batches import Batch, HeldPage, weight_of
 from rrspider.extraction.data_paths import paths_of
 from rrspider.extraction.learning import LearningTask
 from rrspider.extraction.lost_fields import ENOUGH, FEW, most_of
@@ -50,7 +50,7 @@ def deserves_template(batch: Batch, site: Site) -> bool:
     return company or count < ROOM_FOR_LONE_PAGES
 
 
-def forebear(batch: Batch, site: Site, state: State, run: int) -> Template | None:
+def predecessor(batch: Batch, site: Site, state: State, run: int) -> Template | None:
     """The template that a new group continues, although all its values are new.
 
     It had these very addresses, or it alone had addresses like them and none of its own pages has come in this run.
@@ -159,7 +159,7 @@ def adopt(
     return template, layout
 
 
-def _new_template(model: Model, pages: list[Page], site: Site, run: int) -> Template:
+def _new_template(model: Model, pages: list[HeldPage], site: Site, run: int) -> Template:
     documents, role = _documents(pages), _role(model, pages)
     paths = [path for path, _ in paths_of(model.fields)]
     word = name_for(documents, role, fields=paths, main_list=model.main_list, taken=site.taken_names())
@@ -168,11 +168,11 @@ def _new_template(model: Model, pages: list[Page], site: Site, run: int) -> Temp
     return template
 
 
-def _documents(pages: list[Page]) -> list[Document]:
+def _documents(pages: list[HeldPage]) -> list[Document]:
     return sorted((page.document for page in pages), key=lambda document: document.url)
 
 
-def _role(model: Model, pages: list[Page]) -> Role:
+def _role(model: Model, pages: list[HeldPage]) -> Role:
     voters = _documents(pages)[:: ceil(len(pages) / ROLE_SAMPLES)]
     return role_of(voters, [read_safely(document, model) for document in voters])
 

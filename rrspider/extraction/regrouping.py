@@ -6,8 +6,8 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from itertools import islice
 
-from rrspider.extraction.batches import MOVED, Batch, Page
-from rrspider.extraction.history import History
+from rrspider.extraction.batches import MOVED, Batch, HeldPage
+from rrspider.extraction.history import ReadingHistory
 from rrspider.extraction.registry import Site
 from rrspider.extraction.stored_page import StoredPage
 from rrspider.extraction.template import Template
@@ -36,7 +36,7 @@ def kinds_of(urls: Sequence[str]) -> list[list[int]]:
     return sorted(kinds.values(), key=len, reverse=True)
 
 
-def strangers_among(pages: Sequence[Page], known: Profile | None = None) -> list[Page]:
+def strangers_among(pages: Sequence[HeldPage], known: Profile | None = None) -> list[HeldPage]:
     """Return the pages that differ, in address and in content, from the `known` ones or else from most of these."""
     kinds = [[pages[place] for place in kind] for kind in kinds_of([page.document.url for page in pages])]
     if known is None:
@@ -47,7 +47,7 @@ def strangers_among(pages: Sequence[Page], known: Profile | None = None) -> list
     return [page for kind in others if _is_unlike(kind, known, pages[0]) for page in kind]
 
 
-def strangers_in(batch: Batch) -> list[Page]:
+def strangers_in(batch: Batch) -> list[HeldPage]:
     """Return the pages that are new to a batch's template, if it has one, and of another kind."""
     if batch.layout is None:
         pages = batch.pages
@@ -57,7 +57,7 @@ def strangers_in(batch: Batch) -> list[Page]:
     return strangers_among(new, known) if known.pages >= ESTABLISHED else []
 
 
-def _with_other_columns(pages: Sequence[Page]) -> list[Page]:
+def _with_other_columns(pages: Sequence[HeldPage]) -> list[HeldPage]:
     """Return the pages that lack most headers of the first, if each page is little but one table."""
     first = _headers(pages[0].document) if len(pages) > 1 else set()
     others = [_headers(page.document) for page in pages] if first else []
@@ -73,7 +73,7 @@ def _headers(document: Document) -> set[str]:
     return headers if len(headers) >= MIN_HEADERS else set()
 
 
-def _is_unlike(kind: list[Page], known: Profile, founder: Page) -> bool:
+def _is_unlike(kind: list[HeldPage], known: Profile, founder: HeldPage) -> bool:
     """A group of one is easy to join, so a home page or a list may have gathered the pages below it."""
     least = ALIKE if kind == [founder] else AKIN
     own = profile_of(page.sketch for page in kind)
@@ -95,19 +95,19 @@ def is_young(template: Template) -> bool:
     return is_grouped and len(template.layouts) == 1 and template.layouts[0].profile.pages < YOUNG
 
 
-def stored_pages(template: Template, batch: Batch | None, state: State) -> list[Page] | None:
+def stored_pages(template: Template, batch: Batch | None, state: State) -> list[HeldPage] | None:
     """Return a young template's pages apart from those in the batch, or None unless every one is at hand."""
     held = {page.key for page in batch.pages} if batch else set()
     rows = list(islice(state.pages.rows(template=template.name), YOUNG))
     stored = [row for row in rows if row.key not in held]
     if len(rows) != template.layouts[0].profile.pages or any(row.verdict != Verdict.KEPT for row in stored):
         return None
-    reader, history = Reader(), History(state)
+    reader, history = Reader(), ReadingHistory(state)
     try:
         documents = [StoredPage.of(row, state).document(reader) for row in stored]
     except Unreadable:
         return None
     return [
-        Page(document, MOVED, template.site, row.key, row, history.recall(row))
+        HeldPage(document, MOVED, template.site, row.key, row, history.recall(row))
         for document, row in zip(documents, stored, strict=True)
     ]

@@ -5,7 +5,7 @@ from __future__ import annotations
 from math import log2
 from typing import NamedTuple
 
-from rrspider.extraction.batches import Batch, Page
+from rrspider.extraction.batches import Batch, HeldPage
 from rrspider.extraction.data_paths import Data, paths_of
 from rrspider.extraction.drift import Drift
 from rrspider.extraction.endpoints import endpoint_name
@@ -29,7 +29,7 @@ class Read(NamedTuple):
     reading: Reading
 
 
-def route(page: Page, site: Site) -> Read | Batch | str:
+def route(page: HeldPage, site: Site) -> Read | Batch | str:
     """A batch may be a new one. A text names a loose template."""
     if page.document.kind == "json":
         return endpoint_name(page.document, site.templates, page.past.template if page.past else None)
@@ -44,12 +44,12 @@ def route(page: Page, site: Site) -> Read | Batch | str:
     return enter(page, site, nearest) if isinstance(nearest, Template) else nearest or Batch(site.name)
 
 
-def enter(page: Page, site: Site, template: Template) -> Read | Batch:
+def enter(page: HeldPage, site: Site, template: Template) -> Read | Batch:
     """For a page that is new to the template."""
     return _unless_in_doubt(page, site, _best_read(page, template), verified=False)
 
 
-def _best_read(page: Page, template: Template) -> Read:
+def _best_read(page: HeldPage, template: Template) -> Read:
     """By the latest layout that takes the page without surprise, or else by the one that it fits best."""
     layouts = template.layouts[: -RECENT_LAYOUTS - 1 : -1]
     if len(layouts) > 1:
@@ -71,12 +71,12 @@ def is_settling(layout: Layout) -> bool:
     return layout.number > 0 and len(layout.samples) < SETTLED
 
 
-def is_crossing(page: Page, layout: Layout) -> bool:
+def is_crossing(page: HeldPage, layout: Layout) -> bool:
     """The page was last read by an earlier design."""
     return page.past is not None and page.past.layout is not None and page.past.layout < layout.number
 
 
-def _revisit(page: Page, site: Site, template: Template) -> Read | Batch | None:
+def _revisit(page: HeldPage, site: Site, template: Template) -> Read | Batch | None:
     """A page stays in its template, through a redesign too. None if it has become another kind of page."""
     assert page.past
     own = template.layout(page.past.layout)
@@ -123,7 +123,7 @@ def _sought(past: Past, template: Template, reading: Reading) -> Data:
     return past.data | {name: old for name, old in past.last_good.items() if name in template.lost}
 
 
-def _unless_in_doubt(page: Page, site: Site, read: Read, *, verified: bool) -> Read | Batch:
+def _unless_in_doubt(page: HeldPage, site: Site, read: Read, *, verified: bool) -> Read | Batch:
     """`verified`: the values are those that the page gave before, so no redesign can have muddled them."""
     template, layout, reading = read
     page.redesigned = page.misread = False

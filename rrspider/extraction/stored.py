@@ -9,7 +9,7 @@ from dataclasses import replace
 from rrspider.extraction.data_paths import Data
 from rrspider.extraction.fixes import Fixes
 from rrspider.extraction.fixes.editing import Editor
-from rrspider.extraction.history import History
+from rrspider.extraction.history import ReadingHistory
 from rrspider.extraction.items import Extracted
 from rrspider.extraction.migration import load_templates
 from rrspider.extraction.options import Options
@@ -85,7 +85,7 @@ class StoredCrawl:
     def last_good(self, row: PageRow) -> Data:
         """What this page last had in each top-level field that its template has lost, wholly or in part."""
         template = self._templates.get(row.template or "")
-        if template is None or not template.lost or not (past := History(self._state).recall(row)):
+        if template is None or not template.lost or not (past := ReadingHistory(self._state).recall(row)):
             return {}
         fixes = self.postprocessor.fixes
         rules = fixes.rules(template.name)

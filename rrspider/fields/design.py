@@ -12,7 +12,7 @@ from rrspider.fields.constants import drop_constants
 from rrspider.fields.facts import merge_alternatives, merge_duplicates
 from rrspider.fields.features import Describer, beside_title
 from rrspider.fields.field import Data, Field
-from rrspider.fields.layout import Layout
+from rrspider.fields.layout import FieldLayout
 from rrspider.fields.lists import flatten, hoist_facts, join_replies, merge_lists
 from rrspider.fields.mentions import label_by_mentions
 from rrspider.fields.models import FACT, Features, chance
@@ -110,7 +110,7 @@ class Designer:
         choose(root, self.blocks)
         records = [(page, data) for page, data in enumerate(earlier) if data]
         reshaped = carry_over(root, records, fields_in([data for _, data in records], reserved)) if records else {}
-        layout = Layout(root, reshaped)
+        layout = FieldLayout(root, reshaped)
         plans = layout.plans(root, reserved)
         main = [table for table in root.walk() if table.is_main]
         path = ".".join(map(layout.names.__getitem__, main)) if main and main[-1] in layout.names else None

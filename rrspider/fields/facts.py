@@ -8,7 +8,7 @@ from collections.abc import Callable, Hashable
 from rrspider.fields.candidates import HEADINGS, PAGE_TITLE, Column, Table, distance
 from rrspider.fields.words import concept_of, label_name
 from rrspider.parsing.values.kinds import essence
-from rrspider.parsing.values.sameness import meaning_of, same_value
+from rrspider.parsing.values.sameness import forms_of, same_value
 
 SAME = 0.8  # of the rows that two columns both fill must agree
 MAX_ROWS = 40  # are compared
@@ -51,7 +51,7 @@ def _merge_moments(table: Table) -> None:
 
 
 def _keys(text: str) -> list[str]:
-    return sorted(form if text.startswith("http") else form[:10] for form in meaning_of(text).forms)
+    return sorted(form if text.startswith("http") else form[:10] for form in forms_of(text).forms)
 
 
 def _preference(column: Column) -> tuple[int | bool, ...]:

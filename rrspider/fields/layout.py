@@ -22,7 +22,7 @@ MAX_HINTS = 24
 Member = Column | Table
 
 
-class Layout:
+class FieldLayout:
     """Makes the plans of the kept columns, and after them those of the best that were left out."""
 
     def __init__(self, root: Table, reshaped: dict[Table, list[Plan]]) -> None:

@@ -25,7 +25,7 @@ def is_new(relations: Features) -> bool:
     return not (relations.get("is_piece") or relations.get("holds_kept")) and relations.get("repeats", 0) < COVERED
 
 
-class Content:
+class ColumnContent:
     """What a column says in each row, and under what name."""
 
     def __init__(self, column: Column, table: Table, holder: Table) -> None:
@@ -50,7 +50,7 @@ class Content:
             return text.partition("#")[0].split("?", 1)
         return [_IMAGE_SIZE.sub("", text)] if self.column.kind == "image" else _WORD.findall(text.casefold())
 
-    def beside(self, others: Sequence[Content]) -> Features:
+    def beside(self, others: Sequence[ColumnContent]) -> Features:
         """Return, for each way in which it may repeat another column, the most that it does so for one of these."""
         found: Features = {}
         for other in others:
@@ -59,7 +59,7 @@ class Content:
                     found[name] = value
         return found
 
-    def _relation(self, other: Content) -> Features:
+    def _relation(self, other: ColumnContent) -> Features:
         mine, theirs = self.column, other.column
         is_namesake = self.holder is other.holder and self.topic is not None and self.topic == other.topic
         if mine.is_labelled and theirs.kind == "prose" and theirs.length > LONGER * mine.length and not is_namesake:

@@ -18,7 +18,7 @@ TITLE, PRICE, OLD_PRICE = "title", "price", "old_price"
 RIVAL = " rival"  # after the title, among a table's chances: that of the likeliest column that did not get it
 
 
-class Role(NamedTuple):
+class RoleCues(NamedTuple):
     """The words that speak for and against a role. How much they count is fitted."""
 
     concept: str  # of the vocabulary
@@ -27,19 +27,19 @@ class Role(NamedTuple):
 
 
 ROLES = {
-    TITLE: Role("title", "title name", "summary badge button category brand author user date price hidden crumb"),
-    "url": Role("url", "link title", "user author avatar cart vote comment button share category tag review brand"),
-    "image": Role("image", "image", "icon avatar badge user rating"),
-    PRICE: Role("price", "price sale", "former saving unit user cart"),
-    OLD_PRICE: Role("original_price", "former regular", "saving unit sale"),
-    "author": Role("author", "author user name", "badge count edited avatar quote place joined date"),
-    "date": Role("date", "date", "joined edited unit"),
-    "text": Role("text", "body", "signature quote meta user summary"),
-    "description": Role("description", "summary", "signature title author price hidden button"),
-    "rating": Role("rating", "rating", "count"),
-    "review_count": Role("review_count", "review count", "comment stock"),
-    "brand": Role("brand", "brand", "title category"),
-    "sku": Role("sku", "sku", "price count"),
+    TITLE: RoleCues("title", "title name", "summary badge button category brand author user date price hidden crumb"),
+    "url": RoleCues("url", "link title", "user author avatar cart vote comment button share category tag review brand"),
+    "image": RoleCues("image", "image", "icon avatar badge user rating"),
+    PRICE: RoleCues("price", "price sale", "former saving unit user cart"),
+    OLD_PRICE: RoleCues("original_price", "former regular", "saving unit sale"),
+    "author": RoleCues("author", "author user name", "badge count edited avatar quote place joined date"),
+    "date": RoleCues("date", "date", "joined edited unit"),
+    "text": RoleCues("text", "body", "signature quote meta user summary"),
+    "description": RoleCues("description", "summary", "signature title author price hidden button"),
+    "rating": RoleCues("rating", "rating", "count"),
+    "review_count": RoleCues("review_count", "review count", "comment stock"),
+    "brand": RoleCues("brand", "brand", "title category"),
+    "sku": RoleCues("sku", "sku", "price count"),
 }
 # People rely on these names without looking, so only the role or the page's own word gives one.
 TRUSTED = frozenset(ROLES) - {"image", "text", "description", "review_count"}

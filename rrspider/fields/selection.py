@@ -12,7 +12,7 @@ from rrspider.fields.candidates import Column, Name, Table
 from rrspider.fields.features import beside_title
 from rrspider.fields.models import KEEP, Features, chance, odds
 from rrspider.fields.phrases import words_of
-from rrspider.fields.redundancy import Content, is_new
+from rrspider.fields.redundancy import ColumnContent, is_new
 from rrspider.fields.vocabulary import vocabulary
 from rrspider.fields.words import COMMON, concept_of, is_real_name
 from rrspider.parsing.urls.shapes import is_document
@@ -32,7 +32,7 @@ _SAID = frozenset({"author", "date", "rating", "text", "title"})
 _OF_AN_OPINION = frozenset({"comment", "review", "user"})
 _OF_A_CONTROL = frozenset({"button", "cart"})
 
-Verdict = Callable[[Content, Features], float]
+Verdict = Callable[[ColumnContent, Features], float]
 
 
 def describe_facts(
@@ -70,17 +70,17 @@ def describe_facts(
 
 def choose(root: Table, blocks: Blocks, verdict: Verdict = lambda _, features: chance(KEEP, features)) -> None:
     """Mark the columns to keep, the likeliest first. Each is judged beside its neighbours and those kept before it."""
-    contents = [Content(column, root, root) for column in root.live]
+    contents = [ColumnContent(column, root, root) for column in root.live]
     for above in root.walk():
         for table in above.live_tables:
             value = table.value
-            contents += [Content(column, table, above if column is value else table) for column in table.live]
+            contents += [ColumnContent(column, table, above if column is value else table) for column in table.live]
     is_list_page = any(table.is_main for table in root.live_tables)
     scores: dict[object, list[float]] = defaultdict(list)
     for one in contents:
         scores[one.table].append(one.column.score)
         scores[blocks.block_of(one.column.place)].append(one.column.score)
-    kept: list[Content] = []
+    kept: list[ColumnContent] = []
     for one in sorted(contents, key=_priority):
         column = one.column
         column.kept = _is_told(one, is_list_page, blocks)
@@ -101,7 +101,7 @@ def is_hopeful(column: Column, blocks: Blocks) -> bool:
     return column.score >= HOPEFUL or bool(column.role) or blocks.size < FEW_TEXTS
 
 
-def _of_content(one: Content) -> Features:
+def _of_content(one: ColumnContent) -> Features:
     column = one.column
     scope = "record" if one.holder.is_main else "minor_list" if one.holder.paths else "page"
     return {
@@ -122,7 +122,7 @@ def _of_content(one: Content) -> Features:
     }
 
 
-def _is_told(one: Content, is_list_page: bool, blocks: Blocks) -> bool:
+def _is_told(one: ColumnContent, is_list_page: bool, blocks: Blocks) -> bool:
     """Return whether a column of the subject has a role or a header of its own, or says what can be had."""
     column = one.column
     if _is_offered(one) and _asides(one, blocks) <= _OF_A_CONTROL:
@@ -146,7 +146,7 @@ def _is_cell(column: Column) -> bool:
     return column.label_strength == "header" and column.place.attribute in ("", "alt") and not column.whole
 
 
-def _least(one: Content, blocks: Blocks) -> float:
+def _least(one: ColumnContent, blocks: Blocks) -> float:
     """Return the chance that a column needs which repeats no other."""
     column, asides = one.column, _asides(one, blocks)
     if not column.is_text or not column.place.steps or column.whole:
@@ -160,17 +160,17 @@ def _least(one: Content, blocks: Blocks) -> float:
     return SHOWN if one.holder.is_main or (is_labelled and asides.isdisjoint(FURNITURE)) else OTHER
 
 
-def _asides(one: Content, blocks: Blocks) -> set[str]:
+def _asides(one: ColumnContent, blocks: Blocks) -> set[str]:
     return blocks.cues(one.column.place, len(one.holder.place.steps) if one.holder.is_main else 0)
 
 
-def _is_download(one: Content) -> bool:
+def _is_download(one: ColumnContent) -> bool:
     column = one.column
     is_own = column.kind == "url" and not column.is_constant and (one.holder.is_main or not one.holder.paths)
     return is_own and 2 * sum(is_document(url.partition("?")[0]) for url in column.present) > len(column.present)
 
 
-def _is_offered(one: Content) -> bool:
+def _is_offered(one: ColumnContent) -> bool:
     """Return whether a control tells what can be had: by a state such as "Sold out", or by its choices."""
     column = one.column
     if BUTTON not in column.place.tags or not column.is_text or (one.holder.paths and not one.holder.is_main):
@@ -180,7 +180,7 @@ def _is_offered(one: Content) -> bool:
     return is_state or (concept is not None and concept.key in ("size", "color", "variants"))
 
 
-def _priority(one: Content) -> tuple[float, ...]:
+def _priority(one: ColumnContent) -> tuple[float, ...]:
     column = one.column
     is_stated = column.is_embedded and column.place.embedded != "meta_description"
     is_shown = column.place.attribute != "content"

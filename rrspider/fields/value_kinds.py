@@ -68,7 +68,7 @@ def _dialable(text: str) -> bool:
 
 
 @dataclass(frozen=True)
-class Kind:
+class ValueKind:
     pattern: str | Callable[[str], str]  # or a function that finds one
     proof: float = 0.0  # how sure it makes us when nothing names the column
     lenience: float = 0.35  # how much a fitting name is still worth when the values are of another kind
@@ -109,99 +109,101 @@ _NUMERIC = r"\D{0,30}\d.{0,60}"
 FREE_KINDS = frozenset({"", "line", "short", "title"})  # nearly any text is one of these
 COUNTED_KINDS = frozenset({"number", "count", "area", "distance", "duration"})  # a unit may name these: "3 beds"
 KINDS = {
-    "": Kind(r"(?s).+"),
-    "line": Kind(rf"^.{{1,{MAX_LINE}}}$"),
-    "short": Kind(rf"^{_SHORT}$"),
-    "title": Kind(rf"^(?=.*[^\W\d_]).{{2,{MAX_LINE}}}$", also=r"\d{1,4}"),
-    "prose": Kind(rf"(?s)^(?=.{{{MIN_PROSE}}}).+", 0.55, 0.7),
-    "step": Kind(rf"(?s)^(?:\d\d?\W{{1,2}})?{_COOKING}\b.{{10,}}", 0.8, 0.3, also=r"(?s).{20,}"),
-    "ingredient": Kind(rf"^[\d¼½¾⅓⅔][\d¼½¾⅓⅔ /.,-]*{_MEASURE} .{{2,100}}", 0.8, also=r"(?s).*[^\W\d_]{3}.*"),
-    "number": Kind(rf"^{_NUMERIC}$", lenience=0.55),
-    "count": Kind(r"^(?!\d[.,]\d\d?(?: |$))\D{0,20}\d[\d., ]*[kKM+]?\D{0,25}$"),
-    "code": Kind(r"^(?=.*\d)[\w./#-]{3,40}$", also=r"(?=.*\d)[\w./# :-]{1,30}|[A-Z_-]{3,20}"),
-    "money": Kind(find_price, 0.62, cut=True, also=rf"{_N}|(?i:free|gratis)"),
-    "wage": Kind(find_price, 0.65, 0.6, check=lambda price: bool(_PER_HOUR_OR_YEAR.search(price)), also=_NUMERIC),
-    "currency": Kind(find_currency, cut=True, also=r"[A-Z]{3}", lenience=0.1),
-    "date": Kind(partial(find_date, relative=True), 0.62, cut=True, also=r"(?:1[5-9]|20)\d\d(?:-\d\d)?"),
-    "year": Kind(r"(?<![\d.,$£€-])\b(?:1[5-9]|20)\d\d\b(?![.,]\d)", 0.6, cut=True),
-    "clock": Kind(r"(?i)\b\d\d?(?:[:h]\d\d(?: ?[ap]\.?m\b)?| ?[ap]m\b)", cut=True),
-    "hours": Kind(
+    "": ValueKind(r"(?s).+"),
+    "line": ValueKind(rf"^.{{1,{MAX_LINE}}}$"),
+    "short": ValueKind(rf"^{_SHORT}$"),
+    "title": ValueKind(rf"^(?=.*[^\W\d_]).{{2,{MAX_LINE}}}$", also=r"\d{1,4}"),
+    "prose": ValueKind(rf"(?s)^(?=.{{{MIN_PROSE}}}).+", 0.55, 0.7),
+    "step": ValueKind(rf"(?s)^(?:\d\d?\W{{1,2}})?{_COOKING}\b.{{10,}}", 0.8, 0.3, also=r"(?s).{20,}"),
+    "ingredient": ValueKind(rf"^[\d¼½¾⅓⅔][\d¼½¾⅓⅔ /.,-]*{_MEASURE} .{{2,100}}", 0.8, also=r"(?s).*[^\W\d_]{3}.*"),
+    "number": ValueKind(rf"^{_NUMERIC}$", lenience=0.55),
+    "count": ValueKind(r"^(?!\d[.,]\d\d?(?: |$))\D{0,20}\d[\d., ]*[kKM+]?\D{0,25}$"),
+    "code": ValueKind(r"^(?=.*\d)[\w./#-]{3,40}$", also=r"(?=.*\d)[\w./# :-]{1,30}|[A-Z_-]{3,20}"),
+    "money": ValueKind(find_price, 0.62, cut=True, also=rf"{_N}|(?i:free|gratis)"),
+    "wage": ValueKind(find_price, 0.65, 0.6, check=lambda price: bool(_PER_HOUR_OR_YEAR.search(price)), also=_NUMERIC),
+    "currency": ValueKind(find_currency, cut=True, also=r"[A-Z]{3}", lenience=0.1),
+    "date": ValueKind(partial(find_date, relative=True), 0.62, cut=True, also=r"(?:1[5-9]|20)\d\d(?:-\d\d)?"),
+    "year": ValueKind(r"(?<![\d.,$£€-])\b(?:1[5-9]|20)\d\d\b(?![.,]\d)", 0.6, cut=True),
+    "clock": ValueKind(r"(?i)\b\d\d?(?:[:h]\d\d(?: ?[ap]\.?m\b)?| ?[ap]m\b)", cut=True),
+    "hours": ValueKind(
         r"(?is)^(?:mon|tue|wed|daily|mo\b).{0,30}\d ?(?:[ap]m|:\d\d)? ?(?:-|–|to) ?\d.*", 0.7, also=r"(?s).+"
     ),
-    "duration": Kind(
+    "duration": ValueKind(
         r"(?i)^P[\dDTHMS.]+$|(?:\b\d+ ?(?:h|hrs?|hours?|std|mins?|minut\w+)\b\.? ?)+(?:\d+m\b)?(?<! )(?! ?ago)",
         0.62,
         cut=True,
         also=_NUMERIC,
     ),
-    "phone": Kind(
+    "phone": ValueKind(
         r"(?<![\w.$£€/-])(?:\+\d{1,3}[ .-]?)?(?:\(\d{1,5}\)[ .-]?)?\d{1,5}(?:[ ./-]{1,3}\d{2,8}){1,5}(?![\w,]\d)",
         0.72,
         cut=True,
         also=r"\+?[\d ()./-]{7,20}",
         check=_dialable,
     ),
-    "email": Kind(r"[\w.+-]{1,64}@[\w-]+(?:\.[\w-]+)+", 0.8, cut=True, links=True),
-    "url": Kind(r"^https?://\S+", links=True, lenience=0.1),
-    "website": Kind(r"^(?:https?://|www\.)\S+|^[\w.-]+\.(?:com|org|net|edu|gov|[a-z]{2})(?:/\S*)?$", 0.66, links=True),
-    "image": Kind(
+    "email": ValueKind(r"[\w.+-]{1,64}@[\w-]+(?:\.[\w-]+)+", 0.8, cut=True, links=True),
+    "url": ValueKind(r"^https?://\S+", links=True, lenience=0.1),
+    "website": ValueKind(
+        r"^(?:https?://|www\.)\S+|^[\w.-]+\.(?:com|org|net|edu|gov|[a-z]{2})(?:/\S*)?$", 0.66, links=True
+    ),
+    "image": ValueKind(
         r"(?i)^https?://\S*(?:\.(?:jpe?g|png|webp|avif|gif|svg)\b|/im(?:g|age)s?[/.])\S*", 0.62, 0.7, links=True
     ),
-    "address": Kind(
+    "address": ValueKind(
         rf"^.{{0,40}}?{_STREET}.{{0,100}}$|^\d+ \w.{{5,80}}, [A-Z]{{2}},? \d{{5}}(?:-\d{{4}})?$", 0.72, 0.6
     ),
-    "place": Kind(
+    "place": ValueKind(
         r"^[A-Z][\w .'-]{1,30}, (?!MD$)[A-Z]{2}\b(?: \d{5})?(?:,? [\w ]{2,15})?$"
         r"|^(?:USA?-)?[A-Z]{2}-[A-Z][a-z][\w .]+$",
         0.66,
         also=_SHORT,
     ),
-    "postcode": Kind(
+    "postcode": ValueKind(
         r"\b(?:\d{5}(?:-\d{4})?(?! \w+ (?:St|Ave|Rd)\b)|[A-Z]{1,2}\d[A-Z\d]? ?\d[A-Z]{2}|[A-Z]\d[A-Z] ?\d[A-Z]\d)\b",
         cut=True,
         also=r"\d{4}(?: ?[A-Z]{2})?|\d{3,6}(?:-\d{3,4})?",
     ),
-    "person": Kind(
+    "person": ValueKind(
         rf"^(?:(?i:by) )?{_PERSON}(?:(?:, | and | & |; ){_PERSON})*$", also=r"(?=.*[^\W\d_])(?:\S+ ?){1,8}+"
     ),
-    "organisation": Kind(
+    "organisation": ValueKind(
         r"^\D.{1,60}\b(?:Inc|LLC|Ltd|Limited|GmbH|AG|Corp|Corporation|Company|Co|Group|PLC|LLP|S\.A|B\.V)\b\.?$",
         0.7,
         also=_SHORT,
     ),
-    "gtin": Kind(r"\b(?:\d{3}-?\d{10}|\d{12}|\d{14})\b", 0.7, cut=True, also=r"\d{8,14}", check=_check_digit),
-    "isbn13": Kind(r"\b97[89](?:[- ]?\d){10}\b", 0.8, 0.2, cut=True),
-    "isbn10": Kind(r"(?<![\d-])\d(?:[- ]?\d){8}[- ]?[\dX](?![\d-])", lenience=0.2, cut=True),
-    "isbn": Kind(r"\b97[89](?:[- ]?\d){10}\b", 0.8, cut=True, also=r"[\d -]{9,12}[\dX]"),
-    "doi": Kind(r"\b10\.\d{4,9}/\S+", 0.8, cut=True, links=True),
-    "vin": Kind(r"\b(?=\w*[A-Z])(?=\w*\d)[A-HJ-NPR-Z\d]{17}\b", 0.7, cut=True),
-    "rating": Kind(
+    "gtin": ValueKind(r"\b(?:\d{3}-?\d{10}|\d{12}|\d{14})\b", 0.7, cut=True, also=r"\d{8,14}", check=_check_digit),
+    "isbn13": ValueKind(r"\b97[89](?:[- ]?\d){10}\b", 0.8, 0.2, cut=True),
+    "isbn10": ValueKind(r"(?<![\d-])\d(?:[- ]?\d){8}[- ]?[\dX](?![\d-])", lenience=0.2, cut=True),
+    "isbn": ValueKind(r"\b97[89](?:[- ]?\d){10}\b", 0.8, cut=True, also=r"[\d -]{9,12}[\dX]"),
+    "doi": ValueKind(r"\b10\.\d{4,9}/\S+", 0.8, cut=True, links=True),
+    "vin": ValueKind(r"\b(?=\w*[A-Z])(?=\w*\d)[A-HJ-NPR-Z\d]{17}\b", 0.7, cut=True),
+    "rating": ValueKind(
         r"(?i)^\D{0,8}\d(?:[.,]\d+)? ?(?:(?:/|out of|von|sur|de) ?(?:5|10)\b(?: \w+)?|stars?)$|^[★☆]{3,}$",
         0.62,
         also=r"(?i)\d{1,3}(?:[.,]\d+)? ?%?|(?:[\w-]+ )?(?:zero|one|two|three|four|five)|[A-F][+-]?",
     ),
-    "certificate": Kind(
+    "certificate": ValueKind(
         r"\b(?:PG-?13|NC-17|TV-(?:MA|14|PG|G|Y7?)|PG|FSK ?\d+|(?<=Rated )[RG]"
         r"|^[RG](?=$| for | \()|^NR$|^(?i:not rated|unrated))\b",
         0.75,
         also=r"(?i)U|1[258]A?|\d\d?\+",
     ),
-    "weight": Kind(
+    "weight": ValueKind(
         rf"(?i)\b{_N} ?(?:kg|lbs?|pounds?|oz|ounces?|grams?)\b\.?", 0.6, cut=True, also=rf"{_N}(?: ?\w{{1,10}}\.?)?"
     ),
-    "length": Kind(
+    "length": ValueKind(
         r"""\b[4-7] ?(?:'|′|ft\.?) ?\d\d?(?: ?(?:"|″|''|in\b\.?))?|^[4-7]-\d\d?$|^[12][.,]\d\d ?m$""",
         0.6,
         also=_NUMERIC,
     ),
-    "area": Kind(
+    "area": ValueKind(
         rf"(?i)\b{_N} ?(?:m²|m2|sq\.? ?(?:ft|m)|ft²|square (?:feet|met\w+))(?!\w)", 0.65, 0.55, cut=True, also=_NUMERIC
     ),
-    "distance": Kind(r"(?i)\b\d{1,3}(?:[., ]?\d{3}|k) ?(?:km|miles|mi)\b", 0.62, cut=True, also=_NUMERIC),
-    "engine": Kind(
+    "distance": ValueKind(r"(?i)\b\d{1,3}(?:[., ]?\d{3}|k) ?(?:km|miles|mi)\b", 0.62, cut=True, also=_NUMERIC),
+    "engine": ValueKind(
         r"(?i)^.{0,40}(?:\b\d\.\d[ -]?(?:l|lit(?:er|re))\b|\b[VIH]-?(?:4|6|8|10|12)\b|\b\d[ -]cyl).{0,60}$",
         0.6,
         also=r".{1,100}",
     ),
-    "consumption": Kind(r"(?i)^.{0,30}\d.{0,30}(?:mpg|l ?/ ?100 ?km|km/l|\bhwy).{0,40}$", 0.68, also=_NUMERIC),
+    "consumption": ValueKind(r"(?i)^.{0,30}\d.{0,30}(?:mpg|l ?/ ?100 ?km|km/l|\bhwy).{0,40}$", 0.68, also=_NUMERIC),
 }

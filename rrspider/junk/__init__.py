@@ -3,6 +3,6 @@
 from rrspider.junk.features import Features, features_of
 from rrspider.junk.judge import Judge, Judgement, Neighbours
 from rrspider.junk.marks import Mark
-from rrspider.junk.model import Counts, Kind
+from rrspider.junk.model import Counts, JunkKind
 
-__all__ = ["Counts", "Features", "Judge", "Judgement", "Kind", "Mark", "Neighbours", "features_of"]
+__all__ = ["Counts", "Features", "Judge", "Judgement", "JunkKind", "Mark", "Neighbours", "features_of"]

@@ -10,8 +10,8 @@ from math import fsum, log, sqrt
 from typing import NamedTuple
 
 from rrspider.junk.features import Features
-from rrspider.junk.model import KINDS, Counts, Kind, Row
-from rrspider.junk.weights import Family, families_for
+from rrspider.junk.model import KINDS, Counts, JunkKind, Row
+from rrspider.junk.weights import JunkFamily, families_for
 
 ALPHA = 0.4  # smoothing: what a word that was never seen counts for
 DOUBT = 1.0  # taken off a log ratio that speaks for junk, so that many faint signs convict no page
@@ -19,7 +19,7 @@ PADDING = 5  # words that each part is taken to have at least, so that one word 
 MIN_EVIDENCE = 0.7  # points from words for junk: an empty page, or one in an unknown language, has fewer
 
 
-class Evidence(NamedTuple):
+class WordEvidence(NamedTuple):
     part: str
     word: str
     junk: int  # pages of the family that had it
@@ -29,25 +29,25 @@ class Evidence(NamedTuple):
 
 
 class Bayes:
-    def __init__(self, counts: Counts, families: Sequence[Family] = ()) -> None:
+    def __init__(self, counts: Counts, families: Sequence[JunkFamily] = ()) -> None:
         self._counts = counts
         self.families = families or families_for(counts)
         self._parts = list(self.families[0].weights)
         self._balance = {
             (one.kinds, part): _balance(counts.total(part), one) for one in self.families for part in one.weights
         }
-        self._taught: dict[str, dict[str, Counter[Kind]]] = {}
+        self._taught: dict[str, dict[str, Counter[JunkKind]]] = {}
         self._points: dict[str, dict[str, tuple[float, ...]]] = {}  # part -> word -> unscaled points for each family
         self._by_row: dict[tuple[str, Row], tuple[float, ...]] = {}  # most words have the same counts as others
 
-    def teach(self, features: Features, kind: Kind, pages: int) -> None:
+    def teach(self, features: Features, kind: JunkKind, pages: int) -> None:
         """Count these words as if so many more pages had them. The totals stay, so no other word changes."""
         for part, words in features.items():
             for word in words:
                 self._taught.setdefault(part, {}).setdefault(word, Counter())[kind] += pages
         self._points.clear()
 
-    def score(self, features: Features) -> tuple[float, Family]:
+    def score(self, features: Features) -> tuple[float, JunkFamily]:
         """Return the score for the family that fits best. Above 0 it is more like junk than like a good page."""
         scores = [family.prior for family in self.families]
         for part in self._parts:
@@ -59,7 +59,7 @@ class Bayes:
                 scores[place] += fsum(column) / _scale(words)
         return max(zip(scores, self.families, strict=True), key=lambda pair: pair[0])
 
-    def evidence(self, features: Features, family: Family) -> Iterator[Evidence]:
+    def evidence(self, features: Features, family: JunkFamily) -> Iterator[WordEvidence]:
         """Yield the terms of the family's score, but for its prior."""
         for part in self._parts:
             words = features[part]
@@ -67,12 +67,12 @@ class Bayes:
                 found = self._weigh(family, part, word)
                 yield found._replace(points=found.points / _scale(words))
 
-    def has_evidence(self, features: Features, family: Family) -> bool:
+    def has_evidence(self, features: Features, family: JunkFamily) -> bool:
         """Return whether words speak for junk at all. A page is never dropped only because none speaks for it."""
         words = (one for one in self.evidence(features, family) if one.part != "shape")
         return sum(max(one.points, 0) for one in words) >= MIN_EVIDENCE
 
-    def kind(self, features: Features, family: Family) -> Kind:
+    def kind(self, features: Features, family: JunkFamily) -> JunkKind:
         """Return which of the family's kinds the page's words speak for most."""
         support = dict.fromkeys(family.kinds, 0.0)
         for part in ("title", "heading", "lead"):
@@ -101,24 +101,24 @@ class Bayes:
             return tuple(count + taught[kind] for count, kind in zip(row, KINDS, strict=True))
         return row
 
-    def _weigh(self, family: Family, part: str, word: str) -> Evidence:
+    def _weigh(self, family: JunkFamily, part: str, word: str) -> WordEvidence:
         """Return a word's evidence. Good pages are weighted to the junk's number of words, so denominators cancel."""
         junk, good = _sides(self._row(part, word), family)
         ratio = log((junk + ALPHA) / (good * self._balance[family.kinds, part] + ALPHA))
         towards, against = family.weights[part]
-        return Evidence(part, word, junk, good, ratio, towards * max(ratio - DOUBT, 0) + against * min(ratio, 0))
+        return WordEvidence(part, word, junk, good, ratio, towards * max(ratio - DOUBT, 0) + against * min(ratio, 0))
 
 
-def _sides(row: Row, family: Family) -> tuple[int, int]:
+def _sides(row: Row, family: JunkFamily) -> tuple[int, int]:
     return sum(compress(row, _columns(family.kinds))), row[0]
 
 
 @cache
-def _columns(kinds: tuple[Kind, ...]) -> list[bool]:
+def _columns(kinds: tuple[JunkKind, ...]) -> list[bool]:
     return [kind in kinds for kind in KINDS]
 
 
-def _balance(total: Row, family: Family) -> float:
+def _balance(total: Row, family: JunkFamily) -> float:
     junk, good = _sides(total, family)
     return (junk or 1) / (good or 1)
 

@@ -7,7 +7,7 @@ from contextlib import closing, suppress
 from random import Random
 
 from rrspider.extraction import Extracted, Extractor, Options, items_of
-from rrspider.junk import Counts, Judge, Kind, Mark, Neighbours, features_of
+from rrspider.junk import Counts, Judge, JunkKind, Mark, Neighbours, features_of
 from rrspider.junk.judge import judge_for, save_mark
 from rrspider.parsing.documents import Document, Limits, Reader, Unreadable
 from rrspider.parsing.urls import site_of
@@ -16,7 +16,7 @@ from rrspider.state import PageRow, State, Verdict
 NEIGHBOURS = 24  # kept pages that show which words the whole site has
 
 
-class Review:
+class JunkReview:
     def __init__(self, state: State, counts: Counts, threshold: float, options: Options, limits: Limits) -> None:
         self._state = state
         self._counts, self._threshold, self._options = counts, threshold, options
@@ -36,7 +36,7 @@ class Review:
     def mark(self, row: PageRow, *, junk: bool) -> list[PageRow]:
         """Learn from the page, and return the stored pages whose verdict that changed. Raises `Unreadable`."""
         features = features_of(self.document(row))
-        kind = self.judge.bayes.kind(features, self.judge.bayes.score(features)[1]) if junk else Kind.OK
+        kind = self.judge.bayes.kind(features, self.judge.bayes.score(features)[1]) if junk else JunkKind.OK
         others = [other for other in self._state.pages.rows(Verdict.KEPT, site=row.site) if other.id != row.id]
         sample = Random(0).sample(others, min(len(others), NEIGHBOURS))
         neighbours = [features_of(document) for _, document in self._documents(sample)]

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from rrspider.junk import Judge, Judgement, features_of
-from rrspider.junk.bayes import Evidence
+from rrspider.junk.bayes import WordEvidence
 from rrspider.junk.judge import is_exempt
 from rrspider.parsing.documents import Document
 from rrspider.parsing.urls import key_of
@@ -44,5 +44,5 @@ def _verdict(judge: Judge, document: Document, judgement: Judgement) -> str:
     return f"{verdict}: score {judgement.score:.2f}, threshold {judge.threshold:g}{credit}"
 
 
-def _row(one: Evidence) -> str:
+def _row(one: WordEvidence) -> str:
     return _ROW.format(one.part, one.junk, one.good, f"{one.log_ratio:+.2f}", f"{one.points:+.2f}", plain(one.word))

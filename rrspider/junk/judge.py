@@ -13,14 +13,14 @@ from rrspider.errors import ArgumentError
 from rrspider.junk.bayes import Bayes
 from rrspider.junk.features import Features, features_of
 from rrspider.junk.marks import LIKENESS, Mark
-from rrspider.junk.model import Counts, Kind
+from rrspider.junk.model import Counts, JunkKind
 from rrspider.parsing.documents import Document
 from rrspider.parsing.urls import key_of
 from rrspider.state import State
 
 MARKS = "junk_marks"  # the state's note
 
-NOTICES = (Kind.ERROR, Kind.BLOCKED)
+NOTICES = (JunkKind.ERROR, JunkKind.BLOCKED)
 MIN_ARTICLE, MIN_SECTIONS = 400, 2  # characters of prose, and headings
 MIN_SUPPORT = 3  # pages in a template before it vouches for another
 CREDIT_PER_DOUBLING = 3.0  # of a template's good pages: with 20 of them, only blatant junk is dropped
@@ -59,14 +59,14 @@ def save_mark(state: State, key: str, mark: Mark) -> None:
 
 
 class Judgement(NamedTuple):
-    kind: Kind
+    kind: JunkKind
     score: float  # of its words alone
     credit: float = 0.0  # what its site and template added to the threshold
     mark: str | None = None  # the key of the marked page that decided
 
     @property
     def is_junk(self) -> bool:
-        return self.kind is not Kind.OK
+        return self.kind is not JunkKind.OK
 
 
 class Neighbours(NamedTuple):
@@ -102,10 +102,10 @@ class Judge:
         if self._marks and (key := self._deciding_mark(document.url, features)):
             return Judgement(self._marks[key].kind, score, mark=key)
         if score <= self.threshold or is_exempt(document) or not self.bayes.has_evidence(features, family):
-            return Judgement(Kind.OK, score)
+            return Judgement(JunkKind.OK, score)
         credit = company(document).credit if company else 0.0
-        kind = self.bayes.kind(features, family) if score > self.threshold + credit else Kind.OK
-        return Judgement(Kind.OK if kind in NOTICES and is_article(document) else kind, score, credit)
+        kind = self.bayes.kind(features, family) if score > self.threshold + credit else JunkKind.OK
+        return Judgement(JunkKind.OK if kind in NOTICES and is_article(document) else kind, score, credit)
 
     def _deciding_mark(self, url: str, features: Features) -> str | None:
         if url and (key := key_of(url)) in self._marks:

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from rrspider.junk.features import Features
-from rrspider.junk.model import Kind
+from rrspider.junk.model import JunkKind
 
 # How many training pages a mark counts for. There are far more good ones, and keeping is the safe side.
 JUNK_PAGES, OK_PAGES = 2, 40
@@ -18,18 +18,18 @@ MIN_OWN_WORDS = 6  # fewer would make any page like it
 
 
 class Mark(NamedTuple):
-    kind: Kind
+    kind: JunkKind
     words: Features  # those that set the page apart from the rest of its site
 
     @classmethod
-    def of(cls, kind: Kind, features: Features, neighbours: Sequence[Features]) -> Mark:
+    def of(cls, kind: JunkKind, features: Features, neighbours: Sequence[Features]) -> Mark:
         """Return the mark of a page, without the words that it shares with most `neighbours`: its site's kept pages."""
         parts = features.keys() - {"shape", "lines"}
         return cls(kind, {part: features[part] - _common(part, neighbours) for part in parts})
 
     @property
     def pages(self) -> int:
-        return OK_PAGES if self.kind is Kind.OK else JUNK_PAGES
+        return OK_PAGES if self.kind is JunkKind.OK else JUNK_PAGES
 
     @property
     def features(self) -> Features:
@@ -46,7 +46,7 @@ class Mark(NamedTuple):
 
     @classmethod
     def from_json(cls, stored: dict[str, Any]) -> Mark:
-        return cls(Kind(stored["kind"]), {part: set(words) for part, words in stored["words"].items()})
+        return cls(JunkKind(stored["kind"]), {part: set(words) for part, words in stored["words"].items()})
 
 
 def _common(part: str, neighbours: Sequence[Features]) -> set[str]:

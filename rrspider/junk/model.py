@@ -13,7 +13,7 @@ from rrspider.errors import ArgumentError
 FORMAT = 1
 
 
-class Kind(StrEnum):
+class JunkKind(StrEnum):
     OK = "ok"
     SPAM = "spam"
     PARKED = "parked"
@@ -22,7 +22,7 @@ class Kind(StrEnum):
     PLACEHOLDER = "placeholder"
 
 
-KINDS = tuple(Kind)
+KINDS = tuple(JunkKind)
 Row = tuple[int, ...]  # a count for each of KINDS
 _NONE = (0,) * len(KINDS)
 _TOTAL = "*"  # the row that sums up a part; no word is spelt so

@@ -17,7 +17,7 @@ from sklearn.naive_bayes import MultinomialNB
 from rrspider.errors import ArgumentError
 from rrspider.junk.bayes import ALPHA
 from rrspider.junk.features import PARTS, Features, features_of
-from rrspider.junk.model import KINDS, Counts, Kind, Row
+from rrspider.junk.model import KINDS, Counts, JunkKind, Row
 from rrspider.parsing.documents import Document, Unreadable, parse
 from rrspider.parsing.urls import site_of
 
@@ -28,13 +28,13 @@ _OPENERS: dict[str, Any] = {".gz": gzip.open, ".xz": lzma.open}
 
 class Example(NamedTuple):
     features: Features
-    kind: Kind
+    kind: JunkKind
     site: str
 
 
 def train(examples: Sequence[Example]) -> Counts:
     """Raises `ArgumentError`."""
-    if {example.kind is Kind.OK for example in examples} != {True, False}:
+    if {example.kind is JunkKind.OK for example in examples} != {True, False}:
         raise ArgumentError('training needs both pages labelled "junk" and pages labelled "ok"')
     counts = Counts.of({part: _count(part, examples) for part in PARTS})
     if not any(counts.total("lead") + counts.total("lines")):
@@ -65,7 +65,7 @@ def read_examples(path: Path) -> Iterator[Example]:
     return (Example(features_of(document), kind, site) for document, kind, site in read_pages(path))
 
 
-def read_pages(path: Path) -> Iterator[tuple[Document, Kind, str]]:
+def read_pages(path: Path) -> Iterator[tuple[Document, JunkKind, str]]:
     """Yield each page with its kind and its site. One that cannot be read is left out. Raises `ArgumentError`."""
     for place, page in _pages(path):
         try:
@@ -95,10 +95,10 @@ def _page(line: str, place: str) -> dict[str, Any]:
     return page
 
 
-def _kind(page: dict[str, Any]) -> Kind:
+def _kind(page: dict[str, Any]) -> JunkKind:
     if page["label"] == "ok":
-        return Kind.OK
-    return next((kind for kind in Kind if kind is not Kind.OK and kind == page.get("kind")), Kind.SPAM)
+        return JunkKind.OK
+    return next((kind for kind in JunkKind if kind is not JunkKind.OK and kind == page.get("kind")), JunkKind.SPAM)
 
 
 def _site(page: dict[str, Any]) -> str:

@@ -16,7 +16,7 @@ from scrapy.utils.defer import deferred_from_coro
 from rrspider._compat import wake_engine
 from rrspider.context import Context
 from rrspider.items import Page, Stored
-from rrspider.junk import Judgement, Kind
+from rrspider.junk import Judgement, JunkKind
 from rrspider.junk.judge import MAX_CREDIT
 from rrspider.parsing.documents import Document
 from rrspider.parsing.urls import key_of
@@ -30,7 +30,7 @@ class JunkRecheck:
         self._crawler = crawler
         self._judge = judge
         self._context = Context.of(crawler)
-        self._waiting: dict[str, Kind] = {}  # by URL key
+        self._waiting: dict[str, JunkKind] = {}  # by URL key
         self._hearing = False
         crawler.signals.connect(self._idle, signals.spider_idle)
 
@@ -58,7 +58,7 @@ class JunkRecheck:
             self._hearing = False
             wake_engine(self._crawler)
 
-    async def _hear(self, row: PageRow, kind: Kind) -> None:
+    async def _hear(self, row: PageRow, kind: JunkKind) -> None:
         document = self._context.responses.stored_document(row)
         if self._judge(document).is_junk:
             return

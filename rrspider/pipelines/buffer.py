@@ -21,7 +21,7 @@ from rrspider.extraction import Extracted, items_of
 from rrspider.items import Page, Stored, content_of
 from rrspider.parsing.documents import Document, Unreadable
 from rrspider.parsing.urls import key_of, resolve
-from rrspider.pipelines.item_adapter import Adapter, Content, Names, page_class
+from rrspider.pipelines.item_adapter import Adapter, FieldNames, PageContent, page_class
 from rrspider.state.pages import digest_of
 from rrspider.terminal import plain
 
@@ -36,7 +36,7 @@ class Intake:
         self._context = context
         self._namesakes: Counter[str] = Counter()
 
-    def stored(self, content: Content, response: Response | None) -> Stored:
+    def stored(self, content: PageContent, response: Response | None) -> Stored:
         """Parse and store a page. Raises `Unreadable`."""
         context, url = self._context, address_of(content.url)
         if response is not None and (document := self._shared_parse(content, url, response)):
@@ -52,7 +52,7 @@ class Intake:
         page = context.state.pages.put(key_of(url), url, body, fetched_at=now, headers=headers, run=context.run)
         return Stored(document, page, now)
 
-    def _shared_parse(self, content: Content, url: str, response: Response) -> Document | None:
+    def _shared_parse(self, content: PageContent, url: str, response: Response) -> Document | None:
         """Return the parse that the junk filter had, if the item holds just what a GET of its URL gave."""
         if url != response.url or (response.request is not None and response.request.method != "GET"):
             return None
@@ -109,18 +109,18 @@ class Ready(NamedTuple):
     items: tuple[Item, ...] = ()
 
 
-class Hold:
+class PageBuffer:
     def __init__(self, crawler: Crawler, context: Context) -> None:
         settings = context.settings
         self._page_class = page_class(settings)
         keep_html = settings.getbool("RRSPIDER_KEEP_HTML")
-        self.adapter = Adapter(Names.from_settings(settings), keep_html=keep_html, page_class=self._page_class)
+        self.adapter = Adapter(FieldNames.from_settings(settings), keep_html=keep_html, page_class=self._page_class)
         self.tickets: dict[Ticket, None] = {}  # in the order of arrival
         self._crawler = crawler
         self._context = context
         self._intake = Intake(context)
 
-    def add(self, ticket: Ticket, content: Content) -> list[Ready]:
+    def add(self, ticket: Ticket, content: PageContent) -> list[Ready]:
         """Take a page in, and return what is ready now: this page or held ones."""
         stored = ticket.item._stored if isinstance(ticket.item, Page) else None
         if stored is None and not self.adapter.can_take_data(ticket.item):
@@ -204,7 +204,7 @@ class Hold:
         self._crawler.stats.inc_value("rrspider/untouched")
         return Ready(ticket, [self._page_class(ticket.item) if isinstance(ticket.item, Page) else ticket.item])
 
-    def _unread(self, ticket: Ticket, content: Content, problem: Exception) -> Ready:
+    def _unread(self, ticket: Ticket, content: PageContent, problem: Exception) -> Ready:
         fault = None if isinstance(problem, Unreadable) else problem
         logger.warning("No data from %s: %s", plain(content.url), plain(str(problem)), exc_info=fault)
         self._crawler.stats.inc_value("rrspider/unreadable")

@@ -20,7 +20,7 @@ logger = logging.getLogger(__name__)
 PageClass = Callable[[Mapping[str, Any]], dict[str, Any]]
 
 
-class Names(NamedTuple):
+class FieldNames(NamedTuple):
     """What the project calls the two fields that we read and the two that we write."""
 
     url: str = "url"
@@ -29,14 +29,14 @@ class Names(NamedTuple):
     data: str = "data"
 
     @classmethod
-    def from_settings(cls, settings: BaseSettings) -> Names:
+    def from_settings(cls, settings: BaseSettings) -> FieldNames:
         names = cls(*(settings[setting_for(role)] for role in cls._fields))
         if len(set(names)) < len(names) or not all(name and isinstance(name, str) for name in names):
             raise ArgumentError(f"{', '.join(map(setting_for, cls._fields))} must be four different names")
         return names
 
 
-class Content(NamedTuple):
+class PageContent(NamedTuple):
     url: str
     html: str | bytes
 
@@ -46,20 +46,20 @@ def setting_for(role: str) -> str:
 
 
 class Adapter:
-    def __init__(self, names: Names, *, keep_html: bool, page_class: PageClass = dict) -> None:
+    def __init__(self, names: FieldNames, *, keep_html: bool, page_class: PageClass = dict) -> None:
         self._page_class = page_class
         self._names = names
         self._keep_html = keep_html
         self._told: set[tuple[type, str]] = set()
 
-    def content(self, item: Any) -> Content | None:
+    def content(self, item: Any) -> PageContent | None:
         """Return the page that the item carries, if any."""
         if not ItemAdapter.is_item(item):
             return None
-        names, fields = Names() if isinstance(item, Page) else self._names, ItemAdapter(item)
+        names, fields = FieldNames() if isinstance(item, Page) else self._names, ItemAdapter(item)
         url, html = _single(fields.get(names.url)), _single(fields.get(names.html))
         unset = not html and not isinstance(item, Mapping)  # in a class, an empty text is the field's default
-        return Content(str(url), html) if url and isinstance(html, str | bytes) and not unset else None
+        return PageContent(str(url), html) if url and isinstance(html, str | bytes) and not unset else None
 
     def can_take_data(self, item: Any) -> bool:
         return self._is_free(item, "data", logging.ERROR, "such items pass on as they are")

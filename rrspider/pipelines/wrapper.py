@@ -17,8 +17,8 @@ from rrspider._compat import is_closing, resume_closing, wake_engine
 from rrspider.context import Context
 from rrspider.errors import ArgumentError
 from rrspider.items import Page
-from rrspider.pipelines.buffer import Hold, Ready, Ticket
-from rrspider.pipelines.item_adapter import Content
+from rrspider.pipelines.buffer import PageBuffer, Ready, Ticket
+from rrspider.pipelines.item_adapter import PageContent
 from rrspider.pipelines.no_item_limits import NoItemLimits
 
 POLL_SECONDS = 0.1
@@ -42,7 +42,7 @@ class WrapperPipeline:
             raise ArgumentError(
                 "RRSPIDER_ITEMS=records needs ADDONS = {'rrspider.Addon': 500}: a pipeline cannot split an item"
             )
-        self._hold = Hold(crawler, self._context)
+        self._hold = PageBuffer(crawler, self._context)
         self._no_item_limits = NoItemLimits(crawler)
         self._timer = create_looping_call(self._tick)
         self._deliver: Callable[[list[Ready]], None] | None = None  # the processor's way to the later pipelines
@@ -69,7 +69,7 @@ class WrapperPipeline:
         content = self._hold.adapter.content(item)
         return item if content is None else (await self._wait_for(item, content))[-1]
 
-    async def _wait_for(self, item: Any, content: Content) -> list[Any]:
+    async def _wait_for(self, item: Any, content: PageContent) -> list[Any]:
         outcome: Deferred[list[Any]] = Deferred()
         self._waiting += 1
         self._pass_on(self._add(item, content, None, outcome.callback))
@@ -78,7 +78,11 @@ class WrapperPipeline:
         raise DropItem("a fix drops the page's template", log_level="DEBUG")
 
     def _add(
-        self, item: Any, content: Content, response: Response | None, waiter: Callable[[list[Any]], None] | None = None
+        self,
+        item: Any,
+        content: PageContent,
+        response: Response | None,
+        waiter: Callable[[list[Any]], None] | None = None,
     ) -> list[Ready]:
         """Returns the pages that are ready and that the processor must send."""
         self._arrived = True

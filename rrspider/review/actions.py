@@ -11,13 +11,15 @@ from rrspider.extraction.fixes.lessons import Lesson
 from rrspider.extraction.fixes.proposals import Request, propose
 from rrspider.extraction.fixes.selectors import text_of
 from rrspider.parsing.urls import key_of
-from rrspider.review.draft import Step
-from rrspider.review.samples import Sample
-from rrspider.review.session import Session
+from rrspider.review.draft import DraftStep
+from rrspider.review.samples import TemplateSample
+from rrspider.review.session import ReviewSession
 from rrspider.terminal import counted
 
 
-def edit(session: Session, template: str, field: str | None, action: str, name: str, everywhere: bool) -> Step:
+def edit(
+    session: ReviewSession, template: str, field: str | None, action: str, name: str, everywhere: bool
+) -> DraftStep:
     """Return the step that renames, drops or keeps a field, or that drops or keeps a template. Raises `UserError`.
 
     With `everywhere` it is for all the site's templates that have the field.
@@ -31,7 +33,7 @@ def edit(session: Session, template: str, field: str | None, action: str, name: 
     what = field or f"the template {own}"
     label = f"Dropped {what}" if request.drop else f"Took in {what}" if request.keep else f"Renamed {what} to {rename}"
     where = f" in {counted(len(proposal.fields), 'template')}" if everywhere else ""
-    return Step(label + where, template, proposal.fields.get(template, ""), proposal.changes)
+    return DraftStep(label + where, template, proposal.fields.get(template, ""), proposal.changes)
 
 
 @dataclass(frozen=True)
@@ -45,7 +47,7 @@ class Click:
     amends: str = ""  # the value that the same click gave before, and that this one takes the place of
 
 
-def teach(session: Session, template: str, path: str, name: str, click: Click) -> Step:
+def teach(session: ReviewSession, template: str, path: str, name: str, click: Click) -> DraftStep:
     """Return the step that teaches the field `name` of the list at `path` by one more example. Raises `UserError`.
 
     The click's flags: it is `whole` (all of its element's text), one of `several`, `rejected`, or for a `new` column.
@@ -68,20 +70,20 @@ def teach(session: Session, template: str, path: str, name: str, click: Click) -
     return _supplied(session, Request(template, field, lesson), sample)
 
 
-def absent(session: Session, template: str, path: str, name: str) -> Step:
+def absent(session: ReviewSession, template: str, path: str, name: str) -> DraftStep:
     """Return the step that says that a template has no such field. Raises `UserError`."""
     request = Request(template, f"{path}.{as_name(name)}".lstrip("."), absent=True)
     return _supplied(session, request, session.sample(template))
 
 
-def _supplied(session: Session, request: Request, sample: Sample) -> Step:
+def _supplied(session: ReviewSession, request: Request, sample: TemplateSample) -> DraftStep:
     template, draft = request.template, session.draft
     proposal = propose(request, draft.fixes, {template: sample.template}, lambda _, urls: sample.to_teach_on(urls))
     path, rule, last = proposal.fields[template], proposal.changes[0].rule, draft.steps[-1] if draft.steps else None
     count = counted(len(rule.examples) + len(rule.rejected), "example")
     label = f"Said that there is no {path}" if request.absent else f"Taught {path} by {count}"
     refines = bool(last and (last.template, last.path) == (template, path) and last.changes[0].rule.examples)
-    return Step(label, template, path, proposal.changes, proposal.effect, refines)
+    return DraftStep(label, template, path, proposal.changes, proposal.effect, refines)
 
 
 def as_name(typed: str) -> str:

@@ -18,10 +18,10 @@ from rrspider.export.report.render import environment, report_parts
 from rrspider.export.report.snapshot import POLICY, clickable_snapshot
 from rrspider.export.table import slug
 from rrspider.review import actions
-from rrspider.review.draft import Step
+from rrspider.review.draft import DraftStep
 from rrspider.review.guard import protect
-from rrspider.review.row_index import PAGE_SIZE, Query
-from rrspider.review.session import Session
+from rrspider.review.row_index import PAGE_SIZE, RowQuery
+from rrspider.review.session import ReviewSession
 from rrspider.review.sheets import left_out_of, sheet_of
 from rrspider.review.sources import Sources
 from rrspider.terminal import counted
@@ -34,7 +34,7 @@ P = ParamSpec("P")
 R = TypeVar("R")
 
 
-def create_app(session: Session, port: int, token: str) -> Flask:
+def create_app(session: ReviewSession, port: int, token: str) -> Flask:
     """Return the web application for a session."""
     app = Flask(__name__, static_folder=None)
     app.config["MAX_CONTENT_LENGTH"] = MAX_REQUEST
@@ -60,7 +60,7 @@ def create_app(session: Session, port: int, token: str) -> Flask:
 
 
 class Views:
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: ReviewSession) -> None:
         self._session = session
         self._lock = Lock()
         self._environment = environment()
@@ -185,7 +185,7 @@ class Views:
         index, args = session.index(sample.template.name), request.args
         index.advance(READING_SECONDS, PAGE_SIZE)
         search, empty, sort = (args.get(key, "").strip() for key in ("search", "empty", "sort"))
-        query = Query(search, empty, sort, "descending" in args, min(max(args.get("start", 0, int), 0), 10**9))
+        query = RowQuery(search, empty, sort, "descending" in args, min(max(args.get("start", 0, int), 0), 10**9))
         sheet = sheet_of(sample, index, args.get("list"), query)
         return values | {"sheet": sheet, "left_out": left_out_of(sample), "asked": request.args.get("asked", "")}
 
@@ -194,7 +194,7 @@ class Views:
         waiting = [name for name in self._session.sites if not self._session.graded(name)]
         return {"survey": survey, "waiting": [(name, url_for("site", name=name)) for name in waiting]}
 
-    def _add(self, step: Step) -> ResponseReturnValue:
+    def _add(self, step: DraftStep) -> ResponseReturnValue:
         self._session.draft.add(step)
         return {"column": step.path}
 

@@ -12,7 +12,7 @@ from zipfile import ZIP_DEFLATED, ZipFile
 
 from rrspider.export.exporter import Export, StoredPages
 from rrspider.export.formats import writer_of
-from rrspider.export.table import Table
+from rrspider.export.table import TypedTable
 from rrspider.extraction import Options
 from rrspider.extraction.offline.pool import cores
 from rrspider.parsing.documents import Limits
@@ -36,7 +36,7 @@ class Download:
             self.export(lambda tables: writer_of(format_)(tables, target))
             return _zipped(target) if target.is_dir() else BytesIO(target.read_bytes())
 
-    def export(self, write: Callable[[Sequence[Table]], None]) -> None:
+    def export(self, write: Callable[[Sequence[TypedTable]], None]) -> None:
         """Raises `UserError`."""
         with ExitStack() as stack:
             file = Path(stack.enter_context(TemporaryDirectory(prefix="rrspider-")), "fixes.toml")

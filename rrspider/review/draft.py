@@ -13,7 +13,7 @@ from rrspider.extraction.fixes.rule import Rule
 
 
 @dataclass(frozen=True)
-class Step:
+class DraftStep:
     """One action of the user's."""
 
     label: str  # "Renamed text to subtitle"
@@ -26,7 +26,7 @@ class Step:
 
 @dataclass
 class _Saved:
-    step: Step
+    step: DraftStep
     before: str  # the file's text
     after: str
     inverse: list[Change] = field(default_factory=list)
@@ -37,10 +37,10 @@ class Draft:
 
     def __init__(self, file: Path) -> None:
         self.file = file
-        self.steps: list[Step] = []  # not saved yet
+        self.steps: list[DraftStep] = []  # not saved yet
         self._text = read_text(file)
         self._stored = self.fixes = self._parsed(self._text)
-        self.undone: list[Step] = []  # that `redo` would add again, the next one last
+        self.undone: list[DraftStep] = []  # that `redo` would add again, the next one last
         self._saved: list[_Saved] = []
         self._seen: dict[tuple[str, str], Rule] = {}  # the file's entries as they were when a step was made over them
 
@@ -50,7 +50,7 @@ class Draft:
         return sum(not step.refines for step in self.steps)
 
     @property
-    def last(self) -> Step | None:
+    def last(self) -> DraftStep | None:
         """The step that `undo` would take back."""
         return self.steps[-1] if self.steps else self._saved[-1].step if self._saved else None
 
@@ -59,18 +59,18 @@ class Draft:
         """The file as it would be saved."""
         return edited(self._text, _changes(self.steps)) if self.steps else self._text
 
-    def add(self, step: Step) -> None:
+    def add(self, step: DraftStep) -> None:
         self.undone.clear()
         self._add(step)
 
-    def redo(self) -> Step:
+    def redo(self) -> DraftStep:
         """Add the step that was last undone again, and return it."""
         if not self.undone:
             raise UserError("There is nothing to redo.")
         self._add(step := self.undone.pop())
         return step
 
-    def _add(self, step: Step) -> None:
+    def _add(self, step: DraftStep) -> None:
         for change in step.changes:
             self._seen.setdefault((change.template, change.path), _entry(self._stored, change))
         self.steps.append(step)
@@ -108,7 +108,7 @@ class Draft:
         self.steps.clear()
         self._update()
 
-    def undo(self) -> Step:
+    def undo(self) -> DraftStep:
         """Take back the last step and return it. One that was saved is taken out of the file at once."""
         if self.steps:
             step = self.steps.pop()
@@ -143,7 +143,7 @@ class Draft:
         self._seen = {key: rule for key, rule in self._seen.items() if key in touched}
 
 
-def _changes(steps: Sequence[Step]) -> Iterator[Change]:
+def _changes(steps: Sequence[DraftStep]) -> Iterator[Change]:
     return (change for step in steps for change in step.changes)
 
 

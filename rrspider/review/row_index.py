@@ -14,18 +14,18 @@ from typing import Any, NamedTuple
 from rrspider.extraction.data_paths import Data, texts_of
 from rrspider.extraction.fixes import Fixes
 from rrspider.extraction.items import id_of
-from rrspider.extraction.things.pages import Page, Pages, Source
+from rrspider.extraction.things.pages import PageData, PageIndex, PageSource
 from rrspider.extraction.things.plan import plan_for
 from rrspider.extraction.things.rows import Rows
 from rrspider.extraction.things.spool import Spool
-from rrspider.review.samples import Sample
+from rrspider.review.samples import TemplateSample
 from rrspider.state import Verdict
 
 PATIENCE = 5
 PAGE_SIZE = 100  # rows
 
 
-class Row(NamedTuple):
+class IndexedRow(NamedTuple):
     page: int
     url: str
     record: int  # its place among the page's records of this list
@@ -33,7 +33,7 @@ class Row(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Query:
+class RowQuery:
     """Which rows of a table to show. The columns are given by their names."""
 
     search: str = ""
@@ -46,7 +46,7 @@ class Query:
 class RowIndex:
     """Once all pages are read, it leaves out what the export does: copies of a page, and records seen before."""
 
-    def __init__(self, sample: Sample, fixes: Fixes) -> None:
+    def __init__(self, sample: TemplateSample, fixes: Fixes) -> None:
         self.pages = 0  # that have been read
         self.is_complete = False
         self.counts: Counter[str] = Counter()  # rows, by the path of their list
@@ -64,7 +64,9 @@ class RowIndex:
                 return
         self.is_complete = True
 
-    def select(self, path: str, query: Query, typed: Callable[[str], float | str | None]) -> tuple[list[Row], int]:
+    def select(
+        self, path: str, query: RowQuery, typed: Callable[[str], float | str | None]
+    ) -> tuple[list[IndexedRow], int]:
         """Return a page of the rows of a list, and how many match. `typed` gives the value that a text sorts by."""
         self._db.create_function("cell", 2, lambda stored, name: next(texts_of(json.loads(stored).get(name)), None))
         self._db.create_function("typed", 1, lambda text: text and typed(text))
@@ -77,26 +79,28 @@ class RowIndex:
         found = self._db.execute(
             f"SELECT page, url, record, json {matching} ORDER BY {order}rowid LIMIT {PAGE_SIZE} OFFSET :start", values
         )
-        rows = [Row(page, url, record, json.loads(stored)) for page, url, record, stored in found]
+        rows = [IndexedRow(page, url, record, json.loads(stored)) for page, url, record, stored in found]
         if len(conditions) == 1:
             return rows, self.counts[path]
         return rows, self._db.execute(f"SELECT COUNT(*) {matching}", values).fetchone()[0]
 
-    def _build(self, sample: Sample, fixes: Fixes) -> Iterator[None]:
+    def _build(self, sample: TemplateSample, fixes: Fixes) -> Iterator[None]:
         template = sample.template
         with closing(Spool()) as spool:
-            pages, numbers = Pages(spool), {}
+            pages, numbers = PageIndex(spool), {}
             for row in sample.surveyor.state.pages.rows(Verdict.KEPT, template=template.name):
                 if fixed := sample.read(row, fixes):
                     self._add(row.id, row.url, "", fixed.data, Counter())
                     if template.role and not template.keeps_tables:
                         numbers[page_id := id_of(row.key)] = row.id
-                        source = Source(page_id, row.url, "", template.name, "", template.role, (), fixed.is_unindexed)
+                        source = PageSource(
+                            page_id, row.url, "", template.name, "", template.role, (), fixed.is_unindexed
+                        )
                         pages.add(source, fixed.data)
                 self.pages += 1
                 yield
 
-            def remove(page: Page, path: str, record: int) -> None:
+            def remove(page: PageData, path: str, record: int) -> None:
                 self._remove(numbers[page.source.id], path, record)
 
             for _ in Rows(pages, plan_for(pages, lambda _: None), spool, on_repeat=remove):

@@ -13,7 +13,7 @@ from rrspider.export.report.templates import sample_of
 from rrspider.extraction import Template
 from rrspider.extraction.fixes import Fixes
 from rrspider.extraction.fixes.fixing import CHECKED_PAGES, teaching_page
-from rrspider.extraction.fixes.rule_induction import Page
+from rrspider.extraction.fixes.rule_induction import ExamplePage
 from rrspider.extraction.fixes.selectors import Element, element_of
 from rrspider.extraction.postprocessing import Fixed, page_under
 from rrspider.parsing.documents import Document, Node, Unreadable
@@ -36,7 +36,7 @@ class SamplePage:
         return list(self.document.body.elements())
 
     @cached_property
-    def to_teach_on(self) -> Page:
+    def to_teach_on(self) -> ExamplePage:
         return teaching_page(self.document, self.template, self.unfixed)
 
     def element(self, node: int | None) -> Element | None:
@@ -50,7 +50,7 @@ class SamplePage:
         return page_under(fixes, self.template, self.document, self.unfixed)
 
 
-class Sample:
+class TemplateSample:
     """The same pages of a template that the report looks at, and any other when it is asked for."""
 
     def __init__(self, surveyor: Surveyor, template: Template) -> None:
@@ -70,7 +70,7 @@ class Sample:
         except Unreadable:
             return None
 
-    def to_teach_on(self, urls: Sequence[str]) -> list[Page]:
+    def to_teach_on(self, urls: Sequence[str]) -> list[ExamplePage]:
         """Return the template's pages that have these URLs, then as many others as `rrspider fix` checks."""
         rows = filter(None, (self.surveyor.state.pages.get(key_of(url)) for url in urls))
         shown = [self.page(row.id) for row in rows if self._has(row)]

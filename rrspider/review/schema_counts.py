@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 
 from rrspider.errors import UserError
 from rrspider.export.assembly import ALL_SITES
-from rrspider.export.table import Table, slug
+from rrspider.export.table import TypedTable, slug
 from rrspider.review.downloads import Download
 
 
@@ -31,7 +31,7 @@ def counts_in(download: Download) -> dict[str, SiteCounts]:
     """Make the download's tables, and count those rows."""
     sites: dict[str, SiteCounts] = defaultdict(SiteCounts)
 
-    def count(tables: Sequence[Table]) -> None:
+    def count(tables: Sequence[TypedTable]) -> None:
         for table in (one for one in tables if one.name == ALL_SITES):
             names = [column.name for column in table.columns]
             for row in (dict(zip(names, cells, strict=True)) for cells in table.rows()):

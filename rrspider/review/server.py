@@ -14,13 +14,13 @@ from werkzeug.serving import BaseWSGIServer, make_server
 
 from rrspider.errors import ArgumentError
 from rrspider.review.app import create_app
-from rrspider.review.session import Session
+from rrspider.review.session import ReviewSession
 
 HOST = "127.0.0.1"
 
 
 @contextmanager
-def serving(session: Session, port: int) -> Iterator[tuple[BaseWSGIServer, str]]:
+def serving(session: ReviewSession, port: int) -> Iterator[tuple[BaseWSGIServer, str]]:
     """Give a server that is ready for `serve_forever`, and its URL. Port 0 is any free one. Raises `ArgumentError`."""
     logging.getLogger("werkzeug").setLevel(logging.WARNING)  # its line for each request would show the token
     with _listening(port) as listener:

@@ -19,14 +19,14 @@ from rrspider.parsing.documents import Limits, Reader
 from rrspider.review.downloads import Download
 from rrspider.review.draft import Draft
 from rrspider.review.row_index import RowIndex
-from rrspider.review.samples import Sample
+from rrspider.review.samples import TemplateSample
 from rrspider.review.schema_counts import SiteCounts, counts_in
 from rrspider.state import State
 
 CACHED_SAMPLES = 8  # each holds the trees of up to 100 pages
 
 
-class Session:
+class ReviewSession:
     """Only reads the state folders, in short transactions, so a crawl may run beside it. Not for several threads."""
 
     def __init__(self, states: Sequence[State], fixes: Path, limits: Limits) -> None:
@@ -122,11 +122,11 @@ class Session:
         )
         return {one.name: one for one in templates}
 
-    def _sample(self, template: str) -> Sample:
+    def _sample(self, template: str) -> TemplateSample:
         site = template.rpartition("/")[0]
         if template not in self.templates(site):
             raise ArgumentError(f"The crawl has no template {template}.")
-        return Sample(self.surveyor(site), self.templates(site)[template])
+        return TemplateSample(self.surveyor(site), self.templates(site)[template])
 
     def _stamp(self, site: str) -> object:
         fixes = self.draft.fixes

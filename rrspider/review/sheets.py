@@ -15,19 +15,19 @@ from rrspider.extraction.fixes.editing import Editor
 from rrspider.extraction.fixes.rule import Rule
 from rrspider.extraction.postprocessing import ENOUGH_SAMPLES, Fixed
 from rrspider.extraction.templates import Role
-from rrspider.review.row_index import Query, Row, RowIndex
-from rrspider.review.samples import Sample
+from rrspider.review.row_index import IndexedRow, RowIndex, RowQuery
+from rrspider.review.samples import TemplateSample
 
 
 @dataclass
 class Sheet:
-    sample: Sample
+    sample: TemplateSample
     path: str  # of the list; empty for the table of pages
     columns: list[FieldView]
     lists: list[str]  # the paths of all the template's lists of records
     index: RowIndex
-    query: Query
-    rows: list[Row] = field(default_factory=list)  # one page of those that match the query
+    query: RowQuery
+    rows: list[IndexedRow] = field(default_factory=list)  # one page of those that match the query
     matching: int = 0
     asked: dict[str, str | None] = field(default_factory=dict)  # the path of the column for each asked name
 
@@ -36,7 +36,7 @@ class Sheet:
         return f"{self.path}." if self.path else ""
 
 
-def sheet_of(sample: Sample, index: RowIndex, path: str | None, query: Query) -> Sheet:
+def sheet_of(sample: TemplateSample, index: RowIndex, path: str | None, query: RowQuery) -> Sheet:
     """Return the table of this list. Without a path it is the main list, unless each page shows one thing.
 
     The columns' types are those of the sample, and their figures those of all rows.
@@ -74,7 +74,7 @@ def _sort_value(column: FieldView | None, text: str) -> float | str | None:
     return float(value) if isinstance(value, int | Decimal) else None if value is None else str(value).casefold()
 
 
-def left_out_of(sample: Sample) -> list[FieldView]:
+def left_out_of(sample: TemplateSample) -> list[FieldView]:
     """Return the fields that can be taken in, under the names that they would have."""
     surveyor, template = sample.surveyor, sample.template
     absent = Editor(surveyor.stored_crawl.postprocessor.fixes, template).absent

@@ -34,7 +34,7 @@ from rrspider.crawl.refresh.changes import SiteChanges
 from rrspider.crawl.refresh.conditional_requests import ConditionalRequests
 from rrspider.crawl.refresh.known_pages import KnownPages, StandIn
 from rrspider.crawl.refresh.notices import Notice
-from rrspider.crawl.refresh.removal_check import Answer, RemovalCheck
+from rrspider.crawl.refresh.removal_check import ProbeAnswer, RemovalCheck
 from rrspider.crawl.refresh.revisits import RefreshFrontier, RevisitGuide
 from rrspider.crawl.refresh.tracker import Tracker
 from rrspider.crawl.refresh.visits import Visits
@@ -44,7 +44,7 @@ from rrspider.crawl.seeds import Seed
 from rrspider.errors import ArgumentError
 from rrspider.extraction import Extracted
 from rrspider.extraction.fixes import Fixes
-from rrspider.junk import Kind
+from rrspider.junk import JunkKind
 from rrspider.parsing.documents import Document, Unreadable, links_of
 from rrspider.parsing.documents.empty_pages import is_login, is_shell
 from rrspider.parsing.urls import key_of, resolve, site_of
@@ -231,7 +231,7 @@ class RefreshSpider(SiteSpider):
         if row is None and self.known.get(fetch.entry.lead.key, Verdict.GONE) is None:
             super().drop(fetch, response, junk)
             return
-        if row and junk.kind != Kind.BLOCKED:
+        if row and junk.kind != JunkKind.BLOCKED:
             self.absences.note(row, StandIn.JUNK)
         self.skip_junk(fetch, junk)
 
@@ -285,7 +285,7 @@ class RefreshSpider(SiteSpider):
     def _heard(self, fetch: Fetch, response: Response) -> bool:
         """Hand a probe's answer to the removal check. Returns whether it is a page to be compared after all."""
         junk, location = self.context.responses.junk(response), response.headers.get("Location")
-        answer = Answer(fetch.url, response.status, junk=junk.kind if junk else None)
+        answer = ProbeAnswer(fetch.url, response.status, junk=junk.kind if junk else None)
         if response.status in REDIRECTS and location:
             answer.location = resolve(fetch.url, crawl_settings.location_of(location))
         elif 200 <= response.status < 300:

@@ -18,12 +18,12 @@ from rrspider._compat import wake_engine
 from rrspider.context.checkpoints import CHECKPOINT_SECONDS
 from rrspider.context.responses import FETCH
 from rrspider.context.signals import after_commit, before_last_commit, page_done
-from rrspider.crawl.cluster.connection import Link
+from rrspider.crawl.cluster.connection import RedisLink
 from rrspider.crawl.cluster.heartbeat import Heartbeat
 from rrspider.crawl.cluster.host_state import HostState
 from rrspider.crawl.cluster.interrupts import Interrupts
 from rrspider.crawl.cluster.likeness_store import SharedLikenesses
-from rrspider.crawl.cluster.session import MemberStatus, Noted, Session, crawl_id, name_of
+from rrspider.crawl.cluster.session import MemberStatus, Noted, WorkerSession, crawl_id, name_of
 from rrspider.crawl.cluster.site_queue import note_holder
 from rrspider.crawl.cluster.template_store import SharedTemplateStore
 from rrspider.crawl.cluster.worker_frontier import WorkerFrontier
@@ -49,7 +49,7 @@ NOTE = "worker"  # its id when it last joined
 class WorkerSpider(SiteSpider):
     shares = True
     moves_pages = False  # some are with other workers
-    session: Session
+    session: WorkerSession
     share: WorkerFrontier
 
     def begin(self, seeds: list[Seed], options: CrawlOptions, purpose: dict[str, Any]) -> None:
@@ -221,16 +221,18 @@ class WorkerSpider(SiteSpider):
         self.share.forfeit()
 
 
-def session_for(crawler: Crawler, crawl: str, policy: Policy) -> Session:
+def session_for(crawler: Crawler, crawl: str, policy: Policy) -> WorkerSession:
     """Return a session that has yet to join. Raises `UserError`."""
     settings, interrupts = crawler.settings, Interrupts()
     lease = settings.getfloat("RRSPIDER_REDIS_LEASE")
     if not MIN_LEASE <= lease <= 86400:
         raise ArgumentError(f"RRSPIDER_REDIS_LEASE must be from {MIN_LEASE:g} to 86400 seconds, not {lease:g}")
-    link = Link(str(settings["RRSPIDER_REDIS_URL"]), settings.getfloat("RRSPIDER_REDIS_PATIENCE"), interrupts.has_come)
+    link = RedisLink(
+        str(settings["RRSPIDER_REDIS_URL"]), settings.getfloat("RRSPIDER_REDIS_PATIENCE"), interrupts.has_come
+    )
     call_later(0, interrupts.watch)  # by then Scrapy has installed its handlers
     link.warn_of_eviction()
-    return Session(link, crawl, policy, lease)
+    return WorkerSession(link, crawl, policy, lease)
 
 
 def unfinished_round(latest: dict[str, Any] | None) -> str:

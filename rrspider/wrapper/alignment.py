@@ -11,7 +11,7 @@ from collections.abc import Sequence
 from typing import NamedTuple, Protocol
 
 from rrspider.wrapper.labels import UNKNOWN
-from rrspider.wrapper.signatures import RICH, Profile, Signature
+from rrspider.wrapper.signatures import RICH, Signature, SlotProfile
 
 MIN_SIMILARITY = 0.34  # just above what two strings get when their classes have nothing in common
 USUAL_SLOT = 0.3  # the gain for filling a slot that every sample filled
@@ -26,19 +26,19 @@ _IMPOSSIBLE = float("-inf")
 
 class Slot(Protocol):
     @property
-    def profile(self) -> Profile: ...
+    def profile(self) -> SlotProfile: ...
     @property
     def pluses(self) -> tuple[int, ...]: ...  # the pluses that it is in, from the outermost
     @property
     def fill(self) -> float: ...  # the share of its record's instances that have it
 
 
-class Step(NamedTuple):
+class SlotStep(NamedTuple):
     slot: int
     repeats: int = 0  # the plus whose next record begins here, if it went back
 
 
-Path = list[Step | None]  # for each token; None is a mismatch
+Path = list[SlotStep | None]  # for each token; None is a mismatch
 _Trail = tuple[int, int, int, "_Trail"] | None
 
 
@@ -79,7 +79,7 @@ class Aligner:
         last = trails[scores.index(max(scores))]
         while last is not None:
             position, index, repeats, last = last
-            path[position] = Step(index, repeats)
+            path[position] = SlotStep(index, repeats)
         if None in path:
             self._place_out_of_order(signatures, path)
         return path
@@ -97,7 +97,7 @@ class Aligner:
                     and _is_named_alike(signature, self.slots[index].profile)
                 ]
                 if free:
-                    path[position] = Step(-max(free)[1])
+                    path[position] = SlotStep(-max(free)[1])
                     taken.add(-max(free)[1])
 
     def gains(self, signature: Signature) -> list[tuple[int, float]]:
@@ -145,7 +145,7 @@ class Aligner:
         return self._has_twin[index] and (small or bool(signature.label))
 
 
-def _is_named_alike(signature: Signature, profile: Profile) -> bool:
+def _is_named_alike(signature: Signature, profile: SlotProfile) -> bool:
     return bool(signature.label and signature.label == profile.label) or bool(
         signature.id and signature.id == profile.id
     )

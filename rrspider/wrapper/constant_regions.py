@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 from rrspider.parsing.documents import Node
 from rrspider.wrapper.label_detection import PREFIX
-from rrspider.wrapper.template_words import Vocabulary
+from rrspider.wrapper.template_words import TemplateWords
 from rrspider.wrapper.tokens import Token, first_texts
 
 MAX_PHRASE = 3  # strings: so few may be a label, a heading, or a value that the samples happen to share
@@ -45,7 +45,7 @@ def _same_children(one: Node, other: Node) -> bool:
     return True
 
 
-def may_hold_data(token: Token, vocabulary: Vocabulary) -> bool:
+def may_hold_data(token: Token, vocabulary: TemplateWords) -> bool:
     """Return whether a constant element is a short phrase, or has a label or markup that names a value."""
     texts = first_texts(token.node, MAX_WATCHED + 1)
     if not texts:
@@ -60,6 +60,6 @@ def may_hold_data(token: Token, vocabulary: Vocabulary) -> bool:
     )
 
 
-def _is_labelled(text: str, vocabulary: Vocabulary) -> bool:
+def _is_labelled(text: str, vocabulary: TemplateWords) -> bool:
     found = PREFIX.match(text)
     return vocabulary.labels.get(text, False) or (found is not None and found[1].rstrip() in vocabulary.prefixes)

@@ -11,7 +11,7 @@ from typing import Any
 
 from rrspider.wrapper.alignment import Aligner
 from rrspider.wrapper.fast_path import Router
-from rrspider.wrapper.signatures import Profile
+from rrspider.wrapper.signatures import SlotProfile
 from rrspider.wrapper.subtrees import FreeText
 from rrspider.wrapper.table_headers import HEADER
 from rrspider.wrapper.tokens import GAP, LABEL, TEXT
@@ -33,7 +33,7 @@ class Pattern:
     """An element or a string of the wrapper, and a slot among its parent's children."""
 
     number: int
-    profile: Profile
+    profile: SlotProfile
     pluses: tuple[int, ...] = ()
     fill: float = 1.0  # below 1 it is under a hook
     content: Content = Content.IGNORED
@@ -96,7 +96,7 @@ class Pattern:
         free = stored.get("free")
         return cls(
             stored["number"],
-            Profile(*stored["profile"]),
+            SlotProfile(*stored["profile"]),
             tuple(stored.get("pluses", ())),
             stored["fill"],
             Content(stored["content"]),

@@ -8,7 +8,7 @@ from __future__ import annotations
 from collections.abc import Hashable, Sequence
 from typing import NamedTuple
 
-from rrspider.wrapper.alignment import Path, Slot, Step
+from rrspider.wrapper.alignment import Path, Slot, SlotStep
 from rrspider.wrapper.signatures import PLAIN, classes_of
 from rrspider.wrapper.tokens import CONTROLS, TEXT, UNWRAPPED
 
@@ -70,7 +70,7 @@ class Router:
         options = [self._slots_for(look) for look in looks]
         rigid = len(looks) == len(self._slots) and all(slot.fill == 1 and not slot.pluses for slot in self._slots)
         if rigid and all(index in found for index, found in enumerate(options)):
-            return [Step(index) for index in range(len(looks))]
+            return [SlotStep(index) for index in range(len(looks))]
         if any(len(found) != 1 for found in options):
             return None
         return self._in_order([found[0] for found in options])
@@ -105,7 +105,7 @@ class Router:
     def _in_order(self, indexes: list[int]) -> Path | None:
         """A step back starts a plus's next record. A record that lacks what all others had is left to the aligner."""
         path: Path = []
-        steps: dict[tuple[int, int], Step | None] = {}
+        steps: dict[tuple[int, int], SlotStep | None] = {}
         last = -1
         for index in indexes:
             if (last, index) not in steps:
@@ -116,19 +116,19 @@ class Router:
             last = index
         return None if self._skips_in_record(last + 1, len(self._slots), last) else path
 
-    def _step(self, last: int, index: int) -> Step | None:
+    def _step(self, last: int, index: int) -> SlotStep | None:
         if index > last:
             return (
                 None
                 if self._skips_in_record(last + 1, index, last) or self._skips_in_record(last + 1, index, index)
-                else Step(index)
+                else SlotStep(index)
             )
         shared = [plus for plus in self._slots[index].pluses if plus in self._slots[last].pluses]
         if not shared:
             return None
         members = [number for number, slot in enumerate(self._slots) if shared[-1] in slot.pluses]
         skipped = [self._slots[number] for number in members if number > last or number < index]
-        return None if any(slot.fill == 1 for slot in skipped) else Step(index, shared[-1])
+        return None if any(slot.fill == 1 for slot in skipped) else SlotStep(index, shared[-1])
 
     def _skips_in_record(self, start: int, end: int, filled: int) -> bool:
         pluses = self._slots[filled].pluses if filled >= 0 else ()

@@ -18,7 +18,7 @@ from rrspider.parsing.embedded import embedded_data
 from rrspider.wrapper.expression import Content, Pattern, attribute_key, plus_key
 from rrspider.wrapper.labels import UNKNOWN
 from rrspider.wrapper.matching import Match, node_key
-from rrspider.wrapper.template_words import Vocabulary
+from rrspider.wrapper.template_words import TemplateWords
 from rrspider.wrapper.tokens import RECORDS, TEXT, Token, paragraphs
 
 _LABEL_CLASS = re.compile("label|lbl|name|title|key|head|bold|term|caption", re.IGNORECASE)
@@ -55,7 +55,7 @@ def _as_row(data: dict[str, Any]) -> Row:
     return row
 
 
-def survey(wrapper: Pattern, vocabulary: Vocabulary, documents: Sequence[Document]) -> Table:
+def survey(wrapper: Pattern, vocabulary: TemplateWords, documents: Sequence[Document]) -> Table:
     """Return the samples as a table, with a column for each value of the wrapper and a table for each of its lists."""
     root = Table([], Place(), pages=list(range(len(documents))))
     for document in documents:

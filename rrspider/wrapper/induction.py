@@ -15,11 +15,11 @@ from rrspider.wrapper.budget import Budget, Exhausted
 from rrspider.wrapper.constant_regions import are_identical, is_boilerplate, may_hold_data
 from rrspider.wrapper.expression import Content, Pattern
 from rrspider.wrapper.samples import Sample
-from rrspider.wrapper.signatures import PLAIN, TEST_HOOKS, Profile, Signature, id_of, marks_of, sign
-from rrspider.wrapper.slots import Draft, SlotLearner
+from rrspider.wrapper.signatures import PLAIN, TEST_HOOKS, Signature, SlotProfile, id_of, marks_of, sign
+from rrspider.wrapper.slots import DraftSlot, SlotLearner
 from rrspider.wrapper.squares import Squares
 from rrspider.wrapper.subtrees import free_text_in
-from rrspider.wrapper.template_words import Vocabulary
+from rrspider.wrapper.template_words import TemplateWords
 from rrspider.wrapper.tokens import BREAK, INLINE, RECORDS, SEPARATORS, TEXT, Token, first_texts, paragraphs
 
 T = TypeVar("T")
@@ -38,10 +38,10 @@ class Instance(NamedTuple):
 
 
 def infer(
-    documents: Sequence[Document], vocabulary: Vocabulary, subtrees: bool, budget: Budget | None = None
+    documents: Sequence[Document], vocabulary: TemplateWords, subtrees: bool, budget: Budget | None = None
 ) -> Pattern:
     induction = _Induction(vocabulary, subtrees, budget or Budget())
-    root = Pattern(0, Profile("body", {}, {}))
+    root = Pattern(0, SlotProfile("body", {}, {}))
     bodies = [Instance(Token("body", one.body), Sample.to_learn_from(one, vocabulary)) for one in documents]
     level = [(root, bodies)]
     while level:  # breadth first: if the budget runs out, it is the details that become Δ
@@ -51,7 +51,7 @@ def infer(
 
 
 class _Induction:
-    def __init__(self, vocabulary: Vocabulary, subtrees: bool, budget: Budget) -> None:
+    def __init__(self, vocabulary: TemplateWords, subtrees: bool, budget: Budget) -> None:
         self._vocabulary = vocabulary
         self._subtrees = subtrees
         self._budget = budget
@@ -125,7 +125,7 @@ class _Induction:
             if isinstance(child, Node)
         ]
         signatures = Counter(sample.sign(token) for token, sample in _spread(found, RIGID_INSTANCES))
-        record = Pattern(next(self._numbers), Profile.of(signatures), (next(self._numbers),))
+        record = Pattern(next(self._numbers), SlotProfile.of(signatures), (next(self._numbers),))
         pattern.content, pattern.slots = Content.SLOTS, [record]
         return [(record, found)]
 
@@ -147,7 +147,7 @@ class _Induction:
         below = []
         for draft, found, seen in zip(drafts, members, signatures, strict=True):
             if found:
-                profile = Profile.of(Counter(seen))
+                profile = SlotProfile.of(Counter(seen))
                 pluses = tuple(plus for plus in draft.pluses if plus in repeated)
                 fill = len(found) / (records[pluses[-1]] if pluses else len(rows))
                 below.append((Pattern(next(self._numbers), profile, pluses, min(int(fill * 100) / 100, 1.0)), found))
@@ -165,7 +165,7 @@ class _Induction:
         below = []
         for tokens in zip(*filter(None, rows), strict=True):
             signatures = Counter([sign(token, self._vocabulary) for token in _spread(tokens, RIGID_INSTANCES)])
-            pattern = Pattern(next(self._numbers), Profile.of(signatures), (), fill)
+            pattern = Pattern(next(self._numbers), SlotProfile.of(signatures), (), fill)
             below.append((pattern, list(map(Instance, tokens, samples))))
         return below
 
@@ -229,7 +229,7 @@ def _are_lines(rows: list[list[Token]]) -> bool:
     return len(lines) > 1 or lines <= {1}
 
 
-def _count_records(drafts: list[Draft], paths: list[Path]) -> tuple[Counter[int], set[int]]:
+def _count_records(drafts: list[DraftSlot], paths: list[Path]) -> tuple[Counter[int], set[int]]:
     """How many records each plus has in all, and which pluses did repeat."""
     records: Counter[int] = Counter()
     repeated = set()

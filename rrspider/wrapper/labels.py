@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from rrspider.wrapper.label_detection import CAPTIONS, PREFIX, could_be_label
 from rrspider.wrapper.signatures import classes_of
-from rrspider.wrapper.template_words import Vocabulary
+from rrspider.wrapper.template_words import TemplateWords
 from rrspider.wrapper.tokens import INLINE, INPUT, LABEL, SEPARATORS, TEXT, Token, first_texts
 
 UNKNOWN = "?"  # it looks like a label, and no sample had it as one
@@ -13,7 +13,7 @@ _COLONS = ":："
 _MARKS = ":：|-–*•· "
 
 
-def label_tokens(tokens: list[Token], vocabulary: Vocabulary) -> list[Token]:
+def label_tokens(tokens: list[Token], vocabulary: TemplateWords) -> list[Token]:
     """The tokens with their labels. A string such as "Weight: 2 kg" becomes two."""
     if vocabulary.prefixes:
         tokens = [part for token in tokens for part in _split_prefix(token, vocabulary)]
@@ -22,14 +22,14 @@ def label_tokens(tokens: list[Token], vocabulary: Vocabulary) -> list[Token]:
     return tokens
 
 
-def _split_prefix(token: Token, vocabulary: Vocabulary) -> tuple[Token, ...]:
+def _split_prefix(token: Token, vocabulary: TemplateWords) -> tuple[Token, ...]:
     text = token.text
     if not text or not (found := PREFIX.match(text)) or found[1].rstrip() not in vocabulary.prefixes:
         return (token,)
     return Token(LABEL, token.node, f"{found[1]}:", token.spaced), Token(TEXT, token.node, text[found.end() :], True)
 
 
-def _strength(text: str, vocabulary: Vocabulary) -> tuple[str, bool, bool]:
+def _strength(text: str, vocabulary: TemplateWords) -> tuple[str, bool, bool]:
     """The label that a string is or starts with, whether that is strong, and whether it is all of the string."""
     strong = vocabulary.labels.get(text)
     if strong is not None:
@@ -42,7 +42,7 @@ def _strength(text: str, vocabulary: Vocabulary) -> tuple[str, bool, bool]:
     return "", False, False
 
 
-def _read_own_label(token: Token, vocabulary: Vocabulary) -> bool:
+def _read_own_label(token: Token, vocabulary: TemplateWords) -> bool:
     """Label a token by its own first string. Returns whether it has any content."""
     if token.label:  # its column's header
         return True

@@ -12,14 +12,14 @@ from rrspider.wrapper.field_candidates import add_whole_texts, survey
 from rrspider.wrapper.induction import infer
 from rrspider.wrapper.main_list import NO_LIST, ListRanker
 from rrspider.wrapper.record_groups import Locator, gathered
-from rrspider.wrapper.template_words import Vocabulary, vocabulary_of
+from rrspider.wrapper.template_words import TemplateWords, vocabulary_of
 
 MAIN_LIST = "main list"  # among a wrapper's chances
 
 
 class Learnt(NamedTuple):
     wrapper: Pattern
-    vocabulary: Vocabulary
+    vocabulary: TemplateWords
     candidates: Table
     locator: Locator | None
     chance: float = 1.0  # that it has the main list right, or is right to have none

@@ -36,7 +36,7 @@ Record = Sequence[Node | str]  # siblings
 
 
 @dataclass(slots=True)
-class Content:
+class ElementStats:
     """What an element holds."""
 
     text: int = 0  # characters
@@ -57,7 +57,7 @@ class Content:
     first_link: str = ""
     first_string: str = ""
 
-    def add(self, other: Content) -> None:
+    def add(self, other: ElementStats) -> None:
         self.text += other.text
         self.linked += other.linked
         self.prose += other.prose
@@ -101,7 +101,7 @@ class PageOutline:
         """`elsewhere` has the strings of other pages of the same template."""
         self.document = document
         self._elsewhere = elsewhere
-        self.contents: dict[Node, Content] = {}
+        self.contents: dict[Node, ElementStats] = {}
         self.parents: dict[Node, Node] = {}
         self._before: dict[Node, tuple[int, int, str]] = {}  # the characters and prices before it, and the last heading
         self._text = self._prices = 0
@@ -146,8 +146,8 @@ class PageOutline:
         siblings = (one for parent in {self.parents[node] for node in firsts} for one in self._nodes(parent.children))
         return min(sum(one not in members and self.contents[one].text > 0 for one in siblings) / len(records), 2)
 
-    def _measure(self, node: Node) -> Content:
-        content, tag = Content(), node.tag
+    def _measure(self, node: Node) -> ElementStats:
+        content, tag = ElementStats(), node.tag
         self._before[node] = self._text, self._prices, self._heading
         for child in node.children:
             if isinstance(child, str):
@@ -174,8 +174,8 @@ class PageOutline:
     def _nodes(self, record: Record) -> Iterator[Node]:
         return (child for child in record if isinstance(child, Node) and child in self.contents)
 
-    def _content_of(self, record: Record) -> Content:
-        content = Content()
+    def _content_of(self, record: Record) -> ElementStats:
+        content = ElementStats()
         for child in record:
             if isinstance(child, str):
                 content.add_string(child, self._elsewhere)
@@ -259,7 +259,7 @@ def in_comparison(features: Features, most: Features) -> Features:
     return features | {name: log1p(features[name]) for name in most} | shares
 
 
-def _beside(contents: list[Content], whole: Content, pages: str) -> Features:
+def _beside(contents: list[ElementStats], whole: ElementStats, pages: str) -> Features:
     """Return what the page has of its own outside the records. With one page, the template's words count too."""
     inside = {name: sum(getattr(one, name) for one in contents) for name in ("fresh", "fresh_prices", "fresh_strings")}
     outside = {name: max(getattr(whole, name) - count, 0) for name, count in inside.items()}
@@ -270,7 +270,7 @@ def _beside(contents: list[Content], whole: Content, pages: str) -> Features:
     }
 
 
-def _of_contents(contents: list[Content], whole: Content) -> Features:
+def _of_contents(contents: list[ElementStats], whole: ElementStats) -> Features:
     sizes, count = [one.text for one in contents], len(contents)
     text, mass = sum(sizes), sum(min(size, RECORD_MASS) for size in {one.digest: one.text for one in contents}.values())
     spread = spread_of(sizes) / (text / count + 1)

@@ -10,14 +10,14 @@ from rrspider.fields.value import Origin, Value
 from rrspider.parsing.documents import Document, Node
 from rrspider.parsing.urls import resolver
 from rrspider.parsing.visible import source_of
-from rrspider.wrapper.alignment import Path, Step
+from rrspider.wrapper.alignment import Path, SlotStep
 from rrspider.wrapper.attributes import URLS, attribute_value
 from rrspider.wrapper.expression import Content, Pattern, attribute_key, plus_key
 from rrspider.wrapper.fast_path import Look
 from rrspider.wrapper.labels import UNKNOWN
 from rrspider.wrapper.samples import Sample
 from rrspider.wrapper.signatures import id_of, marks_of, sign
-from rrspider.wrapper.template_words import Vocabulary
+from rrspider.wrapper.template_words import TemplateWords
 from rrspider.wrapper.tokens import RECORDS, Token, first_texts, paragraphs
 
 T = TypeVar("T")
@@ -32,7 +32,7 @@ class Match:
     def __init__(
         self,
         wrapper: Pattern,
-        vocabulary: Vocabulary,
+        vocabulary: TemplateWords,
         document: Document,
         max_records: int | None = None,
         traced: bool = False,
@@ -91,10 +91,10 @@ class Match:
     def _read_children(self, pattern: Pattern, node: Node, row: Row) -> None:
         if pattern.profile.tag == RECORDS:
             records = self._shortened(node.children)
-            self._follow(pattern, node, records, [Step(0, pattern.slots[0].pluses[0])] * len(records), row)
+            self._follow(pattern, node, records, [SlotStep(0, pattern.slots[0].pluses[0])] * len(records), row)
             return
         if pattern.slots and pattern.slots[-1].profile.tag == RECORDS:
-            self._follow(pattern, node, node.children, [Step(0), Step(1)], row)
+            self._follow(pattern, node, node.children, [SlotStep(0), SlotStep(1)], row)
             return
         if pattern.is_plain and not self._vocabulary.loose_paragraphs:
             children = [child for child in node.children if child != " "]

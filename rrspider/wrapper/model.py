@@ -23,7 +23,7 @@ from rrspider.wrapper.learning import MAIN_LIST, learn_candidates
 from rrspider.wrapper.matching import Match
 from rrspider.wrapper.record_groups import Locator, gathered
 from rrspider.wrapper.relaxing import relaxed
-from rrspider.wrapper.template_words import Vocabulary
+from rrspider.wrapper.template_words import TemplateWords
 
 FORMAT = 3
 USUAL_FILL = 0.85  # a page without a field that so many samples had fits less well
@@ -43,7 +43,7 @@ class Reading:
 @dataclass(eq=False)
 class Model:
     wrapper: Pattern
-    vocabulary: Vocabulary
+    vocabulary: TemplateWords
     plans: list[Plan]
     main_list: str | None = None
     subtrees: bool = True
@@ -226,7 +226,7 @@ class Model:
         try:
             return cls(
                 Pattern.from_json(stored["wrapper"]),
-                Vocabulary.from_json(stored["vocabulary"]),
+                TemplateWords.from_json(stored["vocabulary"]),
                 [Plan.from_json(plan) for plan in stored["plans"]],
                 stored["main_list"],
                 stored["subtrees"],

@@ -6,7 +6,7 @@ from rrspider.parsing.documents import Document, Node
 from rrspider.wrapper.labels import label_tokens
 from rrspider.wrapper.signatures import Signature, sign
 from rrspider.wrapper.table_headers import Grids
-from rrspider.wrapper.template_words import Vocabulary
+from rrspider.wrapper.template_words import TemplateWords
 from rrspider.wrapper.tokens import Token, tokens_of
 
 _MEMO = "sample"
@@ -15,19 +15,19 @@ _MEMO = "sample"
 class Sample:
     """Makes a page's elements into tokens. Those that were made for learning serve again when the page is read."""
 
-    def __init__(self, vocabulary: Vocabulary) -> None:
+    def __init__(self, vocabulary: TemplateWords) -> None:
         self._vocabulary = vocabulary
         self._grids = Grids(vocabulary)
         self._sizes: dict[Node, int] = {}
         self._kept: dict[tuple[str, Node], list[Token]] = {}
 
     @classmethod
-    def to_learn_from(cls, document: Document, vocabulary: Vocabulary) -> Sample:
+    def to_learn_from(cls, document: Document, vocabulary: TemplateWords) -> Sample:
         sample = document.memo[_MEMO] = cls(vocabulary)
         return sample
 
     @classmethod
-    def to_read(cls, document: Document, vocabulary: Vocabulary) -> Sample:
+    def to_read(cls, document: Document, vocabulary: TemplateWords) -> Sample:
         sample: Sample | None = document.memo.get(_MEMO)
         return sample if sample and sample._vocabulary is vocabulary else cls(vocabulary)
 

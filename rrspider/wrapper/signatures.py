@@ -12,7 +12,7 @@ from typing import Any, NamedTuple, TypeVar
 from rrspider.parsing.documents import Node
 from rrspider.parsing.values.kinds import rough_kind
 from rrspider.wrapper.label_detection import DIGITS, MAX_LABEL_LENGTH
-from rrspider.wrapper.template_words import Vocabulary
+from rrspider.wrapper.template_words import TemplateWords
 from rrspider.wrapper.tokens import CONTROLS, UNWRAPPED, Token
 
 T = TypeVar("T")
@@ -71,14 +71,14 @@ def marks_of(token: Token) -> frozenset[str]:
     return marks
 
 
-def id_of(token: Token, vocabulary: Vocabulary) -> str:
+def id_of(token: Token, vocabulary: TemplateWords) -> str:
     if token.text is not None or "id" not in token.node.attrs:
         return ""
     name = DIGITS.sub("", token.node.attrs["id"])
     return name if name in vocabulary.ids else ""
 
 
-def sign(token: Token, vocabulary: Vocabulary) -> Signature:
+def sign(token: Token, vocabulary: TemplateWords) -> Signature:
     if token.signature is None:
         if token.text is None:
             shapes, words = _content(token.node, vocabulary)
@@ -89,7 +89,7 @@ def sign(token: Token, vocabulary: Vocabulary) -> Signature:
     return token.signature
 
 
-def _string(token: Token, vocabulary: Vocabulary) -> tuple[frozenset[str], frozenset[str]]:
+def _string(token: Token, vocabulary: TemplateWords) -> tuple[frozenset[str], frozenset[str]]:
     if not token.text:
         return _NOTHING, _NOTHING
     kind = rough_kind(token.text)
@@ -101,7 +101,7 @@ def _string(token: Token, vocabulary: Vocabulary) -> tuple[frozenset[str], froze
     return frozenset({"mark" if kind == "~mark" else "text"}), frozenset(words)
 
 
-def _content(node: Node, vocabulary: Vocabulary) -> tuple[frozenset[str], frozenset[str]]:
+def _content(node: Node, vocabulary: TemplateWords) -> tuple[frozenset[str], frozenset[str]]:
     """Return the shapes and the words of the element's nearest descendants."""
     shapes, words = set(), set()
     usual, labels = vocabulary.words, vocabulary.labels
@@ -170,7 +170,7 @@ def _content_weight(shapes: float) -> float:
 
 
 @dataclass
-class Profile:
+class SlotProfile:
     """The share of a slot's tokens that had each mark, shape and word."""
 
     tag: str
@@ -188,7 +188,7 @@ class Profile:
         self._totals = round(sum(self.marks.values()), 2), round(sum(self.content.values()), 2)
 
     @classmethod
-    def of(cls, signatures: Mapping[Signature, int]) -> Profile:
+    def of(cls, signatures: Mapping[Signature, int]) -> SlotProfile:
         total = sum(signatures.values())
         marks: dict[str, int] = {}
         content: dict[str, int] = {}

@@ -8,7 +8,7 @@ from itertools import pairwise
 
 from rrspider.wrapper.alignment import Aligner, Path
 from rrspider.wrapper.budget import Budget
-from rrspider.wrapper.signatures import Profile, Signature
+from rrspider.wrapper.signatures import Signature, SlotProfile
 from rrspider.wrapper.squares import Row, Squares
 from rrspider.wrapper.tokens import Token
 from rrspider.wrapper.tuples import Record, is_tuple
@@ -18,7 +18,7 @@ MAX_TUPLE_EVIDENCE = 40  # instances
 MAX_NESTING = 3  # of pluses among one element's children
 
 
-class Draft:
+class DraftSlot:
     """A slot while it is learnt."""
 
     def __init__(self, signature: Signature) -> None:
@@ -26,7 +26,7 @@ class Draft:
         self._total = 1
         self.pluses: tuple[int, ...] = ()
         self.fill = 1.0
-        self._profile: Profile | None = None
+        self._profile: SlotProfile | None = None
         self._profiled = 0
 
     def add(self, signature: Signature, count: int) -> None:
@@ -36,9 +36,9 @@ class Draft:
             self._profile = None
 
     @property
-    def profile(self) -> Profile:
+    def profile(self) -> SlotProfile:
         if self._profile is None:
-            self._profile, self._profiled = Profile.of(self.signatures), self._total
+            self._profile, self._profiled = SlotProfile.of(self.signatures), self._total
         return self._profile
 
     @property
@@ -55,7 +55,7 @@ class SlotLearner:
 
     def learn(
         self, rows: Sequence[tuple[Signature, ...]], tokens: Sequence[list[Token]]
-    ) -> tuple[list[Draft], list[Path]]:
+    ) -> tuple[list[DraftSlot], list[Path]]:
         """The slots, and each row's path through them. A plus that proves to be a tuple is taken back."""
         self._fixed = defaultdict(set)
         for _ in range(MAX_ATTEMPTS):
@@ -72,11 +72,11 @@ class SlotLearner:
                     self._fixed[len(slot.pluses) - 1].update(slot.signatures)
         return slots, paths
 
-    def _generalise(self, rows: Sequence[Row], depth: int = 0) -> list[Draft]:
+    def _generalise(self, rows: Sequence[Row], depth: int = 0) -> list[DraftSlot]:
         """Start from the longest row, or the commonest record, and generalise on each that it cannot parse."""
         squares = Squares(rows, self._fixed[depth])
-        slots: list[Draft] = []
-        seen: Counter[Draft] = Counter()
+        slots: list[DraftSlot] = []
+        seen: Counter[DraftSlot] = Counter()
         done = 0
         for row, count in sorted(
             Counter(map(tuple, rows)).items(), key=lambda pair: (-pair[1] * bool(depth), -len(pair[0]))
@@ -96,16 +96,16 @@ class SlotLearner:
                     slot.fill = seen[slot] / done
         return slots
 
-    def _add_pluses(self, row: Row, squares: Squares, depth: int) -> list[Draft]:
+    def _add_pluses(self, row: Row, squares: Squares, depth: int) -> list[DraftSlot]:
         """One row as slots, with each square folded."""
-        slots: list[Draft] = []
-        waiting: list[tuple[Row, list[Draft]]] = [(row, [])]
+        slots: list[DraftSlot] = []
+        waiting: list[tuple[Row, list[DraftSlot]]] = [(row, [])]
         while waiting:
             part, after = waiting.pop()
             self._budget.spend(20 * len(part))
             cuts = squares.best(part) if len(part) > 1 and depth < MAX_NESTING else None
             if cuts is None:
-                slots += [*map(Draft, part), *after]
+                slots += [*map(DraftSlot, part), *after]
                 continue
             body = self._generalise([part[start:end] for start, end in pairwise(cuts)], depth + 1)
             plus = next(self._numbers)
@@ -114,12 +114,12 @@ class SlotLearner:
             waiting += [(part[cuts[-1] :], after), (part[: cuts[0]], body)]
         return slots
 
-    def _merge(self, slots: list[Draft], others: list[Draft]) -> list[Draft]:
+    def _merge(self, slots: list[DraftSlot], others: list[DraftSlot]) -> list[DraftSlot]:
         """addHook: what only one side has becomes an optional slot. The pluses of both sides stay."""
         path = Aligner(slots).align([other.typical for other in others])
         merged = _with_hooks(slots, others, path)
         homes = [slots[step.slot] if step else other for other, step in zip(others, path, strict=True)]
-        spans: dict[int, list[Draft]] = {}
+        spans: dict[int, list[DraftSlot]] = {}
         for slot in slots:
             for plus in slot.pluses:
                 spans.setdefault(plus, []).append(slot)
@@ -132,7 +132,9 @@ class SlotLearner:
         return merged
 
 
-def _records_of(plus: int, slots: list[Draft], rows: Sequence[list[Token]], paths: list[Path]) -> list[list[Record]]:
+def _records_of(
+    plus: int, slots: list[DraftSlot], rows: Sequence[list[Token]], paths: list[Path]
+) -> list[list[Record]]:
     """The records of each instance of a plus."""
     lists: list[list[Record]] = []
     for row, path in zip(rows, paths, strict=True):
@@ -151,7 +153,7 @@ def _records_of(plus: int, slots: list[Draft], rows: Sequence[list[Token]], path
     return lists[:MAX_TUPLE_EVIDENCE]
 
 
-def _between_records(others: list[Draft], path: Path) -> Iterator[tuple[Draft, int]]:
+def _between_records(others: list[DraftSlot], path: Path) -> Iterator[tuple[DraftSlot, int]]:
     repeats = 0
     for other, step in zip(reversed(others), reversed(path), strict=True):
         if step:
@@ -160,9 +162,9 @@ def _between_records(others: list[Draft], path: Path) -> Iterator[tuple[Draft, i
             yield other, repeats
 
 
-def _with_hooks(slots: list[Draft], others: list[Draft], path: Path) -> list[Draft]:
+def _with_hooks(slots: list[DraftSlot], others: list[DraftSlot], path: Path) -> list[DraftSlot]:
     """Each new slot goes after the slot that was filled before it."""
-    added: dict[int, list[Draft]] = {}
+    added: dict[int, list[DraftSlot]] = {}
     last = -1
     for position, (other, step) in enumerate(zip(others, path, strict=True)):
         if step:
@@ -175,7 +177,7 @@ def _with_hooks(slots: list[Draft], others: list[Draft], path: Path) -> list[Dra
     return [*added.get(-1, ()), *(one for index, slot in enumerate(slots) for one in (slot, *added.get(index, ())))]
 
 
-def _outside_pluses(slots: list[Draft], last: int, following: int) -> int:
+def _outside_pluses(slots: list[DraftSlot], last: int, following: int) -> int:
     """What comes after a list's last record goes after the whole plus, though that record was a short one."""
     while 0 <= last < following - 1 and slots[last].pluses and slots[last].pluses[0] in slots[last + 1].pluses:
         if following < len(slots) and slots[last].pluses[0] in slots[following].pluses:
@@ -184,7 +186,7 @@ def _outside_pluses(slots: list[Draft], last: int, following: int) -> int:
     return last
 
 
-def _set_pluses(slots: list[Draft], spans: dict[int, list[Draft]]) -> None:
+def _set_pluses(slots: list[DraftSlot], spans: dict[int, list[DraftSlot]]) -> None:
     """Make the pluses proper intervals: two that cross, or that differ only by rare slots, are one."""
     places = {slot: index for index, slot in enumerate(slots)}
     intervals: list[tuple[int, int, int]] = []
@@ -200,7 +202,7 @@ def _set_pluses(slots: list[Draft], spans: dict[int, list[Draft]]) -> None:
         slot.pluses = tuple(plus for start, end, plus in intervals if start <= index <= end)
 
 
-def _are_one_plus(one: tuple[int, int], other: tuple[int, int], slots: list[Draft]) -> bool:
+def _are_one_plus(one: tuple[int, int], other: tuple[int, int], slots: list[DraftSlot]) -> bool:
     first, second = set(range(one[0], one[1] + 1)), set(range(other[0], other[1] + 1))
     if first.isdisjoint(second):
         return False

@@ -5,7 +5,7 @@ from __future__ import annotations
 from rrspider.parsing.documents import Node
 from rrspider.parsing.values.kinds import rough_kind
 from rrspider.wrapper.label_detection import could_be_label
-from rrspider.wrapper.template_words import Vocabulary
+from rrspider.wrapper.template_words import TemplateWords
 from rrspider.wrapper.tokens import Token, first_texts
 
 MAX_SPANS = {"colspan": 50, "rowspan": 65_534}  # HTML's own limit for rows
@@ -19,7 +19,7 @@ Row = list[tuple[Node, int]]  # each cell, and the column that it starts in
 class Grids:
     """The rows of one page's tables. A cell that spans several rows is a cell of each."""
 
-    def __init__(self, vocabulary: Vocabulary) -> None:
+    def __init__(self, vocabulary: TemplateWords) -> None:
         self._vocabulary = vocabulary
         self._headers: dict[int, dict[int, str]] = {}  # by the row's id
         self._spanned: dict[int, Row] = {}

@@ -12,7 +12,7 @@ from rrspider.wrapper.label_detection import LabelDetector, Occurrence, Walk
 
 
 @dataclass
-class Vocabulary:
+class TemplateWords:
     labels: dict[str, bool] = field(default_factory=dict)  # the text as written -> whether it is strong
     prefixes: frozenset[str] = frozenset()  # labels that share a string with their value, before a colon
     words: frozenset[str] = frozenset()  # short texts that most samples have
@@ -23,13 +23,13 @@ class Vocabulary:
         return {name: sorted(value) if isinstance(value, frozenset) else value for name, value in vars(self).items()}
 
     @classmethod
-    def from_json(cls, stored: dict[str, Any]) -> Vocabulary:
+    def from_json(cls, stored: dict[str, Any]) -> TemplateWords:
         sets = (frozenset(stored[name]) for name in ("prefixes", "words", "ids"))
         prefixes, words, ids = sets
         return cls(dict(stored["labels"]), prefixes, words, ids, stored["loose_paragraphs"])
 
 
-def vocabulary_of(documents: Sequence[Document]) -> Vocabulary:
+def vocabulary_of(documents: Sequence[Document]) -> TemplateWords:
     sightings: list[Occurrence] = []
     ids: Counter[str] = Counter()
     for page, document in enumerate(documents):
@@ -43,7 +43,7 @@ def vocabulary_of(documents: Sequence[Document]) -> Vocabulary:
         sorted(detector.strong_labels()), True
     )
     usual_ids = frozenset(name for name, pages in ids.items() if pages >= max(2, len(documents) / 3))
-    return Vocabulary(
+    return TemplateWords(
         labels, prefixes, frozenset(detector.usual | detector.repeated()), usual_ids, _leaves_paragraphs_open(documents)
     )
 

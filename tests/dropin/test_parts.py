@@ -16,7 +16,7 @@ from rrspider.context.addon_mode import AddonMode
 from rrspider.errors import ArgumentError
 from rrspider.middlewares.pages import PageMiddleware
 from rrspider.pipelines import WrapperPipeline
-from rrspider.pipelines.item_adapter import Names, page_class
+from rrspider.pipelines.item_adapter import FieldNames, page_class
 from rrspider.spiders.feeds.exporters import ProjectCsvExporter
 
 URL = "http://shop.example/"
@@ -64,7 +64,7 @@ def test_a_wrong_setting_is_named(values, message):
     settings = defaults.completed(Settings(values))
     with pytest.raises(ArgumentError, match=message):
         AddonMode(Crawler(Spider), settings)
-        Names.from_settings(settings)
+        FieldNames.from_settings(settings)
 
 
 def test_a_page_can_be_copied_and_can_travel_in_a_request_under_jobdir():

@@ -8,7 +8,7 @@ from warcio.statusandheaders import StatusAndHeaders
 from warcio.warcwriter import WARCWriter
 
 from rrspider.extraction import Options
-from rrspider.extraction.offline.jobs import Intake, Job, reread
+from rrspider.extraction.offline.jobs import Job, SavedPageIntake, reread
 from rrspider.extraction.offline.sources import files_in, pages_in
 from rrspider.parsing.documents import Limits, Reader
 from rrspider.state import State
@@ -112,7 +112,7 @@ def test_several_processes_give_what_one_does(tmp_path):
         with State(tmp_path / f"state{workers}", write=True) as state:
             taken, again = [], []
             job = Job(Options(records=True), Limits(), workers, taken.append)
-            Intake(state, job).run(pages_in(files_in([tmp_path / "mirror"]), job.outcome.skip, int))
+            SavedPageIntake(state, job).run(pages_in(files_in([tmp_path / "mirror"]), job.outcome.skip, int))
             state.commit()
             reread(state, Job(Options(records=True), Limits(), workers, again.append), int)
         results += [sorted(items, key=lambda item: item["id"]) for items in (taken, again)]
@@ -126,7 +126,7 @@ def test_a_crawls_copy_is_not_replaced(tmp_path):
     with State(tmp_path / "state", write=True) as state:
         page, items = state.pages.put(product.url, product.url, b"<p>today", fetched_at=1, run=1), []
         job = Job(Options(), Limits(), 1, items.append)
-        Intake(state, job).run(pages_in(files_in([tmp_path / "old.warc.gz"]), job.outcome.skip, int))
+        SavedPageIntake(state, job).run(pages_in(files_in([tmp_path / "old.warc.gz"]), job.outcome.skip, int))
         assert state.pages.body(page) == b"<p>today"
     assert [item["url"] for item in items] == [product.url]
 

@@ -2,13 +2,13 @@ from decimal import Decimal
 
 from rrspider.export.assembly import Assembly
 from rrspider.export.table_builder import Target
-from rrspider.extraction.things.pages import Source
+from rrspider.extraction.things.pages import PageSource
 
 WHEN = "2025-01-06T10:00:00Z"
 
 
 def page(name, template="a.test/product", language=""):
-    return Source(name, f"http://a.test/{name}", WHEN, template, language)
+    return PageSource(name, f"http://a.test/{name}", WHEN, template, language)
 
 
 def assemble(*pages, raw=False):
@@ -90,6 +90,6 @@ def test_across_sites_a_thing_is_there_once_and_a_mere_title_not_at_all():
     assembly.share(page("p"), {"title": "Copper kettle", "price": "£5"})
     assembly.share(page("q"), {"title": "Sold out", "price": None})
     assembly.share(page("brand", "a.test/brand"), {"title": "Acme", "price": None})
-    assembly.share(Source("b", "http://b.test/", WHEN, "b.test/item"), {"title": "Priceless", "price": None})
+    assembly.share(PageSource("b", "http://b.test/", WHEN, "b.test/item"), {"title": "Priceless", "price": None})
     (table,) = assembly.tables()
     assert rows(table, "id") == [("list-2",), ("list-3",), ("p",), ("q",), ("b",)]

@@ -4,12 +4,12 @@ from random import Random
 
 import pytest
 
-from rrspider.export.column_stats import Evidence
-from rrspider.export.column_types import Reading, Typing, habit_of
+from rrspider.export.column_stats import ColumnStats
+from rrspider.export.column_types import ColumnReader, Typing, habit_of
 
 
 def evidence(values, name="x", language=""):
-    seen = Evidence(name, language)
+    seen = ColumnStats(name, language)
     for value in values:
         seen.add(value)
     return seen
@@ -18,7 +18,7 @@ def evidence(values, name="x", language=""):
 def typed(values, name="x", language="", beside=()):
     """The columns that a field becomes, by name."""
     seen = evidence(values, name, language)
-    typing = Typing.of({"t": Reading(seen, habit_of([seen, evidence(beside)], language))})
+    typing = Typing.of({"t": ColumnReader(seen, habit_of([seen, evidence(beside)], language))})
     cells = zip(*(typing.cells(value, "t") for value in values), strict=True)
     return {column.name: list(each) for column, each in zip(typing.columns(name), cells, strict=True)}
 
@@ -164,7 +164,7 @@ def test_times_keep_their_zone():
 
 def test_each_site_keeps_its_conventions_in_a_shared_column():
     sites = {"uk": ["1,200", "2.5"], "de": ["1,200", "2,5"]}
-    typing = Typing.of({site: Reading(evidence(values), None) for site, values in sites.items()})
+    typing = Typing.of({site: ColumnReader(evidence(values), None) for site, values in sites.items()})
     assert [typing.cells("1,200", site) for site in sites] == [[1200], [D("1.2")]]
 
 

@@ -13,20 +13,20 @@ import pytest
 from rrspider.errors import UserError
 from rrspider.export.atomic import MANIFEST
 from rrspider.export.formats import writer_of, xlsx
-from rrspider.export.table import Column, Kind, Table
+from rrspider.export.table import ColumnType, TableColumn, TypedTable
 
 TARGETS = {"csv": "out", "parquet": "out", "sqlite": "out.sqlite", "xlsx": "out.xlsx"}
-TYPED = [Column(kind.value, kind) for kind in Kind]
+TYPED = [TableColumn(kind.value, kind) for kind in ColumnType]
 VALUES = ["007", -3, Decimal("51.70"), date(2024, 3, 5), datetime(2024, 3, 5, 14), datetime(2024, 3, 5, tzinfo=UTC)]
 
 
 def table(name="t", columns=TYPED, rows=(VALUES,)):
     keyed = [[str(number), *row] for number, row in enumerate(rows)]
-    return Table(name, name, [Column("id"), *columns], len(keyed), lambda: iter(keyed))
+    return TypedTable(name, name, [TableColumn("id"), *columns], len(keyed), lambda: iter(keyed))
 
 
 def texts(*values, name="t"):
-    return table(name, [Column("text", longest=max(map(len, values)))], [[value] for value in values])
+    return table(name, [TableColumn("text", longest=max(map(len, values)))], [[value] for value in values])
 
 
 def write(format_, folder, *tables):
@@ -107,7 +107,9 @@ def test_excel_shortens_names_and_says_which_is_which(tmp_path):
 
 
 def test_sqlite_splits_a_table_that_is_too_wide(tmp_path):
-    path = write("sqlite", tmp_path, table("t", [Column(f"c{n}") for n in range(2500)], [list(map(str, range(2500)))]))
+    path = write(
+        "sqlite", tmp_path, table("t", [TableColumn(f"c{n}") for n in range(2500)], [list(map(str, range(2500)))])
+    )
     assert query(path, "SELECT c0, c2499 FROM t JOIN t___2 USING (id)") == [("0", "2499")]
 
 

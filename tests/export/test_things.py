@@ -6,7 +6,7 @@ import pytest
 
 from rrspider.export.assembly import Assembly
 from rrspider.export.table_builder import Target
-from rrspider.extraction.things.pages import Source
+from rrspider.extraction.things.pages import PageSource
 from tests.export.test_assembly import WHEN, rows
 
 SITE = "http://a.test"
@@ -14,7 +14,7 @@ ROLES = {"list": "list", "home": "list", "login": "utility"}
 
 
 def source(path, template):
-    return Source(path, SITE + path, WHEN, f"a.test/{template}", "en", ROLES.get(template, "thing"))
+    return PageSource(path, SITE + path, WHEN, f"a.test/{template}", "en", ROLES.get(template, "thing"))
 
 
 def assembly_of(pages):
@@ -142,6 +142,6 @@ def test_across_sites_there_are_only_things_and_a_card_fills_its_things_gaps():
 def test_a_long_table_name_has_a_short_one_for_a_sheet():
     assembly = Assembly(lambda url: None)
     for site in ("shop.the-copper-kettle.example", "127.0.0.1:8000"):
-        page = Source(site, f"http://{site}/p", WHEN, f"{site}/product", role="thing")
+        page = PageSource(site, f"http://{site}/p", WHEN, f"{site}/product", role="thing")
         assembly.add(page, kettle(1) | {"reviews": [review(1, 1)]})
     assert [table.short_name for table in assembly.tables()][2:] == ["copper_product", "copper_product__reviews"]

@@ -4,7 +4,7 @@ from math import log, sqrt
 
 import pytest
 
-from rrspider.junk import Counts, Judge, Kind, Mark, Neighbours, features_of
+from rrspider.junk import Counts, Judge, JunkKind, Mark, Neighbours, features_of
 from rrspider.parsing.documents import parse
 from tests.harness import junk, pages
 
@@ -71,14 +71,14 @@ def test_good_company_raises_the_threshold():
 def test_a_junk_mark_takes_pages_like_it_and_spares_the_rest_of_the_site():
     shop = [parse(pages.product(number)) for number in range(8)]
     marked = features_of(parse(junk.retired("oak bench")))
-    judge = Judge(COUNTS, marks={"http://a.example/1": Mark.of(Kind.ERROR, marked, list(map(features_of, shop)))})
+    judge = Judge(COUNTS, marks={"http://a.example/1": Mark.of(JunkKind.ERROR, marked, list(map(features_of, shop)))})
     assert judge.judge(parse(pages.product(9), "http://a.example/1")).is_junk
     assert judge.judge(parse(junk.retired("slate tray")), lambda _: Neighbours(99, 99)).mark == "http://a.example/1"
     assert all(judge.judge(page).score < JUDGE.judge(page).score + 0.5 for page in shop)
 
 
 def test_an_ok_mark_changes_the_counts_for_other_pages():
-    mark = Mark.of(Kind.OK, features_of(parse(junk.spammy_medicine(1))), [])
+    mark = Mark.of(JunkKind.OK, features_of(parse(junk.spammy_medicine(1))), [])
     judge = Judge(COUNTS, marks={"http://a.example/1": Mark.from_json(mark.to_json())})
     other = parse(junk.medicine(2, "Generic Viagra 50 mg", "Buy cheap pills online from a registered chemist."))
     assert JUDGE.judge(other).is_junk
@@ -119,4 +119,4 @@ def test_a_help_article_about_an_error_is_no_error_page():
         "home page. If the page you are looking for still does not exist, ask the owner of the site to restore it, or "
         "to add a redirect from the old address.</p>"
     )
-    assert JUDGE.judge(parse(pages.page("404 Not Found", f"<h1>404 Not Found</h1>{steps}"))).kind == Kind.OK
+    assert JUDGE.judge(parse(pages.page("404 Not Found", f"<h1>404 Not Found</h1>{steps}"))).kind == JunkKind.OK

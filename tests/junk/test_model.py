@@ -10,7 +10,7 @@ from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.naive_bayes import MultinomialNB
 
 from rrspider.errors import ArgumentError
-from rrspider.junk import Counts, Kind, features_of
+from rrspider.junk import Counts, JunkKind, features_of
 from rrspider.junk.bayes import ALPHA, DOUBT, PADDING, Bayes
 from rrspider.junk.training import Example, read_examples, train
 from rrspider.parsing.documents import parse
@@ -20,16 +20,16 @@ def examples(seed):
     rng, words = Random(seed), [f"w{letter}" for letter in "abcdefghijklmnopqr"]
     made = []
     for number in range(90):
-        place = number % len(Kind)
+        place = number % len(JunkKind)
         title, heading, text, link = (" ".join(rng.choices(words[place * 2 :][:8], k=k)) for k in (3, 2, 12, 3))
         html = f"<title>{title}</title><h1>{heading}</h1><p>{text}</p><a href=/>{link}</a>"
-        made.append(Example(features_of(parse(html)), list(Kind)[place], str(number)))
+        made.append(Example(features_of(parse(html)), list(JunkKind)[place], str(number)))
     return made
 
 
 def fitted(part, family, training, vocabulary):
     """Scikit-learn's model of one part, with the good pages weighted to as many words as the junk."""
-    used = [one for one in training if one.kind is Kind.OK or one.kind in family.kinds]
+    used = [one for one in training if one.kind is JunkKind.OK or one.kind in family.kinds]
     vectorizer = CountVectorizer(analyzer=list, vocabulary=vocabulary)
     matrix, labels = vectorizer.transform(one.features[part] for one in used), [one.kind != "ok" for one in used]
     balance = matrix[labels].sum() / matrix[[not label for label in labels]].sum()
@@ -58,7 +58,7 @@ def test_our_scores_equal_scikit_learns():
 
 
 def test_words_of_few_sites_are_left_out():
-    private = [Example(features_of(parse("<p>Smithson")), Kind.OK, f"site{number % 2}") for number in range(9)]
+    private = [Example(features_of(parse("<p>Smithson")), JunkKind.OK, f"site{number % 2}") for number in range(9)]
     assert "smithson" not in train(examples(1) + private).dumps()
 
 
@@ -83,7 +83,7 @@ def test_a_bad_model_is_refused(damage, cause):
 
 def test_training_needs_both_labels_and_some_pages():
     with pytest.raises(ArgumentError, match="both"):
-        train([one for one in examples(1) if one.kind is Kind.OK])
+        train([one for one in examples(1) if one.kind is JunkKind.OK])
     with pytest.raises(ArgumentError, match="too few"):
         train(examples(1)[:2])
 

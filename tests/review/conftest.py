@@ -2,7 +2,7 @@ import pytest
 
 from rrspider.demo import Shop
 from rrspider.parsing.documents import Limits
-from rrspider.review.session import Session
+from rrspider.review.session import ReviewSession
 from rrspider.state import State
 from tests.harness import shops
 from tests.harness.stored import shop_pages, store
@@ -27,7 +27,7 @@ def open_session(tmp_path):
 
     def start(folder):
         states.append(State(folder, write=False))
-        return Session(states[-1:], tmp_path / "rrspider.toml", Limits())
+        return ReviewSession(states[-1:], tmp_path / "rrspider.toml", Limits())
 
     yield start
     for state in states:

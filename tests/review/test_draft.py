@@ -6,14 +6,14 @@ from rrspider.errors import UserError
 from rrspider.extraction.fixes import Fixes
 from rrspider.extraction.fixes.file import Change
 from rrspider.extraction.fixes.rule import Rule
-from rrspider.review.draft import Draft, Step
+from rrspider.review.draft import Draft, DraftStep
 
 T = "a.test/product"
 MINE = f'# ours\nversion = 1\n\n["{T}"]\n# why\na = {{css = ".a"}}  # mine\n'
 
 
 def step(path, rule, template=T):
-    return Step(path, T, path, [Change(template, path, rule)])
+    return DraftStep(path, T, path, [Change(template, path, rule)])
 
 
 @pytest.fixture

@@ -22,12 +22,12 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.special import expit
 
-from rrspider.junk import Kind, features_of
+from rrspider.junk import JunkKind, features_of
 from rrspider.junk.bayes import MIN_EVIDENCE, Bayes
 from rrspider.junk.features import MAX_LINE, PARTS
 from rrspider.junk.training import Example, read_examples, read_pages, train
 from rrspider.junk.visible_text import Outline
-from rrspider.junk.weights import KINDS_OF, Family
+from rrspider.junk.weights import KINDS_OF, JunkFamily
 from rrspider.parsing.documents import Node
 
 FOLDS = 8
@@ -52,7 +52,7 @@ def real_pages(path: Path) -> Iterator[Page]:
     junk, passages, rng = [], [], Random(0)
     for document, kind, site in read_pages(path):
         yield Page("real", Example(features_of(document), kind, site))
-        if kind is not Kind.OK:
+        if kind is not JunkKind.OK:
             junk.append((document, kind, site))
         elif len(prose := [block for block in Outline(document).blocks() if len(block) > MAX_LINE]) >= 3:
             passages.append([Node("p", {}, [paragraph]) for paragraph in prose])
@@ -63,7 +63,7 @@ def real_pages(path: Path) -> Iterator[Page]:
 
 def evidence_of(pages: list[Page]) -> np.ndarray:
     """Return the unweighted points by family, page, part, and side: for junk and against."""
-    families = [Family(kinds, 0.0, dict.fromkeys(PARTS, (1.0, 1.0))) for kinds in KINDS_OF.values()]
+    families = [JunkFamily(kinds, 0.0, dict.fromkeys(PARTS, (1.0, 1.0))) for kinds in KINDS_OF.values()]
     points = np.zeros((len(families), len(pages), len(PARTS), 2))
     for fold in range(FOLDS):
         bayes = Bayes(
@@ -98,9 +98,11 @@ def main(real: Path, *more: Path) -> None:
     dropped, lines = np.zeros(len(pages), bool), []
     for (name, own), points in zip(KINDS_OF.items(), evidence_of(pages), strict=True):
         flat, is_junk = points.reshape(len(pages), -1), np.isin(kinds, own)
-        worth = np.array([WORTH[origin] for origin in origins]) * np.where(is_junk, JUNK_WORTH[name], kinds == Kind.OK)
+        worth = np.array([WORTH[origin] for origin in origins]) * np.where(
+            is_junk, JUNK_WORTH[name], kinds == JunkKind.OK
+        )
         weights, prior = fit(flat, is_junk, worth)
-        good = (flat @ weights)[(origins == "real") & (kinds == Kind.OK)]
+        good = (flat @ weights)[(origins == "real") & (kinds == JunkKind.OK)]
         prior = round(min(prior, -np.quantile(good, 1 - MOST_LOST)), 2)
         words_for_junk = points[:, :, 0] @ (weights[::2] * (np.array(PARTS) != "shape"))
         dropped |= (flat @ weights + prior > 0) & (words_for_junk >= MIN_EVIDENCE)
@@ -108,7 +110,7 @@ def main(real: Path, *more: Path) -> None:
         lines.append(f'"{name}": {json.dumps(family)}')
     print("{", ",\n".join(lines), "}", sep="\n")
     for origin in WORTH:
-        for kind in Kind:
+        for kind in JunkKind:
             if len(verdicts := dropped[(origins == origin) & (kinds == kind)]):
                 print(f"{origin:7} {kind:12} dropped {verdicts.sum():4} of {len(verdicts):4}", file=sys.stderr)
 

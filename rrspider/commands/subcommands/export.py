@@ -19,7 +19,7 @@ from rrspider.terminal import counted, plain
 
 if TYPE_CHECKING:
     from rrspider.export.exporter import StoredPages
-    from rrspider.export.table import Table
+    from rrspider.export.table import TypedTable
 
 MAX_LISTED = 20  # tables named on the terminal
 
@@ -116,7 +116,7 @@ def _names(text: str | None) -> tuple[str, ...]:
     return names
 
 
-def _list(tables: list[Table], target: Path) -> None:
+def _list(tables: list[TypedTable], target: Path) -> None:
     print(plain(f"Wrote {counted(len(tables), 'table')} to {target}"))
     shown = tables[:MAX_LISTED]
     width = max(len(table.name) for table in shown)

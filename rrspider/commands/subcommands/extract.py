@@ -94,7 +94,7 @@ class Command(OfflineCommand):
         return defaults.extraction(self.config, records=parsed.items == "records", fields=parsed.fields)
 
     def _take_in(self, paths: list[Path], job: Job, outputs: Outputs) -> None:
-        from rrspider.extraction.offline.jobs import Intake
+        from rrspider.extraction.offline.jobs import SavedPageIntake
         from rrspider.extraction.offline.sources import files_in, pages_in
         from rrspider.state import State
 
@@ -104,7 +104,7 @@ class Command(OfflineCommand):
         total = sum(file.size for file in files)
         job.workers = _workers(sum(file.size * (5 if file.path.suffix == ".gz" else 1) for file in files))
         with State(self.state_folder, write=True) as state, outputs.opened(), _progress(total, outputs) as advance:
-            Intake(state, job).run(pages_in(files, job.outcome.skip, advance))
+            SavedPageIntake(state, job).run(pages_in(files, job.outcome.skip, advance))
             _require_pages(job.outcome)
 
     def _reread(self, job: Job, outputs: Outputs) -> None:

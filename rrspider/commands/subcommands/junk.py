@@ -15,7 +15,7 @@ from rrspider.terminal import plain
 
 if TYPE_CHECKING:
     from rrspider.junk import Counts
-    from rrspider.junk.corrections import Review
+    from rrspider.junk.corrections import JunkReview
     from rrspider.state import PageRow, State
 
 USAGE = "explain [URL|FILE] | mark URL junk|ok | train FILE... [-o MODEL]"
@@ -121,15 +121,15 @@ class Command(OfflineCommand):
             raise ArgumentError(f"{url} is not a page stored in {self.state_folder}: crawl it first")
         return found
 
-    def _review(self, state: State) -> Review:
+    def _review(self, state: State) -> JunkReview:
         from rrspider.crawl.runs import crawl_in
-        from rrspider.junk.corrections import Review
+        from rrspider.junk.corrections import JunkReview
 
         options = defaults.extraction(self.config)
         if crawl := crawl_in(state):
             given = crawl.options
             options = defaults.extraction(self.config, records=given.items == "records", fields=given.fields)
-        return Review(state, *self._model(), options, defaults.limits(self.config))
+        return JunkReview(state, *self._model(), options, defaults.limits(self.config))
 
     def _model(self) -> tuple[Counts, float]:
         from rrspider.junk.judge import load_counts, read_threshold

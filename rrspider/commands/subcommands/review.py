@@ -32,7 +32,7 @@ class Command(OfflineCommand):
 
     def act(self, args: list[str], opts: argparse.Namespace) -> None:
         from rrspider.review.server import serving
-        from rrspider.review.session import Session
+        from rrspider.review.session import ReviewSession
         from rrspider.state import open_states
 
         if args:
@@ -41,7 +41,7 @@ class Command(OfflineCommand):
             raise ArgumentError("RRSPIDER_FIXES is empty: name a file for the fixes")
         with ExitStack() as stack:
             states = [stack.enter_context(closing(state)) for state in open_states([self.state_folder])]
-            session = Session(states, Path(self.config["RRSPIDER_FIXES"]), defaults.limits(self.config))
+            session = ReviewSession(states, Path(self.config["RRSPIDER_FIXES"]), defaults.limits(self.config))
             server, url = stack.enter_context(serving(session, opts.port))
             signal.signal(signal.SIGTERM, signal.default_int_handler)
             print(f"The review is at {url}\nPress Ctrl-C to end it.", flush=True)

@@ -29,7 +29,7 @@ BATCH = 1000  # keys
 T = TypeVar("T")
 
 
-class Link:
+class RedisLink:
     def __init__(self, url: str, patience: float = 0.0, interrupted: Callable[[], bool] = lambda: False) -> None:
         """Once Redis has answered, an outage is waited out for `patience` seconds, or until `interrupted`."""
         self._client = _client(url)

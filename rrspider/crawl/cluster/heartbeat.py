@@ -5,7 +5,7 @@ from __future__ import annotations
 import threading
 import time
 
-from rrspider.crawl.cluster.session import Session
+from rrspider.crawl.cluster.session import WorkerSession
 
 BEATS = 5  # in a lease
 MAX_BLOCKED = 2 / 3  # of a lease, without a pulse and without work: a disk or a pipe holds the worker up
@@ -16,7 +16,7 @@ WORKING = 0.02  # of a core: even on a crowded machine a busy process gets more
 class Heartbeat:
     """A thread that renews the lease while the main thread can't, because it learns or reads a huge page."""
 
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: WorkerSession) -> None:
         self._session = session
         self._pulse = time.monotonic()
         self._stopped = threading.Event()

@@ -6,7 +6,7 @@ import json
 import time
 from typing import Any
 
-from rrspider.crawl.cluster.session import Noted, Session
+from rrspider.crawl.cluster.session import Noted, WorkerSession
 from rrspider.crawl.dispatcher import Dispatcher
 from rrspider.crawl.frontier.session_tokens import Tokens
 from rrspider.state.site_stats import SiteStats
@@ -15,7 +15,7 @@ NOTICEABLE = 0.01  # seconds
 
 
 class HostState:
-    def __init__(self, session: Session, dispatcher: Dispatcher, site_stats: SiteStats, tokens: Tokens) -> None:
+    def __init__(self, session: WorkerSession, dispatcher: Dispatcher, site_stats: SiteStats, tokens: Tokens) -> None:
         self._session = session
         self._dispatcher = dispatcher
         self._site_stats = site_stats

@@ -6,7 +6,7 @@ import json
 import sqlite3
 from typing import Any
 
-from rrspider.crawl.cluster.session import Session
+from rrspider.crawl.cluster.session import WorkerSession
 from rrspider.parsing.urls import site_of
 from rrspider.state.likeness import Likeness, Likenesses
 
@@ -14,7 +14,7 @@ SEARCH = ""  # in place of a page's key
 
 
 class SharedLikenesses(Likenesses):
-    def __init__(self, db: sqlite3.Connection, session: Session) -> None:
+    def __init__(self, db: sqlite3.Connection, session: WorkerSession) -> None:
         super().__init__(db)
         self._session = session
 

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
-from rrspider.crawl.cluster.session import Session
+from rrspider.crawl.cluster.session import WorkerSession
 from rrspider.crawl.frontier.base import DOUBTFUL, End, Entry, Lead
 from rrspider.parsing.urls import site_of
 
@@ -20,7 +20,7 @@ class RedisFrontier:
     A change is sent with the next question, so a page costs at most two round trips, whatever its links.
     """
 
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: WorkerSession) -> None:
         self.done_elsewhere: list[str] = []  # keys that were given a priority after they had been fetched
         self._session = session
         self._policy = session.policy

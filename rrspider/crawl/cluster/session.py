@@ -11,7 +11,7 @@ from dataclasses import asdict, dataclass, fields
 from enum import StrEnum
 from typing import Any
 
-from rrspider.crawl.cluster.connection import Link
+from rrspider.crawl.cluster.connection import RedisLink
 from rrspider.crawl.frontier.base import Policy
 from rrspider.errors import UserError
 
@@ -48,10 +48,10 @@ def crawl_id(purpose: Mapping[str, Any]) -> str:
     return hashlib.sha256(json.dumps(given, sort_keys=True).encode()).hexdigest()[:12]
 
 
-class Session:
+class WorkerSession:
     """Steps are sent in batches, each of which is done once and as a whole, and only while the worker is a member."""
 
-    def __init__(self, link: Link, crawl: str, policy: Policy, lease: float) -> None:
+    def __init__(self, link: RedisLink, crawl: str, policy: Policy, lease: float) -> None:
         self.link = link
         self.policy = policy
         self.lease = lease

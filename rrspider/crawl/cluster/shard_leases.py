@@ -7,7 +7,7 @@ import time
 from collections.abc import Collection, Mapping
 from functools import lru_cache, partial
 
-from rrspider.crawl.cluster.session import Session, name_of
+from rrspider.crawl.cluster.session import WorkerSession, name_of
 
 SHARDS = 1024  # as in script/keys.lua
 
@@ -61,7 +61,7 @@ def _likings(name: str) -> bytes:
 
 
 class ShardLeases:
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: WorkerSession) -> None:
         self.owned: set[int] = set()
         self.leaving: set[int] = set()  # nothing more is taken from them, and they go once nothing of theirs is open
         self._session = session

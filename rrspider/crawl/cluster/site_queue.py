@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from itertools import islice
 
 from rrspider.crawl.cluster.redis_frontier import RedisFrontier
-from rrspider.crawl.cluster.session import Session, name_of
+from rrspider.crawl.cluster.session import WorkerSession, name_of
 from rrspider.crawl.cluster.shard_leases import ShardLeases
 from rrspider.crawl.frontier.base import End, Entry, Lead
 
@@ -15,7 +15,7 @@ MAX_SITES = 64  # that a worker takes at a time
 WHOLE = "whole"  # the name of a snapshot that a refresh has stored; a crawl's have the names of its workers
 
 
-def note_holder(session: Session, site: str) -> None:
+def note_holder(session: WorkerSession, site: str) -> None:
     """Note that this worker of a crawl has pages of a site, without which the site cannot be refreshed."""
     session.link.call("SADD", _holders_key(session), f"{name_of(session.worker)} {site}")
 
@@ -23,7 +23,7 @@ def note_holder(session: Session, site: str) -> None:
 class SiteQueue:
     """A site that is taken stays with its worker until `finish`, or until that worker's lease ends."""
 
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: WorkerSession) -> None:
         self.taken: dict[str, Entry] = {}
         self._session = session
         self._frontier = RedisFrontier(session)
@@ -86,5 +86,5 @@ class SiteQueue:
         return [member.decode() for member in self._session.link.call("SMEMBERS", key)]
 
 
-def _holders_key(session: Session) -> str:
+def _holders_key(session: WorkerSession) -> str:
     return f"rrspider:{session.crawl.removesuffix(REFRESH)}:holders"

@@ -6,7 +6,7 @@ import json
 from collections.abc import Callable
 from typing import Any
 
-from rrspider.crawl.cluster.session import Session
+from rrspider.crawl.cluster.session import WorkerSession
 from rrspider.state import State
 from rrspider.state.templates import TemplateStore
 
@@ -14,7 +14,7 @@ from rrspider.state.templates import TemplateStore
 class SharedTemplateStore(TemplateStore):
     """For the worker's own sites Redis has the templates, and the state folder a copy for `export` and `report`."""
 
-    def __init__(self, state: State, session: Session, owns: Callable[[str], bool], run: int) -> None:
+    def __init__(self, state: State, session: WorkerSession, owns: Callable[[str], bool], run: int) -> None:
         super().__init__(state.db)
         self._session = session
         self._owns = owns

@@ -7,7 +7,7 @@ from typing import Protocol
 
 from rrspider.crawl.cluster.inflight import InflightUrls
 from rrspider.crawl.cluster.redis_frontier import RedisFrontier
-from rrspider.crawl.cluster.session import MemberStatus, Noted, Session
+from rrspider.crawl.cluster.session import MemberStatus, Noted, WorkerSession
 from rrspider.crawl.cluster.shard_leases import ShardLeases
 from rrspider.crawl.frontier.base import End, Entry
 
@@ -27,7 +27,7 @@ class Crawler(Protocol):
 class WorkerFrontier(RedisFrontier):
     """It acknowledges pages only once they are durable, and lets a site go only when nothing of it is open."""
 
-    def __init__(self, session: Session, crawler: Crawler) -> None:
+    def __init__(self, session: WorkerSession, crawler: Crawler) -> None:
         super().__init__(session)
         self.leases = ShardLeases(session)
         self.inflight = InflightUrls()

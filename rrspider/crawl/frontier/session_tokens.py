@@ -21,7 +21,7 @@ MAX_PLACES = 5_000
 
 
 @dataclass
-class _Place:
+class _TokenPlace:
     witnesses: set[int] = field(default_factory=set)
     copies: int = 0
     differences: int = 0
@@ -31,7 +31,7 @@ class _Place:
 class Tokens:
     def __init__(self, saved: dict[str, Any] | None = None) -> None:
         self.meaningless: dict[str, dict[str, bool]] = saved or {}  # by site: whether each such place may be left out
-        self._places: dict[tuple[str, str], _Place] = {}
+        self._places: dict[tuple[str, str], _TokenPlace] = {}
         self._pages: dict[int, tuple[int, int]] = {}  # by URL without one token: that token and the content, hashed
         self._older: dict[int, tuple[int, int]] = {}
 
@@ -82,7 +82,7 @@ class Tokens:
     def _weigh(self, site: str, name: str, witness: int | None, *, bare: bool) -> None:
         if len(self._places) >= MAX_PLACES:
             self._places.clear()
-        place = self._places.setdefault((site, name), _Place())
+        place = self._places.setdefault((site, name), _TokenPlace())
         if witness is None:
             place.differences += 1
             return

@@ -82,7 +82,7 @@ def _is_day(date: str, moment: float) -> bool:
     return any(numbers == sorted([day.tm_year, day.tm_mday, day.tm_mon][: max(len(numbers), 2)]) for day in days)
 
 
-class Rows(NamedTuple):
+class ListChanges(NamedTuple):
     """How a list has changed. Its order does not count."""
 
     added: list[Any]
@@ -115,7 +115,7 @@ class Comparison:
                 del found[name]
         return found
 
-    def rows(self, old: Sequence[Any], new: Sequence[Any], path: str) -> Rows:
+    def rows(self, old: Sequence[Any], new: Sequence[Any], path: str) -> ListChanges:
         """Return the records or texts that were added to a list, removed from it, or changed.
 
         >>> Comparison().rows([{"size": "S", "left": "4"}, {"size": "M"}], [{"size": "S", "left": "3"}], "sizes")
@@ -132,7 +132,7 @@ class Comparison:
             if self._same_element(one, other, path):
                 del removed[was], added[now]
         changed = [(one, other) for one, other in changed if not self._same_element(one, other, path)]
-        return Rows(list(added.values()), list(removed.values()), changed)
+        return ListChanges(list(added.values()), list(removed.values()), changed)
 
     def _same(self, old: Any, new: Any, path: str) -> bool:
         if old == new or not (old or new):

@@ -16,7 +16,7 @@ from rrspider.crawl.frontier.base import Entry
 from rrspider.crawl.refresh.absences import Absence, Absences, without_query
 from rrspider.crawl.refresh.known_pages import KnownPages, StandIn
 from rrspider.crawl.refresh.notices import Notice, names_a_wall
-from rrspider.junk import Kind
+from rrspider.junk import JunkKind
 from rrspider.parsing.documents import Document, Unreadable, links_of
 from rrspider.parsing.documents.empty_pages import is_shell
 from rrspider.parsing.urls import key_of
@@ -34,7 +34,7 @@ UNANSWERED, OUT_OF_SCOPE = 0, -1  # in place of a status
 
 
 @dataclass
-class Answer:
+class ProbeAnswer:
     url: str
     status: int = UNANSWERED
     location: str | None = None  # absolute
@@ -43,7 +43,7 @@ class Answer:
     accepted: bool = False  # set by the removal check: it is the page after all, and is to be compared as usual
 
 
-Check = Generator[str, Answer, None]
+Check = Generator[str, ProbeAnswer, None]
 
 
 @dataclass
@@ -55,18 +55,18 @@ class RemovalCheck:
     send_probe: Callable[[str], Entry]
     in_scope: Callable[[str], bool]
     remove: Callable[[PageRow], None]
-    _landings: dict[str, Answer] = field(default_factory=dict)
+    _landings: dict[str, ProbeAnswer] = field(default_factory=dict)
     _waiting: dict[int, Check] = field(default_factory=dict)  # by the identity of the entry that it waits for
 
     def start(self, site: str) -> None:
         self._go_on(self._check(site), None)
 
-    def answer(self, entry: Entry, answer: Answer | None = None) -> None:
+    def answer(self, entry: Entry, answer: ProbeAnswer | None = None) -> None:
         """Take in a probe's answer, or its lack of one. Only the first call for an entry counts."""
         if check := self._waiting.pop(id(entry), None):
-            self._go_on(check, answer or Answer(entry.lead.url))
+            self._go_on(check, answer or ProbeAnswer(entry.lead.url))
 
-    def _go_on(self, check: Check, answer: Answer | None) -> None:
+    def _go_on(self, check: Check, answer: ProbeAnswer | None) -> None:
         with suppress(StopIteration):
             self._waiting[id(self.send_probe(check.send(answer) if answer else next(check)))] = check
 
@@ -104,11 +104,11 @@ class RemovalCheck:
 
     def _find_gone(
         self, absences: list[Absence], control: PageRow | None, targets: Counter[str], mass_loss: bool
-    ) -> Generator[str, Answer, set[int]]:
+    ) -> Generator[str, ProbeAnswer, set[int]]:
         """Return the ids of the pages of one template that are gone. Those that are only changed are accepted."""
         must_wait = mass_loss and not any(absence.lasting for absence in absences)
         well = not must_wait and (yield from self._is_there(control))
-        nowhere: Answer | None = None
+        nowhere: ProbeAnswer | None = None
         certain, likely, steady = set(), set(), True
         for row, instead, target, lasting in absences:
             counts = lasting or (well and not mass_loss)
@@ -156,17 +156,17 @@ class RemovalCheck:
         """Return whether a wall in front of the page would be in front of the control page too."""
         return control.template == row.template or self.known.count(row.site, row.template) < SMALL_TEMPLATE
 
-    def _is_there(self, row: PageRow | None) -> Generator[str, Answer, bool]:
+    def _is_there(self, row: PageRow | None) -> Generator[str, ProbeAnswer, bool]:
         return row is not None and self._is_itself(row, (yield from self._follow(row.url)))
 
-    def _follow(self, url: str) -> Generator[str, Answer, Answer]:
+    def _follow(self, url: str) -> Generator[str, ProbeAnswer, ProbeAnswer]:
         """Return the answer at the end of the redirects."""
         asked = [key_of(url)]
         answer = yield url
         while (target := answer.location) and len(asked) <= MAX_HOPS:
             key = key_of(target)
             if not self.in_scope(target):
-                return Answer(target, OUT_OF_SCOPE)
+                return ProbeAnswer(target, OUT_OF_SCOPE)
             answer = self._landings.get(key) or (yield target)
             if key not in asked and not answer.location:
                 if len(self._landings) >= MAX_LANDINGS:
@@ -175,32 +175,32 @@ class RemovalCheck:
             asked.append(key)
         return answer
 
-    def _is_itself(self, row: PageRow, answer: Answer) -> bool:
+    def _is_itself(self, row: PageRow, answer: ProbeAnswer) -> bool:
         document = answer.document
         return document is not None and not answer.junk and not self.known.stand_in(row, document)
 
-    def _is_shut(self, row: PageRow, answer: Answer) -> bool:
+    def _is_shut(self, row: PageRow, answer: ProbeAnswer) -> bool:
         """Return whether the answer is an error, a challenge, a login or a promise to be back."""
         if answer.status in GONE:
             return False
-        if answer.junk == Kind.BLOCKED or (answer.url != row.url and names_a_wall(answer.url)):
+        if answer.junk == JunkKind.BLOCKED or (answer.url != row.url and names_a_wall(answer.url)):
             return True
         if answer.document is None:
             return answer.status != OUT_OF_SCOPE or promises_return(answer.url, row.url)
         notice = Notice.of(answer.document, self.known.document(row))
         if notice.is_missing or self._is_known(row, answer):
             return notice.asks_password and not is_above(answer.url, row.url)
-        empty = answer.junk not in (None, Kind.ERROR) or is_shell(answer.document)
+        empty = answer.junk not in (None, JunkKind.ERROR) or is_shell(answer.document)
         return notice.is_passing or empty or promises_return(answer.url, row.url)
 
-    def _is_known(self, row: PageRow, answer: Answer) -> bool:
+    def _is_known(self, row: PageRow, answer: ProbeAnswer) -> bool:
         """Return whether it is one of the site's other pages as we know it, whose words are then no notice."""
         other = self.known.state.pages.get(key_of(answer.url))
         if other is None or other.id == row.id or other.verdict != Verdict.KEPT:
             return False
         return self._is_itself(other, answer) and not promises_return(answer.url, row.url)
 
-    def _is_missing(self, row: PageRow, answer: Answer, nowhere: Answer | None) -> bool:
+    def _is_missing(self, row: PageRow, answer: ProbeAnswer, nowhere: ProbeAnswer | None) -> bool:
         """Return whether it says so, is what an impossible URL gets, or is the home page or a list of such pages."""
         document, redirected = answer.document, key_of(answer.url) != row.key
         if document is None:

@@ -12,7 +12,7 @@ from rrspider.crawl.refresh.page_roles import PageRoles
 from rrspider.extraction.data_paths import texts_of
 from rrspider.extraction.items import id_of
 from rrspider.extraction.things.matching import digest
-from rrspider.extraction.things.pages import Page, Pages, Source
+from rrspider.extraction.things.pages import PageData, PageIndex, PageSource
 from rrspider.extraction.things.plan import PAGE, plan_for
 from rrspider.extraction.things.rows import Record, Rows
 from rrspider.extraction.things.spool import Spool
@@ -45,7 +45,7 @@ class TableDiff:
     def __init__(self, changes: Iterable[Item], state: State, roles: PageRoles, spool: Spool) -> None:
         """`changes` is read several times."""
         self._roles = roles
-        pages = Pages(spool)
+        pages = PageIndex(spool)
         for site in sorted({site_of(change["url"]) for change in changes}):
             for row in state.pages.rows(Verdict.KEPT, site=site):
                 for item in filter(is_page, state.pages.items(row.id) if roles.of_template(row) else ()):
@@ -93,9 +93,11 @@ class TableDiff:
         has_row = owner.source.id == page.source.id
         return Effect(has_row, {name: diff[name] for name in diff if has_row and name not in edited}, edits)
 
-    def _page(self, item: Item) -> Page:
-        source = Source(item["id"], item["url"], item["fetched_at"], item["template"], role=self._roles.of(item["url"]))
-        return Page(source, item["data"])
+    def _page(self, item: Item) -> PageData:
+        source = PageSource(
+            item["id"], item["url"], item["fetched_at"], item["template"], role=self._roles.of(item["url"])
+        )
+        return PageData(source, item["data"])
 
 
 def is_page(item: Item) -> bool:

@@ -56,14 +56,14 @@ def age_saved(rate: float, days: float) -> float:
 
 
 @dataclass(slots=True)
-class History:
+class VisitHistory:
     """The revisits of a page, or those of all the pages of a template."""
 
     visits: int = 0
     changes: int = 0  # visits that found one
     days: float = 0  # from the visit before, summed
 
-    def add(self, other: History) -> None:
+    def add(self, other: VisitHistory) -> None:
         self.visits += other.visits
         self.changes += other.changes
         self.days += other.days
@@ -74,7 +74,7 @@ class History:
         The halves stand for one more visit that found a change by even chance. With the `usual` rate of such pages,
         it finds one by the chance that this rate gives, so a page with little history borrows its template's rate.
 
-        >>> round(History(visits=9, changes=5, days=63).rate(), 3)
+        >>> round(VisitHistory(visits=9, changes=5, days=63).rate(), 3)
         0.114
         """
         if not self.visits:
@@ -88,7 +88,7 @@ class Known(NamedTuple):
     """A page of which there is a copy."""
 
     template: str
-    history: History
+    history: VisitHistory
     seen_at: float  # when the copy was last known to be current, in seconds since the epoch
 
 
@@ -99,7 +99,7 @@ class Outlook(NamedTuple):
 
 class Planner:
     def __init__(self, pages: Iterable[Known]) -> None:
-        pooled: dict[str, History] = defaultdict(History)
+        pooled: dict[str, VisitHistory] = defaultdict(VisitHistory)
         for page in pages:
             pooled[page.template].add(page.history)
         self._usual = {template: _tempered(history) for template, history in pooled.items()}
@@ -120,7 +120,7 @@ class Planner:
         return Outlook(fresh / count, aged / count) if count else Outlook(1.0, 0.0)
 
 
-def _tempered(history: History) -> float:
+def _tempered(history: VisitHistory) -> float:
     """The first guess weighs as one change in its time, so a trial refresh a minute after the crawl proves little."""
     return (history.rate() * history.days + 1) / (history.days + 1 / FIRST_GUESS)
 
@@ -170,4 +170,4 @@ class Visits:
 
 def _known(row: tuple[str, str, float, int, float, float]) -> tuple[str, Known]:
     key, template, seen_at, visits, changes, days = row
-    return key, Known(template, History(visits, int(changes), days), seen_at)
+    return key, Known(template, VisitHistory(visits, int(changes), days), seen_at)

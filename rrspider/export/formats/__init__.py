@@ -7,7 +7,7 @@ from importlib import import_module
 from pathlib import Path
 
 from rrspider.errors import ArgumentError
-from rrspider.export.table import Table
+from rrspider.export.table import TypedTable
 
 _BY_ENDING = {".sqlite": "sqlite", ".sqlite3": "sqlite", ".db": "sqlite", ".xlsx": "xlsx", ".warc": "warc"}
 _NOT_FOLDERS = (".csv", ".tsv", ".parquet", ".xls", ".ods", ".json", ".jsonl", ".gz", ".zip", ".html", ".xml", ".txt")
@@ -27,7 +27,7 @@ def format_of(target: Path, asked: str | None = None) -> str:
     return implied or asked or "csv"
 
 
-def writer_of(format_: str) -> Callable[[Sequence[Table], Path], None]:
+def writer_of(format_: str) -> Callable[[Sequence[TypedTable], Path], None]:
     try:
         return import_module(f"rrspider.export.formats.{format_}").write  # type: ignore[no-any-return]
     except ModuleNotFoundError as problem:

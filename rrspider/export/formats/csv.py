@@ -8,10 +8,10 @@ from pathlib import Path
 
 from rrspider.export.atomic import replaced_folder
 from rrspider.export.escaping import inert
-from rrspider.export.table import Table, as_text
+from rrspider.export.table import TypedTable, as_text
 
 
-def write(tables: Sequence[Table], target: Path) -> None:
+def write(tables: Sequence[TypedTable], target: Path) -> None:
     with replaced_folder(target) as folder:
         for table in tables:
             with (folder / f"{table.name}.csv").open("w", encoding="utf-8", newline="") as file:

@@ -11,22 +11,22 @@ import pyarrow
 from pyarrow.parquet import ParquetWriter
 
 from rrspider.export.atomic import replaced_folder
-from rrspider.export.table import Cell, Kind, Table
+from rrspider.export.table import Cell, ColumnType, TypedTable
 
 GROUP_BYTES = 8_000_000  # of Python objects in memory for one row group
 CELL_BYTES = 60  # what such an object takes beyond its text
 
 _TYPES = {
-    Kind.TEXT: pyarrow.string(),
-    Kind.INTEGER: pyarrow.int64(),
-    Kind.NUMBER: pyarrow.float64(),
-    Kind.DATE: pyarrow.date32(),
-    Kind.DATETIME: pyarrow.timestamp("us"),
-    Kind.INSTANT: pyarrow.timestamp("us", "UTC"),
+    ColumnType.TEXT: pyarrow.string(),
+    ColumnType.INTEGER: pyarrow.int64(),
+    ColumnType.NUMBER: pyarrow.float64(),
+    ColumnType.DATE: pyarrow.date32(),
+    ColumnType.DATETIME: pyarrow.timestamp("us"),
+    ColumnType.INSTANT: pyarrow.timestamp("us", "UTC"),
 }
 
 
-def write(tables: Sequence[Table], target: Path) -> None:
+def write(tables: Sequence[TypedTable], target: Path) -> None:
     with replaced_folder(target) as folder:
         for table in tables:
             schema = pyarrow.schema([(column.name, _TYPES[column.kind]) for column in table.columns])
@@ -39,7 +39,7 @@ def write(tables: Sequence[Table], target: Path) -> None:
                     writer.write_table(pyarrow.Table.from_arrays(arrays, schema=schema))
 
 
-def _groups(table: Table) -> Iterator[list[Sequence[Cell]]]:
+def _groups(table: TypedTable) -> Iterator[list[Sequence[Cell]]]:
     rows: list[Sequence[Cell]] = []
     size = 0
     for row in table.rows():
@@ -52,7 +52,7 @@ def _groups(table: Table) -> Iterator[list[Sequence[Cell]]]:
         yield rows
 
 
-def _stored(cell: Cell, kind: Kind) -> object:
-    if kind is Kind.DATETIME and type(cell) is date:
+def _stored(cell: Cell, kind: ColumnType) -> object:
+    if kind is ColumnType.DATETIME and type(cell) is date:
         return datetime.combine(cell, time())
     return float(cell) if isinstance(cell, Decimal) else cell

@@ -12,16 +12,16 @@ from pathlib import Path
 
 from rrspider.errors import UserError
 from rrspider.export.atomic import replaced_file, writing
-from rrspider.export.table import Cell, Column, Kind, Table
+from rrspider.export.table import Cell, ColumnType, TableColumn, TypedTable
 
 MAX_COLUMNS = 2000  # SQLITE_MAX_COLUMN as it is usually compiled
 FORMAT = 1
 
 _MARK = re.compile(r"/\* rrspider export (\d+) \*/")  # SQLite keeps a comment inside CREATE TABLE
-_TYPES = {Kind.INTEGER: "INTEGER", Kind.NUMBER: "REAL"}
+_TYPES = {ColumnType.INTEGER: "INTEGER", ColumnType.NUMBER: "REAL"}
 
 
-def write(tables: Sequence[Table], target: Path) -> None:
+def write(tables: Sequence[TypedTable], target: Path) -> None:
     try:
         if _is_database(target):
             with writing(target):
@@ -41,7 +41,7 @@ def _is_database(path: Path) -> bool:
             return file.read(16) == b"SQLite format 3\0"
 
 
-def _fill(path: Path, tables: Sequence[Table]) -> None:
+def _fill(path: Path, tables: Sequence[TypedTable]) -> None:
     with closing(sqlite3.connect(path, isolation_level=None)) as db:
         db.execute("BEGIN IMMEDIATE")
         for name, sql in db.execute("SELECT name, sql FROM sqlite_master WHERE type = 'table'").fetchall():
@@ -55,7 +55,7 @@ def _fill(path: Path, tables: Sequence[Table]) -> None:
         db.execute("COMMIT")
 
 
-def _add(db: sqlite3.Connection, table: Table) -> None:
+def _add(db: sqlite3.Connection, table: TypedTable) -> None:
     name = _quoted(table.name)
     key, *others = map(_definition, table.columns)
     columns = ",\n  ".join([f"{key} PRIMARY KEY", *others])
@@ -67,7 +67,7 @@ def _add(db: sqlite3.Connection, table: Table) -> None:
             db.execute(f"CREATE INDEX {_quoted(f'{table.name}.{column.name}')} ON {name} ({_quoted(column.name)})")
 
 
-def _definition(column: Column) -> str:
+def _definition(column: TableColumn) -> str:
     reference = f" REFERENCES {_quoted(column.refers_to)} (id)" if column.refers_to else ""
     return f"{_quoted(column.name)} {_TYPES.get(column.kind, 'TEXT')}{reference}"
 

@@ -17,7 +17,7 @@ from xlsxwriter import Workbook
 from xlsxwriter.exceptions import FileCreateError
 
 from rrspider.export.atomic import replaced_file
-from rrspider.export.table import SHORT_NAME, Cell, Column, Kind, Names, Table, as_text
+from rrspider.export.table import SHORT_NAME, Cell, ColumnType, TableColumn, TypedTable, UniqueNames, as_text
 
 MAX_ROWS = 1_048_576
 MAX_COLUMNS = 16_384
@@ -25,10 +25,10 @@ MAX_TEXT = 32_767  # UTF-16 units in a cell
 FIRST_YEAR = 1901  # Excel has no dates before 1900, and miscounts that year
 WIDTH_SAMPLE, MIN_WIDTH, MAX_WIDTH = 50, 8, 50
 
-_FORMATS = {Kind.DATE: "yyyy-mm-dd", Kind.DATETIME: "yyyy-mm-dd hh:mm:ss"}
+_FORMATS = {ColumnType.DATE: "yyyy-mm-dd", ColumnType.DATETIME: "yyyy-mm-dd hh:mm:ss"}
 
 
-def write(tables: Sequence[Table], target: Path) -> None:
+def write(tables: Sequence[TypedTable], target: Path) -> None:
     with replaced_file(target, _is_export) as draft:
         book = _Book(draft)
         for table in tables:
@@ -53,13 +53,13 @@ def _is_export(path: Path) -> bool:
 class _Book:
     def __init__(self, path: Path) -> None:
         self._book = Workbook(path, {"constant_memory": True, "tmpdir": path.parent, "use_zip64": True})
-        self._names = Names()
+        self._names = UniqueNames()
         self._heading = self._book.add_format({"bold": True, "bottom": 1})
         self._text = self._book.add_format({"num_format": "@"})  # so that editing "=1+1" doesn't make it a formula
         self._dates = {kind: self._book.add_format({"num_format": code}) for kind, code in _FORMATS.items()}
-        self._contents: list[tuple[str, Table, int]] = []
+        self._contents: list[tuple[str, TypedTable, int]] = []
 
-    def add(self, table: Table) -> None:
+    def add(self, table: TypedTable) -> None:
         rows = table.rows()
         for start in range(0, table.count or 1, MAX_ROWS - 1):
             count = min(table.count - start, MAX_ROWS - 1)
@@ -69,7 +69,12 @@ class _Book:
 
     def close(self) -> None:
         """The last sheet says which table each is, since a sheet's name may have been shortened."""
-        columns = [Column("sheet"), Column("table"), Column("template"), Column("rows", Kind.INTEGER)]
+        columns = [
+            TableColumn("sheet"),
+            TableColumn("table"),
+            TableColumn("template"),
+            TableColumn("rows", ColumnType.INTEGER),
+        ]
         rows: list[Sequence[Cell]] = [(name, table.name, table.title, count) for name, table, count in self._contents]
         self._sheet("contents", columns, iter(rows), len(rows))
         try:
@@ -77,7 +82,7 @@ class _Book:
         except FileCreateError as problem:
             raise problem.args[0] from None
 
-    def _sheet(self, wanted: str, columns: Sequence[Column], rows: Iterator[Sequence[Cell]], count: int) -> str:
+    def _sheet(self, wanted: str, columns: Sequence[TableColumn], rows: Iterator[Sequence[Cell]], count: int) -> str:
         name = self._names.claim("".join(letter if letter <= "\uffff" else "_" for letter in wanted), SHORT_NAME)
         sheet = self._book.add_worksheet(name)
         sample = list(islice(rows, WIDTH_SAMPLE))
@@ -94,11 +99,11 @@ class _Book:
         sheet._opt_close()  # or each sheet would hold a file open until the end
         return name
 
-    def _cell(self, sheet: Any, line: int, at: int, cell: Cell, kind: Kind) -> None:
+    def _cell(self, sheet: Any, line: int, at: int, cell: Cell, kind: ColumnType) -> None:
         if isinstance(cell, int | Decimal):
             sheet.write_number(line, at, cell)
         elif isinstance(cell, date) and kind in self._dates and cell.year >= FIRST_YEAR:
-            sheet.write_datetime(line, at, cell, self._dates[kind if isinstance(cell, datetime) else Kind.DATE])
+            sheet.write_datetime(line, at, cell, self._dates[kind if isinstance(cell, datetime) else ColumnType.DATE])
         elif (text := as_text(cell)).startswith("<r>") and text.endswith("</r>"):
             # XlsxWriter takes such a text for its own markup, and would put it into the file unescaped.
             sheet.write_rich_string(line, at, text[:1], text[1:2], text[2:], self._text)
@@ -106,7 +111,7 @@ class _Book:
             sheet.write_string(line, at, text, self._text)
 
 
-def _with_long_texts_cut(table: Table) -> Table:
+def _with_long_texts_cut(table: TypedTable) -> TypedTable:
     """A text that is too long for a cell goes on in the columns `name_part2`, `name_part3` and so on."""
     suspects = [at for at, column in enumerate(table.columns) if column.longest * 2 > MAX_TEXT]
     if not suspects:
@@ -116,11 +121,11 @@ def _with_long_texts_cut(table: Table) -> Table:
         for at in suspects:
             parts[at] = max(parts[at], len(_pieces(as_text(row[at]))))
 
-    names = Names()
+    names = UniqueNames()
     for column in table.columns:
         names.claim(column.name)
     columns = [
-        Column(names.claim(f"{column.name}_part{part + 1}")) if part else column
+        TableColumn(names.claim(f"{column.name}_part{part + 1}")) if part else column
         for column, count in zip(table.columns, parts, strict=True)
         for part in range(count)
     ]

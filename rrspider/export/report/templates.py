@@ -9,8 +9,8 @@ from math import ceil
 from statistics import fmean
 from typing import Any
 
-from rrspider.export.column_stats import Evidence
-from rrspider.export.column_types import Reading, Typing, habit_of
+from rrspider.export.column_stats import ColumnStats
+from rrspider.export.column_types import ColumnReader, Typing, habit_of
 from rrspider.export.exporter import records_say_more
 from rrspider.export.report.doubts import doubt_about
 from rrspider.export.report.snapshot import hue_of, places_by_text, snapshot
@@ -172,7 +172,7 @@ def field_views(
     """Return each field with its type, its fill rate and any doubt about it."""
     known = dict(paths_of(stored_crawl.fields(template)))
     views = {} if template.loose else {path: FieldView(path, 0) for path in known}
-    evidence: dict[str, Evidence] = {}
+    evidence: dict[str, ColumnStats] = {}
     holders: dict[str, list[Data]] = defaultdict(list)  # pages, and the records of each list
     lists: set[str] = set()
     for fixed in sample:
@@ -186,7 +186,7 @@ def field_views(
                 for text in value if isinstance(value, list) else [value]:
                     if isinstance(text, str) and text:
                         if view.path not in evidence:
-                            evidence[view.path] = Evidence(name, language)
+                            evidence[view.path] = ColumnStats(name, language)
                             view.example, view.example_url = text, fixed.url
                         evidence[view.path].add(text)
 
@@ -199,7 +199,7 @@ def field_views(
         if holders[f"{path}."]:
             view.type = "table"
         elif path in evidence:
-            view.typing = Typing.of({"": Reading(evidence[path], habit)})
+            view.typing = Typing.of({"": ColumnReader(evidence[path], habit)})
             view.type = f"list of {view.typing.family}" if path in lists else view.typing.family
     for prefix, records in holders.items():
         own = [view for path, view in views.items() if path == prefix + view.name]

@@ -14,11 +14,11 @@ from rrspider.wrapper import Field
 
 
 @dataclass(frozen=True)
-class Entry:
+class EditedField:
     path: str  # in the wrapper's names
     rule: Rule
     field: Field | None  # as the user has it now; None if it is new
-    new_list: Entry | None = None  # the list of records that it is in, if that has yet to be taught
+    new_list: EditedField | None = None  # the list of records that it is in, if that has yet to be taught
     is_found: bool = False  # the wrapper has a field of this path
 
 
@@ -49,19 +49,21 @@ class Editor:
         """The fields' paths as the user sees them."""
         return list(self._paths)
 
-    def find(self, name: str) -> Entry | None:
+    def find(self, name: str) -> EditedField | None:
         """Return the field's entry. The main list's fields are also known by their bare names."""
         for shown in (name, f"{self._main_list}.{name}"):
             if path := self._paths.get(shown):
-                return Entry(path, self._rules.get(path, Rule()), self._seen.get(shown), is_found=path in self._found)
+                return EditedField(
+                    path, self._rules.get(path, Rule()), self._seen.get(shown), is_found=path in self._found
+                )
         return None
 
-    def existing(self, name: str) -> Entry:
+    def existing(self, name: str) -> EditedField:
         if entry := self.find(name):
             return entry
         raise ArgumentError(f"{self._template} has no field {name}{nearest(name, self._paths)}")
 
-    def to_supply(self, name: str, in_records: bool) -> Entry:
+    def to_supply(self, name: str, in_records: bool) -> EditedField:
         """Return the field, which may be new. With `in_records`, a bare name is that of a field of the main list."""
         if in_records and self._main_list and "." not in name:
             name = f"{self._main_list}.{name}"
@@ -71,7 +73,7 @@ class Editor:
             raise ArgumentError(f"{name} is a list of records: name a field in it, such as {example}")
         return entry
 
-    def renamed(self, entry: Entry, new: str) -> Rule:
+    def renamed(self, entry: EditedField, new: str) -> Rule:
         """Return the entry's rule with this name."""
         check_name(new)
         parent, _, own = entry.path.rpartition(".")
@@ -80,12 +82,12 @@ class Editor:
                 raise ArgumentError(f"{self._template} already has a field {shown}: rename or drop that one first")
         return replace(entry.rule, rename="" if new == own else new)
 
-    def dropped(self, entry: Entry) -> dict[str, Rule]:
+    def dropped(self, entry: EditedField) -> dict[str, Rule]:
         """Return the rules that leave the field out. What only a fix made leaves no entry behind."""
         parent = entry.path.rpartition(".")[0]
         siblings = [path for path in self._paths.values() if path.startswith(f"{parent}.")]
         if self._rules.get(parent, Rule()).records and siblings == [entry.path]:
-            return self.dropped(Entry(parent, self._rules[parent], None))
+            return self.dropped(EditedField(parent, self._rules[parent], None))
         rules = {path: Rule() for path in self._rules if entry.rule.records and path.startswith(f"{entry.path}.")}
         is_found = entry.path in self._found and entry.path not in self._left_out
         is_entered = is_found or entry.path in self._inherited or (entry.rule.rename and not entry.rule.supplies)
@@ -96,19 +98,19 @@ class Editor:
         found = (self.absent.get(one) or one for one in (name, f"{self._main_list}.{name}"))
         return next((path for path in found if path in self.absent.values()), None)
 
-    def kept(self, name: str) -> Entry:
+    def kept(self, name: str) -> EditedField:
         """Return the entry that takes in a field which is left out or dropped."""
         path = self.find_absent(name)
         if path is None and self.find(name):
             raise ArgumentError(f"{self._template} has the field {name} already")
         if path is None:
             raise ArgumentError(f"{self._template} has left out no field {name}{nearest(name, self.absent)}")
-        entry = Entry(path, replace(self._rules.get(path, Rule()), drop=False, keep=path in self._left_out), None)
+        entry = EditedField(path, replace(self._rules.get(path, Rule()), drop=False, keep=path in self._left_out), None)
         if entry.rule.rename:
             self.renamed(entry, entry.rule.rename)  # another may have taken that name since
         return entry
 
-    def _new(self, name: str) -> Entry:
+    def _new(self, name: str) -> EditedField:
         parent, dot, own = name.rpartition(".")
         check_name(own)
         new_list = self._new(parent) if dot and "." not in parent and not self.find(parent) else None
@@ -122,4 +124,4 @@ class Editor:
         taken = {*self._paths.values(), *self._left_out}
         spellings = (own if number == 1 else f"{own}_{number}" for number in count(1))
         key = next(key for key in spellings if f"{parent}{dot}{key}" not in taken)
-        return Entry(f"{parent}{dot}{key}", Rule(rename="" if key == own else own), None, new_list)
+        return EditedField(f"{parent}{dot}{key}", Rule(rename="" if key == own else own), None, new_list)

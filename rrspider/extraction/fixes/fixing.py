@@ -15,7 +15,7 @@ from rrspider.extraction.fixes.applying import Fixes
 from rrspider.extraction.fixes.file import write_changes
 from rrspider.extraction.fixes.proposals import Proposal, Request, cells_on, propose, shortened
 from rrspider.extraction.fixes.rule import Example, nearest
-from rrspider.extraction.fixes.rule_induction import Page
+from rrspider.extraction.fixes.rule_induction import ExamplePage
 from rrspider.extraction.postprocessing import Fixed, reading_with
 from rrspider.extraction.stored import StoredCrawl
 from rrspider.extraction.template import Template
@@ -60,7 +60,7 @@ def _done(request: Request, proposal: Proposal) -> Iterator[str]:
             yield f"{template}: {verb} {name or 'the whole template'}"
 
 
-def _tried(proposal: Proposal, fixes: Fixes, pages: Sequence[Page]) -> Iterator[str]:
+def _tried(proposal: Proposal, fixes: Fixes, pages: Sequence[ExamplePage]) -> Iterator[str]:
     (template,) = proposal.fields
     for change in reversed(proposal.changes):
         yield f"{template} {fixes.path(template, change.path)}: {_described(change.rule.entry)}"
@@ -76,12 +76,12 @@ def _described(entry: dict[str, Any]) -> str:
     return ", or else ".join([own or "as the wrapper finds it", *map(_described, entry.get("otherwise", ()))])
 
 
-def teaching_page(document: Document, template: Template, read: Fixed) -> Page:
+def teaching_page(document: Document, template: Template, read: Fixed) -> ExamplePage:
     """Return a page with all the wrapper's candidates, also those that it has left out."""
-    return Page(document, reading_with([one.name for one in template.left_out], template, document, read).data)
+    return ExamplePage(document, reading_with([one.name for one in template.left_out], template, document, read).data)
 
 
-def _pages(urls: Sequence[str], state: State, stored_crawl: StoredCrawl, template: Template) -> list[Page]:
+def _pages(urls: Sequence[str], state: State, stored_crawl: StoredCrawl, template: Template) -> list[ExamplePage]:
     """Return the template's pages that have these URLs, then others from all over the crawl."""
     rows = {row.url: row for row in state.pages.rows(Verdict.KEPT, template=template.name)}
     others = [url for url in rows if url not in urls][:: max(len(rows) // CHECKED_PAGES, 1)][:CHECKED_PAGES]
@@ -124,7 +124,7 @@ def _gives_records(state: State) -> bool:
     return bool(state.notes.get("crawl", {}).get("options", {}).get("items") == "records")
 
 
-def _preview(pages: Sequence[Page], values: list[list[str]]) -> Iterator[str]:
+def _preview(pages: Sequence[ExamplePage], values: list[list[str]]) -> Iterator[str]:
     """Yield the first pages, and one without a value if there is any: that is the one to look at."""
     shown = list(range(min(len(pages), SHOWN_PAGES)))
     missing = [number for number, texts in enumerate(values) if not texts]

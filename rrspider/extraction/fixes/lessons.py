@@ -6,9 +6,9 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from rrspider.errors import ArgumentError
-from rrspider.extraction.fixes.editing import Entry
+from rrspider.extraction.fixes.editing import EditedField
 from rrspider.extraction.fixes.rule import Example, Rule
-from rrspider.extraction.fixes.rule_induction import Examples, Page, taught
+from rrspider.extraction.fixes.rule_induction import ExamplePage, TaughtExamples, taught
 from rrspider.extraction.fixes.selectors import Element
 
 MAX_KEPT = 100  # characters of an example in the file; the rest of a longer one is "..."
@@ -31,8 +31,8 @@ class Lesson:
         return list(dict.fromkeys(url for url, _ in (*self.examples, *self.rejected, *rule.examples, *rule.rejected)))
 
     def on(
-        self, pages: Sequence[Page], earlier: Iterable[Example] = (), rejected: Iterable[Example] = ()
-    ) -> list[Page]:
+        self, pages: Sequence[ExamplePage], earlier: Iterable[Example] = (), rejected: Iterable[Example] = ()
+    ) -> list[ExamplePage]:
         """Return the pages with these examples too."""
         right, wrong = (list(dict.fromkeys(some)) for some in ([*earlier, *self.examples], [*rejected, *self.rejected]))
         return [
@@ -46,7 +46,7 @@ class Lesson:
         ]
 
 
-def rule_after(lesson: Lesson, entry: Entry, basis: Examples, current: Mapping[str, list[str]]) -> Rule:
+def rule_after(lesson: Lesson, entry: EditedField, basis: TaughtExamples, current: Mapping[str, list[str]]) -> Rule:
     """Return the field's rule, derived from all its examples. Raises `ArgumentError`.
 
     :param current: The field's values so far, by URL. Beside a rejected one, the others of a list are right.
@@ -73,8 +73,8 @@ def _derived(
     earlier: list[Example],
     rejected: list[Example],
     prior: list[Rule],
-    entry: Entry,
-    basis: Examples,
+    entry: EditedField,
+    basis: TaughtExamples,
     current: Mapping[str, list[str]],
 ) -> Rule:
     examples, wrong = list(dict.fromkeys([*earlier, *lesson.examples])), [*rejected, *lesson.rejected]
@@ -101,7 +101,7 @@ def _standing(lesson: Lesson, earlier: Sequence[Example], *, adds: bool) -> list
     ]
 
 
-def _is_shown(example: Example, pages: Mapping[str, Page], current: Mapping[str, list[str]]) -> bool:
+def _is_shown(example: Example, pages: Mapping[str, ExamplePage], current: Mapping[str, list[str]]) -> bool:
     """Return whether an example still holds. Its page may have changed or gone since."""
     url, value = example
     if url not in pages:

@@ -8,19 +8,19 @@ from dataclasses import dataclass, field, replace
 from rrspider.errors import ArgumentError
 from rrspider.extraction.data_paths import records_at, texts_of
 from rrspider.extraction.fixes.applying import Fixes
-from rrspider.extraction.fixes.editing import Editor, Entry
+from rrspider.extraction.fixes.editing import EditedField, Editor
 from rrspider.extraction.fixes.file import Change
 from rrspider.extraction.fixes.lessons import Lesson, rule_after
 from rrspider.extraction.fixes.record_induction import taught_records
 from rrspider.extraction.fixes.rule import WHOLE, Rule, check_name, matches, nearest
-from rrspider.extraction.fixes.rule_induction import Examples, Page
+from rrspider.extraction.fixes.rule_induction import ExamplePage, TaughtExamples
 from rrspider.extraction.template import Template
 from rrspider.terminal import counted, plain
 
 SHOWN_LENGTH = 70
 NO_LESSON = Lesson()
 
-PagesOf = Callable[[Template, Sequence[str]], Sequence[Page]]
+PagesOf = Callable[[Template, Sequence[str]], Sequence[ExamplePage]]
 
 
 @dataclass(frozen=True)
@@ -59,7 +59,7 @@ class Request:
 class Proposal:
     changes: list[Change] = field(default_factory=list)
     fields: dict[str, str] = field(default_factory=dict)  # by each template that it affects, the field's new path
-    pages: Sequence[Page] = ()  # that it was tried on
+    pages: Sequence[ExamplePage] = ()  # that it was tried on
     effect: str = ""  # on the values that those had
 
 
@@ -93,7 +93,7 @@ def propose(request: Request, fixes: Fixes, templates: Mapping[str, Template], p
     return proposal
 
 
-def cells_on(pages: Sequence[Page], fixes: Fixes, template: str, path: str) -> list[list[list[str]]]:
+def cells_on(pages: Sequence[ExamplePage], fixes: Fixes, template: str, path: str) -> list[list[list[str]]]:
     """Return the texts of each cell that each page has under a path of the wrapper."""
     parent, _, own = (fixes.path(template, path) or "").rpartition(".")
     holders = (records_at(fixes.apply(template, page.document, page.data), parent) for page in pages)
@@ -158,7 +158,7 @@ def _editing(request: Request, name: str, editor: Editor) -> dict[str, Rule]:
 
 
 def _supplying(
-    request: Request, entry: Entry, editor: Editor, fixes: Fixes, template: Template, pages: Sequence[Page]
+    request: Request, entry: EditedField, editor: Editor, fixes: Fixes, template: Template, pages: Sequence[ExamplePage]
 ) -> dict[str, Rule]:
     """Return the rules that give the field its values: its own, then that of its list if the list is new."""
     parents = {}
@@ -166,13 +166,13 @@ def _supplying(
         if entry.new_list:
             if not request.lesson.examples:
                 raise ArgumentError("its list is not known: teach the list's first field with --example")
-            Examples(entry.path, shown := request.lesson.on(pages)).check_present()
+            TaughtExamples(entry.path, shown := request.lesson.on(pages)).check_present()
             parents[entry.new_list.path] = replace(taught_records(shown), rename=entry.new_list.rule.rename)
         parent = {**fixes.rules(template.name), **parents}.get(entry.path.rpartition(".")[0], Rule())
         left_out = frozenset(
             one.name for one in template.left_out if not fixes.rules(template.name).get(one.name, Rule()).keep
         )
-        basis = Examples(entry.path, pages, records=parent if parent.records else None, left_out=left_out)
+        basis = TaughtExamples(entry.path, pages, records=parent if parent.records else None, left_out=left_out)
         rule = _supplier(request, entry, basis, cells_on(pages, fixes, template.name, entry.path))
     except ArgumentError as problem:
         raise ArgumentError(f"cannot teach {request.field}: {problem}") from None
@@ -185,7 +185,7 @@ def _supplying(
     return rules
 
 
-def _supplier(request: Request, entry: Entry, basis: Examples, cells: list[list[list[str]]]) -> Rule:
+def _supplier(request: Request, entry: EditedField, basis: TaughtExamples, cells: list[list[list[str]]]) -> Rule:
     """Return the rule that gives the field its values, in the shape that it has.
 
     A new field is a list if a page has several examples, or most have several matches.

@@ -11,8 +11,8 @@ from rrspider.errors import ArgumentError
 from rrspider.extraction.fixes.locations import Location
 from rrspider.extraction.fixes.record_matching import run_of
 from rrspider.extraction.fixes.rule import Rule
-from rrspider.extraction.fixes.rule_induction import Page
-from rrspider.extraction.fixes.selector_candidates import Place, routes_to
+from rrspider.extraction.fixes.rule_induction import ExamplePage
+from rrspider.extraction.fixes.selector_candidates import TagPath, routes_to
 from rrspider.extraction.fixes.selectors import Element, Query, select, tidy
 
 MAX_CLIMB = 7  # levels between a value and its record
@@ -27,7 +27,7 @@ class _Candidate(NamedTuple):
     texts: int  # the same with its labels
 
 
-def taught_records(pages: Sequence[Page]) -> Rule:
+def taught_records(pages: Sequence[ExamplePage]) -> Rule:
     """Return the rule for the records that hold the examples. Raises `ArgumentError`.
 
     A record is the smallest element around the example that repeats and holds a second value.
@@ -43,7 +43,7 @@ def taught_records(pages: Sequence[Page]) -> Rule:
     raise ArgumentError(f"{example!r} stands in nothing that repeats, on any of the {len(pages)} pages checked")
 
 
-def _candidate(element: Element, shown: Page, pages: Sequence[Page]) -> _Candidate | None:
+def _candidate(element: Element, shown: ExamplePage, pages: Sequence[ExamplePage]) -> _Candidate | None:
     """Return the best selector for the element and its like, if some page has several side by side."""
     scored = []
     routes = routes_to(Location(element, "", "", (0, 0)))
@@ -66,7 +66,7 @@ def _candidate(element: Element, shown: Page, pages: Sequence[Page]) -> _Candida
 
 def _records_among(matches: Sequence[Element], model: Element) -> list[Element]:
     """Return the matches that are built like the model, and stand in its place or within such a one."""
-    place, kinds = Place.of(model)._replace(label=""), _kinds(model)
+    place, kinds = TagPath.of(model)._replace(label=""), _kinds(model)
     records: dict[Element, None] = {}
     for match in matches:
         theirs = _kinds(match)
@@ -75,7 +75,7 @@ def _records_among(matches: Sequence[Element], model: Element) -> list[Element]:
             "",
         ):
             nested = any(above in records for above in match.iterancestors())
-            if nested or place.matches(Place.of(match)):
+            if nested or place.matches(TagPath.of(match)):
                 records[match] = None
     return list(records)
 
@@ -84,7 +84,7 @@ def _has_siblings(records: Sequence[Element]) -> bool:
     return len({record.getparent() for record in records}) < len(records)
 
 
-def _holds_examples(page: Page, matches: Sequence[Element]) -> bool:
+def _holds_examples(page: ExamplePage, matches: Sequence[Element]) -> bool:
     """Return whether each of the page's examples is in a record, and several are not all in the same."""
     starts = set(matches)
     owners = {part: match for match in matches for part in run_of(match, starts)} if any(page.examples) else {}

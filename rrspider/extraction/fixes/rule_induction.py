@@ -17,7 +17,7 @@ from rrspider.extraction.fixes.locations import Location, is_example, locations_
 from rrspider.extraction.fixes.patterns import patterns_for
 from rrspider.extraction.fixes.record_matching import Holders, placed
 from rrspider.extraction.fixes.rule import Rule
-from rrspider.extraction.fixes.selector_candidates import RECURRING_LABEL, Place, routes_to
+from rrspider.extraction.fixes.selector_candidates import RECURRING_LABEL, TagPath, routes_to
 from rrspider.extraction.fixes.selectors import Element, Hit, Query, select
 from rrspider.parsing.boilerplate import BOILERPLATE_TAGS
 from rrspider.parsing.documents import Document
@@ -44,7 +44,7 @@ EXCEPTED = -0.5  # it leaves out a rejected value by its very text
 MAX_ORDERS = 24  # of the rules for several places, that are tried
 
 
-class Page(NamedTuple):
+class ExamplePage(NamedTuple):
     document: Document
     data: Data  # as the wrapper read it
     examples: tuple[str, ...] = ()  # one that is empty says that the page has no such value
@@ -58,16 +58,16 @@ class Page(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Examples:
+class TaughtExamples:
     """What to teach. The examples' pages come first."""
 
     path: str  # in the wrapper's names
-    pages: Sequence[Page]
+    pages: Sequence[ExamplePage]
     many: bool = False
     records: Rule | None = None  # of the taught list that the field is in
     left_out: frozenset[str] = frozenset()  # the paths in the pages' data that are no fields
 
-    def holders(self, page: Page) -> Holders:
+    def holders(self, page: ExamplePage) -> Holders:
         """Return the page's data, or the records that the field is in."""
         if self.records:
             return select(page.document, self.records.query)
@@ -89,7 +89,7 @@ class Examples:
                     raise ArgumentError(f"{example!r} is not on {page.document.url}{hint}")
 
 
-def taught(taught: Examples, prior: Sequence[Rule] = ()) -> list[Rule]:
+def taught(taught: TaughtExamples, prior: Sequence[Rule] = ()) -> list[Rule]:
     """Return the sources that together give the examples, in their order. Raises `ArgumentError`.
 
     `prior` are those that the field has. They stay first unless an example contradicts them, and else fill the gaps.
@@ -109,7 +109,7 @@ def taught(taught: Examples, prior: Sequence[Rule] = ()) -> list[Rule]:
     raise ArgumentError("no one rule gives these examples: try other examples, or --css or --xpath")
 
 
-def _sources_for(taught: Examples) -> list[Rule]:
+def _sources_for(taught: TaughtExamples) -> list[Rule]:
     """Return one rule that gives all the examples, or else one for each of their places, or none."""
     trial, shown = _Trial(taught), [page for page in taught.pages if any(page.examples)]
     if not shown or (rule := _best(taught, shown[0])):
@@ -122,7 +122,7 @@ def _sources_for(taught: Examples) -> list[Rule]:
     return next((list(order) for order in islice(permutations(rules), MAX_ORDERS) if trial.fits(order)), [])
 
 
-def _best(taught: Examples, page: Page) -> Rule | None:
+def _best(taught: TaughtExamples, page: ExamplePage) -> Rule | None:
     """Return one of the wrapper's candidates, which outlasts a redesign, unless a selector does better.
 
     The candidates alone would not do: one example then gives an F1 of 0.95 on SWDE, where selectors give 0.98.
@@ -137,17 +137,17 @@ def _best(taught: Examples, page: Page) -> Rule | None:
 
 
 class _Trial:
-    def __init__(self, taught: Examples) -> None:
+    def __init__(self, taught: TaughtExamples) -> None:
         self._taught = taught
         self._hits: dict[tuple[Query, Document], list[Hit]] = {}
         self._holders = {page.document: taught.holders(page) for page in taught.pages}.__getitem__
         self._groups: dict[tuple[Document, tuple[Hit, ...]], list[list[Hit]]] = {}
-        self._place = cache(Place.of)
+        self._place = cache(TagPath.of)
         self._is_usual = cache(self._is_on_most_pages)
         self._is_label = cache(self._recurs)
         self._examples = [example for page in taught.pages for example in page.examples if example]
 
-    def best(self, page: Page) -> Rule | None:
+    def best(self, page: ExamplePage) -> Rule | None:
         """Return the best rule for this page's example. One that cannot beat the best so far is not tried."""
         worths = dict(sorted(self._candidates(page), key=lambda pair: pair[1]))
         scores: dict[Rule, float] = {}
@@ -160,7 +160,7 @@ class _Trial:
                 scores[rule] = round(worths[rule] + self._score(rule), 3)
         return max(scores, key=lambda rule: (scores[rule], -len(str(rule.entry))), default=None)
 
-    def fits(self, rules: Sequence[Rule], pages: Sequence[Page] = ()) -> bool:
+    def fits(self, rules: Sequence[Rule], pages: Sequence[ExamplePage] = ()) -> bool:
         """Return whether the first values of these sources are as the examples of these pages, or of all, say."""
         for page in pages or self._taught.pages:
             hits = self._given(rules, page) if page.examples or page.rejected else []
@@ -184,14 +184,14 @@ class _Trial:
         are_prices = all(map(find_price, self._examples)) and all(find_price(theirs[0]) for _, theirs in pairs)
         return bool(agreeing) or (left > 0 and (are_prices or 4 * left >= len(pairs)))
 
-    def _candidates(self, page: Page) -> Iterator[tuple[Rule, float]]:
+    def _candidates(self, page: ExamplePage) -> Iterator[tuple[Rule, float]]:
         words = set(re.findall(r"[^\W_]{3,}", self._taught.path.rpartition(".")[2].lower()))
         example = next(filter(None, page.examples))
         locations = page.locations(example)
         is_shown = any(_shows(one, example) and not _in_boilerplate(one) for one in locations)
         is_visible = any(one.visible for one in locations)
         for location in [wider for one in locations for wider in widened(one)] if self._taught.many else locations:
-            tags = set(Place.of(location.element).tags)
+            tags = set(TagPath.of(location.element).tags)
             place = HIDDEN * (bool(location.attribute) or "head" in tags) + BOILERPLATE * bool(tags & BOILERPLATE_TAGS)
             place += OUTSHOWN * (is_shown and not _shows(location, example))
             place += HIDDEN_PART * (is_visible and not location.visible and not location.whole)
@@ -225,7 +225,7 @@ class _Trial:
         """Return whether most pages have a text."""
         return len(self._page_texts) > 2 and 2 * sum(label in text for text in self._page_texts) > len(self._page_texts)
 
-    def groups(self, rule: Rule, page: Page) -> list[list[Hit]]:
+    def groups(self, rule: Rule, page: ExamplePage) -> list[list[Hit]]:
         holders = self._holders(page.document)
         if rule.column:
             values = [holder.get(rule.column) or [] if isinstance(holder, dict) else [] for holder in holders]
@@ -240,7 +240,7 @@ class _Trial:
             self._groups[found] = placed(hits, holders, page.document)
         return self._groups[found]
 
-    def _given(self, rules: Sequence[Rule], page: Page) -> list[Hit]:
+    def _given(self, rules: Sequence[Rule], page: ExamplePage) -> list[Hit]:
         firsts: Iterable[list[Hit]] = (
             next(filter(None, groups), []) for groups in zip(*(self.groups(one, page) for one in rules), strict=True)
         )
@@ -271,7 +271,7 @@ class _Trial:
     def _page_texts(self) -> list[str]:
         return [page.document.body.text() for page in self._taught.pages]
 
-    def _merit(self, hits: list[Hit], places: set[Place]) -> float:
+    def _merit(self, hits: list[Hit], places: set[TagPath]) -> float:
         if not hits:
             return 0.0
         if self._taught.many:
@@ -279,13 +279,13 @@ class _Trial:
         merit = self._likeness(hits[0], places)
         return min(merit, AMBIGUOUS) if len({hit.text for hit in hits}) > 1 else merit
 
-    def _likeness(self, hit: Hit, places: set[Place]) -> float:
+    def _likeness(self, hit: Hit, places: set[TagPath]) -> float:
         if not any(map(self._place(hit.element).matches, places)):
             return STRAY
         return LIKELY if any(_alike(hit.text, example) for example in self._examples) else UNLIKELY
 
 
-def _gives(hit: Hit, example: str, page: Page) -> bool:
+def _gives(hit: Hit, example: str, page: ExamplePage) -> bool:
     """Return whether the hit is the example, and stands where the user has pointed."""
     if not is_example(hit.text, example, page.document.base):
         return False
@@ -317,7 +317,7 @@ def _is_numeric(text: str) -> bool:
     return sum(map(str.isdigit, text)) * 8 >= len(text)
 
 
-def _copies(taught: Examples) -> Iterator[Rule]:
+def _copies(taught: TaughtExamples) -> Iterator[Rule]:
     """Yield a copy of each of the wrapper's candidates of the same shape, those that it left out last."""
     fields = {
         name: value
@@ -335,7 +335,7 @@ def _copies(taught: Examples) -> Iterator[Rule]:
             yield Rule(spare=name) if name in spare else Rule(copy=name)
 
 
-def _only(taught: Examples, shown: Sequence[Page]) -> Examples:
+def _only(taught: TaughtExamples, shown: Sequence[ExamplePage]) -> TaughtExamples:
     """Return the examples of these pages alone."""
     documents = {page.document for page in shown}
     return replace(

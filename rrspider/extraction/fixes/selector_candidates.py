@@ -37,7 +37,7 @@ class Route(NamedTuple):
     label: str = ""  # the text beside the value, if nothing but its recurring could show it to be a label
 
 
-class Place(NamedTuple):
+class TagPath(NamedTuple):
     """Where an element stands, in terms that hold from page to page."""
 
     tags: tuple[str, ...]  # of all its ancestors
@@ -45,12 +45,12 @@ class Place(NamedTuple):
     label: str
 
     @classmethod
-    def of(cls, element: Element) -> Place:
+    def of(cls, element: Element) -> TagPath:
         above = list(element.iterancestors())
         classes = [names[0] for one in above if (names := _names(one.get("class")))]
         return cls(tuple(one.tag for one in above), tuple(classes[:PLACE_CLASSES]), _label_before(element))
 
-    def matches(self, other: Place) -> bool:
+    def matches(self, other: TagPath) -> bool:
         if self.label and other.label:
             return self.label == other.label
         return self.tags == other.tags or (len(self.classes) == PLACE_CLASSES and self.classes == other.classes)

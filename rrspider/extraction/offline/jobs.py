@@ -72,12 +72,12 @@ def reread(state: State, job: Job, tick: Callable[[], object]) -> None:
             job.outcome.skip(str(report or "waiting for its crawl to be resumed"), row.url)
 
 
-class Ticket(NamedTuple):
+class SavedTicket(NamedTuple):
     page: int | None
     fetched_at: float
 
 
-class Intake:
+class SavedPageIntake:
     """Saved pages join the state, so that `show`, `fix` and `export` work on them. A crawl's copy is never replaced."""
 
     def __init__(self, state: State, job: Job) -> None:
@@ -124,7 +124,7 @@ class Intake:
             self._job.outcome.skip(str(found), saved.page.url)
             return
         row = self._store(saved)
-        ticket = Ticket(row.id if row else None, saved.fetched_at)
+        ticket = SavedTicket(row.id if row else None, saved.fetched_at)
         if isinstance(found, Fixed):
             self._settle(self._extractor.accept(found, ticket, row))
         else:

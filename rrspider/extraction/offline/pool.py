@@ -14,7 +14,7 @@ from concurrent.futures import Future, ProcessPoolExecutor
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
-from rrspider.extraction.batches import Page
+from rrspider.extraction.batches import HeldPage
 from rrspider.extraction.options import Options
 from rrspider.extraction.postprocessing import Fixed, Postprocessor
 from rrspider.extraction.registry import Sites
@@ -75,7 +75,7 @@ class PoolWorker:
         for template in site.templates.values():
             template.layouts[-1].lessons = sys.maxsize if template.name in task.exhausted else 0
         try:
-            found = route(Page(document, None, site.name, key_of(document.url), None, None), site)
+            found = route(HeldPage(document, None, site.name, key_of(document.url), None, None), site)
         except Exception:  # the extractor knows what to do with such a page
             return None
         return self._postprocessor.fix(document, *found) if isinstance(found, Read) else None

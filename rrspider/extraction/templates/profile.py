@@ -22,7 +22,7 @@ AKIN = -1.5  # enough for a page or two that would otherwise be a template of th
 UNLIKE = -5.0  # below it there is no doubt that a page is of another kind
 
 
-class Evidence(NamedTuple):
+class MarkEvidence(NamedTuple):
     """For and against a page's belonging to a group. Most are shares, from 0 to 1."""
 
     base: float
@@ -44,7 +44,7 @@ class Evidence(NamedTuple):
 
 
 # From a logistic regression on real sites with known page types, then adjusted on whole crawls of them.
-WEIGHTS = Evidence(
+WEIGHTS = MarkEvidence(
     base=3.8,
     strange_paths=-4.8,
     missing_paths=-3.6,
@@ -156,7 +156,7 @@ class Profile:
     def _usual(self, aspect: str, share: float) -> set[str]:
         return {mark for mark, count in self._counts[aspect].items() if count > share * self.pages}
 
-    def evidence(self, sketch: Sketch) -> Evidence:
+    def evidence(self, sketch: Sketch) -> MarkEvidence:
         """A path with the same text on both sides is the site's header or footer, and no evidence of a template."""
         if not self._marks:
             self._marks = {
@@ -169,7 +169,7 @@ class Profile:
             self._marks[aspect].overlap(marks) for aspect, marks in zip(ASPECTS[1:], sketch.marks()[1:], strict=True)
         )
         certainty = (self.pages - 1) / (self.pages + 1)  # that what all its pages have is a rule and no accident
-        return Evidence(
+        return MarkEvidence(
             base=1.0,
             strange_paths=paths.share(paths.strange),
             missing_paths=paths.share(paths.missing),

@@ -19,7 +19,7 @@ LONG_TEXT = 100  # characters: a further page with such a text of its own keeps 
 
 
 @dataclass(frozen=True)
-class Source:
+class PageSource:
     """The page that some data is from."""
 
     id: str
@@ -32,12 +32,12 @@ class Source:
     is_unindexed: bool = False  # it asks search engines to pass it over
 
 
-class Page(NamedTuple):
-    source: Source
+class PageData(NamedTuple):
+    source: PageSource
     data: Data
 
 
-class Pages:
+class PageIndex:
     """Add all pages before asking about any."""
 
     def __init__(self, spool: Spool) -> None:
@@ -46,7 +46,7 @@ class Pages:
         self._spool = spool
         self._queues: dict[str, int] = {}
 
-    def add(self, source: Source, data: Data) -> None:
+    def add(self, source: PageSource, data: Data) -> None:
         template, key = source.template, key_of(source.url)
         if template not in self._queues:
             self._queues[template], self.roles[template] = self._spool.new_queue(), source.role
@@ -55,20 +55,20 @@ class Pages:
         self._spool.remember(f"page {key}", (astuple(source), data))
         if source.role == Role.THING and len(texts_in(data)) >= MIN_VALUES:
             if not source.is_unindexed:
-                self._spool.remember(_title_of(Page(source, data)), key)
-            name = _name_and_values(Page(source, data))
+                self._spool.remember(_title_of(PageData(source, data)), key)
+            name = _name_and_values(PageData(source, data))
             self._spool.remember(name, min(key, self._spool.recall(name) or key, key=lambda url: (len(url), url)))
 
-    def of(self, template: str, *, is_paged: bool | None = None) -> Iterator[Page]:
+    def of(self, template: str, *, is_paged: bool | None = None) -> Iterator[PageData]:
         """Return the template's pages, or only those whose URLs have a page number, or lack one."""
         keys = (key for key in self._spool.rows(self._queues[template]) if is_paged in (None, first_page(key) != key))
         return filter(None, map(self.at, keys))
 
-    def at(self, url: str) -> Page | None:
+    def at(self, url: str) -> PageData | None:
         found = self._spool.recall(f"page {key_of(url)}")
-        return Page(Source(*found[0]), found[1]) if found else None
+        return PageData(PageSource(*found[0]), found[1]) if found else None
 
-    def original(self, page: Page) -> Page:
+    def original(self, page: PageData) -> PageData:
         """Return the page whose row stands for this one: itself, unless it repeats or continues another."""
         if page.source.role != Role.THING:
             return page
@@ -84,7 +84,7 @@ class Pages:
                 return other  # as an article is for the permalink of its latest revision
         return page
 
-    def parent(self, page: Page, passed_over: Container[str]) -> Page | None:
+    def parent(self, page: PageData, passed_over: Container[str]) -> PageData | None:
         """Return the nearest page above this one that shows a thing of another kind, apart from these templates."""
         for other in filter(None, map(self.at, ancestors(key_of(page.source.url)))):
             template = other.source.template
@@ -92,7 +92,7 @@ class Pages:
                 return self.original(other)
         return None
 
-    def _sibling(self, page: Page, url: str) -> Page | None:
+    def _sibling(self, page: PageData, url: str) -> PageData | None:
         others = (self.at(one) for one in (url, f"{url}/", url.removesuffix("/")))
         return next(
             (
@@ -104,17 +104,17 @@ class Pages:
         )
 
 
-def _name_and_values(page: Page) -> str:
+def _name_and_values(page: PageData) -> str:
     """Return what `/tea/kettle` and `/sale/kettle` share if they show the same thing."""
     _, segments, pairs = split_url(key_of(page.source.url))
     return f"same {digest([page.source.template, segments[-1:], pairs, texts_in(page.data)])}"
 
 
-def _title_of(page: Page) -> str:
+def _title_of(page: PageData) -> str:
     return f"titled {digest([page.source.template, page.data.get('title') or page.source.url])}"
 
 
-def _continues(page: Page, first: Page) -> bool:
+def _continues(page: PageData, first: PageData) -> bool:
     """Return whether a page only adds records to the first, as a thread's second page does."""
     own, theirs = texts_in(page.data), texts_in(first.data)
     different = [text for name, text in own.items() if not values_agree(text, theirs.get(name, ""))]

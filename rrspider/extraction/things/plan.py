@@ -10,7 +10,7 @@ from itertools import islice
 from rrspider.extraction.template import ENDPOINT
 from rrspider.extraction.templates import Role
 from rrspider.extraction.things.matching import Data, matching_columns, records_in, same_records, texts_in
-from rrspider.extraction.things.pages import LONG_TEXT, Page, Pages
+from rrspider.extraction.things.pages import LONG_TEXT, PageData, PageIndex
 from rrspider.parsing.urls.scope import names_media
 from rrspider.parsing.values.sameness import values_agree
 
@@ -31,7 +31,7 @@ class Move:
 
 
 @dataclass
-class Plan:
+class TablePlan:
     parents: dict[str, str] = field(default_factory=dict)  # of the templates whose pages lie below another's
     moves: dict[tuple[str, str], Move] = field(default_factory=dict)  # by template and list
     joined: dict[str, str] = field(default_factory=dict)  # list templates whose pages go into another's table
@@ -40,9 +40,9 @@ class Plan:
     absorbed: set[str] = field(default_factory=set)  # their pages only hold records of their parents, and get no table
 
 
-def plan_for(pages: Pages, template_at: Callable[[str], str | None]) -> Plan:
+def plan_for(pages: PageIndex, template_at: Callable[[str], str | None]) -> TablePlan:
     """`template_at` gives the template of the stored page at a URL."""
-    plan, below = Plan(), dict[str, list[tuple[Page, Page]]]()
+    plan, below = TablePlan(), dict[str, list[tuple[PageData, PageData]]]()
     names = sorted(
         (name for name in pages.counts if pages.roles[name] != Role.UTILITY), key=lambda n: (-pages.counts[n], n)
     )
@@ -63,7 +63,7 @@ def plan_for(pages: Pages, template_at: Callable[[str], str | None]) -> Plan:
     return plan
 
 
-def _with_parents(sample: Sequence[Page], pages: Pages, plan: Plan) -> list[tuple[Page, Page]]:
+def _with_parents(sample: Sequence[PageData], pages: PageIndex, plan: TablePlan) -> list[tuple[PageData, PageData]]:
     """Return the pages with their parents, if nearly all have one of one template. A lone page is nobody's parent."""
     pairs = [(page, parent) for page in sample if (parent := pages.parent(page, plan.absorbed))]
     templates = Counter(parent.source.template for _, parent in pairs)
@@ -72,7 +72,7 @@ def _with_parents(sample: Sequence[Page], pages: Pages, plan: Plan) -> list[tupl
     return pairs if is_plural and len(pairs) >= NEARLY_ALL * len(sample) else []
 
 
-def _lists_of(sample: Sequence[Page]) -> dict[str, list[Data]]:
+def _lists_of(sample: Sequence[PageData]) -> dict[str, list[Data]]:
     lists: dict[str, list[Data]] = defaultdict(list)
     for page in sample:
         for name, records in records_in(page.data).items():
@@ -92,7 +92,10 @@ def _own_link(records: Sequence[Data]) -> str | None:
 
 
 def _plan_children(
-    template: str, pairs: list[tuple[Page, Page]], plan: Plan, below: dict[str, list[tuple[Page, Page]]]
+    template: str,
+    pairs: list[tuple[PageData, PageData]],
+    plan: TablePlan,
+    below: dict[str, list[tuple[PageData, PageData]]],
 ) -> None:
     """Move the records of pages such as `/p/7/reviews` and `/p/7/reviews/2` to their parents' list."""
     home = plan.parents[template] = pairs[0][1].source.template
@@ -118,7 +121,10 @@ def _plan_children(
 
 
 def _parents_records(
-    home: str, pairs: list[tuple[Page, Page]], plan: Plan, below: dict[str, list[tuple[Page, Page]]]
+    home: str,
+    pairs: list[tuple[PageData, PageData]],
+    plan: TablePlan,
+    below: dict[str, list[tuple[PageData, PageData]]],
 ) -> dict[str, dict[str, list[Data]]]:
     """Return, by list and parent, the records that the parents show themselves or have been given so far."""
     known: dict[str, dict[str, list[Data]]] = defaultdict(dict)
@@ -146,7 +152,7 @@ def _matching_list(
     return Move(home, name, columns) if columns else None
 
 
-def _repeated_columns(pairs: list[tuple[Page, Page]]) -> frozenset[str]:
+def _repeated_columns(pairs: list[tuple[PageData, PageData]]) -> frozenset[str]:
     """Return the columns that mostly hold a value of the parent, or one value on all pages."""
     filled, repeats, values = Counter[str](), Counter[str](), defaultdict[str, set[str]](set)
     for page, parent in pairs:
@@ -161,7 +167,7 @@ def _repeated_columns(pairs: list[tuple[Page, Page]]) -> frozenset[str]:
     )
 
 
-def _has_prose(page: Page, repeated: frozenset[str]) -> bool:
+def _has_prose(page: PageData, repeated: frozenset[str]) -> bool:
     return any(
         len(text) > LONG_TEXT and not is_page_link(text) for text in texts_in(_without(page.data, repeated)).values()
     )
@@ -171,7 +177,7 @@ def _without(data: Data, names: frozenset[str]) -> Data:
     return {name: value for name, value in data.items() if name not in names}
 
 
-def _plan_listing(lists: list[tuple[str, str, list[Data]]], plan: Plan) -> None:
+def _plan_listing(lists: list[tuple[str, str, list[Data]]], plan: TablePlan) -> None:
     """Join the lists that lead to one kind of thing, such as those of the home page, the categories and the tags."""
     lists = [one for one in lists if one[0] not in plan.joined]
     for home, home_name, home_records in lists[:1]:

@@ -10,8 +10,8 @@ from typing import Any, NamedTuple
 from rrspider.extraction.record_keys import without_place
 from rrspider.extraction.templates import Role
 from rrspider.extraction.things.matching import Data, digest, records_in, renamed
-from rrspider.extraction.things.pages import Page, Pages, Source
-from rrspider.extraction.things.plan import PAGE, Move, Plan
+from rrspider.extraction.things.pages import PageData, PageIndex, PageSource
+from rrspider.extraction.things.plan import PAGE, Move, TablePlan
 from rrspider.extraction.things.spool import Spool
 from rrspider.parsing.urls import key_of
 from rrspider.parsing.urls.modifiers import first_page
@@ -21,12 +21,14 @@ LISTED_ON = "listed_on"
 MAX_VARIANTS = 20  # records with one link that are compared with each other; further ones must be equal to be one
 MAX_LISTS = 50  # named in that column
 
-OnRepeat = Callable[[Page, str, int], None]  # hears of a page, or the record at a place in its list, that gets no row
+OnRepeat = Callable[
+    [PageData, str, int], None
+]  # hears of a page, or the record at a place in its list, that gets no row
 
 
 class Row(NamedTuple):
     path: tuple[str, ...]  # the template of its table and, for a record, its list
-    source: Source  # the page that first showed it
+    source: PageSource  # the page that first showed it
     data: Data
     parent_id: str | None = None
     position: int = 0
@@ -47,7 +49,7 @@ class Rows:
     Iterate once: it yields the rows of the pages, and then those of their lists of records.
     """
 
-    def __init__(self, pages: Pages, plan: Plan, spool: Spool, on_repeat: OnRepeat = lambda *_: None) -> None:
+    def __init__(self, pages: PageIndex, plan: TablePlan, spool: Spool, on_repeat: OnRepeat = lambda *_: None) -> None:
         self._on_repeat = on_repeat
         self.merged: Counter[str] = Counter()  # by template: pages that have no row, since another stands for them
         self.doubled: Counter[str] = Counter()  # by template: rows with the link and title of another
@@ -70,19 +72,19 @@ class Rows:
             path, source, data, parent_id, position, lists = self._spool.recall(identity)
             if tuple(path) in self._on_several:
                 data.setdefault(LISTED_ON, " | ".join(lists))
-            yield Row(tuple(path), Source(*source), data, parent_id, position)
+            yield Row(tuple(path), PageSource(*source), data, parent_id, position)
 
-    def owner_of(self, page: Page) -> Page:
+    def owner_of(self, page: PageData) -> PageData:
         """Return the page in whose row this one's values are: itself, one that it repeats, or the one above it."""
         parent = self._parent(page) if page.source.template in self._plan.absorbed else None
         return parent or self._pages.original(page)
 
-    def lists_of(self, page: Page) -> dict[str, list[Data]]:
+    def lists_of(self, page: PageData) -> dict[str, list[Data]]:
         """Return a page's lists of records. One such as a review's own page is itself a record of its owner."""
         is_record = (page.source.template, PAGE) in self._plan.moves and self._parent(page)
         return {PAGE: [page.data]} if is_record else records_in(page.data)
 
-    def records(self, page: Page, owner: Page, name: str, records: Sequence[Data]) -> Iterator[Record]:
+    def records(self, page: PageData, owner: PageData, name: str, records: Sequence[Data]) -> Iterator[Record]:
         """Place the records of a page's list. A list page's are told apart across the site, a thing's own within it."""
         plan, is_listed = self._plan, owner.source.role == Role.LIST
         home = plan.joined.get(owner.source.template, owner.source.template)
@@ -98,12 +100,12 @@ class Rows:
                 values = {name: data.get(name) or None for name in names} if names else data
                 yield Record(path, data, digest([path, None if is_listed else owner.source.id, values]), False)
 
-    def _parent(self, page: Page) -> Page | None:
+    def _parent(self, page: PageData) -> PageData | None:
         template = self._plan.parents.get(page.source.template)
         parent = self._pages.parent(page, self._plan.absorbed) if template else None
         return parent if parent and parent.source.template == template else None
 
-    def _page(self, page: Page) -> Iterator[Row]:
+    def _page(self, page: PageData) -> Iterator[Row]:
         template, owner, lists = page.source.template, self.owner_of(page), self.lists_of(page)
         if owner.source.id == page.source.id:
             data, parent = {name: value for name, value in page.data.items() if name not in lists}, self._parent(page)
@@ -114,7 +116,7 @@ class Rows:
         for name, records in lists.items():
             self._add(page, owner, name, list(self.records(page, owner, name, records)))
 
-    def _add(self, page: Page, owner: Page, name: str, records: Sequence[Record]) -> None:
+    def _add(self, page: PageData, owner: PageData, name: str, records: Sequence[Record]) -> None:
         seen: Counter[str] = Counter()
         counter = f"count {digest([records[0].path, owner.source.id])}"
         position = self._spool.recall(counter) or 0
@@ -140,7 +142,7 @@ class Rows:
         return identity
 
     def _merge(
-        self, identity: str, path: tuple[str, str], page: Page, record: dict[str, Any], place: tuple[str, int]
+        self, identity: str, path: tuple[str, str], page: PageData, record: dict[str, Any], place: tuple[str, int]
     ) -> bool:
         """Store a record, or fill the gaps of the one that is stored. Return whether it is new."""
         lists = [first_page(key_of(page.source.url))] if page.source.role == Role.LIST else []

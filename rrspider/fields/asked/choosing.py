@@ -8,7 +8,7 @@ from statistics import mean
 from typing import Any, NamedTuple
 
 from rrspider.fields import Field
-from rrspider.fields.asked.columns import Column, columns_of, segments
+from rrspider.fields.asked.columns import AskedColumn, columns_of, segments
 from rrspider.fields.asked.evidence import confidence
 from rrspider.fields.asked.picks import PAGE_URL, Choice, Cut, Pick, trimmed
 from rrspider.fields.asked.senses import Sense, senses_of
@@ -29,7 +29,7 @@ CLEAN = 0.8  # a value of a kind that covers this much of its texts is not cut o
 
 class Option(NamedTuple):
     confidence: float
-    column: Column
+    column: AskedColumn
     sense: Sense
 
 
@@ -65,7 +65,7 @@ def _answered(choice: Choice, apart_from: str) -> int:
     return sum(not pick["paths"][0].startswith((f"{apart_from}.", PAGE_URL)) for pick in picks)
 
 
-def _chosen(columns: list[Column], examples: Mapping[str, list[str]]) -> Choice:
+def _chosen(columns: list[AskedColumn], examples: Mapping[str, list[str]]) -> Choice:
     options = {name: _options(name, list(examples), columns, peers) for name, peers in examples.items()}
     taken = _assigned(options)
     spare = {
@@ -75,7 +75,7 @@ def _chosen(columns: list[Column], examples: Mapping[str, list[str]]) -> Choice:
     return {name: _pick(taken[name], spare[name]) if name in taken else None for name in examples}
 
 
-def _options(name: str, names: list[str], columns: list[Column], peers: list[str]) -> list[Option]:
+def _options(name: str, names: list[str], columns: list[AskedColumn], peers: list[str]) -> list[Option]:
     senses = senses_of(name, [other for other in names if other != name])
     found = []
     for column in [*columns, *segments(columns, senses[0].concept)]:
@@ -100,7 +100,7 @@ def _has_name(option: Option, name: str) -> bool:
     return is_told and column.path == name and not (column.label or column.segment) and column.fill > 1 / 2
 
 
-def _is_fragment(option: Option, other: Column) -> bool:
+def _is_fragment(option: Option, other: AskedColumn) -> bool:
     """The wrapper has cut it out of the other column, and the page has no name of its own for it."""
     column, least = option.column, 0 if option.sense.concept.values else MIN_FRAGMENT
     unnamed = column.field.origin in ("kind", "position") or set(column.name) < set(other.name)
@@ -156,7 +156,7 @@ def _cut(option: Option) -> Cut:
     return cut
 
 
-def _last_category(trail: Column) -> int:
+def _last_category(trail: AskedColumn) -> int:
     """A trail may end with the page itself."""
     ends = [texts[-1] for texts in trail.pages if texts]
     return -2 if len(set(ends)) == len(ends) else -1

@@ -13,7 +13,7 @@ from typing import Any
 from rrspider.fields import Field
 from rrspider.fields.asked.picks import PAGE_URL, Cut, texts_at, trimmed
 from rrspider.fields.phrases import Phrase
-from rrspider.fields.value_kinds import MAX_LINE, Kind, is_link, segments_of
+from rrspider.fields.value_kinds import MAX_LINE, ValueKind, is_link, segments_of
 from rrspider.fields.vocabulary import Concept, vocabulary
 
 MAX_TEXTS = 24  # of a column, to judge it by
@@ -40,7 +40,7 @@ _COUNTED = re.compile(r"(?<![\w.,])\d[\d.,]* ?((?:sq\.? ?)?[^\W\d_]{2,15})\b")
 
 
 @dataclass(eq=False)
-class Column:
+class AskedColumn:
     path: str
     field: Field
     rank: int  # the wrapper puts what matters first
@@ -69,7 +69,7 @@ class Column:
         """Whether no two pages have the same value."""
         return len(set(self._values)) == len(self._values)
 
-    def share_of(self, kind: Kind) -> float:
+    def share_of(self, kind: ValueKind) -> float:
         """Return the share of its texts that may be of a kind."""
         return mean(map(kind.allows, self.texts)) if self.texts else 1.0
 
@@ -137,19 +137,19 @@ class Column:
         return bool(self.label) or self.field.origin in ("fix", "label", "header", "embedded")
 
 
-def columns_of(fields: Sequence[Field], samples: Sequence[Mapping[str, Any]], urls: Sequence[str]) -> list[Column]:
+def columns_of(fields: Sequence[Field], samples: Sequence[Mapping[str, Any]], urls: Sequence[str]) -> list[AskedColumn]:
     whole = [
-        Column(path, one, rank, [texts_at(sample, path) for sample in samples], bool(above) or one.is_list, above)
+        AskedColumn(path, one, rank, [texts_at(sample, path) for sample in samples], bool(above) or one.is_list, above)
         for rank, (path, one, above) in enumerate(_walk(fields, "", ()))
     ]
     whole = [column for column in whole if column.texts or column.field.origin == "fix"]
     parts = [part for column in whole if not (column.links or column.unseen) for part in _parts(column)]
     parts += [pair for column in whole for pair in _pairs(column, samples)]
-    own = [Column(PAGE_URL, Field("page_url", "label"), 0, [[url] for url in urls], False)] if urls else []
+    own = [AskedColumn(PAGE_URL, Field("page_url", "label"), 0, [[url] for url in urls], False)] if urls else []
     return own + whole + parts
 
 
-def segments(columns: Sequence[Column], concept: Concept) -> Iterator[Column]:
+def segments(columns: Sequence[AskedColumn], concept: Concept) -> Iterator[AskedColumn]:
     """In "R | 2h 34m | Drama" nothing has a label, and only its kind keeps a value's place when another is missing."""
     for column in columns:
         if column.joined and concept.key:
@@ -164,7 +164,7 @@ def _walk(fields: Sequence[Field], prefix: str, above: Phrase) -> Iterator[tuple
         yield from _walk(one.children, f"{prefix}{one.name}.", above + vocabulary().phrase(one.name))
 
 
-def _parts(column: Column) -> Iterator[Column]:
+def _parts(column: AskedColumn) -> Iterator[AskedColumn]:
     """What a text holds after a label, or before a role or a unit: "Colour: red", "Ann Lee (Editor)", "3 beds"."""
     filled = [texts for texts in column.pages if texts]
     seen = Counter(part for texts in filled for part in {part for text in texts[:MAX_PARTS] for part in _marks(text)})
@@ -173,7 +173,7 @@ def _parts(column: Column) -> Iterator[Column]:
             yield _part(column, label, pattern)
 
 
-def _pairs(column: Column, samples: Sequence[Mapping[str, Any]]) -> Iterator[Column]:
+def _pairs(column: AskedColumn, samples: Sequence[Mapping[str, Any]]) -> Iterator[AskedColumn]:
     """Records of a name and a value, as in a table of specifications whose rows differ from page to page."""
     if not 1 < len(column.field.children) <= MAX_PAIR or column.above:
         return
@@ -184,7 +184,7 @@ def _pairs(column: Column, samples: Sequence[Mapping[str, Any]]) -> Iterator[Col
             yield _part(column, name, rf"^{re.escape(name)} (.+)")
 
 
-def _part(column: Column, label: str, pattern: str) -> Column:
+def _part(column: AskedColumn, label: str, pattern: str) -> AskedColumn:
     pages = [trimmed(texts, Cut(pattern=pattern))[: None if column.above else 1] for texts in column.pages]
     return replace(column, pages=pages, many=bool(column.above), label=label, pattern=pattern)
 

@@ -6,7 +6,7 @@ import re
 from collections.abc import Sequence
 from statistics import mean
 
-from rrspider.fields.asked.columns import Column
+from rrspider.fields.asked.columns import AskedColumn
 from rrspider.fields.asked.picks import PAGE_URL
 from rrspider.fields.asked.senses import Sense
 from rrspider.fields.roles import ROLES, TITLE, TRUSTED
@@ -34,7 +34,7 @@ _OTHER_PAGES = frozenset(
 )
 
 
-def confidence(sense: Sense, column: Column, columns: Sequence[Column], peers: Sequence[str]) -> float:
+def confidence(sense: Sense, column: AskedColumn, columns: Sequence[AskedColumn], peers: Sequence[str]) -> float:
     """Return how sure it is, from 0 to 1, that one of the `columns` is what is meant.
 
     :param peers: Values that other sites have under the asked name.
@@ -58,7 +58,7 @@ def confidence(sense: Sense, column: Column, columns: Sequence[Column], peers: S
     return sense.weight * chance * _standing(sense, column, columns) * (BESIDE_ROLE if role in roles else 1)
 
 
-def _suits(sense: Sense, column: Column) -> float:
+def _suits(sense: Sense, column: AskedColumn) -> float:
     """Return how much of a fitting name's worth the values leave."""
     kind = KINDS[sense.concept.kind]
     if sense.concept.key == "sku" and not column.unique and all(len(text) < 3 for text in column.texts):
@@ -73,7 +73,7 @@ def _suits(sense: Sense, column: Column) -> float:
     return suits * WRONG_LINKS if column.links and (is_own_site or not kind.links) else suits
 
 
-def _standing(sense: Sense, column: Column, columns: Sequence[Column]) -> float:
+def _standing(sense: Sense, column: AskedColumn, columns: Sequence[AskedColumn]) -> float:
     """Return how much is left of a column's worth by where it stands, and by how many pages have it."""
     worth: float = 1 - (1 - RARE) * (1 - column.fill) ** 1.5
     if column.constant or column.unseen or (column.prefixed and sense.concept.key != TITLE):
@@ -85,14 +85,14 @@ def _standing(sense: Sense, column: Column, columns: Sequence[Column]) -> float:
     return worth * LESS_FITTING if sense.concept.key and column.many != sense.concept.many else worth
 
 
-def _is_aside(sense: Sense, column: Column, columns: Sequence[Column]) -> bool:
+def _is_aside(sense: Sense, column: AskedColumn, columns: Sequence[AskedColumn]) -> bool:
     """Return whether a column is another thing's. A heading that the page's title stands under too doesn't say so."""
     asked = {word for one in (sense, *sense.qualifiers) for name in (one.said, *one.concept.names) for word in name}
     context = column.context.difference(*(one.context for one in columns if one.role == TITLE))
     return any(words & context and not words & asked for words in (_OPINIONS, _OTHER_PAGES))
 
 
-def _in_address(sense: Sense, column: Column, columns: Sequence[Column]) -> float:
+def _in_address(sense: Sense, column: AskedColumn, columns: Sequence[AskedColumn]) -> float:
     """Return on what share of the pages a code is part of the page's address, or of its image's."""
     if sense.concept.kind != "code" or not sense.concept.alone or sense.qualifiers:
         return 0.0
@@ -106,7 +106,7 @@ def _in_address(sense: Sense, column: Column, columns: Sequence[Column]) -> floa
     )
 
 
-def _like_peers(column: Column, peers: Sequence[str]) -> float:
+def _like_peers(column: AskedColumn, peers: Sequence[str]) -> float:
     """Return how far other sites have the same words under this name, or numbers in the same units."""
     if not peers or not column.texts or column.links:
         return 0.0

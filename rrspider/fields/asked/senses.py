@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
-from rrspider.fields.asked.columns import TOLD, Column
+from rrspider.fields.asked.columns import TOLD, AskedColumn
 from rrspider.fields.phrases import Phrase, abbreviates, akin, same_letters
 from rrspider.fields.value_kinds import FREE_KINDS, KINDS
 from rrspider.fields.vocabulary import MAIN_NAMES, Concept, vocabulary
@@ -44,7 +44,7 @@ class Sense:
     implied: bool = False  # the qualifiers go without saying
     strict: bool = False  # the values must be of its kind, for they alone say the last word of the name
 
-    def naming(self, column: Column) -> float:
+    def naming(self, column: AskedColumn) -> float:
         """From 0 to 1."""
         contrary = (self.concept.unless - set(self.said)) & column.context
         phrases = {column.name: TOLD} if self.is_called_otherwise(column) else column.phrases
@@ -58,7 +58,7 @@ class Sense:
         """
         return _matches(self.said, self.concept, phrase, shown)
 
-    def around(self, column: Column) -> float:
+    def around(self, column: AskedColumn) -> float:
         """How far it is said by the list that the column is in, or by the column's other names."""
         places = ((column.above, IN_LIST_NAME), (tuple(column.context), IN_CONTEXT))
         return max((worth * scale for words, scale in places for worth, _ in self.matches(words)), default=0.0)
@@ -68,14 +68,14 @@ class Sense:
         words = [word for sense in (*self.qualifiers, self) for word in sense.said]
         return len(words) == len(label) and all(a == b or akin(a, b) for a, b in zip(words, label, strict=True))
 
-    def is_called_otherwise(self, column: Column) -> bool:
+    def is_called_otherwise(self, column: AskedColumn) -> bool:
         """Return whether the page labels a column as something else, so that our guesses count for nothing."""
         name = column.name if vocabulary().named(column.name) else column.name[-1:]
         named = vocabulary().named(name)
         is_other = bool(named) and self.concept not in named and name not in self.concept.near + self.concept.perhaps
         return column.labelled and (is_other or not self.concept.unless.isdisjoint(column.name))
 
-    def _says(self, phrase: Phrase, column: Column) -> float:
+    def _says(self, phrase: Phrase, column: AskedColumn) -> float:
         best, shown = 0.0, column.labelled and phrase == column.name
         for worth, used in self.matches(phrase, shown=shown):
             for qualifier in self.qualifiers:

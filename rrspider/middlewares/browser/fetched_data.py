@@ -10,7 +10,7 @@ from lxml import html
 from lxml.html import HtmlElement
 
 from rrspider.crawl.endpoint_pager import EndpointPager
-from rrspider.middlewares.browser.request_proxy import Answer, ProxiedRequest
+from rrspider.middlewares.browser.request_proxy import ProxiedAnswer, ProxiedRequest
 from rrspider.middlewares.browser.tab import Visit
 from rrspider.middlewares.paging.loads import BUDGET, Loads
 from rrspider.parsing.controls.forms import parse_html
@@ -45,7 +45,11 @@ async def with_all_records(text: str, visit: Visit, loads: Loads) -> str | None:
 
 
 async def _further_rows(
-    rows: list[HtmlElement], first: tuple[ProxiedRequest, Answer, JsonPage], total: int, visit: Visit, loads: Loads
+    rows: list[HtmlElement],
+    first: tuple[ProxiedRequest, ProxiedAnswer, JsonPage],
+    total: int,
+    visit: Visit,
+    loads: Loads,
 ) -> list[HtmlElement]:
     """Raises `Unprintable` unless these are all the rows, or all that the crawl's limits allow."""
     (asked, answer, page), pager = first, EndpointPager()
@@ -109,18 +113,18 @@ def _is_among(value: str, shown: set[str]) -> bool:
     return any(map(alone.fullmatch, shown))
 
 
-def _json_pages(visit: Visit) -> Iterator[tuple[ProxiedRequest, Answer, JsonPage]]:
+def _json_pages(visit: Visit) -> Iterator[tuple[ProxiedRequest, ProxiedAnswer, JsonPage]]:
     """Yield the JSON answers, the latest first."""
     for asked, answer in reversed(visit.answers.copy()):
         if page := _json_page(answer):
             yield asked, answer, page
 
 
-def _json_page(answer: Answer) -> JsonPage | None:
+def _json_page(answer: ProxiedAnswer) -> JsonPage | None:
     return JsonPage.read(answer.body.decode("utf-8", "replace")) if answer.status == 200 else None
 
 
-def _total_of(answer: Answer, page: JsonPage) -> int:
+def _total_of(answer: ProxiedAnswer, page: JsonPage) -> int:
     """A count that is no more than the answer's own records may be just that."""
     header = answer.headers.get("x-total-count") or answer.headers.get("x-wp-total", "")
     stated = total_in(list(leaves_of(page.envelope)))

@@ -22,7 +22,7 @@ from rrspider.middlewares.browser.chromium import Chromium
 from rrspider.middlewares.browser.cookies import cookies_for
 from rrspider.middlewares.browser.fetched_data import with_subject
 from rrspider.middlewares.browser.paging import BrowserPager
-from rrspider.middlewares.browser.request_proxy import Answer, RequestProxy
+from rrspider.middlewares.browser.request_proxy import ProxiedAnswer, RequestProxy
 from rrspider.middlewares.browser.tab import Visit
 from rrspider.middlewares.download_errors import Failed
 from rrspider.middlewares.logins import SESSION
@@ -95,8 +95,10 @@ class Renderer:
         return drawn
 
     def visit_for(self, request: Request, response: Response, document: Document) -> Visit:
-        headers = Answer.of(response).headers | {"content-type": HTML}
-        plain_page = Answer(200, headers, document.memo.get(SHELL_HTML, document.html).encode("utf-8", "replace"))
+        headers = ProxiedAnswer.of(response).headers | {"content-type": HTML}
+        plain_page = ProxiedAnswer(
+            200, headers, document.memo.get(SHELL_HTML, document.html).encode("utf-8", "replace")
+        )
         return Visit(request, plain_page, self._request_proxy, self._seconds)
 
     @asynccontextmanager

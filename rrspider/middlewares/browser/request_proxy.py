@@ -41,13 +41,13 @@ class ProxiedRequest(NamedTuple):
     kind: str = "fetch"  # or "xhr", "script", "document" (of a frame)
 
 
-class Answer(NamedTuple):
+class ProxiedAnswer(NamedTuple):
     status: int
     headers: dict[str, str]
     body: bytes
 
     @classmethod
-    def of(cls, response: Response) -> Answer:
+    def of(cls, response: Response) -> ProxiedAnswer:
         headers = {}
         for key, values in response.headers.items():
             name = key.decode("latin-1").lower()
@@ -62,10 +62,10 @@ class RequestProxy:
     def __init__(self, spider: CrawlingSpider) -> None:
         self._spider = spider
         self._user_agent = crawl_settings.user_agent(spider.crawler.settings)
-        self._scripts: dict[tuple[str, str], Answer] = {}  # the least recently used first
+        self._scripts: dict[tuple[str, str], ProxiedAnswer] = {}  # the least recently used first
         self._cached_bytes = 0
 
-    async def fetch(self, proxied: ProxiedRequest, page: Request, seconds: float) -> Answer:
+    async def fetch(self, proxied: ProxiedRequest, page: Request, seconds: float) -> ProxiedAnswer:
         """Redirects are followed here: told of one, Chromium would follow it unseen. Raises `Refused`."""
         key, script = (origin_of(page.url), proxied.url), proxied.kind == "script"
         if script and (known := self._scripts.pop(key, None)):
@@ -80,7 +80,7 @@ class RequestProxy:
             proxied = _redirected(proxied, response.status, crawl_settings.location_of(location))
         else:
             raise Refused("too many redirects")
-        answer = Answer.of(response)
+        answer = ProxiedAnswer.of(response)
         if origin_of(proxied.url) != asked:  # the browser would take them for the first host's
             answer.headers.pop("set-cookie", None)
         if script and answer.status == 200 and "no-store" not in answer.headers.get("cache-control", ""):
@@ -138,7 +138,7 @@ class RequestProxy:
         site = site_of(url)
         return self._spider.is_private(f"http://{site}") or self._spider.is_private(f"http://www.{site}")
 
-    def _remember(self, key: tuple[str, str], answer: Answer) -> None:
+    def _remember(self, key: tuple[str, str], answer: ProxiedAnswer) -> None:
         if key not in self._scripts:
             self._scripts[key] = answer._replace(headers={k: v for k, v in answer.headers.items() if k != "set-cookie"})
             self._cached_bytes += len(answer.body)

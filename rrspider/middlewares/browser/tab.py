@@ -13,7 +13,7 @@ from playwright.async_api import Error, Page, Route
 from scrapy import Request
 
 from rrspider.middlewares.browser.page_script import ask, flat_html, frames_of
-from rrspider.middlewares.browser.request_proxy import Answer, ProxiedRequest, Refused, RequestProxy
+from rrspider.middlewares.browser.request_proxy import ProxiedAnswer, ProxiedRequest, Refused, RequestProxy
 from rrspider.parsing.documents.empty_pages import MAX_SHELL_TEXT
 from rrspider.parsing.urls import site_of
 from rrspider.parsing.urls.scope import domain_of
@@ -34,14 +34,14 @@ READING = frozenset({"GET", "HEAD", "POST"})  # many sites are queried by POST
 _PIXEL = b64decode("R0lGODlhAQABAIAAAAAAAP///yH5BAEAAAAALAAAAAABAAEAAAIBRAA7")
 _ANYONE = {"access-control-allow-origin": "*"}
 STAND_INS = {
-    "stylesheet": Answer(200, {"content-type": "text/css", **_ANYONE}, b""),
-    "image": Answer(200, {"content-type": "image/gif", **_ANYONE}, _PIXEL),
+    "stylesheet": ProxiedAnswer(200, {"content-type": "text/css", **_ANYONE}, b""),
+    "image": ProxiedAnswer(200, {"content-type": "image/gif", **_ANYONE}, _PIXEL),
 }
-STAY = Answer(204, {}, b"")  # to a navigation: the page remains as it is
+STAY = ProxiedAnswer(204, {}, b"")  # to a navigation: the page remains as it is
 
 
 class Visit:
-    def __init__(self, request: Request, document: Answer, request_proxy: RequestProxy, seconds: float) -> None:
+    def __init__(self, request: Request, document: ProxiedAnswer, request_proxy: RequestProxy, seconds: float) -> None:
         self.tab: Page | None = None
         self.moved_to: str | None = None  # where a script has sent the page
         self.posted: ProxiedRequest | None = None  # a form that it has submitted, which was not sent
@@ -50,10 +50,12 @@ class Visit:
         self.failure: str | None = None  # of one of those to the page's own domain
         self.has_frames = False  # whether one was loaded
         self.is_unfinished = False  # it showed little but a spinner when its time was up
-        self.answers: deque[tuple[ProxiedRequest, Answer]] = deque(maxlen=MAX_ANSWERS)  # JSON from its own domain
+        self.answers: deque[tuple[ProxiedRequest, ProxiedAnswer]] = deque(
+            maxlen=MAX_ANSWERS
+        )  # JSON from its own domain
         self.limit: asyncio.Timeout | None = None  # ends a tab that no longer answers
         self._request = request
-        self._document: Answer | None = document
+        self._document: ProxiedAnswer | None = document
         self._request_proxy = request_proxy
         self._seconds = seconds
         self._deadline = self._last_request = 0.0
@@ -148,7 +150,7 @@ class Visit:
             else:
                 await route.fulfill(status=answer.status, headers=answer.headers, body=answer.body)
 
-    async def _navigation(self, route: Route) -> Answer:
+    async def _navigation(self, route: Route) -> ProxiedAnswer:
         """The first gets the HTML that Scrapy has fetched. After that, only a frame of the page's site is loaded."""
         document, self._document = self._document, None
         if document is not None:
@@ -164,7 +166,7 @@ class Visit:
             self.moved_to = self.moved_to or asked.url
         return STAY
 
-    async def _fetch(self, route: Route) -> Answer | None:
+    async def _fetch(self, route: Route) -> ProxiedAnswer | None:
         asked = route.request
         if self._is_sealed and asked.resource_type != "script":
             wanted = asked.url, asked.post_data_buffer or b""
@@ -180,7 +182,7 @@ class Visit:
     def _is_own(self, url: str) -> bool:
         return domain_of(site_of(url)) == domain_of(site_of(self._request.url))
 
-    async def fetch(self, proxied: ProxiedRequest) -> Answer | None:
+    async def fetch(self, proxied: ProxiedRequest) -> ProxiedAnswer | None:
         """Make a request in the page's name. Return None if it is refused or fails."""
         answer = None
         self.requests += 1

@@ -8,7 +8,7 @@ from scrapy.http import Response
 from rrspider.middlewares.cookies import JAR, Jar
 from rrspider.middlewares.download_errors import Failed
 from rrspider.middlewares.guard import VOUCHED
-from rrspider.middlewares.logins.session import LoginFailed, Session
+from rrspider.middlewares.logins.session import LoginFailed, LoginSession
 from rrspider.middlewares.side_requests import CrawlingSpider, html_of, redirect_target, send
 from rrspider.parsing.controls.actions import url_acts
 from rrspider.parsing.controls.forms import Submission
@@ -28,7 +28,7 @@ class NeedsScript(LoginFailed):
 class FormLogin:
     """One attempt. The password is sent once, so that a wrong one does not lock the account."""
 
-    def __init__(self, spider: CrawlingSpider, session: Session, page: Request, jar: Jar) -> None:
+    def __init__(self, spider: CrawlingSpider, session: LoginSession, page: Request, jar: Jar) -> None:
         assert session.login.url
         self.spider = spider
         self.session = session

@@ -22,7 +22,7 @@ from rrspider.middlewares.download_errors import Failed
 from rrspider.middlewares.guard import VOUCHED
 from rrspider.middlewares.logins import SESSION
 from rrspider.middlewares.logins.form_login import FormLogin
-from rrspider.middlewares.logins.session import LoginFailed, Session
+from rrspider.middlewares.logins.session import LoginFailed, LoginSession
 from rrspider.middlewares.side_requests import CrawlingSpider, html_of, redirect_target, send, take_turn
 from rrspider.parsing.controls.forms import Submission
 from rrspider.parsing.controls.gates import Gate, gate_at, gate_of, offers_login, offers_logout
@@ -51,14 +51,14 @@ class LoginMiddleware:
 
     def __init__(self, crawler: Crawler) -> None:
         self._spider = spider = cast(CrawlingSpider, crawler.spider)
-        self._by_site: dict[str, Session] = {}
-        sessions: dict[tuple[Login, str], Session] = {}
+        self._by_site: dict[str, LoginSession] = {}
+        sessions: dict[tuple[Login, str], LoginSession] = {}
         witnesses = spider.context.state.notes.get(NOTE, {}) if spider.name == "refresh" else {}
         for seed in spider.seeds:
             if login := seed.login:
                 site = site_of(seed.url)
                 user, password = (defaults.secret(crawler.settings, name) for name in login.variables)
-                session = sessions.setdefault((login, domain_of(site)), Session(login, [], user, password))
+                session = sessions.setdefault((login, domain_of(site)), LoginSession(login, [], user, password))
                 session.sites.append(site)
                 if site in witnesses:
                     session.witness, session.witness_has_logout = witnesses[site], True
@@ -83,7 +83,7 @@ class LoginMiddleware:
             request.meta.update({SESSION: session, JAR: session.jar, "dont_cache": True})
 
     async def process_response(self, request: Request, response: Response) -> Request | Response:
-        session: Session | None = request.meta.get(SESSION)
+        session: LoginSession | None = request.meta.get(SESSION)
         if session is None or FETCH not in request.meta or request.meta[FETCH].entry.lead.flags & SITEMAP:
             return response
         if not self._is_login_url(session, request.url):
@@ -94,7 +94,7 @@ class LoginMiddleware:
                 return request.replace(meta=request.meta | {REPEATS: request.meta.get(REPEATS, 0) + 1})
         return response
 
-    async def _is_worth_repeating(self, session: Session, request: Request, sign: Sign) -> bool:
+    async def _is_worth_repeating(self, session: LoginSession, request: Request, sign: Sign) -> bool:
         """Renew the login if it has lapsed. Return False if the answer stands. Raises `Failed` if the page is shut."""
         async with _locked(session):
             lapsed: bool | None = None
@@ -118,7 +118,7 @@ class LoginMiddleware:
         cause = "the site asks for it again" if session.login.url else "the site does not accept the cookies"
         raise _not_fetched(f"{Gate.LOGIN}: {cause}")
 
-    async def _has_lapsed(self, session: Session, request: Request) -> bool | None:
+    async def _has_lapsed(self, session: LoginSession, request: Request) -> bool | None:
         """Ask for the witness. Return None if there is none, or if it may be open to everyone."""
         if session.witness is None:
             return None
@@ -129,7 +129,7 @@ class LoginMiddleware:
         document = html_of(self._spider, response)
         return False if document and offers_logout(document) else None
 
-    async def _renew(self, session: Session, request: Request) -> None:
+    async def _renew(self, session: LoginSession, request: Request) -> None:
         if session.login.url is None:
             self._give_up(session, f"{Gate.LOGIN}: the session of the cookies has ended")
         elif session.futile_logins >= MAX_FUTILE_LOGINS:
@@ -138,7 +138,7 @@ class LoginMiddleware:
             session.futile_logins += 1
             await self._log_in(session, request, f"{Gate.LOGIN}, which could not be renewed")
 
-    async def _log_in(self, session: Session, request: Request, trouble: str) -> None:
+    async def _log_in(self, session: LoginSession, request: Request, trouble: str) -> None:
         try:
             jar = session.new_jar()
             if session.login.url:
@@ -150,13 +150,13 @@ class LoginMiddleware:
         except LoginFailed as problem:
             self._give_up(session, f"{trouble}: {problem}")
 
-    def _give_up(self, session: Session, reason: str) -> None:
+    def _give_up(self, session: LoginSession, reason: str) -> None:
         session.failure = reason
         with self._spider.context.checkpoints.writing():
             for site in session.sites:
                 self._spider.dispatcher.stop(site, reason)
 
-    def _sign(self, session: Session, response: Response, *, wary: bool = False) -> Sign:
+    def _sign(self, session: LoginSession, response: Response, *, wary: bool = False) -> Sign:
         if target := redirect_target(response):
             return Sign.SHUT if self._is_login_url(session, target) else Sign.OPEN
         document = html_of(self._spider, response) if response.status in (200, 403) else None
@@ -167,12 +167,12 @@ class LoginMiddleware:
         is_public = document and session.witness_has_logout and not offers_logout(document) and offers_login(document)
         return Sign.DOUBT if is_public or response.status == 403 else Sign.OPEN
 
-    def _is_login_url(self, session: Session, url: str) -> bool:
+    def _is_login_url(self, session: LoginSession, url: str) -> bool:
         form = session.login.url or ""
         is_form = key_of(url).startswith(f"{key_of(form)}{'&' if '?' in form else '?'}") or key_of(url) == key_of(form)
         return gate_at(url) == Gate.LOGIN or (is_form and not any(seed.url == form for seed in self._spider.seeds))
 
-    def _note_open(self, session: Session, response: Response) -> None:
+    def _note_open(self, session: LoginSession, response: Response) -> None:
         if response.status not in (200, 304):
             return
         session.futile_logins = 0
@@ -197,7 +197,7 @@ def _not_fetched(reason: str) -> Failed:
 
 
 @asynccontextmanager
-async def _locked(session: Session) -> AsyncIterator[None]:
+async def _locked(session: LoginSession) -> AsyncIterator[None]:
     await maybe_deferred_to_future(session.lock.acquire())
     try:
         yield

@@ -24,7 +24,7 @@ class LoginFailed(Exception):
 
 
 @dataclass(eq=False, repr=False)
-class Session:
+class LoginSession:
     login: Login
     sites: list[str]  # of its seeds
     user: str

@@ -39,7 +39,7 @@ def same_value(one: str, other: str) -> bool:
     """
     if one == other or _is_cut_from(one, other) or _is_cut_from(other, one):
         return True
-    (mine, my_words), (theirs, their_words) = meaning_of(one), meaning_of(other)
+    (mine, my_words), (theirs, their_words) = forms_of(one), forms_of(other)
     shared = mine & theirs
     if not any(not form.startswith("~") or _is_rounded(form, mine) or _is_rounded(form, theirs) for form in shared):
         return False
@@ -82,7 +82,7 @@ def is_comparable(value: object) -> bool:
 
 
 @lru_cache(32_768)
-def meaning_of(text: str) -> Meaning:
+def forms_of(text: str) -> Meaning:
     """Return the forms of a link, a date, a duration, a number or any other text."""
     if text.startswith(("http://", "https://")):
         return Meaning(frozenset({essence(text.partition("//")[2])}))

@@ -36,7 +36,7 @@ _OTHER_SUM = re.compile(
 _DIGITS = re.compile(r"(\d+(?:[.,' ]\d{3})*)(?:[.,](\d\d?))?(?!\d)")
 
 
-class _Text(NamedTuple):
+class _PlacedText(NamedTuple):
     text: str
     path: tuple[Node, ...]  # the elements around it, from the group inwards
 
@@ -99,16 +99,16 @@ def _is_struck(node: Node) -> bool:
     )
 
 
-def _texts(node: Node, above: tuple[Node, ...]) -> Iterator[_Text]:
+def _texts(node: Node, above: tuple[Node, ...]) -> Iterator[_PlacedText]:
     path = (*above, node)
     for child in node.children:
         if not isinstance(child, str):
             yield from _texts(child, path)
         elif text := " ".join(child.split()):
-            yield _Text(text, path)
+            yield _PlacedText(text, path)
 
 
-def _may_be_current(texts: list[_Text], index: int, old: Node, was: str) -> bool:
+def _may_be_current(texts: list[_PlacedText], index: int, old: Node, was: str) -> bool:
     """Return whether this text is a price to pay that is no higher than the old one, and not a saving or a fee."""
     one = texts[index]
     price = _price_in(one.text)
@@ -127,15 +127,15 @@ def _may_be_current(texts: list[_Text], index: int, old: Node, was: str) -> bool
     return is_lower and (_is_on_sale(one) or not _OLD_WORDS.isdisjoint(class_words(old)))
 
 
-def _words(text: _Text) -> frozenset[str]:
+def _words(text: _PlacedText) -> frozenset[str]:
     return frozenset().union(*map(class_words, text.path[1:] or text.path))
 
 
-def _is_on_sale(text: _Text) -> bool:
+def _is_on_sale(text: _PlacedText) -> bool:
     return any(one.tag == "ins" for one in text.path) or not _SALE_WORDS.isdisjoint(_words(text))
 
 
-def _is_caption(text: _Text) -> bool:
+def _is_caption(text: _PlacedText) -> bool:
     return len(content_of(text.path[-1])) == 1 and _CAPTION.fullmatch(text.text) is not None
 
 

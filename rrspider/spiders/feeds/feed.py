@@ -18,7 +18,7 @@ STDOUT = "stdout"
 TIMES = ("time", "batch_time")  # the parameters of a URI that differ from process to process
 
 
-class Batch(TypedDict):
+class FeedBatch(TypedDict):
     """The first batch of a feed that is not complete."""
 
     id: int
@@ -57,7 +57,7 @@ class Feed:
         self.stored = 0  # items in the files that are closed
         self.is_replaying = False
 
-        self.first_batch = Batch(id=1, before=0)
+        self.first_batch = FeedBatch(id=1, before=0)
         self.complete_batches: set[int] = set()
         self.batch_times: dict[int, dict[str, str]] = {}
 
@@ -72,13 +72,13 @@ class Feed:
             return self.scheme == STDOUT
         return is_device(self.path) or (self.mode == "append" and self.is_written_as_it_goes)
 
-    def open_batch(self) -> Batch:
+    def open_batch(self) -> FeedBatch:
         """Return the batch with which a resumed run would go on."""
         number = self.first_batch["id"]
         while number in self.complete_batches:
             number += 1
         before = self.first_batch["before"] + (number - self.first_batch["id"]) * self.batch_size
-        return Batch(id=number, before=before, times=self.batch_times.get(number, {}))
+        return FeedBatch(id=number, before=before, times=self.batch_times.get(number, {}))
 
     def uri_parameters(self, parameters: dict[str, Any]) -> dict[str, Any]:
         """Number a batch on from the interrupted run's, and give the batch that it left open its old name."""

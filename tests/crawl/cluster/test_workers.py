@@ -8,9 +8,9 @@ import pytest
 
 pytest.importorskip("redis")
 
-from rrspider.crawl.cluster.connection import Link
+from rrspider.crawl.cluster.connection import RedisLink
 from rrspider.crawl.cluster.heartbeat import Heartbeat
-from rrspider.crawl.cluster.session import FORMAT, MemberStatus, Session, crawl_id
+from rrspider.crawl.cluster.session import FORMAT, MemberStatus, WorkerSession, crawl_id
 from rrspider.crawl.cluster.template_store import SharedTemplateStore
 from rrspider.crawl.cluster.worker_frontier import ENOUGH_SAMPLES, WorkerFrontier
 from rrspider.crawl.frontier.base import End, Lead, Policy
@@ -24,7 +24,7 @@ SITE, OTHER = "a.example", "b.example"
 class Worker:
     def __init__(self, redis, name, crawl="crawl", lease=600, **policy):
         self.redis = redis.client
-        self.session = Session(Link(redis.url), crawl, Policy(**policy), lease)
+        self.session = WorkerSession(RedisLink(redis.url), crawl, Policy(**policy), lease)
         self.session.join(name)
         self.crawler = Mock()
         self.share = WorkerFrontier(self.session, self.crawler)
@@ -231,7 +231,7 @@ def test_a_redis_that_cannot_serve_is_an_error(redis, damage, words):
 
 
 def test_a_redis_that_may_evict_our_keys_is_warned_of(redis, caplog):
-    link = Link(redis.url)
+    link = RedisLink(redis.url)
     try:
         for policy, size in [("allkeys-lru", 0), ("volatile-lru", "1gb"), ("allkeys-lfu", "1gb")]:
             redis.client.config_set("maxmemory-policy", policy, "maxmemory", size)
@@ -247,7 +247,7 @@ def test_a_wrong_password_is_not_shown(tmp_path):
     server = RedisServer(tmp_path, password="right", keeps_data=False)
     try:
         with pytest.raises(UserError, match="password") as refusal:
-            Link(server.url.replace("right", "sesame")).run("key", json.dumps({}))
+            RedisLink(server.url.replace("right", "sesame")).run("key", json.dumps({}))
     finally:
         server.kill()
     assert "sesame" not in str(refusal.value)
@@ -256,5 +256,5 @@ def test_a_wrong_password_is_not_shown(tmp_path):
 @pytest.mark.parametrize("start", ["", "redis://:ses/ame@", "redis://:ses#ame@", "redis://:ses?ame@", "redis://:[ses@"])
 def test_an_unclear_url_is_refused_and_not_shown(start):
     with pytest.raises(ArgumentError) as refusal:
-        Link(f"{start}127.0.0.1:{free_port()}")
+        RedisLink(f"{start}127.0.0.1:{free_port()}")
     assert "ses" not in str(refusal.value)

@@ -35,15 +35,15 @@ def in_sqlite(tmp_path):
 
 @pytest.fixture
 def in_redis(redis):
-    from rrspider.crawl.cluster.connection import Link
+    from rrspider.crawl.cluster.connection import RedisLink
     from rrspider.crawl.cluster.redis_frontier import RedisFrontier
-    from rrspider.crawl.cluster.session import Session
+    from rrspider.crawl.cluster.session import WorkerSession
     from rrspider.crawl.cluster.shard_leases import shard_of
 
     sessions = []
 
     def opened(**policy):
-        session = Session(Link(redis.url), "contract", Policy(**policy), lease=600)
+        session = WorkerSession(RedisLink(redis.url), "contract", Policy(**policy), lease=600)
         for earlier in sessions:
             earlier.flush()
         session.join("worker", former=sessions[-1].worker if sessions else "")

@@ -10,7 +10,7 @@ from rrspider.crawl.logins.cookie_files import read_cookie_file
 from rrspider.crawl.logins.login import Login
 from rrspider.crawl.seeds import read_seeds
 from rrspider.errors import ArgumentError
-from rrspider.middlewares.logins.session import LoginFailed, Session
+from rrspider.middlewares.logins.session import LoginFailed, LoginSession
 
 LATER = 4102444800
 NETSCAPE = f"# Netscape HTTP Cookie File\r\n\r\n#HttpOnly_.shop.example\tTRUE\t/\tTRUE\t{LATER}\tsid\ta=b c\r\n"
@@ -64,7 +64,7 @@ def test_a_cookie_goes_only_where_a_browser_would_send_it(tmp_path):
 
     def names(site, url):
         request = Request(url)
-        Session(Login(cookies=str(tmp_path / "c")), [site], "", "").new_jar().add_cookie_header(request)
+        LoginSession(Login(cookies=str(tmp_path / "c")), [site], "", "").new_jar().add_cookie_header(request)
         return set((request.headers.get("Cookie") or b"").decode().replace("=1", "").replace(";", "").split())
 
     assert names("shop.example", "https://shop.example/a/b") == {"all", "host", "secure"}

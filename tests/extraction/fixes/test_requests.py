@@ -10,7 +10,7 @@ from rrspider.extraction.fixes import Fixes
 from rrspider.extraction.fixes.fixing import fix
 from rrspider.extraction.fixes.lessons import Lesson
 from rrspider.extraction.fixes.proposals import Request, propose
-from rrspider.extraction.fixes.rule_induction import Page
+from rrspider.extraction.fixes.rule_induction import ExamplePage
 from rrspider.extraction.ungrouped import loose_template
 from rrspider.parsing.documents import Reader, parse
 from rrspider.state import State
@@ -123,7 +123,7 @@ def test_an_example_teaches_a_list_that_is_not_known(layout):
     fixes, template = Fixes(), loose_template("a.test/post", 1)
 
     def changed(field, value=None):
-        pages = [Page(one, {}) for one in documents]
+        pages = [ExamplePage(one, {}) for one in documents]
         request = Request(template.name, field, Lesson([(documents[0].url, value)] if value else ()), drop=not value)
         return fixes.changed(propose(request, fixes, {template.name: template}, lambda *_: pages).changes)
 

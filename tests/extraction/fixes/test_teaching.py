@@ -5,7 +5,7 @@ import pytest
 from rrspider.errors import ArgumentError
 from rrspider.extraction.fixes import Fixes
 from rrspider.extraction.fixes.rule import Rule
-from rrspider.extraction.fixes.rule_induction import Examples, Page, taught
+from rrspider.extraction.fixes.rule_induction import ExamplePage, TaughtExamples, taught
 from rrspider.parsing.documents import parse
 
 
@@ -21,8 +21,8 @@ def teach(bodies, *examples, many=False, datas=()):
     """The n-th example is on the n-th page."""
     shown = [one if isinstance(one, tuple) else (one,) for one in examples] + [()] * len(bodies)
     datas = datas or [{}] * len(bodies)
-    pages = [Page(*page) for page in zip(documents(bodies), datas, shown, strict=False)]
-    return Rule.chained(taught(Examples("f", pages, many)), "f")
+    pages = [ExamplePage(*page) for page in zip(documents(bodies), datas, shown, strict=False)]
+    return Rule.chained(taught(TaughtExamples("f", pages, many)), "f")
 
 
 LAYOUTS = {
