@@ -16,8 +16,7 @@ from multiprocessing import Process
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from rrspider.demo import Shop
-from rrspider.demo.catalogue import product
+from rrspider.demo import Shop, product
 from rrspider.extraction import Extractor, Options
 from rrspider.parsing.documents import parse
 from rrspider.state import State

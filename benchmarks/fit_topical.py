@@ -27,7 +27,7 @@ sys.path.insert(0, str(Path(__file__).parent.parent))
 
 from rrspider.crawl.frontier import link_model as forecast
 from rrspider.crawl.frontier import topic
-from rrspider.crawl.frontier.link_evidence import EvidenceTable
+from rrspider.crawl.frontier.link_model import EvidenceTable
 from rrspider.crawl.frontier.topic import passage_of
 from rrspider.crawl.frontier.topical import TopicalRanker
 from rrspider.parsing.documents import links_of, parse

@@ -8,7 +8,7 @@ from scrapy.settings import SETTINGS_PRIORITIES, Settings
 from scrapy.utils.misc import load_object
 
 from rrspider import defaults
-from rrspider.context.error_logging import log_refusals_in_one_line
+from rrspider.context.addon_mode import log_refusals_in_one_line
 from rrspider.middlewares import SpamMiddleware
 from rrspider.middlewares.pages import PageMiddleware
 from rrspider.pipelines import WrapperPipeline

@@ -7,8 +7,7 @@ import sys
 from difflib import get_close_matches
 
 import rrspider
-from rrspider.errors import WRONG_ARGUMENT
-from rrspider.terminal import plain
+from rrspider.errors import WRONG_ARGUMENT, plain
 
 COMMANDS = {
     "demo": "crawl a generated shop on this machine and show its tables",

@@ -20,7 +20,7 @@ from rrspider import defaults
 from rrspider.crawl.completeness import completeness
 from rrspider.crawl.seed_text import SCHEME
 from rrspider.crawl.seeds import read_seeds
-from rrspider.errors import ArgumentError, UserError
+from rrspider.errors import ArgumentError, UserError, counted, plain
 from rrspider.export.exporter import Export, StoredPages
 from rrspider.export.table import Cell, ColumnType, TypedTable
 from rrspider.extraction import Options, StoredCrawl
@@ -29,7 +29,6 @@ from rrspider.parsing.urls import key_of
 from rrspider.state import State
 from rrspider.state.folder import DATABASE
 from rrspider.state.secrets import redactor_of
-from rrspider.terminal import counted, plain
 
 if TYPE_CHECKING:
     from pandas import DataFrame, Series

@@ -13,8 +13,7 @@ from scrapy.exceptions import UsageError
 from scrapy.settings import Settings
 
 from rrspider import defaults
-from rrspider.errors import ArgumentError, UserError
-from rrspider.terminal import plain
+from rrspider.errors import ArgumentError, UserError, plain
 
 FORMATS = "use .jsonl, .csv, .json or .xml; `rrspider export` writes Excel, SQLite and Parquet"
 

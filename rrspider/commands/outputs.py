@@ -17,7 +17,7 @@ from rrspider._compat import feeds_named
 from rrspider.errors import ArgumentError, UserError
 from rrspider.export.atomic import replaced_file
 from rrspider.parsing.redaction import Redactor
-from rrspider.spiders.feeds.files import LINE_FORMATS, end_last_line, is_device, set_aside
+from rrspider.spiders.feeds.feed import LINE_FORMATS, end_last_line, is_device, set_aside
 
 STDOUT = "stdout:"
 

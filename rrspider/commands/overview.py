@@ -9,13 +9,12 @@ from difflib import get_close_matches
 from itertools import islice
 from typing import NamedTuple
 
-from rrspider.errors import ArgumentError
+from rrspider.errors import ArgumentError, counted
 from rrspider.extraction.data_paths import columns_of, filled_paths, paths_of
 from rrspider.extraction.items import Extracted
 from rrspider.extraction.stored import StoredCrawl
 from rrspider.extraction.template import Template
 from rrspider.state import State, Verdict
-from rrspider.terminal import counted
 
 SAMPLE = 20  # pages that fill rates and examples are taken from
 NAMED_FIELDS = 6

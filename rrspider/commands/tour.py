@@ -15,11 +15,9 @@ from rich.table import Table
 from rich.text import Text
 
 import rrspider
-from rrspider.demo.server import serve
-from rrspider.demo.shop import Shop
-from rrspider.errors import UserError
+from rrspider.demo import Shop, serve
+from rrspider.errors import UserError, plain
 from rrspider.export.atomic import writing
-from rrspider.terminal import plain
 
 PORT = 8642  # the same in every run if it is free, so that the tables keep their names
 TABLES, ROWS = 3, 5  # the largest tables, and their first rows

@@ -1,4 +1,4 @@
-"""Our part in another project's crawl: its state folder, and the notes that our own spiders would keep there."""
+"""In another project, Scrapy's runner logs why a crawl could not start. For our errors, one line is enough."""
 
 from __future__ import annotations
 
@@ -19,26 +19,40 @@ from scrapy.settings import BaseSettings, Settings
 from rrspider import defaults
 from rrspider._compat import is_placeholder
 from rrspider.context import crawl_settings
-from rrspider.context.error_logging import log_refusals_in_one_line
+from rrspider.context.checkpoints import before_last_commit
 from rrspider.context.owner import CrawlOwner
-from rrspider.context.signals import before_last_commit
 from rrspider.crawl.options import CrawlOptions
 from rrspider.crawl.runs import Crawl, Run, remember_crawl
-from rrspider.errors import ArgumentError
+from rrspider.errors import ArgumentError, UserError, counted, plain
 from rrspider.extraction import Extracted, Options
 from rrspider.parsing.documents import Unreadable
 from rrspider.parsing.urls import site_of
 from rrspider.state import PageRow, Verdict
 from rrspider.state.folder import SPIDERS
-from rrspider.terminal import counted, plain
 
 if TYPE_CHECKING:
     from rrspider.context import Context
+
+
+RUNNERS = ("asyncio", "twisted")  # the loggers
 
 logger = logging.getLogger(__name__)
 
 DELAYS_PER_SAMPLE = 1.5  # not every page is of the template that waits
 MAX_HOLD_SECONDS = 60.0
+
+
+def log_refusals_in_one_line() -> None:
+    """Shorten the log of our errors. They are still raised, so `scrapy crawl` ends with status 1."""
+    for name in RUNNERS:
+        logging.getLogger(name).addFilter(_shorten)
+
+
+def _shorten(record: logging.LogRecord) -> bool:
+    problem = record.exc_info[1] if record.exc_info else None
+    if isinstance(problem, UserError):
+        record.name, record.msg, record.args, record.exc_info = "rrspider", plain(str(problem)), (), None
+    return True
 
 
 class AddonMode(CrawlOwner):

@@ -1,4 +1,4 @@
-"""Commits the state at regular checkpoints, and ends the crawl when it cannot."""
+"""Commits the state at regular checkpoints, tells the components of each, and ends the crawl when it cannot."""
 
 from __future__ import annotations
 
@@ -13,9 +13,16 @@ from scrapy.utils.asyncio import create_looping_call
 from scrapy.utils.defer import deferred_from_coro
 
 from rrspider._compat import has_open_spider, send_signal
-from rrspider.context import signals
 from rrspider.errors import UserError
 from rrspider.state import State
+
+before_commit = object()  # make durable what must be so before the state, such as the feeds
+after_commit = object()
+before_pipelines_close = object()  # the last moment to send items
+item_sent = object()  # (receivers): every receiver of `item_scraped` has had an item
+feeds_closed = object()  # the moment to check them
+before_last_commit = object()
+page_done = object()  # (page): the items of the page with this id, if any, are with the feeds
 
 logger = logging.getLogger(__name__)
 
@@ -40,10 +47,10 @@ class Checkpointer:
         if self.failure is None and not self.provisional:
             with self.writing():
                 self._save()
-                send_signal(self._crawler, signals.before_commit)
+                send_signal(self._crawler, before_commit)
                 if self.failure is None:
                     self._state.commit()
-                    send_signal(self._crawler, signals.after_commit)
+                    send_signal(self._crawler, after_commit)
 
     def sync_to_disk(self) -> None:
         """Make every commit outlast a power cut. Call it before the first write."""
@@ -80,9 +87,9 @@ class Checkpointer:
         self.commit()
         if self.failure is None:
             with self.writing():
-                send_signal(self._crawler, signals.feeds_closed)
+                send_signal(self._crawler, feeds_closed)
         with self.writing():
-            send_signal(self._crawler, signals.before_last_commit)
+            send_signal(self._crawler, before_last_commit)
         self.commit()
 
     def _opened(self) -> None:

@@ -11,7 +11,7 @@ from scrapy.settings import SETTINGS_PRIORITIES, BaseSettings, default_settings
 from rrspider import defaults
 from rrspider.crawl.dispatcher import Patience
 from rrspider.crawl.options import advice
-from rrspider.crawl.politeness.throttle import PolitenessSettings
+from rrspider.crawl.politeness import PolitenessSettings
 from rrspider.errors import ArgumentError
 
 NO_LIMIT = 10_000  # what CONCURRENT_REQUESTS=0 comes to

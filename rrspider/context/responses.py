@@ -58,7 +58,7 @@ class ResponseCache:
         return entry.document
 
     def stored_document(self, row: PageRow) -> Document:
-        return self.reader.read(self._pages.body(row.id), row.url, row.headers.get("content-type"))
+        return self._pages.document(row, self.reader)
 
     def store(self, response: Response, key: str | None = None) -> int:
         """Put the response into the page repository, once, as pending. Returns the page's id."""

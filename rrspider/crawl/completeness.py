@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 from rrspider.crawl.frontier.base import LEFT, SITEMAP, End
 from rrspider.crawl.frontier.variants import is_variant
+from rrspider.errors import counted
 from rrspider.state import State, Verdict
-from rrspider.state.likeness import Likeness
-from rrspider.terminal import counted
+from rrspider.state.stores import Likeness
 
 MAX_LISTS = 3  # of a site, that get a line
 BROKE_OFF = "the rest of a"  # starts the reason for skipping the rest of a list

@@ -9,9 +9,7 @@ from dataclasses import dataclass
 from rrspider.crawl.failures import BLOCKED, DownloadFailure
 from rrspider.crawl.follower import Follower
 from rrspider.crawl.frontier.base import BARE, PROBE, SEED, SITEMAP, TURNED_AWAY, End, Entry, Frontier
-from rrspider.crawl.politeness.host_queue import HostQueue
-from rrspider.crawl.politeness.robots import MAX_REDIRECTS, Rules
-from rrspider.crawl.politeness.throttle import Pace, PolitenessSettings
+from rrspider.crawl.politeness import MAX_REDIRECTS, HostQueue, Pace, PolitenessSettings, Rules
 from rrspider.parsing.urls import origin_of
 from rrspider.state.site_stats import SiteStats
 

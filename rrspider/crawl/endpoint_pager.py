@@ -8,8 +8,16 @@ from urllib.parse import parse_qsl, urlsplit
 
 from w3lib.url import add_or_replace_parameter
 
-from rrspider.parsing.documents.json_documents import JsonPage
-from rrspider.parsing.documents.json_envelope import PAGE, PAGES, Leaf, leaves_of, number_in, total_in, words_of_key
+from rrspider.parsing.documents.json_documents import (
+    PAGE,
+    PAGES,
+    JsonPage,
+    Leaf,
+    leaves_of,
+    number_in,
+    total_in,
+    words_of_key,
+)
 from rrspider.parsing.urls import key_of, resolve
 
 MAX_REMEMBERED = 20_000

@@ -11,7 +11,7 @@ from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from rrspider.crawl.frontier.archive import ArchivedUrls
+from rrspider.crawl.frontier.sqlite import ArchivedUrls
 from rrspider.crawl.logins.login import Login
 from rrspider.crawl.options import CrawlOptions
 from rrspider.crawl.seeds import Seed

@@ -23,7 +23,7 @@ from rrspider.crawl.seed_text import (
     quoted,
 )
 from rrspider.errors import ArgumentError
-from rrspider.parsing.documents.encoding import decode
+from rrspider.parsing.documents.formats import decode
 from rrspider.parsing.words import split_words
 
 _SITE_WORDS = {"website", "websites", "homepage", "webseite", "web", "www", "internet"}

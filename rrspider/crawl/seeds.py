@@ -11,10 +11,9 @@ from urllib.parse import unquote
 from rrspider.crawl.logins.login import Login, login_in_row
 from rrspider.crawl.seed_files import SeedFile, SeedLine
 from rrspider.crawl.seed_text import CREDENTIALS, FILE_ENDINGS, SCHEME, is_address, quoted, split_addresses
-from rrspider.errors import ArgumentError
+from rrspider.errors import ArgumentError, plain
 from rrspider.parsing.urls import key_of, origin_of, resolve
-from rrspider.parsing.urls.addresses import address_in, hostname_of
-from rrspider.terminal import plain
+from rrspider.parsing.urls.keys import address_in, hostname_of
 
 logger = logging.getLogger(__name__)
 

@@ -7,8 +7,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import astuple
 
 from rrspider.extraction.templates import Role
-from rrspider.extraction.things.matching import digest
-from rrspider.extraction.things.pages import PageSource
+from rrspider.extraction.things.pages import PageSource, digest
 from rrspider.extraction.things.spool import Spool
 from rrspider.parsing.urls import site_of
 from rrspider.parsing.values.kinds import find_date

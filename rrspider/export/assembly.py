@@ -9,12 +9,10 @@ from typing import Any
 from rrspider.export.all_sites import AllSites
 from rrspider.export.flat_csv import flatten
 from rrspider.export.table import ColumnType, TableColumn, TypedTable, UniqueNames, short_name, slug, table_name
-from rrspider.export.table_builder import TableBuilder, Target
-from rrspider.export.table_order import Path, in_order
+from rrspider.export.table_builder import Path, TableBuilder, Target, in_order
 from rrspider.extraction.fixes import Fixes
 from rrspider.extraction.templates import Role
-from rrspider.extraction.things.matching import digest
-from rrspider.extraction.things.pages import PageIndex, PageSource
+from rrspider.extraction.things.pages import PageIndex, PageSource, digest
 from rrspider.extraction.things.plan import TablePlan, plan_for
 from rrspider.extraction.things.rows import Rows
 from rrspider.extraction.things.spool import Spool

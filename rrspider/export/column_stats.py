@@ -1,4 +1,4 @@
-"""What the values of one column on one template look like, gathered in constant memory."""
+"""Gathers, in constant memory, what a column's name and its values on one template say about its type."""
 
 from __future__ import annotations
 
@@ -7,14 +7,14 @@ from collections.abc import Hashable
 from dataclasses import dataclass
 from datetime import date, datetime
 from decimal import Decimal
+from enum import Enum
 from functools import lru_cache
 from typing import Generic, TypeVar
 
-from rrspider.export.meanings import NameMeaning, meaning_of
 from rrspider.parsing.values.amounts import UNITS, Amount, read_amount
 from rrspider.parsing.values.dates import is_month, read_date
-from rrspider.parsing.values.numbers import is_whole
-from rrspider.parsing.values.readings import Readings, Way, settle
+from rrspider.parsing.values.numbers import Readings, Way, is_whole, settle
+from rrspider.parsing.words import split_words
 
 T = TypeVar("T")
 
@@ -29,6 +29,37 @@ _STARS = {word: str(number) for number, word in enumerate(("zero", "one", "two",
 _DIGIT = re.compile(r"\d")
 _YEAR = re.compile(r"(?:19|20)\d\d")
 _PLACEHOLDER = re.compile(r"(?i)[\W_]*|n/?a|none|null|unknown|tb[acd]")
+
+
+class NameMeaning(Enum):
+    CODE = "code"  # digits that are not for adding up
+    PRICE = "price"
+    QUANTITY = "quantity"
+
+
+_WORDS = {
+    NameMeaning.CODE: "id ids sku upc ean gtin isbn issn asin mpn vin pin iban code codes zip zipcode postcode postal "
+    "plz cp cep cap phone telephone tel mobile cell fax telefon telefono teléfono téléphone telefone whatsapp no nr "
+    "num number nummer artikelnummer numero numéro número ref reference référence codigo código codice barcode serial "
+    "version firmware release build model part identifier section chapter ip account doi",
+    NameMeaning.PRICE: "price prices cost fee fare rent salary msrp rrp preis prix precio prezzo preço preco prijs "
+    "pris cena hinta ár fiyat harga giá цена ціна 価格 价格 가격",
+    NameMeaning.QUANTITY: "count total amount quantity qty population views votes downloads reviews pages mileage "
+    "odometer area size weight length height width distance capacity year score points rating stock employees",
+}
+_MEANINGS = {word: meaning for meaning, words in _WORDS.items() for word in words.split()}
+
+
+def meaning_of(name: str) -> NameMeaning | None:
+    """The last word that we know decides.
+
+    >>> [meaning_of(name).value for name in ("part_number", "number_of_doors", "phone_price", "gtin13")]
+    ['code', 'quantity', 'price', 'code']
+    """
+    words = [word for word in split_words(name) if word.isalpha()]
+    if words[:2] in (["number", "of"], ["no", "of"]) or (words[:1] == ["num"] and len(words) > 1):
+        return NameMeaning.QUANTITY
+    return next((_MEANINGS[word] for word in reversed(words) if word in _MEANINGS), None)
 
 
 @dataclass(slots=True)

@@ -12,12 +12,10 @@ from datetime import date
 from decimal import Decimal
 from typing import NamedTuple
 
-from rrspider.export.column_stats import ColumnStats, precision
-from rrspider.export.meanings import NameMeaning
+from rrspider.export.column_stats import ColumnStats, NameMeaning, precision
 from rrspider.export.table import Cell, ColumnType, TableColumn, as_text
 from rrspider.parsing.values.amounts import Amount
-from rrspider.parsing.values.numbers import MACHINE, is_whole, way_of_language
-from rrspider.parsing.values.readings import Readings, Way, settle
+from rrspider.parsing.values.numbers import MACHINE, Readings, Way, is_whole, settle, way_of_language
 
 OF_DIGITS = 0.75  # of the values with digits must parse: the rest are ranges, typos and other notations
 OF_ALL = 0.5  # of all values must parse: the rest are "Sold out" and "Call us"

@@ -14,7 +14,7 @@ from rrspider.export.table_cache import TableCache
 from rrspider.extraction import Extracted, Options, StoredCrawl, items_of
 from rrspider.extraction.fixes import Fixes
 from rrspider.extraction.items import id_of
-from rrspider.extraction.offline.rereading import Rereader
+from rrspider.extraction.offline.pool import Rereader
 from rrspider.extraction.postprocessing import Fixed
 from rrspider.extraction.templates import Role
 from rrspider.extraction.things.pages import PageSource
@@ -24,8 +24,8 @@ from rrspider.parsing.redaction import Redactor
 from rrspider.parsing.urls import key_of, resolve
 from rrspider.state import PageRow, State, Verdict
 from rrspider.state.cache import code_stamp, content_stamp, stamp_of
-from rrspider.state.likeness import Likeness
 from rrspider.state.secrets import redactor_of
+from rrspider.state.stores import Likeness
 
 
 class StoredPages:

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Mapping
 from tempfile import TemporaryFile
 from typing import Any, TextIO
 
-from rrspider.export.escaping import inert, writable
+from rrspider.export.table import inert, writable
 
 DATA = "data."
 SEPARATOR = " | "

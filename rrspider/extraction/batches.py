@@ -1,15 +1,15 @@
-"""Pages that wait for a wrapper, and the bounds on their waiting."""
+"""Holds the pages that wait: for their turn in the order of the requests, and in batches for a wrapper."""
 
 from __future__ import annotations
 
 import time
-from collections import OrderedDict
+from collections import OrderedDict, deque
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 
 from rrspider.extraction.history import Past
-from rrspider.extraction.options import Options
+from rrspider.extraction.items import Options
 from rrspider.extraction.template import Layout, Template
 from rrspider.extraction.templates import Profile, Sketch, sketch_of
 from rrspider.parsing.documents import Document
@@ -21,6 +21,8 @@ MAX_WAIT = 300  # further pages of its site, after which a batch is learnt from 
 ALL_SITES = 3  # times `hold_bytes`: what the open batches of all sites may take together
 MAX_TICK = 1.0  # seconds: a longer gap between two polls means that this process was not running
 MOVED = object()  # the ticket of a stored page that changes its template. Its items have gone out already.
+
+MAX_OVERTAKERS = 64  # requests: once so many have followed a slow one, their pages no longer wait for it
 
 
 def weight_of(html: str | bytes) -> int:
@@ -189,3 +191,62 @@ class IdleTimer:
         """Yield each site that has become idle since the last call."""
         while self._last_page and self._now - next(iter(self._last_page.values())) >= self._seconds:
             yield self._last_page.popitem(last=False)[0]
+
+
+@dataclass(slots=True)
+class _Place:
+    url: str
+    is_coming: Callable[[], bool] | None = None
+    page: HeldPage | None = None
+
+
+class Arrivals:
+    """A page that was not announced with `expect` goes to the end of its site's queue."""
+
+    def __init__(self) -> None:
+        self.pages = 0
+        self.weight = 0
+        self._queues: dict[str, deque[_Place]] = {}
+
+    def expect(self, site: str, url: str, is_coming: Callable[[], bool]) -> None:
+        """Keep a place for the page of a request, for as long as `is_coming` returns true."""
+        queue = self._queues.setdefault(site, deque())
+        for place in queue:
+            if place.url == url:  # a retry
+                place.is_coming = None
+        _drop_missing(queue, wait=True)
+        queue.append(_Place(url, is_coming))
+
+    def put(self, page: HeldPage) -> None:
+        self.pages += 1
+        self.weight += page.weight
+        queue, url = self._queues.setdefault(page.site, deque()), page.document.url
+        if place := next((one for one in reversed(queue) if one.url == url and not one.page), None):
+            place.page = page
+        else:
+            queue.append(_Place(url, page=page))
+
+    def take(self, site: str, *, wait: bool) -> HeldPage | None:
+        """Return the site's next page. With `wait`, return None while an earlier one is still being downloaded."""
+        queue = self._queues.get(site)
+        if queue is None:
+            return None
+        _drop_missing(queue, wait=wait)
+        if page := queue[0].page if queue else None:
+            queue.popleft()
+            self.pages -= 1
+            self.weight -= page.weight
+        if not queue:
+            del self._queues[site]
+        return page
+
+    def holds(self, site: str) -> bool:
+        return any(place.page for place in self._queues.get(site, ()))
+
+
+def _drop_missing(queue: deque[_Place], *, wait: bool) -> None:
+    """Give up the first places whose pages will not come, or are not worth waiting for."""
+    while queue and not (first := queue[0]).page:
+        if wait and len(queue) <= MAX_OVERTAKERS and first.is_coming and first.is_coming():
+            return
+        queue.popleft()

@@ -9,12 +9,11 @@ from functools import cached_property
 
 from rrspider.extraction.batches import MOVED, HeldPage
 from rrspider.extraction.data_paths import Data, filled_paths
-from rrspider.extraction.history import Past, ReadingHistory
-from rrspider.extraction.items import Extracted, items_of
-from rrspider.extraction.lost_fields import FieldTally
-from rrspider.extraction.options import Options
+from rrspider.extraction.history import FieldTally, Past, ReadingHistory
+from rrspider.extraction.items import Extracted, Options, items_of
 from rrspider.extraction.planning import size_of
 from rrspider.extraction.postprocessing import Fixed, Postprocessor
+from rrspider.extraction.reading_cache import ReadingCache
 from rrspider.extraction.record_keys import choose_key
 from rrspider.extraction.registry import Sites
 from rrspider.extraction.router import Read
@@ -31,6 +30,7 @@ class Emitter:
     def __init__(self, state: State, sites: Sites, options: Options) -> None:
         self.postprocessor = Postprocessor(state, options)
         self.history = ReadingHistory(state)
+        self.cache = ReadingCache(state.folder, self.postprocessor.fixes)
         self._state = state
         self._sites = sites
         self._options = options
@@ -96,6 +96,7 @@ class Emitter:
             is_item = extracted.data is fixed.reading.data and not extracted.identities
             self.history.remember(row, fixed.reading, past, is_item=is_item)
             self._note_total(row, fixed)
+            self.cache.put(row, template, fixed)
         self._count(template, fixed, past)
 
     def judge_losses(self) -> dict[str, list[str]]:

@@ -12,16 +12,14 @@ from concurrent.futures import Executor
 from dataclasses import replace
 
 from rrspider.extraction import planning, regrouping
-from rrspider.extraction.arrivals import Arrivals
-from rrspider.extraction.batches import Batch, HeldPage, Hold, IdleTimer
+from rrspider.extraction.batches import Arrivals, Batch, HeldPage, Hold, IdleTimer
 from rrspider.extraction.emitter import Emitter
-from rrspider.extraction.items import Extracted
-from rrspider.extraction.learning import GOOD_FIT, Learner, LearningTask
-from rrspider.extraction.options import Options
+from rrspider.extraction.items import Extracted, Options
+from rrspider.extraction.learning import Learner, LearningTask
 from rrspider.extraction.postprocessing import Fixed
 from rrspider.extraction.registry import Site, Sites
 from rrspider.extraction.router import Read, enter, may_relearn, route
-from rrspider.extraction.template import OTHER, Template
+from rrspider.extraction.template import GOOD_FIT, OTHER, Template
 from rrspider.extraction.templates import sketch_of
 from rrspider.parsing.documents import Document
 from rrspider.parsing.urls import key_of, site_of
@@ -156,6 +154,7 @@ class Extractor:
 
     def close(self) -> None:
         self._learner.close()
+        self._emitter.cache.close()
 
     def _advance(self, *, wait: bool) -> bool:
         """Do what can be done now, and return whether more may follow. With `wait`, wait for the learner."""

@@ -1,15 +1,27 @@
-"""What a page gave, and the items made of it."""
+"""What a user chooses about extraction, what a page gave, and the items made of it."""
 
 from __future__ import annotations
 
 import hashlib
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
+from pathlib import Path
 from typing import Any
 
 from rrspider.extraction.data_paths import Data
 from rrspider.extraction.templates import Role
 from rrspider.parsing.urls import key_of
+
+
+@dataclass(frozen=True)
+class Options:
+    records: bool = False  # an item for each record of a page's main list
+    fields: tuple[str, ...] = ()  # the names that `data` must have; none: all that is found
+    fixes: Path | None = None
+    samples: int = 20  # a wrapper learnt on 2 pages is much worse than on 5, and more than 20 add little
+    hold_seconds: float = 10  # a page waits for more of its kind until its site has sent none for so long
+    hold_bytes: int = 128 * 2**20  # the memory that one site's held pages may take, trees included
+    moves_pages: bool = True  # whether stored pages may go to another template, when a young one is split or joined
 
 
 @dataclass

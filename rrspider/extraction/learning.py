@@ -12,16 +12,15 @@ from typing import Any
 
 from rrspider.extraction.batches import Batch
 from rrspider.extraction.data_paths import Data
-from rrspider.extraction.stored_page import StoredPage
+from rrspider.extraction.template import GOOD_FIT, STATED
 from rrspider.extraction.templates import UNLIKE, Profile, sketch_of
 from rrspider.parsing.documents import Document, Limits, Reader
+from rrspider.state.pages import StoredPage
 from rrspider.wrapper import Field, Model
 
 logger = logging.getLogger(__name__)
 
 _NO_LIMITS = Limits(sys.maxsize, sys.maxsize)  # these pages have passed the user's limits once
-GOOD_FIT = 0.7  # of a page to a wrapper that is its own
-STATED = ("label", "header", "embedded", "heading")  # names that the page itself gives to a value
 
 
 @dataclass

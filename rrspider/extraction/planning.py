@@ -9,11 +9,10 @@ from math import ceil
 
 from rrspider.extraction.batches import Batch, HeldPage, weight_of
 from rrspider.extraction.data_paths import paths_of
+from rrspider.extraction.history import ENOUGH, FEW, most_of
 from rrspider.extraction.learning import LearningTask
-from rrspider.extraction.lost_fields import ENOUGH, FEW, most_of
 from rrspider.extraction.registry import Site
 from rrspider.extraction.router import FIRM, is_crossing, is_settling, may_relearn
-from rrspider.extraction.stored_page import StoredPage
 from rrspider.extraction.template import Choices, Layout, Template
 from rrspider.extraction.templates import AKIN, ALIKE, Role, name_for, role_of
 from rrspider.extraction.templates.roles import ROLE_SAMPLES
@@ -122,7 +121,7 @@ def further_task(batch: Batch, state: State, samples: int) -> LearningTask | Non
     usable = (row for row in rows if row and row.verdict != Verdict.JUNK)
     old, weight = [], batch.weight
     for row in islice(usable, max(0, int(MAX_SAMPLES * samples) - len(batch.pages))):
-        page = StoredPage.of(row, state)
+        page = state.pages.stored(row)
         if (weight := weight + weight_of(page.body)) > MAX_SAMPLE_BYTES:
             break
         old.append(page)

@@ -11,20 +11,17 @@ from itertools import islice
 
 from rrspider.extraction.data_paths import Data, padded, paths_of, texts_of
 from rrspider.extraction.fixes import Fixes
-from rrspider.extraction.items import Extracted
-from rrspider.extraction.namesakes import Namesakes
-from rrspider.extraction.options import Options
-from rrspider.extraction.record_keys import choose_key, identities, json_key
-from rrspider.extraction.stored_page import StoredPage
+from rrspider.extraction.items import Extracted, Options
+from rrspider.extraction.record_keys import Namesakes, choose_key, identities, json_key
 from rrspider.extraction.template import Choices, Layout, Template
 from rrspider.extraction.ungrouped import model_of, read_alone, read_safely
 from rrspider.fields.asked import choose, project
-from rrspider.fields.value import Origin, Value
+from rrspider.fields.field import Origin, Value
 from rrspider.parsing.documents import Document, Reader, Unreadable
 from rrspider.parsing.totals import stated_total
 from rrspider.parsing.urls import key_of
 from rrspider.state import State
-from rrspider.state.likeness import Likeness
+from rrspider.state.stores import Likeness
 from rrspider.wrapper import Field, Reading
 
 logger = logging.getLogger(__name__)
@@ -65,16 +62,12 @@ class Postprocessor:
         self._chosen: dict[str, Choices] = {}
 
     def read(self, document: Document, template: Template, layout: int | None) -> Fixed:
-        """Never raises."""
+        """Read a page with one of the template's wrappers, and apply the fixes. It never raises."""
         if not template.loose:
             chosen = template.layout(layout)
-            fixed = self.fix(document, template, chosen, read_safely(document, chosen.model))
-        else:
-            reading, fields, main_list = read_alone(document, template)
-            fixed = replace(self._fix(document, template, 0, reading, main_list), own_fields=fields)
-        fixed.stated = _stated_numbers(document, template, fixed)
-        fixed.is_unindexed = any("noindex" in rule.lower() for rule in document.meta("robots"))
-        return fixed
+            return self.fix(document, template, chosen, read_safely(document, chosen.model))
+        reading, fields, main_list = read_alone(document, template)
+        return replace(self._fix(document, template, 0, reading, main_list), own_fields=fields)
 
     def fix(self, document: Document, template: Template, layout: Layout, reading: Reading) -> Fixed:
         main_list = layout.model.main_list
@@ -141,7 +134,9 @@ class Postprocessor:
     def _fix(self, document: Document, template: Template, layout: int, read: Reading, main_list: str | None) -> Fixed:
         page = Fixed(document.url, template.name, layout, read, read.data, read.records, main_list, None, document.lang)
         page.total = [*stated_total(document, len(read.records))] if read.records else []
-        return page_under(self.fixes, template, document, page)
+        page = page_under(self.fixes, template, document, page)
+        page.stated, page.is_unindexed = _stated_numbers(document, template, page), "noindex" in document.robots
+        return page
 
     def _choose(self, template: Template, samples: Sequence[Fixed]) -> Choices:
         try:
@@ -171,7 +166,7 @@ class Postprocessor:
         layout = template.layouts[-1]
         for row in filter(None, (self._state.pages.get(key) for key in layout.samples if key not in but)):
             try:
-                yield self.read(StoredPage.of(row, self._state).document(self._reader), template, layout.number)
+                yield self.read(self._state.pages.document(row, self._reader), template, layout.number)
             except Unreadable:
                 continue
 
@@ -202,7 +197,7 @@ def reading_with(keep: Collection[str], template: Template, document: Document, 
 
 def _stated_numbers(document: Document, template: Template, page: Fixed) -> list[str]:
     """Return a page's numbers such as 1.659 that are from its embedded data, or that are its JSON."""
-    doubtful = [text for text in texts_of(page.data) if _THREE_DECIMALS.fullmatch(text)]
+    doubtful = [text for text in texts_of(page.data) if text[-4:-3] == "." and _THREE_DECIMALS.fullmatch(text)]
     if not doubtful or document.kind == "json":
         return doubtful
     model = model_of(document) if template.loose else template.layout(page.layout).model

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from rrspider.extraction.data_paths import Data, paths_of
 from rrspider.fields.roles import PRICE, RIVAL, TITLE
 from rrspider.wrapper import Model
-from rrspider.wrapper.learning import MAIN_LIST
+from rrspider.wrapper.field_candidates import MAIN_LIST
 
 # From training/fields/grades.py.
 BIAS = 2.44

@@ -1,12 +1,16 @@
-"""What makes a record the same record next week, when its price and its place in the list have changed."""
+"""Tells which records are the same one: on two lists, and next week, when its price and its place have changed."""
 
 from __future__ import annotations
 
+import json
 import re
+import sqlite3
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import count
 from statistics import mean
+from typing import Any, NamedTuple
 
 from rrspider.extraction.data_paths import Data, texts_of
 from rrspider.parsing.urls import key_of
@@ -28,6 +32,8 @@ _PLACE = re.compile(
     re.IGNORECASE,
 )
 JSON_KEYS = ("id", "uuid", "guid", "object_id", "sku", "slug", "key", "url")
+
+_BEARERS = "SELECT number, page, run, json FROM bearers WHERE identity = ? AND template = ? ORDER BY number"
 
 
 @dataclass(frozen=True)
@@ -124,3 +130,49 @@ def json_key(records: list[Data]) -> Key:
     """Return the key of an endpoint's records, which is the same on each of its pages, however few records that has."""
     name = next((name for name in JSON_KEYS if all(isinstance(record.get(name), str) for record in records)), None)
     return Key((name,), local=False) if name else choose_key([records])
+
+
+class KeyHolder(NamedTuple):
+    """A record that has a key."""
+
+    number: int  # the first bears the key's own id
+    page: str  # where it was last seen
+    run: int
+    lasting: dict[str, Any]
+
+
+class Namesakes:
+    """Remembers the records that bear each key, so that each keeps its id in whatever order the pages come."""
+
+    def __init__(self, db: sqlite3.Connection) -> None:
+        self._db = db
+
+    def told_apart(
+        self, identities: Sequence[str], records: Sequence[Data], template: str, page: str, run: int | None
+    ) -> list[str]:
+        """Return the identities, with a number on those that another record bears. Without `run`, nothing is noted."""
+        found = []
+        for identity, record in zip(identities, records, strict=True):
+            is_linked = "\nhttp" in identity
+            own = KeyHolder(0, page, run or 0, lasting_values(record, is_linked=is_linked))
+            rows = self._db.execute(_BEARERS, (identity, template))
+            bearers = [KeyHolder(number, seen_on, seen_in, json.loads(text)) for number, seen_on, seen_in, text in rows]
+            own = own._replace(number=_number(own, bearers, is_linked))
+            if run is not None and own not in bearers:
+                values = (identity, template, *own[:3], json.dumps(own.lasting))
+                self._db.execute("REPLACE INTO bearers VALUES (?, ?, ?, ?, ?, ?)", values)
+            found.append(f"{identity}\n{own.number}" if own.number else identity)
+        return found
+
+
+def _number(own: KeyHolder, bearers: list[KeyHolder], is_linked: bool) -> int:
+    """Return the number of the record that it agrees with, or that it is an edit of, or else a new one.
+
+    A link seldom leads to two records, so under one link a record is another only beside one of the same run.
+    """
+    same = (one for one in bearers if not disagreements(own.lasting, one.lasting))
+    edited = (one for one in bearers if one.page == own.page)
+    moved = (one for one in bearers if is_linked and one.run != own.run)
+    taken = {one.number for one in bearers}
+    known = next((one.number for group in (same, edited, moved) for one in group), None)
+    return next(number for number in count() if number not in taken) if known is None else known

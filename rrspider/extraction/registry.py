@@ -4,13 +4,15 @@ from __future__ import annotations
 
 from collections import OrderedDict, deque
 from collections.abc import Callable, Collection, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 
 from rrspider.extraction.batches import Batch
-from rrspider.extraction.migration import load_templates
 from rrspider.extraction.template import LOOSE, Layout, Template
-from rrspider.extraction.templates import ALIKE, Profile, Sketch, closest
-from rrspider.extraction.ungrouped import loose_template
+from rrspider.extraction.templates import ALIKE, Profile, Role, Sketch, closest, role_of
+from rrspider.extraction.templates.roles import ROLE_SAMPLES, utility_of
+from rrspider.extraction.ungrouped import loose_template, read_safely
+from rrspider.parsing.documents import Reader, Unreadable
 from rrspider.state import State
 from rrspider.wrapper import Field
 
@@ -121,3 +123,25 @@ class Sites:
                 else:
                     for key, layout in self._loaded.pop(name).layouts():
                         self._usage[key] = layout.pages, layout.revisits, layout.lessons, layout.pages_at_lesson
+
+
+def load_templates(state: State, site: str) -> tuple[dict[str, Template], list[Template]]:
+    """Return the site's templates by name, and those among them that were migrated and should be saved."""
+    templates = {name: Template.from_json(name, stored) for name, stored in state.templates.load(site).items()}
+    migrated = [template for template in templates.values() if template.role is None and not template.loose]
+    for template in migrated:
+        _give_role(template, state)
+    return templates, migrated
+
+
+def _give_role(template: Template, state: State) -> None:
+    """Find a template's role. Its tables were exported without one, so it keeps them."""
+    documents = []
+    for row in filter(None, map(state.pages.get, template.layouts[-1].samples[:ROLE_SAMPLES])):
+        with suppress(Unreadable):
+            documents.append(state.pages.document(row, Reader()))
+    readings = [read_safely(document, template.model) for document in documents]
+    template.role = role_of(documents, readings) if documents else Role.THING
+    if template.role == Role.UTILITY:
+        template.utility = next(filter(None, map(utility_of, documents)))
+    template.keeps_tables = True

@@ -9,7 +9,6 @@ from itertools import islice
 from rrspider.extraction.batches import MOVED, Batch, HeldPage
 from rrspider.extraction.history import ReadingHistory
 from rrspider.extraction.registry import Site
-from rrspider.extraction.stored_page import StoredPage
 from rrspider.extraction.template import Template
 from rrspider.extraction.templates import AKIN, ALIKE, Profile, address_steps
 from rrspider.extraction.templates.profile import outsiders, profile_of
@@ -104,7 +103,7 @@ def stored_pages(template: Template, batch: Batch | None, state: State) -> list[
         return None
     reader, history = Reader(), ReadingHistory(state)
     try:
-        documents = [StoredPage.of(row, state).document(reader) for row in stored]
+        documents = [state.pages.document(row, reader) for row in stored]
     except Unreadable:
         return None
     return [

@@ -10,11 +10,9 @@ from rrspider.extraction.data_paths import Data
 from rrspider.extraction.fixes import Fixes
 from rrspider.extraction.fixes.editing import Editor
 from rrspider.extraction.history import ReadingHistory
-from rrspider.extraction.items import Extracted
-from rrspider.extraction.migration import load_templates
-from rrspider.extraction.options import Options
+from rrspider.extraction.items import Extracted, Options
 from rrspider.extraction.postprocessing import Fixed, Postprocessor
-from rrspider.extraction.stored_page import StoredPage
+from rrspider.extraction.registry import load_templates
 from rrspider.extraction.template import Template
 from rrspider.extraction.ungrouped import model_of
 from rrspider.parsing.documents import Document, Node, Reader, Unreadable
@@ -95,7 +93,7 @@ class StoredCrawl:
 
     def document(self, row: PageRow) -> Document:
         """Raises `Unreadable`."""
-        return StoredPage.of(row, self._state).document(self._reader)
+        return self._state.pages.document(row, self._reader)
 
     def pages(self, template: Template | str) -> Iterator[tuple[PageRow, Extracted]]:
         """Each kept page, read by the latest wrapper of its own layout."""

@@ -20,6 +20,8 @@ DOCUMENT = "document"  # and that of PDF, office and text files
 LOOSE = (OTHER, DOCUMENT)
 ENDPOINT = ".json"  # ends the name of a JSON endpoint's template
 MAX_LOOSE_FIELDS = 200  # that such a template lists; an item keeps its own fields all the same
+GOOD_FIT = 0.7  # of a page to a wrapper that is its own
+STATED = ("label", "header", "embedded", "heading")  # names that the page itself gives to a value
 
 
 class Choices(NamedTuple):

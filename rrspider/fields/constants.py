@@ -9,7 +9,7 @@ from rrspider.fields.blocks import cues_of, is_furniture
 from rrspider.fields.candidates import HEADINGS, PAGE_TITLE, Column, Table
 from rrspider.fields.words import COMMON, class_words, concept_of, label_name
 from rrspider.parsing.values.kinds import essence
-from rrspider.parsing.visible.old_prices import OLD_PRICE
+from rrspider.parsing.visible.prices import OLD_PRICE
 
 MAX_FACT = 80  # characters: a longer constant is boilerplate
 _OF_THE_SITE = ("description", "image", "meta_description", "title")  # embedded keys, if they never vary

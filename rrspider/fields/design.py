@@ -6,7 +6,6 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from rrspider.fields.blocks import Blocks
-from rrspider.fields.breadcrumbs import add_category
 from rrspider.fields.candidates import PAGE_TITLE, Column, Table
 from rrspider.fields.constants import drop_constants
 from rrspider.fields.facts import merge_alternatives, merge_duplicates
@@ -14,16 +13,14 @@ from rrspider.fields.features import Describer, beside_title
 from rrspider.fields.field import Data, Field
 from rrspider.fields.layout import FieldLayout
 from rrspider.fields.lists import flatten, hoist_facts, join_replies, merge_lists
-from rrspider.fields.mentions import label_by_mentions
 from rrspider.fields.models import FACT, Features, chance
 from rrspider.fields.name_stability import carry_over, fields_in
-from rrspider.fields.naming import Namer, class_prefixes
-from rrspider.fields.pairs import pair_labels
+from rrspider.fields.naming import Namer, add_category, class_prefixes
+from rrspider.fields.pairs import label_by_mentions, pair_labels
 from rrspider.fields.plan import Plan
 from rrspider.fields.roles import assign, likeliest_title, role_candidates
 from rrspider.fields.selection import choose, describe_facts, is_hopeful
-from rrspider.fields.splitting import split_columns
-from rrspider.fields.units import join_units
+from rrspider.fields.splitting import join_units, split_columns
 
 
 class Design(NamedTuple):

@@ -6,15 +6,14 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 
 from rrspider.fields.blocks import cues_of
-from rrspider.fields.breadcrumbs import is_breadcrumb
-from rrspider.fields.candidates import HEADINGS, PAGE_TITLE, UNNAMED, Column, Name, Step, Table
+from rrspider.fields.candidates import HEADINGS, PAGE_TITLE, UNNAMED, Column, Name, Place, Step, Table
 from rrspider.fields.models import NAME, Features, chance
 from rrspider.fields.roles import OLD_PRICE, PRICE, ROLES
 from rrspider.fields.value_names import concepts_shown, counted_in, holds_people, kind_name, part_name
 from rrspider.fields.vocabulary import vocabulary
 from rrspider.fields.words import class_words, concept_of, is_real_name, label_name, plural, snake, url_topic
 from rrspider.parsing.values.kinds import essence
-from rrspider.parsing.visible import old_prices
+from rrspider.parsing.visible import prices
 from rrspider.parsing.words import split_words
 
 NEAR = 4  # elements around a value whose classes may name it
@@ -29,6 +28,7 @@ ORIGINS = {
     "noun": "class", "kind": "kind", "counted": "words", "link": "link", "shape": "position", "none": "position",
 }  # fmt: skip
 _VAGUE_KEYS = ("", "meta_description", "title")
+MOST = 0.5  # of the pages
 
 
 class Namer:
@@ -100,7 +100,7 @@ class Namer:
     def _told(self, column: Column) -> Iterator[Name]:
         """Yield the names that are no guess: the role, the keys in embedded data, and a label that the markup shows."""
         names = list(self._role_names(column)) if column.role or column.place.is_main_text else []
-        names += [Name(OLD_PRICE, "kind")] * (column.place.attribute == old_prices.OLD_PRICE)
+        names += [Name(OLD_PRICE, "kind")] * (column.place.attribute == prices.OLD_PRICE)
         names += [Name("name", "embedded")] * (column.place.embedded == "title" and not self._table.paths)
         names += [Name(one.embedded, "embedded") for one in column.places if one.embedded != "meta_description"]
         if column.place.attribute not in ("href", "src"):
@@ -280,3 +280,29 @@ def class_prefixes(root: Table) -> frozenset[str]:
     names = {name for step in steps for name in step.names}
     starts = Counter(words[0] for name in names if len(words := split_words(name)) > 1)
     return frozenset(word for word, number in starts.items() if number >= 3 and not concept_of(word))
+
+
+def is_breadcrumb(place: Place) -> bool:
+    return any("crumb" in name.lower() for step in place.steps[-NEAR:] for name in step.names)
+
+
+def add_category(root: Table) -> None:
+    """Add a column for the last crumb before the page itself, unless the page names its category."""
+    members: list[Column | Table] = [*root.live, *root.live_tables]
+    named = (one for one in members if (concept := concept_of(one.names[0].text)) and concept.key == "category")
+    trail = next((one for one in root.live_tables if one.names[0].text == "breadcrumbs" and one.texts), None)
+    if trail is None or any(one.place.embedded or one.label for one in named):
+        return
+    crumbs = max(trail.texts, key=lambda one: one.fill)
+    titles = next((one.essences for one in root.live if one.is_title), [""] * len(root.rows))
+    for entry in (-1, -2):
+        source = crumbs.sources[0]._replace(within=trail.paths[-1], entry=entry)
+        column = Column([source], [source.read(row) for row in root.rows], crumbs.place, role="category")
+        own = sum(
+            bool(crumb) and crumb[:20] == title[:20] for crumb, title in zip(column.essences, titles, strict=True)
+        )
+        is_home = column.distinct == 1 and column.present[0] == crumbs.present[0]
+        if column.fill > MOST and own < MOST * len(column.present) and not is_home:
+            column.names = [Name("category", "kind")]
+            root.columns.append(column)
+            return

@@ -1,15 +1,14 @@
-"""How an item is put together from a page's raw values."""
+"""Says how an item is put together from a page's raw values. The columns that were left out have sample values."""
 
 from __future__ import annotations
 
 import dataclasses
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from rrspider.fields.field import Data, Field
-from rrspider.fields.value import Value
+from rrspider.fields.field import Data, Field, Value
 from rrspider.parsing.values.amounts import first_amount
 
 Row = dict[str, Any]  # key -> a text, or a list's rows
@@ -170,3 +169,24 @@ def _loaded(stored: list[list[Any]]) -> list[Source]:
 
 def assemble(plans: Sequence[Plan], row: Row) -> Data:
     return {plan.field.name: row.get(plan.key) if plan.key else plan.read(row) for plan in plans}
+
+
+def left_out_in(plans: Sequence[Plan], above: str = "") -> list[Field]:
+    """Return the fields that were left out, each named by its dotted path. A whole list of records is one."""
+    own = [replace(plan.field, name=above + plan.field.name) for plan in plans if plan.field.samples]
+    kept = [plan for plan in plans if not plan.field.samples]
+    return own + [field for plan in kept for field in left_out_in(plan.children, f"{above}{plan.field.name}.")]
+
+
+def chosen(plans: Sequence[Plan], keep: Collection[str] = (), above: str = "") -> list[Plan]:
+    """Return the plans without those that were left out, except for the paths in `keep`."""
+    found = []
+    for plan in plans:
+        path = above + plan.field.name
+        if plan.field.samples:
+            found += [plan] if path in keep else []
+        else:
+            children = chosen(plan.children, keep, f"{path}.")
+            field = replace(plan.field, children=[child.field for child in children])
+            found.append(replace(plan, field=field, children=children))
+    return found

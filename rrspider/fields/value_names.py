@@ -6,9 +6,8 @@ import re
 from collections import Counter
 
 from rrspider.fields.candidates import Column
-from rrspider.fields.phrases import words_of
 from rrspider.fields.value_kinds import KINDS, MAX_LINE, lead_to_other_sites, segments_of
-from rrspider.fields.vocabulary import shares_of, vocabulary
+from rrspider.fields.vocabulary import shares_of, vocabulary, words_of
 from rrspider.fields.words import concept_of, label_name
 from rrspider.parsing.values.kinds import find_date
 

@@ -8,8 +8,7 @@ from collections.abc import Sequence
 from functools import cache, lru_cache
 from importlib.resources import files
 
-from rrspider.fields.phrases import words_of
-from rrspider.fields.vocabulary import Concept, vocabulary
+from rrspider.fields.vocabulary import Concept, vocabulary, words_of
 from rrspider.parsing.words import split_words
 
 MAX_WORDS = 5

@@ -10,8 +10,7 @@ from math import fsum, log, sqrt
 from typing import NamedTuple
 
 from rrspider.junk.features import Features
-from rrspider.junk.model import KINDS, Counts, JunkKind, Row
-from rrspider.junk.weights import JunkFamily, families_for
+from rrspider.junk.model import KINDS, Counts, JunkFamily, JunkKind, Row, families_for
 
 ALPHA = 0.4  # smoothing: what a word that was never seen counts for
 DOUBT = 1.0  # taken off a log ratio that speaks for junk, so that many faint signs convict no page

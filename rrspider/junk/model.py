@@ -1,16 +1,23 @@
-"""The model: on how many pages of each kind each word stood, and the file that holds it."""
+"""The model: on how many pages of each kind each word stood, how much each part of a page counts, and their files."""
 
 from __future__ import annotations
 
+import json
 import re
 from collections.abc import Iterable, Mapping
 from enum import StrEnum
 from functools import lru_cache
 from importlib.resources import files
+from typing import NamedTuple
 
 from rrspider.errors import ArgumentError
 
 FORMAT = 1
+Row = tuple[int, ...]  # a count for each of KINDS
+_TOTAL = "*"  # the row that sums up a part; no word is spelt so
+
+_HEADER = re.compile(r"# rrspider junk model, format (\d{1,9})\n")
+_SECTION = re.compile(r"^\[(\w+)\]\n", re.MULTILINE)
 
 
 class JunkKind(StrEnum):
@@ -23,13 +30,8 @@ class JunkKind(StrEnum):
 
 
 KINDS = tuple(JunkKind)
-Row = tuple[int, ...]  # a count for each of KINDS
 _NONE = (0,) * len(KINDS)
-_TOTAL = "*"  # the row that sums up a part; no word is spelt so
-
-_HEADER = re.compile(r"# rrspider junk model, format (\d{1,9})\n")
 _COLUMNS = "\t".join(["# word", *KINDS])
-_SECTION = re.compile(r"^\[(\w+)\]\n", re.MULTILINE)
 _ROW = re.compile(r"\t".join([r"\d{1,12}"] * len(KINDS)))
 
 
@@ -104,3 +106,25 @@ def _table(part: str, text: str) -> dict[str, str]:
 @lru_cache(maxsize=8192)
 def _numbers(row: str) -> Row:
     return tuple(map(int, row.split("\t")))
+
+
+# A notice says what it is in its title and first lines, in few words. Spam is long, and pads itself with other text.
+KINDS_OF = {
+    "notices": (JunkKind.PARKED, JunkKind.ERROR, JunkKind.BLOCKED, JunkKind.PLACEHOLDER),
+    "spam": (JunkKind.SPAM,),
+}
+
+
+class JunkFamily(NamedTuple):
+    """Kinds of junk that are told from good pages in the same way."""
+
+    kinds: tuple[JunkKind, ...]
+    prior: float
+    weights: dict[str, tuple[float, float]]  # part -> the weight of its words for junk, and of those against
+
+
+def families_for(counts: Counts) -> list[JunkFamily]:
+    """Return the weights that training/junk/fit_weights.py fitted. A model of version 0.1 keeps that version's."""
+    name = "junk-weights.json" if "lines" in counts else "junk-weights-0.1.json"
+    stored = json.loads(files("rrspider.data").joinpath(name).read_text("utf-8"))
+    return [JunkFamily(KINDS_OF[family], weights.pop("prior"), weights) for family, weights in stored.items()]

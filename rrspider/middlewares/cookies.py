@@ -15,7 +15,7 @@ from scrapy.exceptions import NotConfigured
 from scrapy.http import Response
 
 from rrspider.parsing.urls import host_of
-from rrspider.parsing.urls.addresses import hostname_of
+from rrspider.parsing.urls.keys import hostname_of
 from rrspider.parsing.urls.scope import domain_of
 
 JAR = "rrspider_jar"  # a request's meta key: the cookie jar of its login

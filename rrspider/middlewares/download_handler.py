@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
+import logging
+import os
+import ssl
 from collections.abc import Callable
 from contextlib import suppress
-from functools import partial
+from functools import cache, partial
 from typing import Any
 
 import scrapy
-from OpenSSL import SSL
+from OpenSSL import SSL, crypto
 from scrapy import Request, signals
 from scrapy.core.downloader.handlers.http11 import HTTP11DownloadHandler
 from scrapy.crawler import Crawler
@@ -17,12 +20,13 @@ from scrapy.http import Response
 
 from rrspider._compat import Destination, on_new_tls_context, wrap_endpoints
 from rrspider.context import Context
-from rrspider.middlewares.certificates import add_authorities
 from rrspider.middlewares.guard import AddressGuard
 from rrspider.parsing.urls.resolving import DEFAULT_PORTS
 
 FENCED = "its host has passed to another worker"
 TRIAL = Destination("https", "127.0.0.1", 0)  # nothing can listen there, should the trial get out
+
+logger = logging.getLogger(__name__)
 
 
 class GuardedDownloadHandler(HTTP11DownloadHandler):
@@ -106,3 +110,27 @@ class _CheckedEndpoint:
             protocol.transport.abortConnection()
             raise
         return protocol
+
+
+def add_authorities(context: SSL.Context) -> None:
+    store = context.get_cert_store()
+    assert store is not None
+    for certificate in authorities():
+        store.add_cert(certificate)
+
+
+@cache
+def authorities() -> list[crypto.X509]:
+    """Return those that Python trusts, which on Windows are the system's, and certifi's.
+
+    `SSL_CERT_FILE` and `SSL_CERT_DIR` replace them: OpenSSL reads these variables itself.
+    """
+    import certifi
+
+    if (named := os.environ.get("SSL_CERT_FILE")) and not os.path.isfile(named):
+        logger.warning("SSL_CERT_FILE names no file, so certificates may be refused: %s", named)
+    if named or os.environ.get("SSL_CERT_DIR"):
+        return []
+    context = ssl.create_default_context()
+    context.load_verify_locations(certifi.where())
+    return [crypto.load_certificate(crypto.FILETYPE_ASN1, der) for der in context.get_ca_certs(binary_form=True)]

@@ -16,7 +16,7 @@ from scrapy.utils.defer import maybe_deferred_to_future
 from twisted.internet.error import DNSLookupError
 
 from rrspider.parsing.urls import host_of
-from rrspider.parsing.urls.addresses import address_in, hostname_of, is_public
+from rrspider.parsing.urls.keys import address_in, hostname_of, is_public
 
 VOUCHED = "rrspider_vouched"  # a request's meta key: the user or a private page named its host
 REFUSED = "a private address behind a public page (RRSPIDER_ALLOW_PRIVATE_ADDRESSES)"

@@ -21,7 +21,7 @@ from rrspider.crawl.follower import Follower
 from rrspider.crawl.frontier.base import Frontier
 from rrspider.crawl.options import CrawlOptions
 from rrspider.crawl.seeds import Seed
-from rrspider.middlewares.download_errors import Failed, of_exception
+from rrspider.middlewares.downloads import Failed, of_exception
 from rrspider.middlewares.guard import VOUCHED
 from rrspider.parsing.documents import Document, Unreadable
 from rrspider.parsing.redaction import Redactor

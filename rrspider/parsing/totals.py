@@ -6,8 +6,7 @@ import re
 from typing import NamedTuple
 
 from rrspider.parsing.documents import Document
-from rrspider.parsing.documents.json_documents import json_page
-from rrspider.parsing.documents.json_envelope import PAGE, PAGES, leaves_of, number_in, total_in
+from rrspider.parsing.documents.json_documents import PAGE, PAGES, json_page, leaves_of, number_in, total_in
 
 _OF = r"(?:of|von|sur|de|di|van|av|af|z|из)"
 _NUMBER = r"(\d{1,3}(?:[.,\u00a0 ]\d{3})+|\d+)"

@@ -14,16 +14,16 @@ from scrapy.http import Response
 
 from rrspider._compat import send_signal
 from rrspider.context import Context
+from rrspider.context.checkpoints import page_done
 from rrspider.context.owner import Item
 from rrspider.context.responses import header
-from rrspider.context.signals import page_done
+from rrspider.errors import plain
 from rrspider.extraction import Extracted, items_of
 from rrspider.items import Page, Stored, content_of
 from rrspider.parsing.documents import Document, Unreadable
 from rrspider.parsing.urls import key_of, resolve
 from rrspider.pipelines.item_adapter import Adapter, FieldNames, PageContent, page_class
 from rrspider.state.pages import digest_of
-from rrspider.terminal import plain
 
 HTML = "text/html; charset=utf-8"
 SCRAPYS_GUESS = "cp1252"  # what it takes any undeclared encoding but UTF-8 for

@@ -22,7 +22,7 @@ from twisted.python.failure import Failure
 
 from rrspider._compat import CloseBlocker, Pipelines, log_arguments, send_signal, wake_engine
 from rrspider.context import Context
-from rrspider.context.signals import before_pipelines_close, item_sent
+from rrspider.context.checkpoints import before_pipelines_close, item_sent
 from rrspider.errors import ArgumentError
 from rrspider.items import Page
 from rrspider.pipelines.buffer import Ready

@@ -1,7 +1,8 @@
-"""Pages in, items out."""
+"""The item pipeline that turns pages into items."""
 
 from __future__ import annotations
 
+import time
 from collections.abc import Callable
 from typing import Any, Self
 
@@ -19,9 +20,10 @@ from rrspider.errors import ArgumentError
 from rrspider.items import Page
 from rrspider.pipelines.buffer import PageBuffer, Ready, Ticket
 from rrspider.pipelines.item_adapter import PageContent
-from rrspider.pipelines.no_item_limits import NoItemLimits
 
 POLL_SECONDS = 0.1
+
+SHARE = 1 / 3  # of a limit: the rest is left for learning, and for the responses that arrive meanwhile
 
 
 class WrapperPipeline:
@@ -129,3 +131,26 @@ class WrapperPipeline:
     def _pass_on(self, pages: list[Ready]) -> None:
         if self._deliver is not None:
             self._deliver(pages)
+
+
+class NoItemLimits:
+    """How long no item has come out, measured as CLOSESPIDER_PAGECOUNT_NO_ITEM and _TIMEOUT_NO_ITEM measure it."""
+
+    def __init__(self, crawler: Crawler) -> None:
+        self._crawler = crawler
+        self._responses = crawler.settings.getint("CLOSESPIDER_PAGECOUNT_NO_ITEM") * SHARE
+        self._seconds = crawler.settings.getint("CLOSESPIDER_TIMEOUT_NO_ITEM") * SHARE
+        self._since = (0, time.monotonic())
+
+    def end(self) -> None:
+        if self._responses or self._seconds:
+            self._since = (self._received(), time.monotonic())
+
+    def is_too_long(self) -> bool:
+        responses, moment = self._since
+        if self._responses and self._received() - responses >= self._responses:
+            return True
+        return bool(self._seconds) and time.monotonic() - moment >= self._seconds
+
+    def _received(self) -> int:
+        return int(self._crawler.stats.get_value("response_received_count", 0))

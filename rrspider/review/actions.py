@@ -5,16 +5,14 @@ from __future__ import annotations
 from collections.abc import Collection
 from dataclasses import dataclass
 
-from rrspider.errors import ArgumentError
+from rrspider.errors import ArgumentError, counted
 from rrspider.extraction.fixes.editing import Editor
-from rrspider.extraction.fixes.lessons import Lesson
-from rrspider.extraction.fixes.proposals import Request, propose
+from rrspider.extraction.fixes.proposals import Lesson, Request, propose
 from rrspider.extraction.fixes.selectors import text_of
 from rrspider.parsing.urls import key_of
 from rrspider.review.draft import DraftStep
 from rrspider.review.samples import TemplateSample
 from rrspider.review.session import ReviewSession
-from rrspider.terminal import counted
 
 
 def edit(

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from functools import wraps
+from hmac import compare_digest
 from importlib.resources import files
 from threading import Lock
 from typing import Any, ParamSpec, TypeVar
@@ -11,20 +12,16 @@ from typing import Any, ParamSpec, TypeVar
 from flask import Flask, Response, request, send_file, url_for
 from flask.typing import ResponseReturnValue
 
-from rrspider.errors import UserError
-from rrspider.export.escaping import writable
+from rrspider.errors import UserError, counted
 from rrspider.export.report.collect import survey_of
 from rrspider.export.report.render import environment, report_parts
-from rrspider.export.report.snapshot import POLICY, clickable_snapshot
-from rrspider.export.table import slug
+from rrspider.export.report.snapshot import SNAPSHOT_POLICY, clickable_snapshot
+from rrspider.export.table import slug, writable
 from rrspider.review import actions
 from rrspider.review.draft import DraftStep
-from rrspider.review.guard import protect
-from rrspider.review.row_index import PAGE_SIZE, RowQuery
+from rrspider.review.samples import Sources
 from rrspider.review.session import ReviewSession
-from rrspider.review.sheets import left_out_of, sheet_of
-from rrspider.review.sources import Sources
-from rrspider.terminal import counted
+from rrspider.review.sheets import PAGE_SIZE, RowQuery, left_out_of, sheet_of
 
 GRADING_SECONDS = 0.4  # for one request; the page asks again until all sites are graded
 READING_SECONDS = 0.3  # of a table's rows, likewise
@@ -32,6 +29,11 @@ MAX_REQUEST = 2**20  # bytes
 
 P = ParamSpec("P")
 R = TypeVar("R")
+
+POLICY = (
+    "default-src 'none'; script-src 'self'; connect-src 'self'; frame-src 'self'; style-src 'unsafe-inline';"
+    " img-src data:; base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
+)
 
 
 def create_app(session: ReviewSession, port: int, token: str) -> Flask:
@@ -103,7 +105,7 @@ class Views:
         sample = self._session.sample(request.args["template"])
         page = sample.page(request.args.get("id", 0, int))
         places = Sources(page, self._session.draft.fixes).elements()
-        policy = f"{POLICY}; sandbox allow-same-origin; frame-ancestors 'self'"
+        policy = f"{SNAPSHOT_POLICY}; sandbox allow-same-origin; frame-ancestors 'self'"
         return Response(
             writable(clickable_snapshot(page.document, places)), headers={"Content-Security-Policy": policy}
         )
@@ -209,3 +211,38 @@ class Views:
 
     def _render(self, template: str, **values: Any) -> str:
         return writable(self._environment.get_template(f"review/{template}").render(values))
+
+
+def protect(app: Flask, port: int, token: str) -> None:
+    """Refuse each request that lacks the token, names another host or comes from another origin.
+
+    The token goes into every URL and not into a cookie, which a browser would also send to this machine's other ports.
+    """
+    hosts = {f"{name}:{port}".removesuffix(":80") for name in ("127.0.0.1", "localhost")}
+
+    @app.before_request
+    def check() -> Response | None:
+        host = request.headers.get("Host", "")
+        if host not in hosts:
+            return _refusal("This address is not the one that `rrspider review` printed.")
+        if request.headers.get("Origin", f"http://{host}") != f"http://{host}":
+            return _refusal("Another site may not use the review.")
+        if not compare_digest(request.args.get("token", "").encode(), token.encode()):
+            return _refusal("Open the whole address that `rrspider review` printed. Its token changes with each start.")
+        return None
+
+    @app.url_defaults
+    def add_token(endpoint: str, values: dict[str, Any]) -> None:
+        values["token"] = token
+
+    @app.after_request
+    def add_headers(response: Response) -> Response:
+        response.headers.setdefault("Content-Security-Policy", POLICY)
+        response.headers["Referrer-Policy"] = "same-origin"
+        response.headers["X-Content-Type-Options"] = "nosniff"
+        response.headers["Cache-Control"] = "no-store"
+        return response
+
+
+def _refusal(message: str) -> Response:
+    return Response(message, 403, mimetype="text/plain")

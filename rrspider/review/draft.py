@@ -8,8 +8,7 @@ from pathlib import Path
 
 from rrspider.errors import UserError
 from rrspider.extraction.fixes import Fixes
-from rrspider.extraction.fixes.file import Change, edited, parse_rules, read_text, write_text
-from rrspider.extraction.fixes.rule import Rule
+from rrspider.extraction.fixes.rule import Change, Rule, edited, parse_rules, read_text, write_text
 
 
 @dataclass(frozen=True)

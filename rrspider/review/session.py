@@ -16,11 +16,10 @@ from rrspider.extraction import StoredCrawl, Template
 from rrspider.extraction.fixes.rule import Example
 from rrspider.extraction.templates import Role
 from rrspider.parsing.documents import Limits, Reader
-from rrspider.review.downloads import Download
+from rrspider.review.downloads import Download, SiteCounts, counts_in
 from rrspider.review.draft import Draft
-from rrspider.review.row_index import RowIndex
 from rrspider.review.samples import TemplateSample
-from rrspider.review.schema_counts import SiteCounts, counts_in
+from rrspider.review.sheets import RowIndex
 from rrspider.state import State
 
 CACHED_SAMPLES = 8  # each holds the trees of up to 100 pages

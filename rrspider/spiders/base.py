@@ -16,9 +16,9 @@ from twisted.python.failure import Failure
 
 from rrspider import defaults
 from rrspider.context import Context, crawl_settings
+from rrspider.context.checkpoints import before_commit, before_last_commit
 from rrspider.context.owner import CrawlOwner
 from rrspider.context.responses import FETCH, NOT_A_PAGE, REDIRECTS
-from rrspider.context.signals import before_commit, before_last_commit
 from rrspider.crawl.dispatcher import Dispatcher, Fetch
 from rrspider.crawl.failures import DownloadFailure
 from rrspider.crawl.follower import Follower
@@ -26,23 +26,21 @@ from rrspider.crawl.frontier.base import PRIVATE, SITEMAP, End, Frontier
 from rrspider.crawl.frontier.examples import Examples
 from rrspider.crawl.frontier.strategies import Guide, guide_for
 from rrspider.crawl.frontier.traps import Traps
-from rrspider.crawl.logins.action_filter import ActionFilter
-from rrspider.crawl.logins.earlier_crawls import check_stored_links
+from rrspider.crawl.logins.action_filter import ActionFilter, check_stored_links
 from rrspider.crawl.options import CrawlOptions
 from rrspider.crawl.runs import Run, authorizations, crawl_number
 from rrspider.crawl.seeds import Seed
 from rrspider.middlewares.browser.launch import enable_rendering
-from rrspider.middlewares.download_errors import of_exception, of_response
+from rrspider.middlewares.downloads import WATCHED, of_exception, of_response
 from rrspider.middlewares.guard import VOUCHED, AddressGuard
 from rrspider.middlewares.logins import enable_logins
-from rrspider.middlewares.media import WATCHED
 from rrspider.middlewares.secrets import secrets_in_headers, text_pairs
 from rrspider.parsing.controls.gates import gate_at
 from rrspider.parsing.documents import Unreadable
 from rrspider.parsing.urls import key_of, origin_of, resolve
 from rrspider.spiders.components import add_components
 from rrspider.spiders.feeds.feed import Feed, feeds_in
-from rrspider.spiders.feeds.supervisor import FeedSupervisor
+from rrspider.spiders.feeds.storage import FeedSupervisor
 from rrspider.spiders.sitemaps import read_sitemap
 from rrspider.state.secrets import redactor_of
 from rrspider.state.site_stats import SiteStats

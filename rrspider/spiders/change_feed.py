@@ -10,15 +10,15 @@ from scrapy import signals
 from scrapy.crawler import Crawler
 
 from rrspider.context import Context
+from rrspider.context.checkpoints import before_last_commit, item_sent
 from rrspider.context.owner import Item
-from rrspider.context.signals import before_last_commit, item_sent
 from rrspider.crawl.refresh.baselines import Outbox
 from rrspider.crawl.refresh.echoes import Echoes
+from rrspider.errors import counted
 from rrspider.extraction.things.spool import Spool
 from rrspider.parsing.urls import site_of
 from rrspider.pipelines.processor import processor_of
 from rrspider.spiders.feeds.feed import Feed
-from rrspider.terminal import counted
 
 
 class ChangeFeed:

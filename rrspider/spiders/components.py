@@ -18,11 +18,11 @@ COMPONENTS: dict[str, dict[str, int | None]] = {
         "scrapy.downloadermiddlewares.retry.RetryMiddleware": None,
         "scrapy.downloadermiddlewares.redirect.MetaRefreshMiddleware": None,
         "scrapy.downloadermiddlewares.redirect.RedirectMiddleware": None,
-        "rrspider.middlewares.large_responses.BulkMiddleware": 10,  # the last to see a response
+        "rrspider.middlewares.downloads.BulkMiddleware": 10,  # the last to see a response
         "rrspider.middlewares.secrets.SecretsMiddleware": 550,  # it sees a response after the login and the pagers
-        "rrspider.middlewares.paging.forms.FormPagerMiddleware": 585,  # it sees a response just before the browser
-        "rrspider.middlewares.truncation.TruncationMiddleware": 591,  # it sees a body before Scrapy unpacks it
-        "rrspider.middlewares.media.MediaMiddleware": 595,
+        "rrspider.middlewares.paging.FormPagerMiddleware": 585,  # it sees a response just before the browser
+        "rrspider.middlewares.downloads.TruncationMiddleware": 591,  # it sees a body before Scrapy unpacks it
+        "rrspider.middlewares.downloads.MediaMiddleware": 595,
         "rrspider.middlewares.cookies.CookieMiddleware": 700,
         "rrspider.middlewares.guard.AddressGuard": 950,  # after the proxy is chosen, and after the HTTP cache
     },
@@ -38,8 +38,8 @@ COMPONENTS: dict[str, dict[str, int | None]] = {
     },
     "ITEM_PIPELINES": {"rrspider.pipelines.WrapperPipeline": 299},  # and of one at the usual 300
     "EXTENSIONS": {
-        "rrspider.spiders.extensions.progress.Progress": 0,
-        "rrspider.spiders.extensions.summary.SummaryExtension": 0,
+        "rrspider.spiders.extensions.Progress": 0,
+        "rrspider.spiders.extensions.SummaryExtension": 0,
     },
 }
 

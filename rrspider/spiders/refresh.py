@@ -16,15 +16,15 @@ from scrapy.http import Response
 
 from rrspider._compat import wake_engine
 from rrspider.context import crawl_settings
+from rrspider.context.checkpoints import before_commit, before_last_commit, before_pipelines_close
 from rrspider.context.owner import Item
 from rrspider.context.responses import EXTENDED, NOT_A_PAGE, REDIRECTS, Junk, header, kept_headers
-from rrspider.context.signals import before_commit, before_last_commit, before_pipelines_close
 from rrspider.crawl.completeness import note_urls_left
 from rrspider.crawl.dispatcher import Fetch
 from rrspider.crawl.duplicates import Copies, canonical_url
 from rrspider.crawl.failures import GONE, LOGIN, DownloadFailure
-from rrspider.crawl.frontier.archive import ArchivedUrls
 from rrspider.crawl.frontier.base import End
+from rrspider.crawl.frontier.sqlite import ArchivedUrls
 from rrspider.crawl.options import ARGUMENTS as CRAWL_ARGUMENTS
 from rrspider.crawl.options import CrawlOptions, advice, check_names
 from rrspider.crawl.refresh.absences import Absences
@@ -41,7 +41,7 @@ from rrspider.crawl.refresh.visits import Visits
 from rrspider.crawl.refresh.volatile_fields import VolatileFields
 from rrspider.crawl.runs import Crawl, Run, crawl_number, last_crawl
 from rrspider.crawl.seeds import Seed
-from rrspider.errors import ArgumentError
+from rrspider.errors import ArgumentError, counted
 from rrspider.extraction import Extracted
 from rrspider.extraction.fixes import Fixes
 from rrspider.junk import JunkKind
@@ -49,7 +49,7 @@ from rrspider.parsing.documents import Document, Unreadable, links_of
 from rrspider.parsing.documents.empty_pages import is_login, is_shell
 from rrspider.parsing.urls import key_of, resolve, site_of
 from rrspider.parsing.urls.modifiers import has_cursor
-from rrspider.parsing.urls.redirects import keeps_name
+from rrspider.parsing.urls.shapes import keeps_name
 from rrspider.pipelines.processor import processor_of
 from rrspider.spiders.change_feed import ChangeFeed
 from rrspider.spiders.site import SiteSpider, blocked_by, forbids_following, has_moved_for_good, link_header
@@ -57,7 +57,6 @@ from rrspider.state import PageRow, Verdict
 from rrspider.state.folder import no_crawl_in
 from rrspider.state.pages import digest_of
 from rrspider.state.site_stats import SiteRecord
-from rrspider.terminal import counted
 
 ARGUMENTS = ("changes", "max_pages", "max_pages_per_host")
 CHANGES = ("all", "things")

@@ -10,9 +10,8 @@ from typing import Any
 from scrapy.exceptions import DontCloseSpider
 
 from rrspider._compat import wake_engine
-from rrspider.context.signals import after_commit, before_last_commit
-from rrspider.crawl.cluster.heartbeat import Heartbeat
-from rrspider.crawl.cluster.session import MemberStatus, crawl_id, name_of
+from rrspider.context.checkpoints import after_commit, before_last_commit
+from rrspider.crawl.cluster.session import Heartbeat, MemberStatus, crawl_id, name_of
 from rrspider.crawl.cluster.site_queue import REFRESH, SiteQueue
 from rrspider.crawl.frontier.base import Policy
 from rrspider.crawl.options import CrawlOptions
@@ -20,13 +19,12 @@ from rrspider.crawl.refresh.baselines import Baselines
 from rrspider.crawl.refresh.revisits import SomeSitesFrontier
 from rrspider.crawl.runs import crawl_number, purpose_of
 from rrspider.crawl.seeds import Seed
-from rrspider.errors import ArgumentError
+from rrspider.errors import ArgumentError, counted
 from rrspider.parsing.urls import site_of
 from rrspider.spiders.refresh import RefreshSpider
 from rrspider.spiders.worker import NOTE, session_for, unfinished_round
 from rrspider.state.site_stats import SiteRecord
 from rrspider.state.snapshots import restore, snapshot_of
-from rrspider.terminal import counted
 
 OFFERED = "offered"  # a note: the run of the crawl whose pages this folder has given to Redis
 

@@ -16,9 +16,9 @@ from w3lib.html import get_meta_refresh
 
 from rrspider import defaults
 from rrspider._compat import wake_engine
+from rrspider.context.checkpoints import before_last_commit
 from rrspider.context.owner import Item
 from rrspider.context.responses import Junk, header
-from rrspider.context.signals import before_last_commit
 from rrspider.crawl.dispatcher import Fetch
 from rrspider.crawl.duplicates import Copies
 from rrspider.crawl.endpoint_pager import UNREACHED, EndpointPager
@@ -48,13 +48,13 @@ from rrspider.items import Page, Stored
 from rrspider.parsing.controls.gates import Gate, gate_of
 from rrspider.parsing.documents import Document, Unreadable
 from rrspider.parsing.documents.empty_pages import SHELL_HTML, is_login, is_shell
-from rrspider.parsing.documents.json_documents import json_page
-from rrspider.parsing.documents.json_envelope import error_in
+from rrspider.parsing.documents.json_documents import error_in, json_page
+from rrspider.parsing.documents.tree import robots_rules
 from rrspider.parsing.embedded.appstate import script_data, script_links
 from rrspider.parsing.urls import key_of, resolve, site_of
 from rrspider.spiders.base import FrontierSpider
 from rrspider.state import PageRow, Verdict
-from rrspider.state.likeness import Likeness
+from rrspider.state.stores import Likeness
 
 WITH_EXAMPLES = {"strategy": "best", "items": "records"}  # in place of the usual defaults
 MOVED_FOR_GOOD = (301, 308)
@@ -63,7 +63,6 @@ READ_FROM_SCRIPTS = (
     "Some pages were empty, and were read from their scripts' data. If that lacks anything, try -a render=auto."
 )
 SEED_NOFOLLOW = "A seed forbids following its links (nofollow): try another, or -s RRSPIDER_OBEY_NOFOLLOW=0."
-_NOFOLLOW = re.compile(r"(?:^|[\s,])(?:nofollow|none)(?:$|[\s,])", re.IGNORECASE)
 _FOR_ANOTHER_AGENT = re.compile(r"\s*(?!rrspider|max-|unavailable_after)[\w-]+\s*:", re.IGNORECASE)
 
 
@@ -320,4 +319,4 @@ def link_header(response: Response) -> str:
 def forbids_following(response: Response, document: Document) -> bool:
     headers = (value.decode("latin-1") for value in response.headers.getlist("X-Robots-Tag"))
     ours = (value.rpartition("rrspider:")[2] for value in headers if not _FOR_ANOTHER_AGENT.match(value))
-    return any(map(_NOFOLLOW.search, (*document.meta("robots"), *document.meta("rrspider"), *ours)))
+    return "nofollow" in document.robots | robots_rules(ours)

@@ -11,7 +11,7 @@ from urllib.parse import urljoin
 
 from lxml.etree import LxmlError, XMLParser, fromstring
 
-from rrspider.middlewares.download_errors import TOO_LARGE
+from rrspider.middlewares.downloads import TOO_LARGE
 from rrspider.parsing.documents import Unreadable
 
 

@@ -15,30 +15,23 @@ from scrapy.utils.asyncio import call_later
 from twisted.python.failure import Failure
 
 from rrspider._compat import wake_engine
-from rrspider.context.checkpoints import CHECKPOINT_SECONDS
+from rrspider.context.checkpoints import CHECKPOINT_SECONDS, after_commit, before_last_commit, page_done
 from rrspider.context.responses import FETCH
-from rrspider.context.signals import after_commit, before_last_commit, page_done
-from rrspider.crawl.cluster.connection import RedisLink
-from rrspider.crawl.cluster.heartbeat import Heartbeat
-from rrspider.crawl.cluster.host_state import HostState
-from rrspider.crawl.cluster.interrupts import Interrupts
-from rrspider.crawl.cluster.likeness_store import SharedLikenesses
-from rrspider.crawl.cluster.session import MemberStatus, Noted, WorkerSession, crawl_id, name_of
+from rrspider.crawl.cluster.connection import Interrupts, RedisLink
+from rrspider.crawl.cluster.handover import HostState, SharedLikenesses, SharedTemplateStore
+from rrspider.crawl.cluster.session import Heartbeat, MemberStatus, Noted, WorkerSession, crawl_id, name_of
 from rrspider.crawl.cluster.site_queue import note_holder
-from rrspider.crawl.cluster.template_store import SharedTemplateStore
 from rrspider.crawl.cluster.worker_frontier import WorkerFrontier
 from rrspider.crawl.dispatcher import Fetch
-from rrspider.crawl.frontier.archive import ArchivedUrls
 from rrspider.crawl.frontier.base import SEED, Policy
 from rrspider.crawl.frontier.examples import Examples
-from rrspider.crawl.frontier.sqlite import SqliteFrontier
+from rrspider.crawl.frontier.sqlite import ArchivedUrls, SqliteFrontier
 from rrspider.crawl.options import CrawlOptions
 from rrspider.crawl.runs import Crawl, Run, remember_crawl, remember_credentials
 from rrspider.crawl.seeds import Seed
-from rrspider.errors import ArgumentError
+from rrspider.errors import ArgumentError, counted
 from rrspider.spiders.site import SiteSpider
 from rrspider.state.site_stats import SiteRecord
-from rrspider.terminal import counted
 
 logger = logging.getLogger(__name__)
 

@@ -9,14 +9,11 @@ from pathlib import Path
 from typing import Self
 
 from rrspider.errors import UserError
-from rrspider.state.journal import Journal
-from rrspider.state.likeness import Likenesses
-from rrspider.state.notes import Notes
 from rrspider.state.pages import Pages
 from rrspider.state.privacy import create_private, make_private
 from rrspider.state.schema import FORMAT, upgrade
 from rrspider.state.site_stats import SiteStats
-from rrspider.state.templates import TemplateStore
+from rrspider.state.stores import Journal, Likenesses, Notes, TemplateStore
 
 DATABASE = "state.sqlite"
 CACHE_KIB = 16_384  # the indexes of a frontier of a million URLs are written all over

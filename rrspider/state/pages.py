@@ -4,14 +4,16 @@ from __future__ import annotations
 
 import hashlib
 import json
+import re
 import sqlite3
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from enum import StrEnum
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
-from rrspider.parsing.urls import site_of
+from rrspider.parsing.documents import Document, Reader
+from rrspider.parsing.urls import resolve, site_of
 from rrspider.state.compression import pack, pack_json, unpack, unpack_json
 
 LOADS = "rrspider-loads"  # a stored header of ours: how many loads of a form or a button the page is joined from
@@ -20,6 +22,8 @@ MAX_MOVES = 20
 # The tables with a column `page`.
 PAGE_TABLES = ("bodies", "items", "readings", "visits", "earlier", "sightings", "absences", "outdated", "totals")
 _COLUMNS = "id, key, url, site, fetched_at, headers, digest, verdict, junk_score, template, layout, run"
+
+_SAVED_FROM = re.compile(r"<!-- saved from url=\(\d+\)(\S+) -->")
 
 
 class Verdict(StrEnum):
@@ -159,6 +163,13 @@ class Pages:
     def body(self, page: int) -> bytes:
         return unpack(self._db.execute("SELECT zstd FROM bodies WHERE page = ?", (page,)).fetchone()[0])
 
+    def stored(self, row: PageRow) -> StoredPage:
+        return StoredPage(row.url, self.body(row.id), row.headers.get("content-type"))
+
+    def document(self, row: PageRow, reader: Reader) -> Document:
+        """Return the parsed page. Raises `Unreadable`."""
+        return self.stored(row).document(reader)
+
     def items(self, page: int) -> list[dict[str, Any]]:
         row = self._db.execute("SELECT zstd FROM items WHERE page = ?", (page,)).fetchone()
         return unpack_json(row[0]) if row else []
@@ -186,3 +197,26 @@ class Pages:
     def counts(self) -> list[tuple[str, str | None, str, int]]:
         """Count the pages by site, template and verdict."""
         return self._db.execute("SELECT site, template, verdict, COUNT(*) FROM pages GROUP BY 1, 2, 3").fetchall()
+
+
+class StoredPage(NamedTuple):
+    """The bytes of a stored or saved page."""
+
+    url: str
+    body: bytes
+    content_type: str | None = None
+
+    def document(self, reader: Reader) -> Document:
+        """Return the parsed page. Raises `Unreadable`."""
+        document = reader.read(self.body, self.url, self.content_type)
+        if self.url.startswith("file:") and document.base == self.url:
+            document.base = _original_address(document) or self.url
+        return document
+
+
+def _original_address(document: Document) -> str | None:
+    """A saved file's links are relative to where it came from, if it says so."""
+    links = (node.attrs for node in document.head.elements() if node.tag == "link")
+    canonical = [link.get("href", "") for link in links if link.get("rel", "").lower() == "canonical"]
+    claims = [*_SAVED_FROM.findall(document.html[:2000]), *canonical, *document.meta("og:url")]
+    return next((url for claim in claims if (url := resolve("", claim))), None)

@@ -2,21 +2,22 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Mapping, Set
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from functools import cached_property
 from itertools import groupby
 from typing import Any
 
-from rrspider.wrapper.alignment import Aligner
-from rrspider.wrapper.fast_path import Router
+from rrspider.wrapper.alignment import Aligner, Router
+from rrspider.wrapper.samples import HEADER
 from rrspider.wrapper.signatures import SlotProfile
 from rrspider.wrapper.subtrees import FreeText
-from rrspider.wrapper.table_headers import HEADER
 from rrspider.wrapper.tokens import GAP, LABEL, TEXT
 
 _EMPTY = frozenset({"br", "hr", "img", "input", "meta"})
+
+MAX_PRINTED = 60  # characters: a longer constant region is shown as Δ
 
 
 class Content(StrEnum):
@@ -145,3 +146,28 @@ def _row(slots: list[Pattern], depth: int) -> str:
         else:
             parts += [notation(slot) if slot.fill == 1 else f"( {notation(slot)} )?" for slot in group]
     return "".join(parts)
+
+
+def relaxed(pattern: Pattern, used: Set[str], constants: Mapping[str, str], watched: Set[str]) -> Pattern:
+    """Return a copy with only what reads a `used` key or guards a `watched` constant."""
+    key = pattern.key
+    attributes = tuple(name for name in pattern.attributes if attribute_key(pattern, name) in used)
+    whole = pattern.content is Content.SLOTS and key in used
+    slots = [relaxed(slot, used, constants, set() if whole else watched) for slot in pattern.slots]
+    copy = replace(pattern, attributes=attributes, whole=whole, slots=slots)
+    has_reader = any(slot.attributes or slot.content not in (Content.CONSTANT, Content.IGNORED) for slot in slots)
+    if whole:
+        if not has_reader:
+            copy.content, copy.whole, copy.free, copy.slots = Content.SUBTREE, False, None, []
+    elif copy.content in (Content.PCDATA, Content.SUBTREE) and key not in used:
+        copy.constant = constants.get(key, "")
+        copy.content = Content.WATCHED if key in watched else Content.CONSTANT if copy.constant else Content.IGNORED
+    elif copy.content is Content.SLOTS and not has_reader:
+        texts = [slot.constant for slot in slots]
+        constant = sum(map(len, texts)) < MAX_PRINTED and all(
+            slot.content is Content.CONSTANT and not slot.pluses for slot in slots
+        )
+        copy.content, copy.free = Content.CONSTANT if constant else Content.IGNORED, None
+        copy.constant = " ".join(filter(None, texts)) if constant else ""
+        copy.slots = []
+    return copy

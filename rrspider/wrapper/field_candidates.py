@@ -1,4 +1,4 @@
-"""Lays out what a wrapper reads on its samples as candidates for fields, each with the evidence of its place."""
+"""Infers a wrapper around the main list, and lays out what it reads as candidates for fields."""
 
 from __future__ import annotations
 
@@ -6,25 +6,78 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import count
-from typing import Any
+from typing import Any, NamedTuple
 
 from rrspider.fields.candidates import HEADINGS, PAGE_TITLE, Column, Place, Step, Table
+from rrspider.fields.field import Origin, Value
 from rrspider.fields.plan import Row, Source
 from rrspider.fields.prose import find_main_text, whole_places
-from rrspider.fields.value import Origin, Value
 from rrspider.fields.words import snake
 from rrspider.parsing.documents import Document
 from rrspider.parsing.embedded import embedded_data
 from rrspider.wrapper.expression import Content, Pattern, attribute_key, plus_key
+from rrspider.wrapper.induction import infer
 from rrspider.wrapper.labels import UNKNOWN
+from rrspider.wrapper.main_list import NO_LIST, ListRanker
 from rrspider.wrapper.matching import Match, node_key
-from rrspider.wrapper.template_words import TemplateWords
+from rrspider.wrapper.record_groups import Locator, gathered
+from rrspider.wrapper.template_words import TemplateWords, vocabulary_of
 from rrspider.wrapper.tokens import RECORDS, TEXT, Token, paragraphs
+
+MAIN_LIST = "main list"  # among a wrapper's chances
 
 _LABEL_CLASS = re.compile("label|lbl|name|title|key|head|bold|term|caption", re.IGNORECASE)
 MAX_RECORDS = 400  # from each end of a list are enough to choose its columns
 STEM = 4  # letters that "Author" and "Authors" share
 EMBEDDED = "="  # starts the key of a value from embedded data
+
+
+class Learnt(NamedTuple):
+    wrapper: Pattern
+    vocabulary: TemplateWords
+    candidates: Table
+    locator: Locator | None
+    chance: float = 1.0  # that it has the main list right, or is right to have none
+
+
+def learn_candidates(documents: Sequence[Document], subtrees: bool) -> Learnt:
+    """Return a wrapper and its candidates, with the main list marked if the pages have one."""
+    ranker = ListRanker(documents)
+    group = ranker.best_group()
+    if group.locator and group.locator.tag in ("tbody", "tr", "td"):  # its place in its table says what each cell is
+        group = NO_LIST
+    if ranker.is_beyond_doubt(group) and ranker.chance_of_list_page(group) >= ranker.likely:
+        learnt, chance = learn_around(group.locator, documents, subtrees), group.chance
+    else:
+        learnt = learn_around(None, documents, subtrees)
+        best = max(ranker.best_table(learnt.candidates), group, key=lambda one: one.chance)
+        chance, of_list_page = best.chance, ranker.chance_of_list_page(best)
+        if of_list_page < ranker.likely:
+            chance = 1 - of_list_page
+            best = NO_LIST._replace(table=_stated_list(learnt.candidates))
+        if best.locator:
+            learnt = learn_around(best.locator, documents, subtrees)
+        else:
+            for table in learnt.candidates.walk():
+                table.is_main = bool(table.paths) and any(one is best.table for one in table.walk())
+    add_whole_texts(learnt.wrapper, learnt.candidates)
+    return learnt._replace(chance=round(chance, 3))
+
+
+def learn_around(locator: Locator | None, documents: Sequence[Document], subtrees: bool) -> Learnt:
+    """Return the wrapper of the pages, with the records that `locator` finds gathered first."""
+    pages = [gathered(document, locator) for document in documents] if locator else documents
+    vocabulary = vocabulary_of(pages)
+    wrapper = infer(pages, vocabulary, subtrees)
+    return Learnt(wrapper, vocabulary, survey(wrapper, vocabulary, pages), locator)
+
+
+def _stated_list(root: Table) -> Table | None:
+    """Return the list that a page's embedded data gives as its subject."""
+    if any(column.place.embedded == "price" for column in root.columns):
+        return None
+    lists = (table for table in root.tables if table.place.embedded == "items" and len(table.rows) > 1)
+    return next((table for table in lists if len(table.columns) > 1), None)
 
 
 def stated_values(document: Document, embedded: bool = True) -> Row:

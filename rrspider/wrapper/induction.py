@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from itertools import count
@@ -10,17 +11,26 @@ from typing import NamedTuple, TypeVar
 from rrspider.parsing.boilerplate import is_menu
 from rrspider.parsing.documents import Document, Node
 from rrspider.wrapper.alignment import Path
-from rrspider.wrapper.attributes import attributes_with_data, steady_words
-from rrspider.wrapper.budget import Budget, Exhausted
-from rrspider.wrapper.constant_regions import are_identical, is_boilerplate, may_hold_data
 from rrspider.wrapper.expression import Content, Pattern
 from rrspider.wrapper.samples import Sample
-from rrspider.wrapper.signatures import PLAIN, TEST_HOOKS, Signature, SlotProfile, id_of, marks_of, sign
-from rrspider.wrapper.slots import DraftSlot, SlotLearner
+from rrspider.wrapper.signatures import PLAIN, TEST_HOOKS, SlotProfile, id_of, marks_of, sign
+from rrspider.wrapper.slots import Budget, DraftSlot, Exhausted, SlotLearner
 from rrspider.wrapper.squares import Squares
 from rrspider.wrapper.subtrees import free_text_in
-from rrspider.wrapper.template_words import TemplateWords
-from rrspider.wrapper.tokens import BREAK, INLINE, RECORDS, SEPARATORS, TEXT, Token, first_texts, paragraphs
+from rrspider.wrapper.template_words import PREFIX, TemplateWords
+from rrspider.wrapper.tokens import (
+    BREAK,
+    INLINE,
+    RECORDS,
+    SEPARATORS,
+    TEXT,
+    Signature,
+    Token,
+    attributes_with_data,
+    first_texts,
+    paragraphs,
+    steady_words,
+)
 
 T = TypeVar("T")
 
@@ -30,6 +40,11 @@ MAX_ROW = 800  # of a longer row of siblings, the middle is left out
 MAX_SLOTS = 250
 
 Looks = tuple[tuple[object, ...], ...]  # of a row: the tag, classes, id, label and column of each token
+
+MAX_PHRASE = 3  # strings: so few may be a label, a heading, or a value that the samples happen to share
+MAX_WATCHED = 30  # strings: a larger region is boilerplate, and may change freely
+
+_NAMES_A_VALUE = re.compile(r"crumb|price|brand|author|stock|availab|rating", re.IGNORECASE)
 
 
 class Instance(NamedTuple):
@@ -310,3 +325,52 @@ def _spread(instances: Sequence[T], limit: int) -> list[T]:
 
 def _shortened(row: list[Token]) -> list[Token]:
     return row if len(row) <= MAX_ROW else row[: MAX_ROW * 3 // 4] + row[-MAX_ROW // 4 :]
+
+
+def is_boilerplate(nodes: Sequence[Node]) -> bool:
+    """Return whether these instances of an element are large and have the same text."""
+    first = nodes[0]
+    start = first_texts(first, MAX_WATCHED + 1)
+    if len(start) <= MAX_WATCHED or start != first_texts(nodes[-1], MAX_WATCHED + 1):
+        return False
+    text = first.text()
+    return all(node is first or node.text() == text for node in reversed(nodes))
+
+
+def are_identical(nodes: Sequence[Node]) -> bool:
+    """Return whether these instances of an element have the same content, to the last attribute."""
+    return all(_same_children(nodes[0], node) for node in reversed(nodes))
+
+
+def _same_children(one: Node, other: Node) -> bool:
+    if one is other:
+        return True
+    if len(one.children) != len(other.children):
+        return False
+    for mine, theirs in zip(one.children, other.children, strict=True):
+        if isinstance(mine, str) or isinstance(theirs, str):
+            if mine != theirs:
+                return False
+        elif mine.tag != theirs.tag or mine.attrs != theirs.attrs or not _same_children(mine, theirs):
+            return False
+    return True
+
+
+def may_hold_data(token: Token, vocabulary: TemplateWords) -> bool:
+    """Return whether a constant element is a short phrase, or has a label or markup that names a value."""
+    texts = first_texts(token.node, MAX_WATCHED + 1)
+    if not texts:
+        return False
+    if len(texts) <= MAX_PHRASE or token.strong or any(_is_labelled(text, vocabulary) for text in texts):
+        return True
+    return any(
+        node.tag == "h1"
+        or "itemprop" in node.attrs
+        or _NAMES_A_VALUE.search(f"{node.attrs.get('class')} {node.attrs.get('id')} {node.attrs.get('aria-label')}")
+        for node in token.node.elements()
+    )
+
+
+def _is_labelled(text: str, vocabulary: TemplateWords) -> bool:
+    found = PREFIX.match(text)
+    return vocabulary.labels.get(text, False) or (found is not None and found[1].rstrip() in vocabulary.prefixes)

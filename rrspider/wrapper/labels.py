@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-from rrspider.wrapper.label_detection import CAPTIONS, PREFIX, could_be_label
 from rrspider.wrapper.signatures import classes_of
-from rrspider.wrapper.template_words import TemplateWords
+from rrspider.wrapper.template_words import CAPTIONS, PREFIX, TemplateWords, could_be_label
 from rrspider.wrapper.tokens import INLINE, INPUT, LABEL, SEPARATORS, TEXT, Token, first_texts
 
 UNKNOWN = "?"  # it looks like a label, and no sample had it as one

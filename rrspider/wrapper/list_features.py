@@ -11,7 +11,7 @@ from itertools import islice
 from math import log1p
 from statistics import fmean, median
 
-from rrspider.fields.cues import cues_in, heading_cues
+from rrspider.fields.blocks import cues_in, heading_cues
 from rrspider.fields.models import TELLING, Features, spread_of
 from rrspider.parsing.documents import Document, Node
 from rrspider.parsing.embedded import embedded_data

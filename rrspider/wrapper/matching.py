@@ -5,20 +5,18 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TypeVar
 
+from rrspider.fields.field import Origin, Value
 from rrspider.fields.plan import Row
-from rrspider.fields.value import Origin, Value
 from rrspider.parsing.documents import Document, Node
 from rrspider.parsing.urls import resolver
 from rrspider.parsing.visible import source_of
-from rrspider.wrapper.alignment import Path, SlotStep
-from rrspider.wrapper.attributes import URLS, attribute_value
+from rrspider.wrapper.alignment import Look, Path, SlotStep
 from rrspider.wrapper.expression import Content, Pattern, attribute_key, plus_key
-from rrspider.wrapper.fast_path import Look
 from rrspider.wrapper.labels import UNKNOWN
 from rrspider.wrapper.samples import Sample
 from rrspider.wrapper.signatures import id_of, marks_of, sign
 from rrspider.wrapper.template_words import TemplateWords
-from rrspider.wrapper.tokens import RECORDS, Token, first_texts, paragraphs
+from rrspider.wrapper.tokens import RECORDS, URLS, Token, attribute_value, first_texts, paragraphs
 
 T = TypeVar("T")
 MEMBERS = "members"  # the key of a record's elements and strings, in the rows of a survey

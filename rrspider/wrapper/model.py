@@ -11,18 +11,14 @@ from rrspider.errors import UserError
 from rrspider.fields import Data, Field
 from rrspider.fields.candidates import Table
 from rrspider.fields.design import design
-from rrspider.fields.left_out import chosen, left_out_in
-from rrspider.fields.plan import Plan, Row, assemble
-from rrspider.fields.records import count_values, records_in, values_in
-from rrspider.fields.value import Origin, Value
+from rrspider.fields.field import Origin, Value, count_values, records_in, values_in
+from rrspider.fields.plan import Plan, Row, assemble, chosen, left_out_in
 from rrspider.parsing.documents import Document, Node
 from rrspider.parsing.visible import EDITION, visible_page
-from rrspider.wrapper.expression import Pattern, notation
-from rrspider.wrapper.field_candidates import EMBEDDED, stated_values, traced
-from rrspider.wrapper.learning import MAIN_LIST, learn_candidates
+from rrspider.wrapper.expression import Pattern, notation, relaxed
+from rrspider.wrapper.field_candidates import EMBEDDED, MAIN_LIST, learn_candidates, stated_values, traced
 from rrspider.wrapper.matching import Match
 from rrspider.wrapper.record_groups import Locator, gathered
-from rrspider.wrapper.relaxing import relaxed
 from rrspider.wrapper.template_words import TemplateWords
 
 FORMAT = 3

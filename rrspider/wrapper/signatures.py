@@ -7,13 +7,12 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 from itertools import repeat
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, TypeVar
 
 from rrspider.parsing.documents import Node
 from rrspider.parsing.values.kinds import rough_kind
-from rrspider.wrapper.label_detection import DIGITS, MAX_LABEL_LENGTH
-from rrspider.wrapper.template_words import TemplateWords
-from rrspider.wrapper.tokens import CONTROLS, UNWRAPPED, Token
+from rrspider.wrapper.template_words import DIGITS, MAX_LABEL_LENGTH, TemplateWords
+from rrspider.wrapper.tokens import CONTROLS, UNWRAPPED, Signature, Token
 
 T = TypeVar("T")
 
@@ -41,18 +40,6 @@ _POSITIONAL = re.compile(
 )
 _NOTHING: frozenset[str] = frozenset()
 _ZEROS = repeat(0.0)
-
-
-class Signature(NamedTuple):
-    tag: str
-    marks: frozenset[str]  # its classes without digits, and attributes that serve as such
-    shapes: frozenset[str]  # its descendants' tags and classes
-    words: frozenset[str]  # the template's words in it, and the kinds of its values
-    id: str
-    label: str
-    strong: bool
-    column: int
-    size: int = 0  # the binary logarithm of the number of strings in it; only learning needs it
 
 
 @lru_cache(8192)

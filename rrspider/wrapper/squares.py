@@ -14,8 +14,8 @@ from statistics import median
 from typing import NamedTuple
 
 from rrspider.wrapper.labels import UNKNOWN
-from rrspider.wrapper.signatures import LAYOUT_TAGS, PLAIN, RICH, Signature, likeness
-from rrspider.wrapper.tokens import INLINE, LABEL, SEPARATORS, TEXT
+from rrspider.wrapper.signatures import LAYOUT_TAGS, PLAIN, RICH, likeness
+from rrspider.wrapper.tokens import INLINE, LABEL, SEPARATORS, TEXT, Signature
 
 SAME_SYMBOL = 0.62
 KINDRED = 0.42  # enough for a stray sibling to count as one more record of a list

@@ -9,8 +9,7 @@ from rrspider.crawl.dispatcher import MAX_FAILURES, Dispatcher, Patience
 from rrspider.crawl.failures import DownloadFailure, of_status
 from rrspider.crawl.frontier.base import End, Lead, Policy
 from rrspider.crawl.frontier.sqlite import SqliteFrontier
-from rrspider.crawl.politeness.robots import LIFETIME, Rules
-from rrspider.crawl.politeness.throttle import PolitenessSettings, retry_after
+from rrspider.crawl.politeness import LIFETIME, PolitenessSettings, Rules, retry_after
 from rrspider.state import State
 
 

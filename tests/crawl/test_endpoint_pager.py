@@ -5,7 +5,7 @@ import json
 import pytest
 
 from rrspider.crawl.endpoint_pager import EndpointPager, Onward
-from rrspider.extraction.endpoints import read_json
+from rrspider.extraction.ungrouped import read_json
 from rrspider.parsing.documents import links_of, parse
 from rrspider.parsing.documents.json_documents import json_page
 

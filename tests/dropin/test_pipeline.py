@@ -4,8 +4,7 @@ from collections import Counter
 
 import scrapy
 
-from rrspider.demo import Shop
-from rrspider.demo.shop import JUNK
+from rrspider.demo import JUNK, Shop
 from tests.harness.foreign.project import ALONE, job, pipelines
 from tests.harness.foreign.spiders import CLASSES
 from tests.harness.pages import listing, name_of, product, shop

@@ -108,3 +108,11 @@ def test_new_pages_that_are_shut_like_the_known_ones_are_asked_for_again(serve, 
     for name, site in sites.items():
         site.routes |= well[name]
     assert refresh(shell, sites)[0] == {name: [f"new {path}" for path in new] for name in sites}
+
+
+def test_a_page_that_moves_while_its_new_address_fails_is_found_by_the_next_refresh(serve, shell):
+    sites = crawl(serve, shell, ["shop"])
+    sites["shop"].routes["/p/2"] = redirect("/p/2-new", 301)
+    refresh(shell, sites)
+    sites["shop"].routes["/p/2-new"] = pages.product(2)
+    assert "new /p/2-new" in refresh(shell, sites)[0]["shop"]

@@ -1,7 +1,7 @@
 import random
 import threading
 
-from rrspider.extraction import arrivals, batches
+from rrspider.extraction import batches
 from rrspider.extraction.batches import IdleTimer
 from rrspider.wrapper import Model
 from tests.extraction.bench import Bench
@@ -31,7 +31,7 @@ def test_items_do_not_depend_on_the_order_of_arrival_or_the_speed_of_learning(tm
 
 
 def test_pages_wait_for_an_earlier_request_only_while_it_may_still_come(bench, monkeypatch):
-    monkeypatch.setattr(arrivals, "MAX_OVERTAKERS", 3)
+    monkeypatch.setattr(batches, "MAX_OVERTAKERS", 3)
     pages = list(details(products(9)).items())
     extractor = bench.start(samples=5)
     for page in pages[:5]:

@@ -1,6 +1,6 @@
 import pytest
 
-from rrspider.extraction.drift import Drift
+from rrspider.extraction.router import Drift
 from rrspider.parsing.documents import parse
 
 BEFORE = {"name": "Kettle", "price": "£10", "brand": "Corvina"}

@@ -1,8 +1,8 @@
 import pytest
 
 from rrspider.extraction import Options
-from rrspider.extraction.offline import rereading
-from rrspider.extraction.offline.rereading import Rereader
+from rrspider.extraction.offline import pool
+from rrspider.extraction.offline.pool import Rereader
 from rrspider.extraction.postprocessing import Postprocessor
 from rrspider.parsing.documents import Limits, Unreadable
 from rrspider.parsing.urls import key_of
@@ -32,7 +32,9 @@ def read(bench, monkeypatch):
 
 def test_a_page_is_read_again_only_when_something_that_it_depends_on_has_changed(bench, read):
     first, parsed = read()
-    assert parsed == set(first)
+    assert not parsed  # the crawl has left what it read
+    (bench.state.folder / cache.FILE).unlink()
+    assert read() == (first, set(first))
     assert read() == (first, set())
 
     url = GOODS[0].url
@@ -50,6 +52,7 @@ def test_a_page_is_read_again_only_when_something_that_it_depends_on_has_changed
     stored["layouts"][0]["wrapper"]["plans"].pop()
     bench.state.templates.save("shop.example", "shop.example/product", stored)
     assert read()[1] == set(details(GOODS))
+    (bench.state.folder / cache.FILE).unlink()
     assert isinstance(read(Limits(html_bytes=100))[0][url], Unreadable)
 
 
@@ -67,5 +70,5 @@ def test_a_cache_that_cannot_be_used_only_misses(bench, read):
 def test_other_processes_give_what_this_one_does(bench, read, monkeypatch):
     first, _ = read()
     (bench.state.folder / cache.FILE).unlink()
-    monkeypatch.setattr(rereading, "SOLO_SECONDS", 0)
+    monkeypatch.setattr(pool, "SOLO_SECONDS", 0)
     assert read(workers=2) == (first, set())

@@ -18,7 +18,7 @@ PRELOADED = (
     "rrspider.commands.subcommands.crawl",
     "rrspider.spiders.refresh",
     "rrspider.spiders.scheduler",
-    "rrspider.spiders.extensions.summary",
+    "rrspider.spiders.extensions",
     "rrspider.middlewares.junk",
     "scrapy.cmdline",
     "twisted.internet.asyncioreactor",

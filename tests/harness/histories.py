@@ -11,7 +11,7 @@ from random import Random
 from scrapy import signals
 
 from rrspider.context import Context
-from rrspider.context.signals import after_commit, before_commit
+from rrspider.context.checkpoints import after_commit, before_commit
 from rrspider.extraction import Options, StoredCrawl, items_of
 from rrspider.state import State
 from tests.harness import store

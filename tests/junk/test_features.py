@@ -5,7 +5,7 @@ from random import Random
 import pytest
 
 from rrspider.junk import features_of
-from rrspider.junk.tokenizer import words_of
+from rrspider.junk.features import words_of
 from rrspider.junk.visible_text import MAX_ELEMENTS, MAX_TEXT, Outline
 from rrspider.parsing.documents import parse
 

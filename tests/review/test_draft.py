@@ -4,8 +4,7 @@ import pytest
 
 from rrspider.errors import UserError
 from rrspider.extraction.fixes import Fixes
-from rrspider.extraction.fixes.file import Change
-from rrspider.extraction.fixes.rule import Rule
+from rrspider.extraction.fixes.rule import Change, Rule
 from rrspider.review.draft import Draft, DraftStep
 
 T = "a.test/product"

@@ -7,7 +7,7 @@ import pytest
 from rrspider import Wrapper
 from rrspider.parsing.documents import parse
 from rrspider.wrapper import Model, induction
-from rrspider.wrapper.budget import Budget
+from rrspider.wrapper.slots import Budget
 from tests.wrapper.expressions import Grammar, columns
 from tests.wrapper.pages import Words, document, learn, leaves
 

@@ -1,6 +1,6 @@
 """Records that are no siblings are gathered into one list."""
 
-from rrspider.fields.value import Origin
+from rrspider.fields.field import Origin
 from rrspider.parsing.documents import parse
 from rrspider.wrapper import Model
 from rrspider.wrapper.record_groups import Locator, gathered, groups_in

@@ -23,7 +23,7 @@ from rrspider.fields.roles import ROLES, TITLE, as_role, describe_options, may_h
 from rrspider.fields.selection import choose
 from rrspider.parsing.documents import parse
 from rrspider.parsing.visible import visible_page
-from rrspider.wrapper.learning import learn_around, learn_candidates
+from rrspider.wrapper.field_candidates import learn_around, learn_candidates
 from rrspider.wrapper.main_list import ListRanker
 
 TARGET = Path(models.__file__).resolve().parents[1] / "data" / "field-models.json"

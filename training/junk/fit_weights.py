@@ -25,9 +25,9 @@ from scipy.special import expit
 from rrspider.junk import JunkKind, features_of
 from rrspider.junk.bayes import MIN_EVIDENCE, Bayes
 from rrspider.junk.features import MAX_LINE, PARTS
+from rrspider.junk.model import KINDS_OF, JunkFamily
 from rrspider.junk.training import Example, read_examples, read_pages, train
 from rrspider.junk.visible_text import Outline
-from rrspider.junk.weights import KINDS_OF, JunkFamily
 from rrspider.parsing.documents import Node
 
 FOLDS = 8

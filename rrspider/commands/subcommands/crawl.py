@@ -77,7 +77,7 @@ class Command(OneLineCommand, crawl.Command):
 
     def _conclude(self, crawler: Crawler) -> None:
         from rrspider.context import Context
-        from rrspider.spiders.extensions.summary import SummaryExtension
+        from rrspider.spiders.extensions import SummaryExtension
 
         context = Context.existing(crawler)
         if context is None:

@@ -12,10 +12,9 @@ from typing import TYPE_CHECKING
 from rrspider import defaults
 from rrspider.commands.base import OfflineCommand
 from rrspider.crawl.completeness import completeness
-from rrspider.errors import ArgumentError
+from rrspider.errors import ArgumentError, counted, plain
 from rrspider.state import State
 from rrspider.state.secrets import redactor_of
-from rrspider.terminal import counted, plain
 
 if TYPE_CHECKING:
     from rrspider.export.exporter import StoredPages

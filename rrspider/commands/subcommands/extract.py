@@ -13,8 +13,7 @@ from typing import TYPE_CHECKING
 
 from rrspider import defaults
 from rrspider.commands.base import OfflineCommand
-from rrspider.errors import FIELD_LOST, ArgumentError, UserError
-from rrspider.terminal import plain
+from rrspider.errors import FIELD_LOST, ArgumentError, UserError, plain
 
 if TYPE_CHECKING:
     from rrspider.commands.outputs import Outputs
@@ -151,7 +150,7 @@ def _progress(total: int, outputs: Outputs) -> Iterator[Callable[[int], object]]
 
 
 def _summary(outcome: Outcome) -> Iterator[str]:
-    from rrspider.terminal import counted
+    from rrspider.errors import counted
 
     listed = outcome.pages.most_common(MAX_LISTED)
     width = max(len(template) for template, _ in listed)

@@ -6,8 +6,7 @@ import argparse
 from pathlib import Path
 
 from rrspider.commands.base import OfflineCommand
-from rrspider.errors import ArgumentError
-from rrspider.terminal import plain
+from rrspider.errors import ArgumentError, plain
 
 
 class Command(OfflineCommand):
@@ -52,8 +51,7 @@ class Command(OfflineCommand):
     def act(self, args: list[str], opts: argparse.Namespace) -> None:
         from rrspider.defaults import limits
         from rrspider.extraction.fixes.fixing import fix
-        from rrspider.extraction.fixes.lessons import Lesson
-        from rrspider.extraction.fixes.proposals import Request
+        from rrspider.extraction.fixes.proposals import Lesson, Request
         from rrspider.parsing.documents import Reader
         from rrspider.state import open_states
 

@@ -10,8 +10,7 @@ from typing import TYPE_CHECKING
 
 from rrspider import defaults
 from rrspider.commands.base import OfflineCommand
-from rrspider.errors import ArgumentError
-from rrspider.terminal import plain
+from rrspider.errors import ArgumentError, plain
 
 if TYPE_CHECKING:
     from rrspider.junk import Counts
@@ -71,7 +70,7 @@ class Command(OfflineCommand):
             print("No page was dropped as junk.")
 
     def _explain_file(self, path: Path) -> None:
-        from rrspider.junk.explanation import explain
+        from rrspider.junk.corrections import explain
         from rrspider.junk.judge import judge_for
         from rrspider.parsing.documents import Reader
         from rrspider.state.folder import DATABASE
@@ -84,7 +83,7 @@ class Command(OfflineCommand):
         print(*explain(judge, document, judge.judge(document)), sep="\n")
 
     def _explain_stored(self, url: str) -> None:
-        from rrspider.junk.explanation import explain
+        from rrspider.junk.corrections import explain
         from rrspider.state import Verdict
 
         state, row = self._find(url)[0]

@@ -8,8 +8,7 @@ from pathlib import Path
 
 from rrspider import defaults
 from rrspider.commands.base import OfflineCommand
-from rrspider.errors import ArgumentError
-from rrspider.terminal import plain
+from rrspider.errors import ArgumentError, plain
 
 DEFAULT = "report.html"
 

@@ -11,8 +11,7 @@ from threading import Thread
 
 from rrspider import defaults
 from rrspider.commands.base import OfflineCommand
-from rrspider.errors import ArgumentError
-from rrspider.terminal import counted, plain
+from rrspider.errors import ArgumentError, counted, plain
 
 
 class Command(OfflineCommand):

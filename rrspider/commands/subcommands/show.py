@@ -7,8 +7,7 @@ from contextlib import ExitStack, closing
 
 from rrspider import defaults
 from rrspider.commands.base import OfflineCommand
-from rrspider.errors import ArgumentError
-from rrspider.terminal import plain
+from rrspider.errors import ArgumentError, plain
 
 
 class Command(OfflineCommand):

@@ -4,20 +4,17 @@ from __future__ import annotations
 
 import logging
 import math
+import signal
+import threading
 import time
 from collections.abc import Callable
+from functools import partial
 from importlib.resources import files
+from types import FrameType
 from typing import Any, TypeVar
 from urllib.parse import urlsplit
 
 from rrspider.errors import ArgumentError, UserError
-
-try:
-    import redis
-    from redis.backoff import NoBackoff
-    from redis.retry import Retry
-except ImportError:
-    raise UserError("RRSPIDER_REDIS_URL needs the package redis: pip install 'rrspider[redis]'") from None
 
 logger = logging.getLogger(__name__)
 
@@ -27,6 +24,14 @@ RETRY_SECONDS = 0.2
 BATCH = 1000  # keys
 
 T = TypeVar("T")
+
+
+try:
+    import redis
+    from redis.backoff import NoBackoff
+    from redis.retry import Retry
+except ImportError:
+    raise UserError("RRSPIDER_REDIS_URL needs the package redis: pip install 'rrspider[redis]'") from None
 
 
 class RedisLink:
@@ -90,7 +95,7 @@ class RedisLink:
             try:
                 result = attempt()
             except (redis.RedisError, OSError) as problem:
-                self._bear(problem, time.monotonic() - began)
+                self._note_failure(problem, time.monotonic() - began)
                 continue
             if self.waiting:
                 self.recovered_at = time.monotonic()
@@ -98,7 +103,7 @@ class RedisLink:
             return result
         raise self._failure
 
-    def _bear(self, problem: Exception, waited: float) -> None:
+    def _note_failure(self, problem: Exception, waited: float) -> None:
         passing = isinstance(problem, redis.ConnectionError | redis.TimeoutError | OSError)
         if isinstance(problem, redis.AuthenticationError):
             self._failure = UserError(f"Redis at {self.address} wants another password in RRSPIDER_REDIS_URL")
@@ -146,3 +151,22 @@ def _cause(problem: Exception) -> str:
     if isinstance(problem, redis.TimeoutError):
         return "timed out"
     return (beneath.strerror if isinstance(beneath, OSError) else None) or str(problem)[:200]
+
+
+class Interrupts:
+    def __init__(self) -> None:
+        self._has_come = False
+
+    def watch(self) -> None:
+        """Go before the handlers that are installed now. Each still gets its signal."""
+        if threading.current_thread() is threading.main_thread():
+            for number in (signal.SIGINT, signal.SIGTERM):
+                if callable(handler := signal.getsignal(number)):
+                    signal.signal(number, partial(self._note, handler))
+
+    def has_come(self) -> bool:
+        return self._has_come
+
+    def _note(self, handler: Callable[[int, FrameType | None], object], number: int, frame: FrameType | None) -> None:
+        self._has_come = True
+        handler(number, frame)

@@ -25,7 +25,7 @@ from rrspider.parsing.urls import key_of, site_of
 from rrspider.parsing.urls.modifiers import ACTIONS, action_in, first_page
 from rrspider.parsing.urls.shapes import family_of, shape_of, split_url
 from rrspider.state import State
-from rrspider.state.likeness import Likeness
+from rrspider.state.stores import Likeness
 from rrspider.wrapper import Reading
 
 ASIDE = "leads to nothing like the example"

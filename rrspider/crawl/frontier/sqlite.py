@@ -327,3 +327,31 @@ class GlobalBestFirstFrontier(SqliteFrontier):
         good = [site for (site,) in self._db.execute(f"SELECT DISTINCT site {_OPEN} AND rank <= ?", (full, self._bar))]
         self._woken |= dict.fromkeys(site for site in good if site in self._waiting)
         self._waiting.difference_update(good)
+
+
+class ArchivedUrls:
+    def __init__(self, db: sqlite3.Connection) -> None:
+        self._db = db
+
+    def clear(self) -> None:
+        self._db.execute("DELETE FROM shelved")
+
+    def take_frontier(self, since: int, *, owes_queued: bool) -> None:
+        """The frontier is that of the crawl which was run `since`. A URL that is owed ends with a failed try."""
+        self._db.execute(
+            "REPLACE INTO shelved SELECT key, url, site, flags, hops, depth, IIF(queued, :skipped, status),"
+            " tries + (queued AND :owes), key IN (SELECT key FROM pages WHERE run >= :since)"
+            f" FROM (SELECT *, status IN ({QUEUED}, {TAKEN}) AS queued FROM urls) WHERE key NOT LIKE '#%'",
+            {"skipped": End.SKIPPED, "owes": owes_queued, "since": since},
+        )
+
+    def restore(self, crawl: int) -> None:
+        """The URLs return to the frontier, and their pages count as stored by this crawl."""
+        self._db.execute(
+            "INSERT OR IGNORE INTO urls (key, url, site, flags, hops, depth, status, tries, rank, place)"
+            " SELECT key, url, site, flags, hops, depth, status, tries, 0, 0 FROM shelved"
+        )
+        self._db.execute(
+            "UPDATE pages SET run = MAX(run, ?) WHERE key IN (SELECT key FROM shelved WHERE current)", (crawl,)
+        )
+        self.clear()

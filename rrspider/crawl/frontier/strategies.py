@@ -6,11 +6,17 @@ import time
 from collections.abc import Callable, Iterable, Mapping, Sequence
 
 from rrspider.crawl.frontier.base import Entry, Lead
-from rrspider.crawl.frontier.link_evidence import EvidenceTable
-from rrspider.crawl.frontier.selective import CandidateUrlTable, SelectiveRanker
+from rrspider.crawl.frontier.link_model import EvidenceTable
+from rrspider.crawl.frontier.selective import (
+    MAX_FIELDS,
+    CandidateUrlTable,
+    SelectiveRanker,
+    likely_richness,
+    place_of,
+    richness,
+)
 from rrspider.crawl.frontier.topic import passage_of
 from rrspider.crawl.frontier.topical import TopicalRanker
-from rrspider.crawl.frontier.yields import MAX_FIELDS, likely_richness, place_of, richness
 from rrspider.crawl.options import CrawlOptions
 from rrspider.parsing.documents import Document, Link
 from rrspider.state import State

@@ -11,7 +11,7 @@ from functools import lru_cache
 from typing import NamedTuple
 from urllib.parse import unquote_plus
 
-from rrspider.parsing.boilerplate import BOILERPLATE_TAGS
+from rrspider.parsing.boilerplate import FRAME_TAGS
 from rrspider.parsing.documents import Document, Link, Node
 
 STEM_LENGTH = 6  # "astronomy" and "astronomers" agree this far, "computer" and "compound" do not
@@ -22,7 +22,7 @@ _ENDING = re.compile(r"(?<=...)(?:ies|y|es|e|(?<!s)s|ing|ed)$")
 _EXTENSION = re.compile(r"\.\w{2,5}$")
 
 MAX_TERMS = 20_000  # a long article; past them, only anchors are read
-FURNITURE = BOILERPLATE_TAGS | {"header", "select"}
+
 
 # A logistic model of "this page is on the topic". benchmarks/fit_topical.py fits it.
 RATING_WEIGHTS = (-3.1, 1.6, 7.3, 0.5)  # the constant, then the three measures of `Topic.measures`
@@ -120,7 +120,7 @@ class _Reader:
             if node.tag == "img" or is_anchor:
                 self._add(node.attrs.get("alt") or node.attrs.get("title", ""), in_content)
             if node.children:
-                self.read(node, in_content=in_content and node.tag not in FURNITURE, in_anchor=in_anchor or is_anchor)
+                self.read(node, in_content=in_content and node.tag not in FRAME_TAGS, in_anchor=in_anchor or is_anchor)
             if is_anchor:
                 self.spans.setdefault(node, (start, len(self.terms)))
 

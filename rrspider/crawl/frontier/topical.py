@@ -14,8 +14,7 @@ from collections.abc import Iterable
 from copy import copy
 from typing import Any
 
-from rrspider.crawl.frontier.link_evidence import Archive, EvidenceCache, LinkEvidence
-from rrspider.crawl.frontier.link_model import Forecast
+from rrspider.crawl.frontier.link_model import Archive, EvidenceCache, Forecast, LinkEvidence
 from rrspider.crawl.frontier.topic import Mention, Passage, Topic, terms_in_url
 
 MAX_CONTENDERS = 4_000  # then the worse half keep their last scores until another link to them is found

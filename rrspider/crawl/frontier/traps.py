@@ -8,24 +8,28 @@ against it, nor does its depth. `Variants`, `SidePages` and `Examples` name fine
 from __future__ import annotations
 
 import re
+from collections import Counter
 from collections.abc import Collection, Iterator
 from typing import Any
+from urllib.parse import unquote_plus
 
 from rrspider.crawl.frontier.examples import Examples
 from rrspider.crawl.frontier.families import MAX_FAMILIES, MAX_SHOWN, TRAP, Families, Family
 from rrspider.crawl.frontier.novelty import SLOTS, Memory, figures_of, texts_of
 from rrspider.crawl.frontier.session_tokens import Tokens
-from rrspider.crawl.frontier.side_pages import SidePages
 from rrspider.crawl.frontier.variants import Variants
 from rrspider.parsing.documents import Document
 from rrspider.parsing.urls import site_of
-from rrspider.parsing.urls.shapes import family_of
+from rrspider.parsing.urls.shapes import family_of, split_url
 
 PATIENCE = 100  # four years of empty months in each direction
 MAX_SUSPECTS = 200_000  # a forgotten suspect is fetched, and its links are suspects again
 MAX_NUMBERS = 4  # the last ones in a URL, any of which may count its pages
 
 _NUMBER = re.compile(r"(?<![%\d])\d+")
+
+TRIES = 2
+MIN_NAME = 4  # characters: a shorter one is in many URLs by chance
 
 
 class Traps:
@@ -177,3 +181,48 @@ def _series_of(url: str) -> Iterator[str]:
     """
     for number in list(_NUMBER.finditer(url, url.find("/", len("https://"))))[-MAX_NUMBERS:]:
         yield f"{url[: number.start()]}#{url[number.end() :]}"
+
+
+class SidePages:
+    """A side page has another page's name in its URL, and is the only link of its form on that page."""
+
+    def __init__(self, families: Families) -> None:
+        self._forms: dict[int, str] = {}  # of the queued ones, by the hashes of their keys
+        self._families = families
+        self._open: set[str] = set()
+        self.latest = ""  # the key of the last closed one that was fetched
+
+    def learn(self, key: str, document: Document, fresh: Collection[str]) -> None:
+        """Learn from a fetched page, and those of its links that are new."""
+        families, form = self.families_of(key), self._forms.pop(hash(key), None)
+        if document.robots >= {"noindex", "nofollow"}:
+            self._families.missed(families)
+            self.latest = key if families else ""
+            return
+        if form and len(self._open) < MAX_FAMILIES:
+            self._open.add(form)
+        _, segments, pairs = split_url(key)
+        name = _spelt(segments[-1]) if segments and not pairs else ""
+        if len(name) >= MIN_NAME and len(self._forms) < MAX_FAMILIES:
+            spelt = {link: _spelt(link.split("/", 3)[-1]) for link in fresh}
+            forms = {
+                link: f"{site_of(link)}/{_NUMBER.sub('#', text.replace(name, '*'))}"
+                for link, text in spelt.items()
+                if name in text
+            }
+            counts = Counter(forms.values())
+            self._forms |= {hash(link): form for link, form in forms.items() if counts[form] == 1}
+
+    def families_of(self, key: str) -> list[Family]:
+        """Return the family of a side page, unless one of its form was open to robots."""
+        form = self._forms.get(hash(key))
+        if form is None or form in self._open:
+            return []
+        return [
+            Family(f"{form} side", TRIES, f"{TRAP}side pages closed to robots, /{form.partition('/')[2][:MAX_SHOWN]}")
+        ]
+
+
+def _spelt(text: str) -> str:
+    """A name has spaces in a query, and underscores in a path."""
+    return unquote_plus(text).replace(" ", "_")

@@ -4,15 +4,17 @@ from __future__ import annotations
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from contextlib import suppress
 
 from rrspider.crawl.frontier.base import SEED, SITEMAP, UNVOUCHED, Lead
 from rrspider.crawl.seeds import Seed
 from rrspider.parsing.controls.actions import link_acts, url_acts, url_agrees
-from rrspider.parsing.documents import Document, Link, links_of
+from rrspider.parsing.documents import Document, Link, Unreadable, links_of
 from rrspider.parsing.redaction import names_secret, secrets_in
 from rrspider.parsing.urls import key_of, site_of
 from rrspider.parsing.urls.scope import Scope, domain_of, names_media
+from rrspider.state import PageRow, State, Verdict
 from rrspider.state.site_stats import SiteStats
 
 ACTS = "a link that may act, such as log out or delete"
@@ -20,6 +22,8 @@ UNKNOWN = "a link that is not known to only read (-a allow=REGEX follows it)"
 AGREES = "a link that agrees to cookies or terms"
 
 _LONG_VALUE = re.compile(r"(?<==)[^&]{12,}")  # it may be a token
+
+NOTE = "links_unchecked"  # the migration sets it
 
 
 class ActionFilter:
@@ -107,3 +111,16 @@ def _has_login(seed: Seed) -> bool:
 
 def _as_example(url: str) -> str:
     return _LONG_VALUE.sub("", url)
+
+
+def check_stored_links(state: State, actions: ActionFilter, read: Callable[[PageRow], Document]) -> None:
+    """Flag, once, the frontier's URLs that the stored pages link to, and never as known to only read."""
+    if not state.notes.get(NOTE):
+        return
+    state.notes.set(NOTE, False)
+    if actions.has_logins:
+        for row in state.pages.rows(Verdict.KEPT):
+            with suppress(Unreadable):
+                actions.harmless(read(row))
+        keys = ((key,) for key in actions.unvouched())
+        state.db.executemany(f"UPDATE urls SET flags = flags | {UNVOUCHED} WHERE key = ? AND hops = 0", keys)

@@ -10,7 +10,7 @@ from rrspider.crawl.logins.login import PASSWORD_VARIABLE, USER_VARIABLE, Login,
 from rrspider.crawl.seeds import Seed
 from rrspider.errors import ArgumentError
 from rrspider.parsing.urls import site_of
-from rrspider.parsing.urls.addresses import hostname_of
+from rrspider.parsing.urls.keys import hostname_of
 from rrspider.parsing.urls.scope import domain_of
 
 

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from rrspider.errors import ArgumentError
-from rrspider.parsing.documents.encoding import decode
+from rrspider.parsing.documents.formats import decode
 
 MAX_BYTES = 16 * 2**20
 HTTP_ONLY = "#HttpOnly_"

@@ -11,15 +11,12 @@ from functools import cache, lru_cache
 from rrspider.crawl.refresh.baselines import Baseline, Baselines, RecordIndex
 from rrspider.crawl.refresh.diff import Comparison, Diff, differing_texts
 from rrspider.crawl.refresh.known_pages import Item, KnownPages
-from rrspider.crawl.refresh.page_roles import PageRoles
+from rrspider.crawl.refresh.table_diff import PageRoles
 from rrspider.crawl.refresh.volatile_fields import VolatileFields
 from rrspider.extraction.data_paths import paths_of, texts_of
 from rrspider.extraction.fixes import Fixes
-from rrspider.extraction.learning import STATED
-from rrspider.extraction.lost_fields import most_of
-from rrspider.extraction.planning import size_of
 from rrspider.extraction.postprocessing import fields_under
-from rrspider.extraction.template import Template
+from rrspider.extraction.template import STATED, Template
 from rrspider.extraction.templates import Role
 from rrspider.parsing.urls import key_of
 from rrspider.parsing.urls.modifiers import ancestors
@@ -110,7 +107,7 @@ class SiteChanges:
         for name in [name for name in diff if (new["id"], name) in self._borrowed]:
             skipped[name] = BORROWED
             del diff[name]
-        of_design = self._of_design(template, diff, old, new) if pair.is_redesigned else set()
+        of_design = self._of_design(diff, old, new) if pair.is_redesigned else set()
         if diff.keys() - of_design:
             yield changed(new, diff, comparison)
             kept, layout = new, pair.layout
@@ -124,40 +121,34 @@ class SiteChanges:
         else:
             self._baselines.drop(baseline.id)
 
-    def _of_design(self, template: str, diff: Diff, old: Item, new: Item) -> set[str]:
+    def _of_design(self, diff: Diff, old: Item, new: Item) -> set[str]:
         """Return the fields that differ only because the page has another layout.
 
-        Those are the fields that it does not show, those that a redesign of the whole template has added, and those
-        whose values have only changed places. A price that stands in for a vanished one is always a change.
+        Those are the fields that it does not show, and those whose values have only changed places. A price that
+        stands in for a vanished one is always a change.
         """
         had, has = set(texts_of(old["data"])), set(texts_of(new["data"]))
-        lost_price = any(not now and _is_price(was) for was, now in diff.values())
         gained_price = any(not was and _is_price(now) for was, now in diff.values())
         return {
             name
             for name, (was, now) in diff.items()
             if (not now and not (gained_price and _is_price(was) and not has.issuperset(texts_of(was))))
             or (has.issuperset(texts_of(was)) and had.issuperset(texts_of(now)))
-            or (not was and (template, name) in self._added_fields and not (lost_price and _is_price(now)))
         }
 
     def _survey(self) -> None:
-        """Find what only all the pairs together show: a redesign's new fields, rotating lists and borrowed values."""
-        gained, turnover, beside_forms = Counter[FieldOf](), Counter[FieldOf](), dict[FieldOf, list[str]]()
+        """Find what only all the pairs together show: rotating lists, and borrowed values beside forms."""
+        turnover, beside_forms = Counter[FieldOf](), dict[FieldOf, list[str]]()
         for pair in self._pairs():
             if not (old := pair.baseline.item) or not (new := pair.item):
                 continue
             template, role = new["template"], self._roles.of(new["url"])
             for name, value in new["data"].items():
-                was = old["data"].get(name)
-                if pair.is_redesigned and value and not was:
-                    gained[template, name] += 1
-                if role != Role.LIST and isinstance(value, list) and self._has_other_peers(new, name, was):
+                if role != Role.LIST and isinstance(value, list) and self._has_other_peers(old, new, name):
                     turnover[template, name] += 1
             if role == Role.UTILITY:
                 diff = Comparison().diff(old["data"], new["data"])
                 beside_forms |= {(new["id"], name): differing_texts([values]) for name, values in diff.items()}
-        self._added_fields = {one for one, pages in gained.items() if pages >= most_of(size_of(one[0], self.state))}
         for (template, name), pages in turnover.items():
             is_common = pages > FEW and self._known.count(self.site, template) <= MANY * pages
             if is_common or name in self.volatile_fields.of(template):
@@ -168,13 +159,13 @@ class SiteChanges:
                 unseen.difference_update(texts_of([item["data"] for item in self.state.pages.items(row.id)]))
         self._borrowed = {one for one, texts in beside_forms.items() if texts and unseen.isdisjoint(texts)}
 
-    def _has_other_peers(self, item: Item, name: str, was: object) -> bool:
+    def _has_other_peers(self, old: Item, new: Item, name: str) -> bool:
         """Return whether a list links to other things than it did: of its page's kind, or any if it is volatile."""
-        url, template = item["url"], item["template"]
+        url, template = new["url"], new["template"]
         rotates = name in self.volatile_fields.of(template)
         before, now = (
             {row.key for row in self._roles.things_in(value, url) if rotates or row.template == template}
-            for value in (was, item["data"][name])
+            for value in (old["data"].get(name), new["data"][name])
         )
         return any(key_of(url) not in ancestors(key) for key in before ^ now)
 

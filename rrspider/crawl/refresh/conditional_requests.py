@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from dataclasses import astuple, dataclass
 
 from rrspider.state import PageRow
-from rrspider.state.notes import Notes
+from rrspider.state.stores import Notes
 
 CONDITIONS = {"etag": "If-None-Match", "last-modified": "If-Modified-Since"}
 AUDIT = 10  # one in so many pages is downloaded anyway, since a site's validators may stand still while it changes

@@ -118,8 +118,8 @@ class Comparison:
     def rows(self, old: Sequence[Any], new: Sequence[Any], path: str) -> ListChanges:
         """Return the records or texts that were added to a list, removed from it, or changed.
 
-        >>> Comparison().rows([{"size": "S", "left": "4"}, {"size": "M"}], [{"size": "S", "left": "3"}], "sizes")
-        Rows(added=[], removed=[{'size': 'M'}], changed=[({'size': 'S', 'left': '4'}, {'size': 'S', 'left': '3'})])
+        >>> [*Comparison().rows([{"size": "S", "left": "4"}, {"size": "M"}], [{"size": "S", "left": "3"}], "sizes")]
+        [[], [{'size': 'M'}], [({'size': 'S', 'left': '4'}, {'size': 'S', 'left': '3'})]]
         """
         removed, added = _without_common(dict(enumerate(old)), dict(enumerate(new)))
         before = {key: place for place, key in _keys(old, old, new).items() if place in removed}

@@ -13,11 +13,10 @@ from typing import Any
 from rrspider.crawl.refresh.changes import changed
 from rrspider.crawl.refresh.diff import Comparison, differing_texts, is_link
 from rrspider.crawl.refresh.known_pages import Item
-from rrspider.crawl.refresh.page_roles import PageRoles
-from rrspider.crawl.refresh.table_diff import ADDED, CHANGED, REMOVED, Edit, TableDiff, is_page
+from rrspider.crawl.refresh.table_diff import ADDED, CHANGED, REMOVED, Edit, PageRoles, TableDiff, is_page
 from rrspider.extraction.data_paths import texts_of
 from rrspider.extraction.templates import Role
-from rrspider.extraction.things.matching import records_in
+from rrspider.extraction.things.pages import records_in
 from rrspider.extraction.things.spool import Spool
 from rrspider.parsing.urls import key_of, site_of
 from rrspider.parsing.urls.modifiers import ancestors

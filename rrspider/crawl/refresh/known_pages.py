@@ -9,9 +9,7 @@ from typing import Any
 
 from rrspider.extraction import Extracted, Extractor, items_of
 from rrspider.extraction.data_paths import filled_paths, texts_of
-from rrspider.extraction.learning import GOOD_FIT
-from rrspider.extraction.stored_page import StoredPage
-from rrspider.extraction.template import OTHER
+from rrspider.extraction.template import GOOD_FIT, OTHER
 from rrspider.parsing.documents import Document, Reader, Unreadable
 from rrspider.parsing.documents.json_documents import json_page
 from rrspider.state import PageRow, State, Verdict
@@ -57,7 +55,7 @@ class KnownPages:
 
     def document(self, row: PageRow) -> Document:
         """Return the page's stored copy. Raises `Unreadable`."""
-        return StoredPage.of(row, self.state).document(self.reader)
+        return self.state.pages.document(row, self.reader)
 
     def read(self, document: Document, row: PageRow) -> Extracted:
         """Read a copy of the page with today's wrapper. Raises `KeyError` if its template is no more."""

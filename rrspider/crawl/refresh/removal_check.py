@@ -16,14 +16,14 @@ from rrspider.crawl.frontier.base import Entry
 from rrspider.crawl.refresh.absences import Absence, Absences, without_query
 from rrspider.crawl.refresh.known_pages import KnownPages, StandIn
 from rrspider.crawl.refresh.notices import Notice, names_a_wall
+from rrspider.errors import counted
 from rrspider.junk import JunkKind
 from rrspider.parsing.documents import Document, Unreadable, links_of
 from rrspider.parsing.documents.empty_pages import is_shell
 from rrspider.parsing.urls import key_of
 from rrspider.parsing.urls.modifiers import first_page, has_cursor, page_number
-from rrspider.parsing.urls.redirects import impossible_beside, is_above, promises_return
+from rrspider.parsing.urls.shapes import impossible_beside, is_above, promises_return
 from rrspider.state import PageRow, Verdict
-from rrspider.terminal import counted
 
 FEW = 5  # items that may go at once, even if they are most of their template or site
 SMALL_TEMPLATE = 3  # with fewer pages, it is no sign of trouble that all of them are absent

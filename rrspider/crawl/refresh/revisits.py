@@ -26,7 +26,7 @@ from rrspider.crawl.frontier.sqlite import QUEUED, GlobalBestFirstFrontier
 from rrspider.crawl.frontier.strategies import Guide, Priorities
 from rrspider.crawl.refresh.visits import DAY, Known, Planner, Visits
 from rrspider.parsing.urls import key_of, site_of
-from rrspider.parsing.urls.addresses import hostname_of, is_loopback
+from rrspider.parsing.urls.keys import hostname_of, is_loopback
 from rrspider.state import State, Verdict
 
 GRACE = 60 * DAY  # for so long a page that is gone is still asked for, since nothing need tell us that it is back
@@ -136,6 +136,15 @@ class RefreshFrontier(GlobalBestFirstFrontier):
         if parent and parent.lead.flags & LEFT:
             leads = [lead if lead.hops else lead._replace(flags=lead.flags | LEFT) for lead in leads]
         super().add(leads, parent, priorities)
+        for lead in (lead for lead in leads if lead.hops):
+            self._ask_again(lead)
+
+    def _ask_again(self, lead: Lead) -> None:
+        """Queue the target of a redirect that gave no page in an earlier run, perhaps in an outage."""
+        asked = "SELECT 1 FROM pages WHERE key = :key UNION SELECT 1 FROM new_urls WHERE key = :key AND open"
+        query = f"UPDATE urls SET status = 0, rank = 0 WHERE key = :key AND status = :ended AND NOT EXISTS ({asked})"
+        if self._db.execute(query, {"key": lead.key, "ended": End.SKIPPED}).rowcount:
+            self._wake(lead.site)
 
     def put_back(self, entry: Entry) -> None:
         if entry.lead.flags & PROBE:

@@ -4,25 +4,66 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterable
+from functools import lru_cache
 from typing import Any, NamedTuple
 
-from rrspider.crawl.refresh.diff import without_noise
+from rrspider.crawl.refresh.diff import is_link, without_noise
 from rrspider.crawl.refresh.known_pages import Item
-from rrspider.crawl.refresh.page_roles import PageRoles
 from rrspider.extraction.data_paths import texts_of
 from rrspider.extraction.items import id_of
-from rrspider.extraction.things.matching import digest
-from rrspider.extraction.things.pages import PageData, PageIndex, PageSource
+from rrspider.extraction.templates import Role
+from rrspider.extraction.templates.roles import is_listing, utility_of
+from rrspider.extraction.things.pages import PageData, PageIndex, PageSource, digest
 from rrspider.extraction.things.plan import PAGE, plan_for
 from rrspider.extraction.things.rows import Record, Rows
 from rrspider.extraction.things.spool import Spool
+from rrspider.parsing.documents import Reader, Unreadable
 from rrspider.parsing.urls import key_of, site_of
 from rrspider.parsing.urls.modifiers import first_page
 from rrspider.parsing.values.sameness import PLACEMENT
-from rrspider.state import State, Verdict
+from rrspider.state import PageRow, State, Verdict
+
+CACHED_PAGES = 4096
+CACHED_SITES = 4
 
 ADDED, REMOVED, CHANGED = "added", "removed", "changed"
 WAYS = {"new": ADDED, "gone": REMOVED, "changed": CHANGED}
+
+
+class PageRoles:
+    def __init__(self, state: State) -> None:
+        self._state = state
+        self._templates = lru_cache(CACHED_SITES)(self._load_templates)
+        self._find = lru_cache(CACHED_PAGES)(self._load_page)
+
+    def of(self, url: str) -> Role:
+        found = self._find(key_of(url))
+        return found[1] if found else Role.THING
+
+    def of_template(self, row: PageRow) -> Role | None:
+        """Return the role that a page has by its template. The templates `other` and `document` give none."""
+        role = self._templates(row.site).get(row.template or "")
+        return Role(role) if role else None
+
+    def things_in(self, value: Any, page: str) -> list[PageRow]:
+        """Return the stored pages of things that a value on this page links to, other than the page itself."""
+        found = filter(None, (self._find(key_of(text)) for text in texts_of(value) if is_link(text)))
+        return [row for row, role in found if role == Role.THING and row.key != key_of(page)]
+
+    def _load_templates(self, site: str) -> dict[str, str | None]:
+        return {name: stored.get("role") for name, stored in self._state.templates.load(site).items()}
+
+    def _load_page(self, key: str) -> tuple[PageRow, Role] | None:
+        row = self._state.pages.find(key)
+        if row is None or row.template is None:
+            return None
+        if role := self.of_template(row):
+            return row, role
+        try:
+            document = self._state.pages.document(row, Reader())
+        except Unreadable:
+            return row, Role.THING
+        return row, Role.UTILITY if utility_of(document) else Role.LIST if is_listing(document) else Role.THING
 
 
 class Edit(NamedTuple):

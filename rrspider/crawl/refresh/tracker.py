@@ -15,12 +15,12 @@ from rrspider.crawl.refresh.volatile_fields import VolatileFields
 from rrspider.extraction import Extracted
 from rrspider.extraction.data_paths import texts_of
 from rrspider.extraction.items import id_of
-from rrspider.extraction.learning import GOOD_FIT
-from rrspider.extraction.stored_page import StoredPage
+from rrspider.extraction.template import GOOD_FIT
 from rrspider.parsing.documents import Unreadable
 from rrspider.parsing.urls import key_of
 from rrspider.state import PageRow, Verdict
 from rrspider.state.compression import unpack
+from rrspider.state.pages import StoredPage
 
 CACHED_PAGES = 16  # the records that move to a page come from a few others
 
@@ -74,7 +74,7 @@ class Tracker:
 
     def page_gone(self, row: PageRow) -> None:
         self._visits.add(row.id, row.fetched_at, time.time(), changed=True)
-        again = self._read_again(row, StoredPage.of(row, self._state), row.fetched_at) or {}
+        again = self._read_again(row, self._state.pages.stored(row), row.fetched_at) or {}
         for key, item in self._known.stored_items(row).items():
             self._open_for_old(row, item, again.get(key, item), None)
         self._put_in_index(row, [])

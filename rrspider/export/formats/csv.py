@@ -7,8 +7,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from rrspider.export.atomic import replaced_folder
-from rrspider.export.escaping import inert
-from rrspider.export.table import TypedTable, as_text
+from rrspider.export.table import TypedTable, as_text, inert
 
 
 def write(tables: Sequence[TypedTable], target: Path) -> None:

@@ -14,9 +14,9 @@ from warcio.statusandheaders import StatusAndHeaders
 from warcio.warcwriter import WARCWriter
 
 from rrspider import __version__
+from rrspider.errors import plain
 from rrspider.export.atomic import replaced_file
 from rrspider.state import PageRow
-from rrspider.terminal import plain
 
 _OF_THE_TRANSFER = frozenset({"content-length", "content-encoding", "transfer-encoding"})  # the body is stored decoded
 

@@ -12,9 +12,9 @@ from statistics import fmean
 from typing import NamedTuple
 
 from rrspider.crawl.completeness import Remark
-from rrspider.crawl.diagnosis import problem_of
 from rrspider.crawl.frontier.families import TRAP
 from rrspider.crawl.refresh.visits import DAY, Known, Planner, Visits
+from rrspider.crawl.summary import problem_of
 from rrspider.export.report.templates import TemplateView
 from rrspider.extraction.readiness import READY
 from rrspider.extraction.templates import Role

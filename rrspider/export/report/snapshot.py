@@ -17,7 +17,7 @@ MENU_LINKS = 8  # a block without fields that is mostly this many links is folde
 LONG_PREAMBLE = 25  # texts before the first field; without its style sheets, such a page opens on its header
 CLICKABLE_SIZE = 2_000_000  # characters
 GIST = 60  # characters that stand for what is folded
-POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src data:; base-uri 'none'; form-action 'none'"
+SNAPSHOT_POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src data:; base-uri 'none'; form-action 'none'"
 
 _KEPT = frozenset(
     "a abbr address article aside b blockquote button caption cite code dd del div dl dt em figcaption figure footer "  # noqa: SIM905
@@ -75,7 +75,7 @@ def _page(document: Document, writer: _Writer, marks: str) -> str:
     writer.write_body(document.body)
     styles = "\n".join(document.styles)
     return (
-        f'<!doctype html><meta charset="utf-8"><meta http-equiv="Content-Security-Policy" content="{POLICY}">'
+        f'<!doctype html><meta charset="utf-8"><meta http-equiv="Content-Security-Policy" content="{SNAPSHOT_POLICY}">'
         f"<style>{_BEFORE}</style><style>{inert_css(styles) if len(styles) <= MAX_STYLES else ''}</style>"
         f"<style>{_AFTER}{marks}</style><body{_attributes(document.body)}>{''.join(writer.parts)}"
     )

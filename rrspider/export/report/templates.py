@@ -1,4 +1,4 @@
-"""What a sample of one template's pages shows."""
+"""Finds what a sample of one template's pages shows, and which of its columns deserve a look."""
 
 from __future__ import annotations
 
@@ -12,7 +12,6 @@ from typing import Any
 from rrspider.export.column_stats import ColumnStats
 from rrspider.export.column_types import ColumnReader, Typing, habit_of
 from rrspider.export.exporter import records_say_more
-from rrspider.export.report.doubts import doubt_about
 from rrspider.export.report.snapshot import hue_of, places_by_text, snapshot
 from rrspider.extraction import StoredCrawl, Template
 from rrspider.extraction.data_paths import paths_of
@@ -31,6 +30,12 @@ ROWS = 5
 POOR_FIT = 0.5
 
 Data = Mapping[str, Any]
+
+ENOUGH_ROWS = 5  # fewer show no pattern
+SPARSE = 0.1
+EMPTY, NEARLY_EMPTY = "empty in every row", "empty in nearly all rows"
+
+Values = Sequence[object]  # one for each row
 
 
 @dataclass
@@ -216,3 +221,30 @@ def _records(data: Data, prefix: str = "") -> Iterator[tuple[str, Data]]:
         for element in value if isinstance(value, list) else ():
             if isinstance(element, Mapping):
                 yield from _records(element, f"{prefix}{name}.")
+
+
+def doubt_about(path: str, origin: str, columns: Mapping[str, Values]) -> str:
+    """Return the reason to doubt one of a table's columns, or nothing. The user's own fixes are not doubted.
+
+    >>> columns = {"a": list("vwxyz"), "b": list("vwxyz"), "c": list("xxxxx")}
+    >>> [doubt_about(path, "label", columns) for path in columns]
+    ['', 'repeats a', 'the same in every row']
+    """
+    values = columns[path]
+    filled = [value for value in values if value]
+    if not filled or origin == "fix":
+        return doubt_about_gaps(len(filled), len(values), origin)
+    if len(filled) >= ENOUGH_ROWS:
+        if all(value == filled[0] for value in values):
+            return "the same in every row"
+        if (first := next(name for name, others in columns.items() if others == values)) != path:
+            return f"repeats {first.rpartition('.')[2]}"
+    if origin == "position":
+        return "its name is a guess"
+    return doubt_about_gaps(len(filled), len(values), origin)
+
+
+def doubt_about_gaps(filled: int, rows: int, origin: str) -> str:
+    if rows and not filled:
+        return EMPTY
+    return NEARLY_EMPTY if filled < SPARSE * rows and origin != "fix" else ""

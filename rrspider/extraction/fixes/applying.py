@@ -8,11 +8,9 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from rrspider.extraction.data_paths import Data, paths_of
-from rrspider.extraction.fixes.file import Change, read_rules
-from rrspider.extraction.fixes.record_matching import Holders, placed
-from rrspider.extraction.fixes.rule import WHOLE, Rule, matches, nearest
-from rrspider.extraction.fixes.selectors import Hit, node_of, select
-from rrspider.fields.value import Origin, Value
+from rrspider.extraction.fixes.rule import WHOLE, Change, Rule, matches, nearest, read_rules
+from rrspider.extraction.fixes.selectors import Hit, Holders, node_of, placed, select
+from rrspider.fields.field import Origin, Value
 from rrspider.parsing.documents import Document
 from rrspider.wrapper import Field
 

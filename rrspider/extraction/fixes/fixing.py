@@ -12,9 +12,8 @@ from typing import Any
 from rrspider.errors import ArgumentError
 from rrspider.extraction.data_paths import texts_of
 from rrspider.extraction.fixes.applying import Fixes
-from rrspider.extraction.fixes.file import write_changes
 from rrspider.extraction.fixes.proposals import Proposal, Request, cells_on, propose, shortened
-from rrspider.extraction.fixes.rule import Example, nearest
+from rrspider.extraction.fixes.rule import Example, nearest, write_changes
 from rrspider.extraction.fixes.rule_induction import ExamplePage
 from rrspider.extraction.postprocessing import Fixed, reading_with
 from rrspider.extraction.stored import StoredCrawl

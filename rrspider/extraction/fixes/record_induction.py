@@ -9,11 +9,10 @@ from typing import NamedTuple
 
 from rrspider.errors import ArgumentError
 from rrspider.extraction.fixes.locations import Location
-from rrspider.extraction.fixes.record_matching import run_of
 from rrspider.extraction.fixes.rule import Rule
 from rrspider.extraction.fixes.rule_induction import ExamplePage
 from rrspider.extraction.fixes.selector_candidates import TagPath, routes_to
-from rrspider.extraction.fixes.selectors import Element, Query, select, tidy
+from rrspider.extraction.fixes.selectors import Element, Query, run_of, select, tidy
 
 MAX_CLIMB = 7  # levels between a value and its record
 MAX_LOCATIONS = 3  # of an example, the likeliest first

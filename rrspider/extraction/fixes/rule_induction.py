@@ -13,12 +13,10 @@ from typing import NamedTuple
 from rrspider.errors import ArgumentError
 from rrspider.extraction.data_paths import Data, records_at
 from rrspider.extraction.fixes.applying import cut_hits
-from rrspider.extraction.fixes.locations import Location, is_example, locations_of, nearest_text, widened
-from rrspider.extraction.fixes.patterns import patterns_for
-from rrspider.extraction.fixes.record_matching import Holders, placed
+from rrspider.extraction.fixes.locations import Location, is_example, locations_of, nearest_text, patterns_for, widened
 from rrspider.extraction.fixes.rule import Rule
 from rrspider.extraction.fixes.selector_candidates import RECURRING_LABEL, TagPath, routes_to
-from rrspider.extraction.fixes.selectors import Element, Hit, Query, select
+from rrspider.extraction.fixes.selectors import Element, Hit, Holders, Query, placed, select
 from rrspider.parsing.boilerplate import BOILERPLATE_TAGS
 from rrspider.parsing.documents import Document
 from rrspider.parsing.values.kinds import find_price

@@ -11,11 +11,9 @@ from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 from rrspider.extraction.extractor import Extractor
-from rrspider.extraction.items import Extracted, items_of
-from rrspider.extraction.offline.pool import PageTask, Pool, Report
-from rrspider.extraction.offline.rereading import Rereader
+from rrspider.extraction.items import Extracted, Options, items_of
+from rrspider.extraction.offline.pool import PageTask, Pool, Report, Rereader
 from rrspider.extraction.offline.sources import Saved
-from rrspider.extraction.options import Options
 from rrspider.extraction.postprocessing import Fixed
 from rrspider.parsing.documents import Limits, Reader, Unreadable
 from rrspider.parsing.urls import key_of
@@ -91,7 +89,7 @@ class SavedPageIntake:
         )
 
     def run(self, pages: Iterable[Saved]) -> None:
-        with closing(self._pool):
+        with closing(self._pool), closing(self._extractor):
             for count, (saved, report) in enumerate(self._pool.reports(self._tasks(pages)), 1):
                 self._take(saved, report)
                 while self._extractor.congested:

@@ -1,4 +1,4 @@
-"""Spreads pages over worker processes, which parse them and read those that a saved wrapper is sure of."""
+"""Reads many stored pages with the latest wrappers and fixes: from the cache where it can, and else on all cores."""
 
 from __future__ import annotations
 
@@ -11,19 +11,22 @@ import time
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import Future, ProcessPoolExecutor
+from contextlib import closing
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
 from rrspider.extraction.batches import HeldPage
-from rrspider.extraction.options import Options
+from rrspider.extraction.items import Options
 from rrspider.extraction.postprocessing import Fixed, Postprocessor
+from rrspider.extraction.reading_cache import ReadingCache
 from rrspider.extraction.registry import Sites
 from rrspider.extraction.router import Read, route
-from rrspider.extraction.stored_page import StoredPage
+from rrspider.extraction.stored import StoredCrawl
 from rrspider.extraction.template import DOCUMENT
 from rrspider.parsing.documents import Limits, Reader, Unreadable
 from rrspider.parsing.urls import key_of
-from rrspider.state import State
+from rrspider.state import PageRow, State
+from rrspider.state.pages import StoredPage
 
 GC_THRESHOLD = 20_000  # a page's tree is thousands of objects without cycles, which need no sweeping
 
@@ -33,6 +36,10 @@ MAX_WORKERS = 32  # one process stores and writes for all, and can't keep more o
 
 Tag = TypeVar("Tag")
 
+Report = Fixed | Unreadable | None  # None: the page needs learning
+
+SOLO_SECONDS = 2.0  # of reading in this process, before it is worth starting others
+
 
 class PageTask(NamedTuple):
     page: StoredPage
@@ -40,9 +47,6 @@ class PageTask(NamedTuple):
     template: str | None = None  # and layout: known of a page that was read before, byte for byte
     layout: int | None = None
     exhausted: Sequence[str] = ()  # the site's templates that won't be relearnt
-
-
-Report = Fixed | Unreadable | None  # None: the page needs learning
 
 
 class PoolWorker:
@@ -153,3 +157,33 @@ def _chunks(tasks: Iterable[tuple[Tag, PageTask | None]]) -> Iterator[list[tuple
 def _paired(chunk: list[tuple[Tag, PageTask | None]], future: Future[list[Report]]) -> Iterator[tuple[Tag, Report]]:
     reports = iter(future.result())
     return ((tag, next(reports) if task else None) for tag, task in chunk)
+
+
+class Rereader:
+    """Reads a page again only if it, its template, that template's fixes or rrspider have changed."""
+
+    def __init__(self, state: State, options: Options, limits: Limits, workers: int = 1) -> None:
+        self.stored_crawl = StoredCrawl(state, options, Reader(limits))
+        self._state = state
+        self._options = options
+        self._limits = limits
+        self._workers = workers
+        self._templates = {template.name: template for template in self.stored_crawl.templates()}
+
+    def read(self, rows: Iterable[PageRow]) -> Iterator[tuple[PageRow, Fixed | Unreadable | None]]:
+        """Yield each row, in order, with what its page gives. That is None for a page that has no template yet."""
+        with (
+            closing(ReadingCache(self._state.folder, self.stored_crawl.postprocessor.fixes)) as cache,
+            closing(Pool(self._state, self._options, self._limits, self._workers, SOLO_SECONDS)) as pool,
+        ):
+            for (row, cached), report in pool.reports(self._task(row, cache) for row in rows):
+                if isinstance(report, Fixed):
+                    cache.put(row, self._templates[report.template], report)
+                yield row, cached or report
+
+    def _task(self, row: PageRow, cache: ReadingCache) -> tuple[tuple[PageRow, Fixed | None], PageTask | None]:
+        template = self._templates.get(row.template or "")
+        cached = cache.get(row, template) if template else None
+        if template is None or cached:
+            return (row, cached), None
+        return (row, None), PageTask(self._state.pages.stored(row), template.site, row.template, row.layout)

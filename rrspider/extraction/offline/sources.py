@@ -12,8 +12,8 @@ from typing import Any, BinaryIO, NamedTuple
 from urllib.parse import unquote
 
 from rrspider.errors import ArgumentError
-from rrspider.extraction.stored_page import StoredPage
 from rrspider.parsing.urls import resolve, site_of
+from rrspider.state.pages import StoredPage
 
 MAX_BODY = 32 * 2**20  # as in a crawl
 SNIFFED = 2048

@@ -9,8 +9,16 @@ from itertools import islice
 
 from rrspider.extraction.template import ENDPOINT
 from rrspider.extraction.templates import Role
-from rrspider.extraction.things.matching import Data, matching_columns, records_in, same_records, texts_in
-from rrspider.extraction.things.pages import LONG_TEXT, PageData, PageIndex
+from rrspider.extraction.things.pages import (
+    LONG_TEXT,
+    Data,
+    PageData,
+    PageIndex,
+    matching_columns,
+    records_in,
+    same_records,
+    texts_in,
+)
 from rrspider.parsing.urls.scope import names_media
 from rrspider.parsing.values.sameness import values_agree
 

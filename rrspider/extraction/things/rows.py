@@ -9,8 +9,7 @@ from typing import Any, NamedTuple
 
 from rrspider.extraction.record_keys import without_place
 from rrspider.extraction.templates import Role
-from rrspider.extraction.things.matching import Data, digest, records_in, renamed
-from rrspider.extraction.things.pages import PageData, PageIndex, PageSource
+from rrspider.extraction.things.pages import Data, PageData, PageIndex, PageSource, digest, records_in, renamed
 from rrspider.extraction.things.plan import PAGE, Move, TablePlan
 from rrspider.extraction.things.spool import Spool
 from rrspider.parsing.urls import key_of

@@ -7,9 +7,8 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 
 from rrspider.fields.asked.columns import TOLD, AskedColumn
-from rrspider.fields.phrases import Phrase, abbreviates, akin, same_letters
 from rrspider.fields.value_kinds import FREE_KINDS, KINDS
-from rrspider.fields.vocabulary import MAIN_NAMES, Concept, vocabulary
+from rrspider.fields.vocabulary import MAIN_NAMES, Concept, Phrase, abbreviates, akin, same_letters, vocabulary
 
 SYNONYM = 0.93  # the user's own word comes first
 NEAR = 0.68

@@ -12,13 +12,11 @@ from lxml.html import HtmlElement
 from rrspider.crawl.endpoint_pager import EndpointPager
 from rrspider.middlewares.browser.request_proxy import ProxiedAnswer, ProxiedRequest
 from rrspider.middlewares.browser.tab import Visit
-from rrspider.middlewares.paging.loads import BUDGET, Loads
+from rrspider.middlewares.paging import BUDGET, Loads
 from rrspider.parsing.controls.forms import parse_html
-from rrspider.parsing.controls.row_printer import MIN_ROWS, RowPrinter, Unprintable, rows_showing
-from rrspider.parsing.controls.value_formats import formats_for
+from rrspider.parsing.controls.row_printer import MIN_ROWS, RowPrinter, Unprintable, formats_for, rows_showing
 from rrspider.parsing.documents import Document, parse
-from rrspider.parsing.documents.json_documents import JsonPage, flattened
-from rrspider.parsing.documents.json_envelope import error_in, leaves_of, total_in
+from rrspider.parsing.documents.json_documents import JsonPage, error_in, flattened, leaves_of, total_in
 from rrspider.parsing.redaction import names_secret
 from rrspider.parsing.totals import stated_total
 from rrspider.parsing.urls import site_of

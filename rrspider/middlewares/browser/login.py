@@ -6,15 +6,13 @@ from scrapy import Request
 from scrapy.http import Response
 
 from rrspider.crawl.logins.cookie_files import cookie_of
-from rrspider.middlewares.browser.page_script import flat_html
 from rrspider.middlewares.browser.renderer import BrowserFailed, Renderer
 from rrspider.middlewares.browser.request_proxy import MAY_RECEIVE
-from rrspider.middlewares.browser.tab import QUIET_SECONDS_EMPTY, Visit
+from rrspider.middlewares.browser.tab import QUIET_SECONDS_EMPTY, Visit, flat_html
 from rrspider.middlewares.cookies import JAR
 from rrspider.middlewares.logins import SESSION
-from rrspider.middlewares.logins.form_login import FormLogin
-from rrspider.middlewares.logins.session import LoginFailed, for_jar
-from rrspider.middlewares.paging.loads import with_html
+from rrspider.middlewares.logins.session import FormLogin, LoginFailed, for_jar
+from rrspider.middlewares.paging import with_html
 from rrspider.middlewares.side_requests import html_of
 from rrspider.parsing.controls.forms import URLENCODED, Submission
 

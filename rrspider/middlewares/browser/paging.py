@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import asyncio
 import re
 from collections import Counter
 from typing import NamedTuple
@@ -9,13 +10,18 @@ from typing import NamedTuple
 from playwright.async_api import Frame
 
 from rrspider.middlewares.browser.fetched_data import with_all_records
-from rrspider.middlewares.browser.page_script import ask, flat_html, frames_of
-from rrspider.middlewares.browser.routes import RowOpener
-from rrspider.middlewares.browser.tab import QUIET_SECONDS_EMPTY, SCROLL_SECONDS, Visit
-from rrspider.middlewares.paging.loads import BUDGET, Loads
+from rrspider.middlewares.browser.tab import (
+    LOOK_SECONDS,
+    QUIET_SECONDS_EMPTY,
+    SCROLL_SECONDS,
+    Visit,
+    ask,
+    flat_html,
+    frames_of,
+)
+from rrspider.middlewares.paging import BUDGET, Loads
 from rrspider.parsing.controls.actions import label_acts
-from rrspider.parsing.controls.paging_labels import is_next, names_pager, says_more
-from rrspider.parsing.controls.phrases import fold
+from rrspider.parsing.controls.paging_labels import fold, is_next, names_pager, says_more
 
 MAX_ALIKE = 2  # buttons with one label, above and below a list. More belong to its rows.
 FIRST_SCROLL_SECONDS = 0.6  # for a page to react that has not yet shown that it does
@@ -158,3 +164,23 @@ class BrowserPager:
 
 def _label(control: Control) -> str:
     return (control.text if fold(control.text) else control.description or control.text).strip()
+
+
+class RowOpener:
+    """Clicks each row and notes where it would lead, as its `data-href`. Meanwhile the page can ask nothing new."""
+
+    def __init__(self, visit: Visit, frame: Frame) -> None:
+        self.has_found = False
+        self.can_go_on = True  # a router that leaves the list at a click comes back to its first page
+        self._visit = visit
+        self._frame = frame
+
+    async def mark(self) -> None:
+        if not self.can_go_on or not await ask(self._frame, "hasUnlinkedRows"):
+            return
+        with self._visit.sealed():
+            targets, has_left = await ask(self._frame, "openRows")
+            await asyncio.sleep(LOOK_SECONDS)
+        self.has_found |= bool(targets)
+        self.can_go_on = bool(targets) and not has_left
+        await ask(self._frame, "markRows", targets)

@@ -7,9 +7,9 @@ import logging
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 from html import escape
-from typing import Self, cast
+from typing import Any, Self, cast
 
-from playwright.async_api import Error
+from playwright.async_api import Browser, BrowserContext, Error, Page, Playwright, async_playwright
 from scrapy import Request, signals
 from scrapy.crawler import Crawler
 from scrapy.http import Response
@@ -18,23 +18,21 @@ from rrspider._compat import has_open_spider
 from rrspider.context import crawl_settings
 from rrspider.context.responses import EXTENDED, FETCH, NOT_A_PAGE
 from rrspider.crawl.failures import DownloadFailure
-from rrspider.middlewares.browser.chromium import Chromium
-from rrspider.middlewares.browser.cookies import cookies_for
+from rrspider.errors import plain
 from rrspider.middlewares.browser.fetched_data import with_subject
 from rrspider.middlewares.browser.paging import BrowserPager
 from rrspider.middlewares.browser.request_proxy import ProxiedAnswer, RequestProxy
 from rrspider.middlewares.browser.tab import Visit
-from rrspider.middlewares.download_errors import Failed
+from rrspider.middlewares.cookies import JAR, LOCAL
+from rrspider.middlewares.downloads import Failed
 from rrspider.middlewares.logins import SESSION
-from rrspider.middlewares.paging.forms import MORE
-from rrspider.middlewares.paging.loads import HTML, PAGED, Loads, with_html
+from rrspider.middlewares.paging import HTML, MORE, PAGED, Loads, with_html
 from rrspider.middlewares.side_requests import CrawlingSpider, html_of
 from rrspider.parsing.controls.gates import gate_of
 from rrspider.parsing.controls.paging_labels import links_to_next_page
 from rrspider.parsing.documents import Document
 from rrspider.parsing.documents.empty_pages import SHELL_HTML, is_login, is_shell
-from rrspider.parsing.urls import site_of
-from rrspider.terminal import plain
+from rrspider.parsing.urls import host_of, origin_of, site_of
 
 logger = logging.getLogger(__name__)
 
@@ -177,3 +175,51 @@ class Renderer:
         while has_open_spider(self._crawler):  # after a Ctrl-C during the close, tabs are still open
             await asyncio.sleep(0.02)
         await self._chromium.close()
+
+
+class Chromium:
+    def __init__(self, launch_options: dict[str, Any]) -> None:
+        self._launch_options = launch_options
+        self._lock = asyncio.Lock()
+        self._playwright: Playwright | None = None
+        self._browser: Browser | None = None
+        self._contexts: dict[str, BrowserContext] = {}
+
+    async def new_tab(self, context: str, options: dict[str, Any]) -> Page:
+        """Open a tab in the browser context of this name. A browser that has crashed is started again."""
+        async with self._lock:
+            if self._playwright is None:
+                self._playwright = await async_playwright().start()
+            if self._browser is None or not self._browser.is_connected():
+                self._contexts.clear()
+                self._browser = await self._playwright.chromium.launch(**self._launch_options)
+            if context not in self._contexts:
+                self._contexts[context] = await self._browser.new_context(**options)
+        return await self._contexts[context].new_page()
+
+    async def close(self) -> None:
+        if self._browser is not None:
+            with suppress(Error):
+                await self._browser.close()
+        if self._playwright is not None:
+            await self._playwright.stop()
+
+
+def cookies_for(request: Request) -> list[Any]:
+    """Return the cookies of the page's login, or else those that Scrapy sent for it, as Playwright takes them."""
+    if JAR not in request.meta:
+        header = (request.headers.get("Cookie") or b"").decode("latin-1")
+        pairs = (pair.strip().partition("=") for pair in header.split(";"))
+        return [{"name": name, "value": value, "url": f"{origin_of(request.url)}/"} for name, _, value in pairs if name]
+    suffix = "" if "." in host_of(request.url) else LOCAL
+    return [
+        {
+            "name": cookie.name,
+            "value": cookie.value or "",
+            "domain": cookie.domain.removesuffix(suffix),
+            "path": cookie.path,
+            "secure": cookie.secure,
+            "httpOnly": any(map(cookie.has_nonstandard_attr, ("HttpOnly", "httponly"))),
+        }
+        for cookie in request.meta[JAR]
+    ]

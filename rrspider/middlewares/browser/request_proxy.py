@@ -12,7 +12,7 @@ from rrspider.context import crawl_settings
 from rrspider.context.responses import REDIRECTS
 from rrspider.crawl.logins.action_filter import ACTS, AGREES
 from rrspider.middlewares.cookies import JAR
-from rrspider.middlewares.download_errors import of_exception
+from rrspider.middlewares.downloads import of_exception
 from rrspider.middlewares.guard import REFUSED, VOUCHED
 from rrspider.middlewares.logins import SESSION
 from rrspider.middlewares.secrets import SENT, secrets_in_headers

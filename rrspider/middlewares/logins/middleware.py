@@ -18,11 +18,10 @@ from rrspider.crawl.failures import DownloadFailure
 from rrspider.crawl.frontier.base import SITEMAP
 from rrspider.crawl.logins.login import Login
 from rrspider.middlewares.cookies import JAR
-from rrspider.middlewares.download_errors import Failed
+from rrspider.middlewares.downloads import Failed
 from rrspider.middlewares.guard import VOUCHED
 from rrspider.middlewares.logins import SESSION
-from rrspider.middlewares.logins.form_login import FormLogin
-from rrspider.middlewares.logins.session import LoginFailed, LoginSession
+from rrspider.middlewares.logins.session import FormLogin, LoginFailed, LoginSession
 from rrspider.middlewares.side_requests import CrawlingSpider, html_of, redirect_target, send, take_turn
 from rrspider.parsing.controls.forms import Submission
 from rrspider.parsing.controls.gates import Gate, gate_at, gate_of, offers_login, offers_logout
@@ -144,7 +143,7 @@ class LoginMiddleware:
             if session.login.url:
                 if not (session.user and session.password):
                     raise LoginFailed(f"set the environment variables {' and '.join(session.login.variables)}")
-                await FormLogin(self._spider, session, request, jar).run()
+                await FormLogin(self._spider, session, request, jar).run(_log_in_with_browser)
                 await take_turn(self._spider, site_of(request.url))
             session.jar = jar
         except LoginFailed as problem:
@@ -203,3 +202,9 @@ async def _locked(session: LoginSession) -> AsyncIterator[None]:
         yield
     finally:
         session.lock.release()
+
+
+async def _log_in_with_browser(login: FormLogin, response: Response) -> None:
+    from rrspider.middlewares.browser.login import log_in_with_browser  # it needs Playwright
+
+    await log_in_with_browser(login, response)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from functools import lru_cache
 
-from rrspider.parsing.controls.phrases import fold, label_of, phrases, query_of, steps_of
+from rrspider.parsing.controls.paging_labels import fold, label_of, phrases, query_of, steps_of
 from rrspider.parsing.documents import Link
 
 MAX_LABEL_WORDS = 7  # a longer label is a title

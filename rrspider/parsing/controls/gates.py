@@ -6,8 +6,9 @@ import re
 from collections.abc import Iterator
 from enum import StrEnum
 
+from rrspider.parsing.boilerplate import FRAME_TAGS
 from rrspider.parsing.controls.actions import label_logs_out, link_logs_out
-from rrspider.parsing.controls.phrases import fold, label_of, phrases, query_of, steps_of
+from rrspider.parsing.controls.paging_labels import fold, label_of, phrases, query_of, steps_of
 from rrspider.parsing.documents import Document, Node, links_of
 from rrspider.parsing.urls import host_of
 from rrspider.parsing.values.kinds import find_price
@@ -16,7 +17,7 @@ MAX_GATE_TEXT = 2500  # characters of a gate's own text
 MAX_OTHER_TEXT = 80  # beside the form or the notice, on a gate that does not name itself
 MAX_NAME_WORDS = 3
 
-_AROUND = frozenset({"nav", "header", "footer", "aside", "noscript", "select"})
+
 _BLOCKS = frozenset({"p", "li", "div", "section", "td", "dd", "form", "dialog", "main", "article", "ul", "table"})
 _CONTROLS = frozenset({"a", "button", "input", "label"})
 _CONSENT_PLACE = re.compile(r"consent|cookie ?wall|cookie ?gate|privacy ?gate|age ?gate|age verification|zustimmung")
@@ -83,7 +84,7 @@ def _gather(node: Node, own: list[Node], allowance: int) -> int:
     for child in node.children:
         if isinstance(child, str):
             allowance -= len(child.strip())
-        elif child.tag not in _AROUND and not (child.attrs and child.is_hidden):
+        elif child.tag not in FRAME_TAGS and not (child.attrs and child.is_hidden):
             own.append(child)
             allowance = _gather(child, own, allowance)
         if allowance < 0:
@@ -142,7 +143,7 @@ def _passages(node: Node, skip: str = "") -> Iterator[str]:
         if isinstance(child, str):
             if text := child.strip():
                 yield text
-        elif child.tag not in _AROUND and child.tag not in _CONTROLS and child.tag != skip and not child.is_hidden:
+        elif child.tag not in FRAME_TAGS and child.tag not in _CONTROLS and child.tag != skip and not child.is_hidden:
             if any(one.tag in _BLOCKS or one.tag == "button" for one in child.elements() if one is not child):
                 yield from _passages(child, skip)
             elif text := child.text():

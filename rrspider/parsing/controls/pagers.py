@@ -7,6 +7,7 @@ from collections import Counter
 
 from lxml.html import HtmlElement
 
+from rrspider.parsing.boilerplate import FRAME_TAGS
 from rrspider.parsing.controls.actions import url_acts
 from rrspider.parsing.controls.forms import (
     Submission,
@@ -18,8 +19,7 @@ from rrspider.parsing.controls.forms import (
     submission,
     text_of,
 )
-from rrspider.parsing.controls.paging_labels import is_next, names_pager, says_more
-from rrspider.parsing.controls.phrases import fold
+from rrspider.parsing.controls.paging_labels import fold, is_next, names_pager, says_more
 from rrspider.parsing.documents import Document
 
 PAGER_DEPTH = 4  # a control's ancestors whose names and text are looked at
@@ -34,7 +34,7 @@ _CALL = re.compile(r"""\w+\(\s*["']?(\d+)["']?\s*\)|\.value\s*=\s*["']?(\d+)""")
 _JSF = re.compile(r"jsfcljs\(.*?\{'([^']+)':'([^']+)'")
 _SEARCH_FIELD = re.compile(r"search|filter|query|keyword|such|recherche|busca|sort|pag|seite|size|(?:^| )[qs](?: |$)")
 _NOT_ASKED = ("hidden", "submit", "image", "button", "reset", "search")
-_MENUS = ("nav", "header", "footer", "aside")
+
 _ROWS = (
     "descendant-or-self::*[count(*[*][string-length(normalize-space()) > 8][not(self::p)]) >= 3]"
     "[not(ancestor-or-self::nav)]"
@@ -126,7 +126,7 @@ def _belongs_to_list(control: HtmlElement) -> bool:
         if element.tag in ("main", "body"):
             break
         beside = element.xpath("preceding-sibling::*[position() <= 3] | following-sibling::*[position() <= 3]")
-        lists = [rows for one in beside if one.tag not in _MENUS for rows in one.xpath(_ROWS)]
+        lists = [rows for one in beside if one.tag not in FRAME_TAGS for rows in one.xpath(_ROWS)]
         if any(map(_has_like_rows, [element.getparent(), *lists])):
             return True
     return False

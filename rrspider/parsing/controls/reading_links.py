@@ -9,8 +9,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from rrspider.parsing.boilerplate import MENU_WORDS
-from rrspider.parsing.controls.paging_labels import is_next, names_pager, says_more
-from rrspider.parsing.controls.phrases import fold, label_of, phrases
+from rrspider.parsing.controls.paging_labels import fold, is_next, label_of, names_pager, phrases, says_more
 from rrspider.parsing.documents import Document, Link, Node, links_of
 from rrspider.parsing.documents.json_documents import json_page
 from rrspider.parsing.urls import key_of, resolve

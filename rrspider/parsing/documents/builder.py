@@ -1,14 +1,13 @@
-"""From HTML to our tree, through lexbor."""
+"""Builds our tree from HTML, through lexbor. A region that pages repeat byte for byte is built once."""
 
 from __future__ import annotations
 
+from collections import OrderedDict
 from sys import intern
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from rrspider.parsing.documents.document import Document, Script
-from rrspider.parsing.documents.regions import Regions
-from rrspider.parsing.documents.tree import Node
+from rrspider.parsing.documents.tree import Document, Node, Script
 from rrspider.parsing.urls.resolving import with_query_encoded
 
 MAX_DEPTH = 120  # deeper elements become siblings, so that every stage may recurse
@@ -144,3 +143,38 @@ def _attributes(source: LexborNode) -> dict[str, str]:
     if None in attributes.values():
         return {name: value or "" for name, value in attributes.items()}
     return attributes  # type: ignore[return-value]
+
+
+class Regions:
+    """A bounded cache from a region's markup to its tree. A region enters when it is seen for the second time."""
+
+    MIN_LENGTH = 400  # a shorter one is built as quickly as it is looked up
+    MAX_CHARACTERS = 2_000_000  # the trees take about ten times as many bytes
+    MAX_SEEN = 20_000
+
+    def __init__(self) -> None:
+        self._trees: OrderedDict[str, Node] = OrderedDict()
+        self._characters = 0
+        self._seen: set[int] = set()
+
+    def get(self, markup: str) -> Node | None:
+        node = self._trees.get(markup)
+        if node is not None:
+            self._trees.move_to_end(markup)
+        return node
+
+    def seen_before(self, markup: str) -> bool:
+        if hash(markup) in self._seen:
+            return True
+        if len(self._seen) >= self.MAX_SEEN:
+            self._seen.clear()
+        self._seen.add(hash(markup))
+        return False
+
+    def share(self, markup: str, node: Node) -> Node:
+        node.memo = {}
+        self._trees[markup] = node
+        self._characters += len(markup)
+        while self._characters > self.MAX_CHARACTERS:
+            self._characters -= len(self._trees.popitem(last=False)[0])
+        return node

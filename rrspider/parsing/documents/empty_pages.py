@@ -4,8 +4,7 @@ from __future__ import annotations
 
 import re
 
-from rrspider.parsing.documents.document import Document
-from rrspider.parsing.documents.tree import Node
+from rrspider.parsing.documents.tree import Document, Node
 
 MAX_SHELL_TEXT = 120  # characters: "Loading...", or the plea to turn JavaScript on
 MAX_LOGIN_TEXT = 600

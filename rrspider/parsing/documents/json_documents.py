@@ -1,4 +1,4 @@
-"""Reads a JSON answer as records with named fields."""
+"""Reads a JSON answer as records with named fields, and what stands around them: its page, totals and errors."""
 
 from __future__ import annotations
 
@@ -8,9 +8,9 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from html import escape
-from typing import Any
+from typing import Any, NamedTuple
 
-from rrspider.parsing.documents.document import Document
+from rrspider.parsing.documents.tree import Document
 from rrspider.parsing.words import split_words
 
 MAX_DEPTH = 5  # what lies deeper stays JSON
@@ -30,6 +30,14 @@ _NO_RECORDS = frozenset({"links", "_links", "errors", "included", "facets", "fil
 _USUAL = frozenset({"results", "items", "data", "records", "hits", "edges", "rows", "value", "content", "entries"})
 
 Record = dict[str, Any]
+
+MAX_ENVELOPE_DEPTH = 4
+MAX_ERROR_KEYS = 4
+
+# These match keys as words in lower case.
+PAGE = re.compile(r"(?:current )?(?:page|pagina|seite|pg)(?: ?(?:no|nr|num|number|index))?|p|number")
+PAGES = re.compile(r"(?:(?:total|num|nb|number of) )?pages|page count|last page")
+_TOTAL = re.compile(r"count|total|total (?!pages)\w+|\w+ total|nb hits|num found|(?:result|item|record)s? count")
 
 
 @dataclass
@@ -170,3 +178,45 @@ def _column(values: list[Any], depth: int) -> list[Any]:
 def _text(value: Any) -> str | None:
     text = value if isinstance(value, str) else None if value is None else json.dumps(value, ensure_ascii=False)
     return _SURROGATE.sub("", text) if text else None
+
+
+class Leaf(NamedTuple):
+    key: str  # as it is written
+    words: str
+    value: Any
+
+
+def words_of_key(key: str) -> str:
+    return " ".join(split_words(key))
+
+
+def leaves_of(value: Any, parent: str = "", depth: int = 0) -> Iterator[Leaf]:
+    """Yield the envelope's plain values. Those inside `next`, or beside `"rel": "next"`, are named "next ..."."""
+    if depth > MAX_ENVELOPE_DEPTH:
+        return
+    if isinstance(value, list):
+        for one in value:
+            yield from leaves_of(one, str(one.get("rel", "")) if isinstance(one, dict) else "", depth + 1)
+    elif isinstance(value, dict):
+        for key, inner in value.items():
+            if isinstance(inner, dict | list):
+                yield from leaves_of(inner, words_of_key(key), depth + 1)
+            elif not parent.startswith("prev") and key != "rel":
+                yield Leaf(key, ("next " if parent in ("next", "next page") else "") + words_of_key(key), inner)
+
+
+def number_in(leaves: list[Leaf], name: re.Pattern[str]) -> tuple[str, int] | None:
+    found = (one for one in leaves if name.fullmatch(one.words) and re.fullmatch(r"[0-9]{1,15}", str(one.value)))
+    return next(((leaf.key, int(leaf.value)) for leaf in found), None)
+
+
+def total_in(leaves: list[Leaf]) -> int:
+    return max((found[1] for leaf in leaves if (found := number_in([leaf], _TOTAL))), default=0)
+
+
+def error_in(page: JsonPage) -> bool:
+    """Return whether it has an error in place of its records, as a rate limit gives with status 200."""
+    envelope = page.envelope if isinstance(page.envelope, dict) else {}
+    has_error = any(envelope.get(key) not in (None, False, "", "0", [], {}) for key in ("error", "errors"))
+    has_failed = has_error or envelope.get("success") is False or envelope.get("status") in ("error", "fail")
+    return has_failed and (page.records == [] or (page.records is None and len(envelope) <= MAX_ERROR_KEYS))

@@ -6,8 +6,7 @@ import re
 from collections.abc import Callable
 from typing import NamedTuple
 
-from rrspider.parsing.documents.document import Document
-from rrspider.parsing.documents.tree import Node
+from rrspider.parsing.documents.tree import Document, Node
 from rrspider.parsing.urls import resolver
 
 _TARGETS = {"a": "href", "area": "href", "frame": "src", "iframe": "src"}

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from html import escape
 from typing import Any
 
-from rrspider.parsing.documents.document import Document, Script
+from rrspider.parsing.documents.tree import Document, Script
 
 MARK = "__next_f"
 MAX_DEPTH = 150

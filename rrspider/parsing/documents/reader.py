@@ -4,17 +4,13 @@ from __future__ import annotations
 
 from typing import Any
 
-from rrspider.parsing.documents.attributes import check_attributes
-from rrspider.parsing.documents.builder import build
-from rrspider.parsing.documents.document import Document
+from rrspider.parsing.documents.builder import Regions, build
 from rrspider.parsing.documents.empty_pages import SHELL_HTML, is_shell
-from rrspider.parsing.documents.encoding import decode
-from rrspider.parsing.documents.formats import is_office, refusal, text_format
+from rrspider.parsing.documents.formats import decode, is_office, refusal, text_format
 from rrspider.parsing.documents.json_documents import MEMO, JsonPage
-from rrspider.parsing.documents.limits import Limits, Unreadable
-from rrspider.parsing.documents.nesting import check_markup
+from rrspider.parsing.documents.limits import Limits, Unreadable, check_attributes, check_markup
 from rrspider.parsing.documents.next_stream import MARK, NextStream
-from rrspider.parsing.documents.regions import Regions
+from rrspider.parsing.documents.tree import Document
 
 MIN_STREAMED_TEXT = 20  # characters; fewer say "Loading..."
 
@@ -57,7 +53,7 @@ class Reader:
         if reason := refusal(body):
             raise Unreadable(reason)
         if is_office(body):
-            from rrspider.parsing.documents.office import office_html
+            from rrspider.parsing.documents.conversion import office_html
 
             return *office_html(body, self._limits.html_bytes), "utf-8"
         self._check_size(body)
@@ -72,7 +68,7 @@ class Reader:
             return kind, text, "utf-8" if encoding.startswith("utf") else encoding
         if kind in ("noise", "svg"):
             raise Unreadable("an image" if kind == "svg" else "neither a page nor a document")
-        from rrspider.parsing.documents.plain import csv_html, text_html, xml_html
+        from rrspider.parsing.documents.conversion import csv_html, text_html, xml_html
 
         return kind, {"xml": xml_html, "csv": csv_html, "text": text_html}[kind](text), "utf-8"
 

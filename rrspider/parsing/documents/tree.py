@@ -1,9 +1,13 @@
-"""The tree that every stage reads."""
+"""A parsed page, and the tree that every stage reads."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from typing import Any
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from rrspider.parsing.urls import resolve
 
 INLINE_TAGS = frozenset(
     "a abbr b bdi bdo big cite code data del dfn em font i ins kbd label mark nobr q s samp small span strike strong "  # noqa: SIM905
@@ -61,3 +65,67 @@ class Node:
                 parts.append(" ")
                 child._gather(parts)
                 parts.append(" ")
+
+
+class Script(NamedTuple):
+    attrs: dict[str, str]
+    text: str
+
+
+@dataclass(eq=False)
+class Document:
+    """Scripts, styles and comments are not in the tree. A PDF or office file is the HTML that it was turned into."""
+
+    url: str
+    html: str  # the decoded source, for selectors
+    head: Node
+    body: Node
+    scripts: list[Script]
+    styles: list[str]
+    lang: str = ""
+    kind: str = "html"  # or the format that it was converted from: "pdf", "docx", "text", ...
+    root_attrs: dict[str, str] = field(default_factory=dict)  # of the <html> element
+    encoding: str = "utf-8"  # in which its links' queries are percent-encoded
+    memo: dict[str, Any] = field(default_factory=dict, repr=False)  # what each stage worked out, under its own key
+
+    @cached_property
+    def title(self) -> str:
+        node = self.head.find("title")
+        return node.text() if node else ""
+
+    @cached_property
+    def base(self) -> str:
+        """What relative links resolve against."""
+        for node in self.head.elements():
+            if node.tag == "base" and (href := node.attrs.get("href")):
+                return resolve(self.url, href) or self.url
+        return self.url
+
+    def meta(self, name: str) -> list[str]:
+        """The contents of the meta tags of this name, property or http-equiv, given in lower case."""
+        return self._metas.get(name, [])
+
+    @cached_property
+    def robots(self) -> frozenset[str]:
+        """The rules of its meta tags for all robots and for ours, such as `noindex`."""
+        return robots_rules([*self.meta("robots"), *self.meta("rrspider")])
+
+    @cached_property
+    def _metas(self) -> dict[str, list[str]]:
+        found: dict[str, list[str]] = {}
+        for node in self.head.elements():
+            attrs = node.attrs
+            if node.tag == "meta":
+                for name in {attrs[key].lower() for key in ("name", "property", "http-equiv") if attrs.get(key)}:
+                    found.setdefault(name, []).append(attrs.get("content", ""))
+        return found
+
+
+def robots_rules(written: Iterable[str]) -> frozenset[str]:
+    """Return the single rules in these meta tags or headers.
+
+    >>> sorted(robots_rules(["NoArchive, none"]))
+    ['noarchive', 'nofollow', 'noindex', 'none']
+    """
+    rules = frozenset(rule for text in written for rule in text.lower().replace(",", " ").split())
+    return rules | {"noindex", "nofollow"} if "none" in rules else rules

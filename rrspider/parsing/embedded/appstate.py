@@ -11,10 +11,9 @@ from urllib.parse import unquote, urlsplit
 from rrspider.parsing.documents import Document, Node
 from rrspider.parsing.documents.empty_pages import is_blank
 from rrspider.parsing.documents.next_stream import MARK, NextStream
-from rrspider.parsing.embedded.lenient import string_at, values_in
-from rrspider.parsing.embedded.nuxt import is_nuxt_table, nuxt_state
+from rrspider.parsing.embedded.jsonld import Data, Entity, absolute, first, scalar, snake
+from rrspider.parsing.embedded.lenient import is_nuxt_table, nuxt_state, string_at, values_in
 from rrspider.parsing.embedded.subject import MIN_LISTED, Headline
-from rrspider.parsing.embedded.values import Data, Entity, absolute, first, scalar, snake
 
 MAX_OBJECTS = 20_000  # searched for the subject, nearest to the root first
 MAX_FIELDS = 25  # an application's objects go on with flags and settings

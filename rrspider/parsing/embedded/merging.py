@@ -6,11 +6,9 @@ from rrspider.parsing.documents import Document
 from rrspider.parsing.documents.empty_pages import is_blank
 from rrspider.parsing.embedded.appstate import payload_data, state_data
 from rrspider.parsing.embedded.columns import columns_of, records_of
-from rrspider.parsing.embedded.jsonld import json_ld
-from rrspider.parsing.embedded.meta import meta_data
-from rrspider.parsing.embedded.microdata import marked_up
+from rrspider.parsing.embedded.jsonld import Data, Entity, each, first, json_ld
+from rrspider.parsing.embedded.microdata import marked_up, meta_data
 from rrspider.parsing.embedded.subject import Headline, is_page, listed, subjects, types_of, with_subjects
-from rrspider.parsing.embedded.values import Data, Entity, each, first
 
 __all__ = ["Data", "embedded_data"]
 

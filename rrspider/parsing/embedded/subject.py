@@ -6,8 +6,7 @@ import re
 from functools import cached_property
 
 from rrspider.parsing.documents import Document
-from rrspider.parsing.embedded.jsonld import short
-from rrspider.parsing.embedded.values import Entity, each, first, folded
+from rrspider.parsing.embedded.jsonld import Entity, each, first, folded, short
 
 MIN_PREFIX = 8  # letters that make a title's beginning the same title
 MAX_TITLE = 500  # characters

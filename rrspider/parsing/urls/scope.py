@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from functools import cache, lru_cache
 from typing import TYPE_CHECKING
 
-from rrspider.parsing.urls.addresses import address_in, hostname_of
+from rrspider.parsing.urls.keys import address_in, hostname_of
 
 if TYPE_CHECKING:
     from tldextract import TLDExtract

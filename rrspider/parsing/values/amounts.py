@@ -9,8 +9,7 @@ from decimal import Decimal
 from functools import partial
 
 from rrspider.parsing.values.locales import currency_of
-from rrspider.parsing.values.numbers import read_number
-from rrspider.parsing.values.readings import Readings
+from rrspider.parsing.values.numbers import Readings, read_number
 
 UNITS = frozenset(
     "% ‰ ° °c °f mg g kg t oz lb lbs mm cm m km in ft yd mi m² m2 m³ ft² sqft sqm ha ml cl dl l cc gal ms s sec min "  # noqa: SIM905

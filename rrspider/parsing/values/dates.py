@@ -10,7 +10,7 @@ from datetime import date, datetime, time
 from functools import lru_cache
 
 from rrspider.parsing.values.locales import common_languages, date_words
-from rrspider.parsing.values.readings import Readings
+from rrspider.parsing.values.numbers import Readings
 
 BUDDHIST_ERA = 543  # years ahead of the common era
 LATEST_YEAR = 2400  # a later one is of another era

@@ -7,14 +7,39 @@ import re
 from functools import lru_cache
 
 from rrspider.parsing.documents import Document, Node
-from rrspider.parsing.visible import hidden, old_prices
-from rrspider.parsing.visible.controls import CONTROL_TAGS, as_shown, is_withdrawn
-from rrspider.parsing.visible.grids import GRID_ROLES, as_table, unfolded, with_spans_counted
+from rrspider.parsing.visible.controls import (
+    CONSENT_NAME,
+    CONTROL_TAGS,
+    as_shown,
+    is_consent_dialog,
+    is_for_screen_readers,
+    is_hidden_text,
+    is_withdrawn,
+)
 from rrspider.parsing.visible.icons import ICON_TAGS, StarCounter, is_rating, is_star, label_as_text
-from rrspider.parsing.visible.joining import MAX_FRAGMENT, PIECE_TAGS, count_pieces, is_part_of_word, join_values
 from rrspider.parsing.visible.nodes import Child, Copy
-from rrspider.parsing.visible.records import MIN_RECORDS, with_records_alike
-from rrspider.parsing.visible.tables import with_a_record_per_row
+from rrspider.parsing.visible.prices import (
+    MAX_FRAGMENT,
+    PIECE_TAGS,
+    STRUCK_TAGS,
+    count_pieces,
+    ends_price_group,
+    is_old_price,
+    is_part_of_word,
+    is_price_group,
+    join_values,
+    move_old_price,
+    repeats_price,
+)
+from rrspider.parsing.visible.tables import (
+    GRID_ROLES,
+    MIN_RECORDS,
+    as_table,
+    unfolded,
+    with_a_record_per_row,
+    with_records_alike,
+    with_spans_counted,
+)
 
 MAX_JOINED_DEPTH = 4  # levels between a piece of a value and the element that holds all of it
 EDITION = 2
@@ -22,7 +47,7 @@ MAX_MARK = 10  # characters of a footnote's mark, such as "[note 12]"
 _UNREAD = frozenset({"select", "textarea", "noscript", "pre", "code", "button"})
 
 # A quick test that lets most elements pass without a look at any rule. It must catch all that a rule applies to.
-_RULE_TAGS = old_prices.STRUCK_TAGS | _UNREAD | CONTROL_TAGS | {"table", "mark", "sup", "sub", "wbr"}
+_RULE_TAGS = STRUCK_TAGS | _UNREAD | CONTROL_TAGS | {"table", "mark", "sup", "sub", "wbr"}
 _RULE_ATTRIBUTES = frozenset({"id", "style", "hidden", "role", "aria-label", "title"})
 _RULE_CLASS = re.compile(
     "hid|d-none|sortkey|sr-|screen|cookie|consent|gdpr|onetrust|star|rating|price|strike|through|crossed|old|was|rrp"
@@ -54,7 +79,7 @@ def _class_may_matter(classes: str) -> bool:
 def _attributes_may_matter(node: Node) -> bool:
     attrs = node.attrs
     return (
-        ("id" in attrs and hidden.CONSENT_NAME.search(attrs["id"]) is not None)
+        ("id" in attrs and CONSENT_NAME.search(attrs["id"]) is not None)
         or ("style" in attrs and _style_may_matter(attrs["style"]))
         or (node.tag in ICON_TAGS and ("aria-label" in attrs or "title" in attrs))
         or "dialog" in attrs.get("role", "")
@@ -156,9 +181,9 @@ class _Rewriter:
         if tag == "wbr":
             return node.children
         if node.attrs:
-            if hidden.is_hidden_text(node, parent) or hidden.is_consent_dialog(node):
+            if is_hidden_text(node, parent) or is_consent_dialog(node):
                 return []
-            if hidden.is_for_screen_readers(node) and old_prices.repeats_price(node, parent):
+            if is_for_screen_readers(node) and repeats_price(node, parent):
                 return []
             if labelled := label_as_text(node, parent):
                 return [labelled]
@@ -174,7 +199,7 @@ class _Rewriter:
             return node.children
         if tag == "table":
             return [with_a_record_per_row(node)]
-        if old_prices.is_old_price(node):
+        if is_old_price(node):
             self._old_prices[old:] = [node]
         return [node]
 
@@ -189,11 +214,11 @@ class _Rewriter:
     def _pair_prices(self, node: Node, start: int) -> Node:
         """Give each old price below `node` to its current price, or leave it for a larger element to do so."""
         waiting, self._old_prices[start:] = self._old_prices[start:], []
-        if not old_prices.is_price_group(node):
+        if not is_price_group(node):
             return node
         for old in waiting:
-            if paired := old_prices.move_old_price(node, old):
+            if paired := move_old_price(node, old):
                 node = paired
-            elif not old_prices.ends_price_group(node):
+            elif not ends_price_group(node):
                 self._old_prices.append(old)
         return node

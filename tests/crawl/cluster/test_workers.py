@@ -9,9 +9,8 @@ import pytest
 pytest.importorskip("redis")
 
 from rrspider.crawl.cluster.connection import RedisLink
-from rrspider.crawl.cluster.heartbeat import Heartbeat
-from rrspider.crawl.cluster.session import FORMAT, MemberStatus, WorkerSession, crawl_id
-from rrspider.crawl.cluster.template_store import SharedTemplateStore
+from rrspider.crawl.cluster.handover import SharedTemplateStore
+from rrspider.crawl.cluster.session import FORMAT, Heartbeat, MemberStatus, WorkerSession, crawl_id
 from rrspider.crawl.cluster.worker_frontier import ENOUGH_SAMPLES, WorkerFrontier
 from rrspider.crawl.frontier.base import End, Lead, Policy
 from rrspider.errors import ArgumentError, UserError

@@ -3,9 +3,15 @@ import json
 import pytest
 
 from rrspider.crawl.frontier.base import End, Lead, Policy
-from rrspider.crawl.frontier.selective import FRONT_RUNNERS, CandidateUrlTable, SelectiveRanker
+from rrspider.crawl.frontier.selective import (
+    FRONT_RUNNERS,
+    CandidateUrlTable,
+    SelectiveRanker,
+    Yield,
+    likely_richness,
+    values_of,
+)
 from rrspider.crawl.frontier.sqlite import GlobalBestFirstFrontier
-from rrspider.crawl.frontier.yields import Yield, likely_richness, values_of
 from rrspider.parsing.documents import parse
 from rrspider.state import State
 from tests.harness import pages

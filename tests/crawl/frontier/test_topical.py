@@ -2,10 +2,10 @@ import json
 
 import pytest
 
-from rrspider.crawl.frontier import link_evidence as evidence
+from rrspider.crawl.frontier import link_model as evidence
 from rrspider.crawl.frontier import link_model as tally
 from rrspider.crawl.frontier import topical
-from rrspider.crawl.frontier.link_evidence import EvidenceTable
+from rrspider.crawl.frontier.link_model import EvidenceTable
 from rrspider.crawl.frontier.topic import Topic, passage_of
 from rrspider.crawl.frontier.topical import TopicalRanker
 from rrspider.parsing.documents import links_of, parse

@@ -5,8 +5,7 @@ import pytest
 from rrspider.errors import ArgumentError
 from rrspider.extraction.fixes import Fixes
 from rrspider.extraction.fixes.editing import Editor
-from rrspider.extraction.fixes.file import Change, read_rules, write_changes
-from rrspider.extraction.fixes.rule import Rule
+from rrspider.extraction.fixes.rule import Change, Rule, read_rules, write_changes
 from rrspider.extraction.ungrouped import loose_template
 from rrspider.parsing.documents import parse
 from rrspider.wrapper import Field

@@ -8,8 +8,7 @@ from rrspider.export.exporter import Export, StoredPages
 from rrspider.extraction import Options, StoredCrawl, items_of
 from rrspider.extraction.fixes import Fixes
 from rrspider.extraction.fixes.fixing import fix
-from rrspider.extraction.fixes.lessons import Lesson
-from rrspider.extraction.fixes.proposals import Request, propose
+from rrspider.extraction.fixes.proposals import Lesson, Request, propose
 from rrspider.extraction.fixes.rule_induction import ExamplePage
 from rrspider.extraction.ungrouped import loose_template
 from rrspider.parsing.documents import Reader, parse

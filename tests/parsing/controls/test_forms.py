@@ -5,8 +5,7 @@ from urllib.parse import parse_qsl
 
 import pytest
 
-from rrspider.parsing.controls.forms import parse_html, submission
-from rrspider.parsing.controls.login_form import LoginForm
+from rrspider.parsing.controls.forms import LoginForm, parse_html, submission
 from rrspider.parsing.documents import parse
 
 

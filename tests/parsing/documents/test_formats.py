@@ -10,7 +10,7 @@ import zlib
 import pytest
 import xlsxwriter
 
-from rrspider.parsing.documents import Limits, Reader, Unreadable, links_of, office, parse, unwanted
+from rrspider.parsing.documents import Limits, Reader, Unreadable, conversion, links_of, parse, unwanted
 
 PAGE = "<!doctype html><title>Kettle</title><h1>Théière</h1><p>£51.70</p>"
 
@@ -139,7 +139,7 @@ def test_refusals_name_their_reason(body, reason):
 
 
 def test_a_document_that_inflates_is_stopped(monkeypatch):
-    monkeypatch.setattr(office, "MAX_MEMORY", 60 * 2**20)
+    monkeypatch.setattr(conversion, "MAX_MEMORY", 60 * 2**20)
     assert parse(pdf(LEAFLET)).kind == "pdf"
     with pytest.raises(Unreadable):
         parse(pdf(LEAFLET + b" " * 80 * 2**20))

@@ -3,7 +3,7 @@ from random import Random
 import pytest
 
 from rrspider.parsing.urls import key_of, resolve, resolver, site_of
-from rrspider.parsing.urls.addresses import is_public
+from rrspider.parsing.urls.keys import is_public
 from rrspider.parsing.urls.scope import Scope
 
 BASE = "http://a.example/b/c/d;p?q"

@@ -1,1 +1,0 @@
-"""Reaches the rest of a list whose pages have no URLs of their own."""
