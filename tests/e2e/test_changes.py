@@ -177,22 +177,6 @@ def test_things_leaves_out_the_group_of_an_index_that_a_thing_has_left(serve, sh
     assert list(refresh(shell, sites, "-a", "changes=things")[0]["shop"]) == ["/p/5"]
 
 
-def test_a_list_of_peers_that_rotates_on_many_pages_hides_no_other_change(serve, shell):
-    def shop(step):
-        def cards(number):
-            others = [(number + step + n) % PRODUCTS + 1 for n in range(2)]
-            card = '<li class="review"><a href="/p/{0}">{1}</a><p>Goes well with {1}, says our cook.</p></li>'
-            return f"<h2>Pairs</h2><ul>{''.join(card.format(n, pages.name_of(n)) for n in others)}</ul>"
-
-        return with_part(cards)
-
-    sites = crawl(serve, shell, {"shop": shop(1)})
-    sites["shop"].routes |= shop(5)
-    sites["shop"].routes["/p/3"] = sites["shop"].routes["/p/3"].replace(pages.name_of(3), "Tin whistle")
-    told, summary = refresh(shell, sites)
-    assert list(told["shop"]) == ["/p/3"] and "as they change by themselves" in summary
-
-
 def test_the_teasers_beside_a_form_are_no_change(serve, shell):
     def forms(first):
         def form(n):

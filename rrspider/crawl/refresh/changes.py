@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -18,17 +17,12 @@ from rrspider.extraction.fixes import Fixes
 from rrspider.extraction.postprocessing import fields_under
 from rrspider.extraction.template import STATED, Template
 from rrspider.extraction.templates import Role
-from rrspider.parsing.urls import key_of
-from rrspider.parsing.urls.modifiers import ancestors
 from rrspider.parsing.values.kinds import find_price
 from rrspider.state import PageRow, Verdict
 
 CACHED_PAGES = 256
-FEW, MANY = 5, 4  # a list rotates if it has other records on more than a few pages, and on one in so many
 ONE_DESIGN = "as only one of their page's designs has them"
 BORROWED = "as they show other pages' values beside a form"
-
-FieldOf = tuple[str, str]  # a template or an item, and the name of one of its fields
 
 
 @dataclass
@@ -58,12 +52,11 @@ class SiteChanges:
         self._templates = self.state.templates.load(site)
         self._baselines = Baselines(self.state.db)
         self._index = RecordIndex(self.state.db)
-        self._roles = PageRoles(self.state)
         self._page = lru_cache(CACHED_PAGES)(self._load_page)
         self._unlabelled = cache(self._unlabelled_fields)
         self._skipped: dict[str, dict[str, str]] = {}  # by template and field: why
         self._unaccounted = 0  # records that have left their page
-        self._survey()
+        self._borrowed = self._borrowed_by_forms()
 
     def changes(self, lists_seen_at: float, *, complete: bool) -> Iterator[Item]:
         """Yield the changes. Until the site is `complete`, what is new or gone stays open: it may yet be disproved.
@@ -136,38 +129,18 @@ class SiteChanges:
             or (has.issuperset(texts_of(was)) and had.issuperset(texts_of(now)))
         }
 
-    def _survey(self) -> None:
-        """Find what only all the pairs together show: rotating lists, and borrowed values beside forms."""
-        turnover, beside_forms = Counter[FieldOf](), dict[FieldOf, list[str]]()
+    def _borrowed_by_forms(self) -> set[tuple[str, str]]:
+        """Return the item and name of each field of a utility page that differs only in what other pages show now."""
+        roles, differing = PageRoles(self.state), {}
         for pair in self._pairs():
-            if not (old := pair.baseline.item) or not (new := pair.item):
-                continue
-            template, role = new["template"], self._roles.of(new["url"])
-            for name, value in new["data"].items():
-                if role != Role.LIST and isinstance(value, list) and self._has_other_peers(old, new, name):
-                    turnover[template, name] += 1
-            if role == Role.UTILITY:
-                diff = Comparison().diff(old["data"], new["data"])
-                beside_forms |= {(new["id"], name): differing_texts([values]) for name, values in diff.items()}
-        for (template, name), pages in turnover.items():
-            is_common = pages > FEW and self._known.count(self.site, template) <= MANY * pages
-            if is_common or name in self.volatile_fields.of(template):
-                self.volatile_fields.add_teasers(template, name)
-        unseen = set[str]().union(*beside_forms.values())
+            if (old := pair.baseline.item) and (new := pair.item) and roles.of(new["url"]) == Role.UTILITY:
+                for name, values in Comparison().diff(old["data"], new["data"]).items():
+                    differing[new["id"], name] = differing_texts([values])
+        unseen = set[str]().union(*differing.values())
         for row in self.state.pages.rows(Verdict.KEPT, site=self.site) if unseen else ():
-            if self._roles.of_template(row) in (Role.THING, Role.LIST):
+            if roles.of_template(row) in (Role.THING, Role.LIST):
                 unseen.difference_update(texts_of([item["data"] for item in self.state.pages.items(row.id)]))
-        self._borrowed = {one for one, texts in beside_forms.items() if texts and unseen.isdisjoint(texts)}
-
-    def _has_other_peers(self, old: Item, new: Item, name: str) -> bool:
-        """Return whether a list links to other things than it did: of its page's kind, or any if it is volatile."""
-        url, template = new["url"], new["template"]
-        rotates = name in self.volatile_fields.of(template)
-        before, now = (
-            {row.key for row in self._roles.things_in(value, url) if rotates or row.template == template}
-            for value in (old["data"].get(name), new["data"][name])
-        )
-        return any(key_of(url) not in ancestors(key) for key in before ^ now)
+        return {one for one, texts in differing.items() if texts and unseen.isdisjoint(texts)}
 
     def _pairs(self) -> Iterator[_Pair]:
         for baseline in self._baselines.open_on(self.site):

@@ -12,7 +12,6 @@ from rrspider.parsing.documents import Document
 from rrspider.state import PageRow
 
 NOTE = "restless"
-TEASERS = "teasers"  # a note, kept for good: the lists of other things that rotate from one run to the next
 TRIALS = 4  # times that a field must stand still: an advert out of a few may well come twice
 MAX_TRIALS = 20  # of a template, in one refresh
 ALL = 10**9  # of a field's values
@@ -30,18 +29,12 @@ class VolatileFields:
             template: paths if isinstance(paths, dict) else dict.fromkeys(paths, ALL)  # format 1 has a list
             for template, paths in stored.items()
         }
-        self._teasers: dict[str, list[str]] = notes.get(TEASERS, {})
         self._still: Counter[tuple[str, str]] = Counter()
         self._trials: Counter[str] = Counter()
 
     def of(self, template: str) -> dict[str, int]:
         """Return, for each volatile field, how many of its values or records rotate."""
-        return self._untested | self._found.get(template, {}) | dict.fromkeys(self._teasers.get(template, ()), ALL)
-
-    def add_teasers(self, template: str, path: str) -> None:
-        """Note a list such as "recently viewed". Only the records that stay in it are compared."""
-        self._teasers[template] = sorted({*self._teasers.get(template, ()), path})
-        self._notes.set(TEASERS, self._teasers)
+        return self._untested | self._found.get(template, {})
 
     def wants_second_look(self, row: PageRow, document: Document) -> bool:
         """Return whether to download a changed page again at once, to see if what has changed does so on every load."""
