@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import astuple
 
 from rrspider.extraction.templates import Role
 from rrspider.extraction.things.pages import PageSource, digest
@@ -39,7 +38,7 @@ class AllSites:
             self._queues[site] = self._spool.new_queue()
         self._answered[site][page.template] |= filled
         self._counts[page.template] += 1
-        self._spool.put(self._queues[site], (astuple(page), row_id, values, leads_to))
+        self._spool.put(self._queues[site], (page, row_id, values, leads_to))
         if leads_to is None:
             self._spool.remember(f"answers {row_id}", values)
             if page.role == Role.THING and len(filled) >= ENOUGH_VALUES:
@@ -65,9 +64,7 @@ class AllSites:
                     yield page, row_id, values
 
     def _offers(self, queue: int, left_out: set[str]) -> Iterator[tuple[PageSource, str, Values, list[str] | None]]:
-        for parts, row_id, values, leads_to in self._spool.rows(queue):
-            if (page := PageSource(*parts)).template not in left_out:
-                yield page, row_id, values, leads_to
+        return (offer for offer in self._spool.rows(queue) if offer[0].template not in left_out)
 
     def _complete_pages(self, queue: int, left_out: set[str]) -> bool:
         """Give each thing the fields that only its card has. Return whether the site has more than list pages."""

@@ -9,7 +9,7 @@ from datetime import date, datetime
 from decimal import Decimal
 from enum import Enum
 from functools import lru_cache
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
 from rrspider.parsing.values.amounts import UNITS, Amount, read_amount
 from rrspider.parsing.values.dates import is_month, read_date
@@ -19,6 +19,7 @@ from rrspider.parsing.words import split_words
 T = TypeVar("T")
 
 MAX_TYPED_LENGTH = 64  # longer than any date or price
+MAX_REMEMBERED = 200
 MAX_UNITS = 20  # that are told apart; a column with more is words after numbers, like street addresses
 MAX_WORD_UNITS = 3  # "review" and "reviews"; "bed", "beds" and "rooms"
 CODE_WIDTH = 5  # ZIP codes: from here on, a column of bare digits that are all as long is a code
@@ -88,10 +89,15 @@ class ColumnStats:
         self._places: set[tuple[int, bool]] = set()  # of bare numbers: how many decimals, and whether the last is 0
         self.amounts: dict[Hashable, Group[Amount]] = {}
         self.dates: dict[Hashable, Group[Readings[date]]] = {}
+        self._groups: dict[str, Group[Any]] = {}  # of the first values: ratings and dates come again and again
         self._units: dict[str, set[str]] = {}  # and two of the numbers that came with each
 
     def add(self, text: str) -> None:
         self.count += 1
+        if group := self._groups.get(text):
+            self.with_digits += 1
+            group.count += 1
+            return
         self.longest = max(self.longest, len(text))
         if text.startswith(("http://", "https://")):
             self.urls += 1
@@ -99,10 +105,14 @@ class ColumnStats:
             self.with_digits += 1
             parsed = self.parse(text)
             if isinstance(parsed, Amount):
-                self._add_amount(text, parsed)
+                group = self._group_of_amount(text, parsed)
             elif parsed:
                 alike = (parsed.shows, parsed.ambiguous, precision(parsed.first or parsed.second))
-                self.dates.setdefault(alike, Group(text, parsed)).count += 1
+                group = self.dates.setdefault(alike, Group(text, parsed))
+            if group:
+                group.count += 1
+                if len(self._groups) < MAX_REMEMBERED:
+                    self._groups[text] = group
         elif _PLACEHOLDER.fullmatch(text):
             self.placeholders += 1
 
@@ -143,10 +153,10 @@ class ColumnStats:
         after_years = word.istitle() and all(map(_YEAR.fullmatch, self._units[word]))
         return after_years or is_month(word, self.language)
 
-    def _add_amount(self, text: str, amount: Amount) -> None:
+    def _group_of_amount(self, text: str, amount: Amount) -> Group[Amount] | None:
         if amount.unit:
             if amount.unit not in self._units and len(self._units) >= MAX_UNITS:
-                return
+                return None
             if len(numbers := self._units.setdefault(amount.unit, set())) < 2:
                 numbers.add(amount.digits)
         number, digits = amount.number, amount.digits
@@ -158,7 +168,7 @@ class ColumnStats:
             (amount.currency, amount.unit, amount.remark, _code_width(digits), _has_leading_zero(digits)),
             digits[-1].isdigit(),
         )
-        self.amounts.setdefault(alike, Group(text, amount)).count += 1
+        return self.amounts.setdefault(alike, Group(text, amount))
 
 
 def precision(moment: date | None) -> str:

@@ -150,4 +150,4 @@ def inert(text: str) -> str:
 
 def writable(text: str) -> str:
     """The text without NUL and half surrogate pairs, which JSON in a page can hold and no file format can."""
-    return _UNWRITABLE.sub("\ufffd", text)
+    return text if text.isprintable() else _UNWRITABLE.sub("\ufffd", text)

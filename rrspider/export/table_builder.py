@@ -57,13 +57,15 @@ class TableBuilder:
         page: PageSource,
     ) -> None:
         """Add a row. `links` has the stored page that each field leads to."""
-        filled = {field: (writable(text), _origin(text, page)) for field, text in values.items() if text}
-        for field in values:
+        usual = f"{page.language.replace(' ', '')} {page.template}"  # a value's origin: its language and template
+        filled = {}
+        for field, text in values.items():
             by_origin = self._evidence.setdefault(field, {})
-            if field in filled:
-                text, origin = filled[field]
+            if text:
+                origin = f"{MACHINE} {page.template}" if text in page.stated else usual
                 if origin not in by_origin:
                     by_origin[origin] = ColumnStats(field, origin.partition(" ")[0])
+                filled[field] = (text := writable(text)), origin
                 by_origin[origin].add(text)
         for field, target in links.items():
             self._templates[field][target.template] += 1
@@ -121,11 +123,6 @@ class TableBuilder:
     def _detail_link(self) -> str | None:
         """Return the field that leads to the most different pages."""
         return max(self._targets, key=lambda f: (len(self._targets[f]), self._templates[f].total()), default=None)
-
-
-def _origin(text: str, page: PageSource) -> str:
-    """Return the language that a value is written in, and its template."""
-    return f"{MACHINE if text in page.stated else page.language.replace(' ', '')} {page.template}"
 
 
 def _columns(keys: Sequence[TableColumn], typings: Mapping[str, Typing]) -> list[TableColumn]:

@@ -106,9 +106,8 @@ class TableDiff:
 
     def effect(self, change: Item) -> Effect:
         """Return what a page's change does. A row that has only moved to another page of its list is no edit."""
-        has_row, cells, stored = self._spool.recall(_name(change))
-        edits = (Edit(way, Record(*record), address) for way, record, address in stored)
-        return Effect(has_row, cells, [edit for edit in edits if not self._has_moved(edit, change["id"])])
+        effect: Effect = self._spool.recall(_name(change))
+        return effect._replace(edits=[edit for edit in effect.edits if not self._has_moved(edit, change["id"])])
 
     def _has_moved(self, edit: Edit, page: str) -> bool:
         back = {ADDED: REMOVED, REMOVED: ADDED}.get(edit.way, "")

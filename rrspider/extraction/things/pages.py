@@ -6,7 +6,7 @@ import hashlib
 import json
 from collections import Counter
 from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
-from dataclasses import astuple, dataclass
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from rrspider.extraction.templates import Role
@@ -27,6 +27,9 @@ MIN_VALUES = 2  # a title alone does not make two pages the same
 LONG_TEXT = 100  # characters: a further page with such a text of its own keeps its row
 
 
+_as_json = json.JSONEncoder(sort_keys=True, check_circular=False).encode
+
+
 def texts_in(data: Data) -> dict[str, str]:
     """Return the filled fields that are no lists."""
     return {name: value for name, value in data.items() if isinstance(value, str) and value}
@@ -39,7 +42,7 @@ def records_in(data: Data) -> dict[str, list[Data]]:
 
 
 def digest(value: object) -> str:
-    return hashlib.blake2b(json.dumps(value, sort_keys=True).encode(), digest_size=12).hexdigest()
+    return hashlib.blake2b(_as_json(value).encode(), digest_size=12).hexdigest()
 
 
 def same_records(ours: Sequence[Data], theirs: Sequence[Data]) -> list[tuple[Data, Data]]:
@@ -121,7 +124,7 @@ class PageIndex:
             self._queues[template], self.roles[template] = self._spool.new_queue(), source.role
         self.counts[template] = self.counts.get(template, 0) + 1
         self._spool.put(self._queues[template], key)
-        self._spool.remember(f"page {key}", (astuple(source), data))
+        self._spool.remember(f"page {key}", PageData(source, data))
         if source.role == Role.THING and len(texts_in(data)) >= MIN_VALUES:
             if not source.is_unindexed:
                 self._spool.remember(_title_of(PageData(source, data)), key)
@@ -134,8 +137,8 @@ class PageIndex:
         return filter(None, map(self.at, keys))
 
     def at(self, url: str) -> PageData | None:
-        found = self._spool.recall(f"page {key_of(url)}")
-        return PageData(PageSource(*found[0]), found[1]) if found else None
+        found: PageData | None = self._spool.recall(f"page {key_of(url)}")
+        return found
 
     def original(self, page: PageData) -> PageData:
         """Return the page whose row stands for this one: itself, unless it repeats or continues another."""

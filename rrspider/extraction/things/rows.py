@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import astuple
+from itertools import islice
 from typing import Any, NamedTuple
 
 from rrspider.extraction.record_keys import without_place
@@ -23,6 +23,11 @@ MAX_LISTS = 50  # named in that column
 OnRepeat = Callable[
     [PageData, str, int], None
 ]  # hears of a page, or the record at a place in its list, that gets no row
+
+
+# The records that may be the same, each with the values of its `Row` and the lists that show it. A group has a thing's
+# own list, or the records of list pages that have one key.
+Group = dict[str, tuple[tuple[Any, ...], list[str]]]
 
 
 class Row(NamedTuple):
@@ -67,11 +72,11 @@ class Rows:
             for is_paged in (False, True):  # so that a list's records are in its order
                 for page in self._pages.of(template, is_paged=is_paged):
                     yield from self._page(page)
-        for identity in self._spool.rows(self._queue):
-            path, source, data, parent_id, position, lists = self._spool.recall(identity)
-            if tuple(path) in self._on_several:
-                data.setdefault(LISTED_ON, " | ".join(lists))
-            yield Row(tuple(path), PageSource(*source), data, parent_id, position)
+        for name in self._spool.rows(self._queue):
+            for row, lists in self._spool.recall(name).values():
+                if row[0] in self._on_several:
+                    row[2].setdefault(LISTED_ON, " | ".join(lists))
+                yield Row(*row)
 
     def owner_of(self, page: PageData) -> PageData:
         """Return the page in whose row this one's values are: itself, one that it repeats, or the one above it."""
@@ -92,7 +97,8 @@ class Rows:
         path = move.template, move.name
         link, names = plan.links.get((page.source.template, name)) if is_listed else None, plan.keys.get(path)
         for found in records:
-            data = renamed({n: value for n, value in found.items() if n not in move.left_out}, move.columns)
+            data = {n: value for n, value in found.items() if n not in move.left_out}
+            data = renamed(data, move.columns) if move.columns else data
             if link and found.get(link):
                 yield Record(path, data, digest([path, without_place(found[link])]), True)
             else:
@@ -116,43 +122,44 @@ class Rows:
             self._add(page, owner, name, list(self.records(page, owner, name, records)))
 
     def _add(self, page: PageData, owner: PageData, name: str, records: Sequence[Record]) -> None:
-        seen: Counter[str] = Counter()
-        counter = f"count {digest([records[0].path, owner.source.id])}"
-        position = self._spool.recall(counter) or 0
-        for place, (path, data, key, is_linked) in enumerate(records):
+        """Store a page's records, or fill the gaps of those that are stored."""
+        is_listed, path = owner.source.role == Role.LIST, records[0].path
+        own = digest([path, owner.source.id])
+        position, seen, groups = self._spool.recall(f"count {own}") or 0, Counter[str](), dict[str, Group]()
+        lists = [first_page(key_of(page.source.url))] if page.source.role == Role.LIST else []
+        for place, (_, data, key, is_linked) in enumerate(records):
+            group = self._group(f"records {key if is_listed else own}", groups)
             seen[key] += 1  # two equal comments on one page are two
-            identity = self._variant(key, data, path[0]) if is_linked else f"{key} {seen[key]}"
-            is_new = self._merge(f"record {identity}", path, page, data, (owner.source.id, position + 1))
-            if not is_new:
-                self._on_repeat(page, name, place)
-            position += is_new or owner.source.role == Role.LIST
-        self._spool.remember(counter, position)
+            identity = self._variant(group, data, path[0]) if is_linked else f"{key} {seen[key]}"
+            if identity not in group:
+                position += 1
+                group[identity] = (path, page.source, data, owner.source.id, position), lists
+                continue
+            row, shown_on = group[identity]
+            row[2].update({name: value for name, value in data.items() if not row[2].get(name)})
+            if shown_on and self._pages.roles[path[0]] == Role.LIST:
+                group[identity] = row, list(dict.fromkeys(shown_on + lists))[:MAX_LISTS]
+                self._on_several.update([path] if len(group[identity][1]) > 1 else [])
+            self._on_repeat(page, name, place)
+            position += is_listed
+        for key, group in groups.items():
+            self._spool.remember(key, group)
+        self._spool.remember(f"count {own}", position)
 
-    def _variant(self, link: str, record: Data, template: str) -> str:
+    def _group(self, name: str, loaded: dict[str, Group]) -> Group:
+        if name not in loaded:
+            loaded[name] = self._spool.recall(name) or {}
+            if not loaded[name]:
+                self._spool.put(self._queue, name)
+        return loaded[name]
+
+    def _variant(self, group: Group, record: Data, template: str) -> str:
         """Return which of the records with one link this is: the first that it does not disagree with, or a new one."""
         has_twin = False
-        for identity in [*(f"{link} {number}" for number in range(MAX_VARIANTS)), f"{link} {digest(record)}"]:
-            if (stored := self._spool.recall(f"record {identity}")) is None:
-                self.doubled[template] += has_twin
-                break
-            if not (differing := disagreements(record, stored[2])):
-                break
+        for identity, (row, _) in islice(group.items(), MAX_VARIANTS):
+            if not (differing := disagreements(record, row[2])):
+                return identity
             has_twin |= "title" not in differing
+        identity = digest(record)
+        self.doubled[template] += has_twin and identity not in group
         return identity
-
-    def _merge(
-        self, identity: str, path: tuple[str, str], page: PageData, record: dict[str, Any], place: tuple[str, int]
-    ) -> bool:
-        """Store a record, or fill the gaps of the one that is stored. Return whether it is new."""
-        lists = [first_page(key_of(page.source.url))] if page.source.role == Role.LIST else []
-        stored = self._spool.recall(identity)
-        if stored is None:
-            self._spool.put(self._queue, identity)
-            self._spool.remember(identity, (path, astuple(page.source), record, *place, lists))
-            return True
-        stored[2] |= {name: value for name, value in record.items() if not stored[2].get(name)}
-        if stored[5] and self._pages.roles[path[0]] == Role.LIST:
-            stored[5] = list(dict.fromkeys(stored[5] + lists))[:MAX_LISTS]
-            self._on_several.update([path] * (len(stored[5]) > 1))
-        self._spool.remember(identity, stored)
-        return False

@@ -29,6 +29,11 @@ class DataFieldsExporter(BaseItemExporter):
         found = {name: _at(item, f"data.{name}") if value is _ABSENT else value for name, value in found.items()}
         return item | {name: value for name, value in found.items() if value is not _ABSENT}
 
+    def serialize_field(self, field: Any, name: str, value: Any) -> Any:
+        """Pass `data` on as it is. It is plain, and Scrapy would wrap each of its records in an adapter."""
+        is_plain = name == "data" and type(value) is dict and not field
+        return value if is_plain else super().serialize_field(field, name, value)
+
 
 class JsonLinesExporter(DataFieldsExporter, JsonLinesItemExporter):
     def export_item(self, item: Any) -> None:
