@@ -1,1 +1,1 @@
-"""One crawl on many machines. Redis holds the frontier, the budgets and the wrappers; docs/cluster.md has the keys."""
+"""One crawl on many machines. Redis holds the frontier, budgets and wrappers; docs/reference.md has the keys."""
