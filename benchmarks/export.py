@@ -1,8 +1,8 @@
 """Time and peak memory of `rrspider export` on a large crawl of the demo shop.
 
-    python -m benchmarks.export [--pages 100000]
+    python -m benchmarks.export [--pages 10000]
 
-The first export reads the pages. The others find the state unchanged, and only write.
+The first export builds the tables. The others find the state unchanged, and only write.
 """
 
 from __future__ import annotations
@@ -16,33 +16,16 @@ from multiprocessing import Process
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from rrspider.demo import Shop, product
-from rrspider.extraction import Extractor, Options
-from rrspider.parsing.documents import parse
-from rrspider.state import State
+from rrspider.demo import Shop, serve
 
 EXPORTS = ("first", "again", "tables.sqlite", "tables.xlsx", "parquet --format parquet")
-SITE = "https://shop.example"
 
 
 def fill(folder: Path, pages: int) -> None:
-    """Learn on the first pages, then store the rest under that template without reading them."""
-
-    shop = Shop(products=0)
-    with State(folder, write=True) as state:
-        extractor, learnt = Extractor(state, Options(), background=False), None
-        for start in range(0, pages, 100):
-            shop.products = [product(1, number) for number in range(start, min(start + 100, pages))]
-            served = shop.pages()
-            bodies = {SITE + each.path: served[each.path].encode() for each in shop.products}
-            ids = [state.pages.put(url, url, body, fetched_at=1.7e9) for url, body in bodies.items()]
-            if learnt is None:
-                ready = [one for url, body in bodies.items() for one in extractor.add(parse(body, url), None)]
-                learnt = (ready + extractor.flush())[-1]
-                extractor.save()
-            for page in ids:
-                state.pages.settle(page, learnt.template, learnt.layout, [])
-        extractor.close()
+    """Crawl a demo shop with so many products."""
+    with serve(Shop(products=pages).pages()) as origin:
+        command = [sys.executable, "-m", "rrspider", "crawl", "site", "-a", f"seeds={origin}", "--nolog"]
+        subprocess.run(command, cwd=folder, check=True)
 
 
 def measure(folder: Path, words: str) -> None:
@@ -58,10 +41,10 @@ def measure(folder: Path, words: str) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--pages", type=int, default=100_000)
+    parser.add_argument("--pages", type=int, default=10_000)
     pages = parser.parse_args().pages
     with TemporaryDirectory() as folder:
-        filling = Process(target=fill, args=(Path(folder) / ".rrspider", pages))  # its memory is not the export's
+        filling = Process(target=fill, args=(Path(folder), pages))  # its memory is not the export's
         filling.start()
         filling.join()
         for words in EXPORTS:

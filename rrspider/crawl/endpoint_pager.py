@@ -23,7 +23,7 @@ from rrspider.parsing.urls import key_of, resolve
 MAX_REMEMBERED = 20_000
 UNREACHED = "the rest of a JSON list (put its page, offset or cursor parameter into the seed)"
 
-_LINK = re.compile(r"<([^<>]*)>([^<]*)")
+_LINK = re.compile(r"<([^<>]*)>([^<]*)")  # requests' and httpx's parsers cut a URL at its first semicolon
 _REL_NEXT = re.compile(r"""rel\s*=\s*["']?(?:[\w-]+ )*next\b""", re.IGNORECASE)
 _OFFSET = re.compile(r"(?:page )?(?:offset|skip|start|start index|start at|from)")
 _CURSOR = re.compile(

@@ -12,6 +12,8 @@ from itertools import islice, takewhile
 from pathlib import Path
 from typing import NamedTuple
 
+from w3lib.encoding import html_to_unicode
+
 from rrspider.crawl.seed_text import (
     PADDING,
     addresses_in,
@@ -23,7 +25,6 @@ from rrspider.crawl.seed_text import (
     quoted,
 )
 from rrspider.errors import ArgumentError
-from rrspider.parsing.documents.formats import decode
 from rrspider.parsing.words import split_words
 
 _SITE_WORDS = {"website", "websites", "homepage", "webseite", "web", "www", "internet"}
@@ -241,7 +242,7 @@ def _text_of(path: Path) -> str:
         raise ArgumentError(f"cannot read the seed file {path}: {cause}") from None
     if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"{\\rtf")):
         raise ArgumentError(f"the seed file {path} is not plain text: save it as text or CSV")
-    return _INVISIBLE.sub("", decode(data).text)
+    return _INVISIBLE.sub("", html_to_unicode(None, data)[1])
 
 
 def _cells(line: str, delimiter: str, *, tidy: bool = True) -> list[str]:

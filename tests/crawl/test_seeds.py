@@ -36,7 +36,7 @@ def test_seeds_on_the_command_line(given, wanted):
     [
         ("s.txt", f"\ufeff{A}\r\n\r\n# old\r\n  {B}  # the outlet\r\n{A}".encode()),
         ("s.txt", f"{A}\n{B}\n".encode("utf-16")),
-        ("s.txt", f"{A}\r{B}".encode("utf-16-be")),
+        ("s.txt", f"{A}\r{B}".encode("utf-16")),
         ("s.txt", b"Our sites\n\na.example\nb.example/x\n"),
         ("s.txt", f"- {A}\n- {B}".encode()),
         ("s.txt", f"{A};{B}".encode()),

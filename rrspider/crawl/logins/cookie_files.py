@@ -9,8 +9,9 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from w3lib.encoding import html_to_unicode
+
 from rrspider.errors import ArgumentError
-from rrspider.parsing.documents.formats import decode
 
 MAX_BYTES = 16 * 2**20
 HTTP_ONLY = "#HttpOnly_"
@@ -47,7 +48,7 @@ def read_cookie_file(path: str) -> CookieFile:
         raise ArgumentError(f"cannot read the cookies file{shown}: {cause}") from None
     if len(data) > MAX_BYTES or data.startswith(b"SQLite"):
         raise ArgumentError(f"the cookies file {path} is too large, or a browser's database: export {FORMATS}")
-    text = decode(data).text.strip()
+    text = html_to_unicode(None, data)[1].strip()
     try:
         found = _from_json(json.loads(text)) if text.startswith(("[", "{")) else CookieFile(list(_lines(text)), [])
     except (ValueError, KeyError, TypeError, AttributeError, OverflowError, RecursionError):
@@ -56,6 +57,7 @@ def read_cookie_file(path: str) -> CookieFile:
 
 
 def _lines(text: str) -> Iterator[SavedCookie]:
+    """Yield a Netscape file's cookies. `MozillaCookieJar` needs a header line, and its errors quote the secrets."""
     for line in map(str.lstrip, re.split("[\r\n]+", text)):
         if line and (line.startswith(HTTP_ONLY) or not line.startswith("#")):
             # An editor or a chat window may have turned the tabs into spaces, and cut off an empty value.

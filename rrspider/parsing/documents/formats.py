@@ -1,13 +1,10 @@
-"""Tells by its bytes what a body is, and decodes it. The Content-Type only settles what they leave open."""
+"""Tells by its bytes what a body is. The Content-Type only settles what they leave open."""
 
 from __future__ import annotations
 
-import codecs
 import re
 import zlib
-from typing import Literal, NamedTuple
-
-from w3lib.encoding import html_body_declared_encoding, html_to_unicode, http_content_type_encoding, read_bom
+from typing import Literal
 
 SNIFFED = 2048  # bytes or characters that are looked at
 MAX_CONTROLS = 0.02  # text has next to no control characters, and compressed data has 10%
@@ -39,11 +36,6 @@ _ROOT = re.compile(r"(?:[\s\0\ufeff]|<\?.*?>|<!--.*?-->|<!(?!doctype\s+html)[^>]
 _CONTROL = re.compile("[\0-\x08\x0e-\x1a\x1c-\x1f]")
 
 TextFormat = Literal["html", "xml", "svg", "csv", "text", "noise"]
-
-# Western text has an accent here and there. Other alphabets have whole words of such bytes.
-_FOREIGN_WORD = re.compile(rb"[\x80-\xff]{4}")
-_WIDE_START = re.compile(rb"(?P<le>(?:[\t\n\r -~]\0){4})|(?P<be>(?:\0[\t\n\r -~]){4})")
-_UTF_32_MARKS = (codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)
 
 
 def unwanted(start: bytes) -> bool:
@@ -104,34 +96,3 @@ def _markup_format(root: str, start: str, declared: str) -> TextFormat:
         return "svg"
     says_xml = start.lstrip().startswith("<?xml") or (declared.endswith("xml") and "html" not in declared)
     return "xml" if says_xml and not _HTML_TAG.match(f"<{root}>") else "html"
-
-
-class Decoded(NamedTuple):
-    text: str
-    encoding: str  # Python's name for it
-
-
-def decode(body: bytes, content_type: str | None = None) -> Decoded:
-    """Decode by byte order mark, header or meta tag, in that order, and else as UTF-8 or what it looks like.
-
-    >>> decode(b"cr\\xe8me"), decode("<p>crème".encode("utf-16-be")).text
-    (Decoded(text='crème', encoding='cp1252'), '<p>crème')
-    """
-    if body.startswith(_UTF_32_MARKS):
-        return _as(body, "utf-32")
-    if wide := _WIDE_START.match(body):
-        return _as(body, f"utf-16-{wide.lastgroup}")
-    encoding, text = html_to_unicode(content_type, body)
-    if encoding.startswith("utf-16") and body.lstrip().startswith(b"<") and b"\0" not in body[:100]:
-        return decode(body)  # the header claims UTF-16 for markup that is plain ASCII
-    if encoding != "utf-8" and not _declared(body, content_type) and not _FOREIGN_WORD.search(body):
-        return _as(body, "cp1252")  # too little to guess from: a lone £ would be taken for a Polish Ł
-    return Decoded(text, encoding)
-
-
-def _as(body: bytes, encoding: str) -> Decoded:
-    return Decoded(body.decode(encoding, "replace"), encoding)
-
-
-def _declared(body: bytes, content_type: str | None) -> bool:
-    return bool(read_bom(body)[0] or http_content_type_encoding(content_type) or html_body_declared_encoding(body))

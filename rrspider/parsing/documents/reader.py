@@ -4,9 +4,11 @@ from __future__ import annotations
 
 from typing import Any
 
+from w3lib.encoding import html_to_unicode
+
 from rrspider.parsing.documents.builder import Regions, build
 from rrspider.parsing.documents.empty_pages import SHELL_HTML, is_shell
-from rrspider.parsing.documents.formats import decode, is_office, refusal, text_format
+from rrspider.parsing.documents.formats import is_office, refusal, text_format
 from rrspider.parsing.documents.json_documents import MEMO, JsonPage
 from rrspider.parsing.documents.limits import Limits, Unreadable, check_attributes, check_markup
 from rrspider.parsing.documents.next_stream import MARK, NextStream
@@ -26,7 +28,7 @@ class Reader:
         """Bytes are read as whatever they are, and a `str` as HTML. Raises `Unreadable`."""
         memo: dict[str, Any] = {}
         kind, html, encoding = (
-            ("html", body, "utf-8") if isinstance(body, str) else self._as_html(body, content_type, memo)
+            ("html", body, "utf-8") if isinstance(body, str) else self._as_html(body, url, content_type, memo)
         )
         document = self._build(html, url, kind, encoding)
         document.memo |= memo
@@ -48,7 +50,7 @@ class Reader:
         document.memo |= shell.memo | {SHELL_HTML: shell.html}
         return document
 
-    def _as_html(self, body: bytes, content_type: str | None, memo: dict[str, Any]) -> tuple[str, str, str]:
+    def _as_html(self, body: bytes, url: str, content_type: str | None, memo: dict[str, Any]) -> tuple[str, str, str]:
         """Return the format, the HTML, and the encoding for the queries of its links. JSON goes into `memo`."""
         if reason := refusal(body):
             raise Unreadable(reason)
@@ -57,7 +59,7 @@ class Reader:
 
             return *office_html(body, self._limits.html_bytes), "utf-8"
         self._check_size(body)
-        text, encoding = decode(body, content_type)
+        encoding, text = html_to_unicode(content_type, body, url=url)
         if not text or text.isspace():
             raise Unreadable("an empty body")
         if page := JsonPage.read(text):
