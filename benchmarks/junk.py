@@ -17,7 +17,7 @@ if __name__ == "__main__":
     judge = Judge(Counts.shipped())
     print(f"loading the model: {(time.process_time() - start) * 1000:.0f} ms")
     total, dropped, times = Counter(), Counter(), []
-    for document, kind, _ in read_pages(Path(sys.argv[1])):
+    for document, (_, kind, _) in read_pages(Path(sys.argv[1])):
         start = time.process_time()
         dropped[kind] += judge.judge(document).is_junk
         times.append((time.process_time() - start) * 1000)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 
@@ -18,6 +19,7 @@ from rrspider.parsing.words import split_words
 
 NEAR = 4  # elements around a value whose classes may name it
 MAX_LIST_WORDS = 3  # a longer heading is a sentence about the list
+_COUNT = re.compile(r"^\d[\d.,]* (?=\w)")  # as in "24 results"
 FAIR = 0.2  # the chance that a guess needs to be better than a neutral name
 
 # Where a name is from, and the `Field.origin` that stands for it.
@@ -231,7 +233,7 @@ class Namer:
                 "review" in cues_of(one) for one in members[:1]
             )
             yield Name("reviews" if is_rated else "posts" if table.is_main else "comments", "known")
-        yield Name(label_name(table.label), "strong")
+        yield Name(label_name(_COUNT.sub("", table.label)), "strong")
         if is_breadcrumb(place):
             yield Name("breadcrumbs", "known")
         classes = [
@@ -249,7 +251,7 @@ class Namer:
         if not table.texts and any(column.kind == "image" for column in table.live):
             yield Name("images", "kind")
         if place.heading.count(" ") < MAX_LIST_WORDS:
-            yield Name(label_name(place.heading), "heading")
+            yield Name(label_name(_COUNT.sub("", place.heading)), "heading")
         yield from (name for name in classes if not table.is_main or name.text.endswith("s"))
         yield Name("items", "none")
 

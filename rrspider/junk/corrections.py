@@ -90,12 +90,13 @@ def explain(judge: Judge, document: Document, judgement: Judgement) -> Iterator[
     _, family = judge.bayes.score(features)
     ranked = sorted(judge.bayes.evidence(features, family), key=lambda one: -one.points)
     shown = [one for one in ranked[:FOR_JUNK] if one.points > 0] + [one for one in ranked[-AGAINST:] if one.points < 0]
+    shown += [one for one in ranked[FOR_JUNK:] if one.part == "style" and one.points > 0]
     rest = judgement.score - family.prior - sum(one.points for one in shown)
     yield plain(_verdict(judge, document, judgement))
     yield ""
-    yield _ROW.format("part", "in junk", "in good", "log ratio", "points", "word")
+    yield _ROW.format("part", "in junk", "in good", "log ratio", "points", "evidence")
     yield from map(_row, shown)
-    for points, name in ((rest, "(all other words)"), (family.prior, "(prior)"), (judgement.score, "(score)")):
+    for points, name in ((rest, "(all the rest)"), (family.prior, "(prior)"), (judgement.score, "(score)")):
         yield _ROW.format("", "", "", "", f"{points:+.2f}", name)
     yield ""
     yield f"Counts are training pages; junk here is: {', '.join(family.kinds)}."
@@ -108,8 +109,11 @@ def _verdict(judge: Judge, document: Document, judgement: Judgement) -> str:
         return f"{verdict}: {cause}; score {judgement.score:.2f}"
     if is_exempt(document):
         return f"{verdict}: a {document.kind} document is dropped only if you mark it"
+    if suspicion := judgement.suspicion:
+        lowered = f"threshold {judge.threshold:g} - {suspicion.points:g} because {suspicion.reason}"
+        return f"{verdict}: score {judgement.score:.2f}, {lowered}"
     if not judgement.is_junk and judgement.score > judge.threshold + judgement.credit:
-        return f"{verdict}: score {judgement.score:.2f}, but too few of its words speak for junk"
+        return f"{verdict}: score {judgement.score:.2f}, but too little of it speaks for junk"
     credit = f" + {judgement.credit:.2f} for the good pages around it" if judgement.credit else ""
     return f"{verdict}: score {judgement.score:.2f}, threshold {judge.threshold:g}{credit}"
 

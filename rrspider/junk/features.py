@@ -8,18 +8,19 @@ from bisect import bisect
 from functools import lru_cache
 from itertools import groupby, pairwise
 
+from rrspider.junk.style import style_of
 from rrspider.junk.visible_text import Outline
 from rrspider.parsing.documents import Document
 
 DOMAIN, NUMBER, PRICE = "<domain>", "<number>", "<price>"
 MAX_WORD = 24  # longer ones are hashes and addresses
 
-_UNSPACED = (
+UNSPACED = (
     "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"  # Korean glues its particles
 )
 _MARKS = "\u0900-\u0963\u0966-\u0dff"  # Indic vowel signs, which are no letters to `re`
-_UNSPACED_RUN = re.compile(f"[{_UNSPACED}]+")
-_WORD = re.compile(rf"[\w@$£€¥{_MARKS}{_UNSPACED}]+(?:['.!][\w@$]+)*")
+_UNSPACED_RUN = re.compile(f"[{UNSPACED}]+")
+_WORD = re.compile(rf"[\w@$£€¥{_MARKS}{UNSPACED}]+(?:['.!][\w@$]+)*")
 _INVISIBLE = re.compile("[\xad\u0300-\u036f\u180e\u200b-\u200f\u202a-\u202e\u2060-\u2064\ufe00-\ufe0f\ufeff]")
 _DOMAIN = re.compile(r"[\w.]{2,}\.(?:com|net|org|info|biz|xyz|online|site|(?!js|py|md|cc|rs|sh)[a-z]{2})")
 _STATUS = re.compile(r"4[0-2]\d|451|5[0-2]\d")
@@ -31,10 +32,12 @@ _LOOK_ALIKES = str.maketrans("@$!013457авекмнорстухіѕјԁαβει�
 Features = dict[str, set[str]]  # part of the page -> its words and pairs of words, each counted once
 
 # Those that a model counts. The whole "text" is for marks, and for the models of version 0.1.
-PARTS = ("title", "heading", "lead", "lines", "links", "shape")
+# "keywords" are the title's words that the text repeats, unless the page has a price.
+PARTS = ("title", "heading", "lead", "lines", "links", "shape", "style")
 
 MAX_LINE = 200  # characters of a title, a heading or a block that is no prose
 HEADINGS = 3
+MIN_REPEATS = 3
 LEAD_CHARACTERS = 250
 LINK_CHARACTERS = 600
 _TEXT_STEPS = (40, 150, 400, 900, 1900)
@@ -48,11 +51,22 @@ def words_of(text: str) -> list[str]:
     >>> words_of("Che\\u200bap VI@GRA: $5 at pills.com, 404 页面不存在")
     ['cheap', 'viagra', '<price>', 'at', '<domain>', '404', '页面', '面不', '不存', '存在']
     """
-    if text.isascii():
-        return [word if word.isalpha() else _plain(word) for word in _WORD.findall(text.lower())]
-    text = _INVISIBLE.sub("", unicodedata.normalize("NFKC", text).lower()).replace("’", "'")
-    found = _WORD.findall(_UNSPACED_RUN.sub(_pairs, text))
-    return [word if word.isascii() and word.isalpha() else _plain(word) for word in found]
+    words: list[str] = []
+    for chunk in text.lower().split():
+        if chunk.isalpha() and chunk.isascii():
+            words.append(chunk)
+        else:
+            words += _words_in(chunk) if len(chunk) > MAX_WORD else _cached_words_in(chunk)
+    return words
+
+
+def _words_in(chunk: str) -> tuple[str, ...]:
+    chunk = _INVISIBLE.sub("", unicodedata.normalize("NFKC", chunk).lower()).replace("’", "'")
+    found = _WORD.findall(_UNSPACED_RUN.sub(_pairs, chunk))
+    return tuple(word if word.isascii() and word.isalpha() else _plain(word) for word in found)
+
+
+_cached_words_in = lru_cache(maxsize=8192)(_words_in)
 
 
 def _pairs(run: re.Match[str]) -> str:
@@ -64,7 +78,6 @@ def _plain(word: str) -> str:
     return _undisguised(word[: MAX_WORD * 2])[:MAX_WORD]
 
 
-@lru_cache(maxsize=8192)
 def _undisguised(word: str) -> str:
     if _NUMBER.fullmatch(word):
         return word if _STATUS.fullmatch(word) else NUMBER
@@ -76,26 +89,31 @@ def _undisguised(word: str) -> str:
     return DOMAIN if _DOMAIN.fullmatch(word) else word.translate(_LOOK_ALIKES)
 
 
-def features_of(document: Document) -> Features:
+def features_of(document: Document, *, with_text: bool = True) -> Features:
+    """Return the page's parts. The whole text's pairs of words are dear, and few callers need them."""
     outline = Outline(document)
     headings = sorted(outline.headings, key=lambda heading: heading[0])[:HEADINGS]
     start = headings[0][2] if headings else 0
     links = " ".join("".join(outline.links).split())
     lead = " ".join("".join(outline.text[start:]).split())
     text: list[str] = []
+    prose: list[str] = []
     lines: list[str] = []  # the text without its prose, which junk may have taken from anywhere
     for is_prose, blocks in groupby(outline.blocks(), lambda block: len(block) > MAX_LINE):
         words = words_of(" ".join(blocks))
         text += words
-        lines += () if is_prose else words
+        (prose if is_prose else lines).extend(words)
+    title = words_of(document.title[:MAX_LINE])
     return {
-        "title": _phrases(document.title[:MAX_LINE]),
+        "title": _with_pairs(title),
         "heading": set().union(*(_phrases(text[:MAX_LINE]) for _, text, _ in headings)),
         "lead": _phrases(lead[:LEAD_CHARACTERS]),
-        "text": _with_pairs(text),
+        "text": _with_pairs(text) if with_text else set(text),
+        "keywords": set() if PRICE in lines else {word for word in title if text.count(word) >= MIN_REPEATS},
         "lines": _with_pairs(lines),
         "links": set(words_of(links[:LINK_CHARACTERS])),
         "shape": _shape(outline, len(links)),
+        "style": style_of(document, outline, title, lines, prose),
     }
 
 

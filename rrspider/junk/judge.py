@@ -1,6 +1,6 @@
-"""The verdict on a page: from the user's marks, its words and the good pages around it.
+"""The verdict on a page: from the user's marks, its words and style, and the pages around it.
 
-The marks are all that the filter ever learns from, so a spammer cannot teach it.
+The marks are all that the filter ever learns from, so a spammer cannot teach it. Suspicion stays on its own site.
 """
 
 from __future__ import annotations
@@ -17,8 +17,9 @@ from rrspider.errors import ArgumentError
 from rrspider.junk.bayes import Bayes
 from rrspider.junk.features import Features, features_of
 from rrspider.junk.model import Counts, JunkKind
+from rrspider.junk.suspicion import Doorways, SpamHosts, Suspicion
 from rrspider.parsing.documents import Document
-from rrspider.parsing.urls import key_of
+from rrspider.parsing.urls import key_of, site_of
 from rrspider.state import State
 
 # How many training pages a mark counts for. There are far more good ones, and keeping is the safe side.
@@ -37,6 +38,7 @@ CREDIT_PER_DOUBLING = 3.0  # of a template's good pages: with 20 of them, only b
 MAX_CREDIT = 15.0
 MIN_SITE_PAGES = 3  # kept pages before a site gets the benefit of the doubt
 SITE_CREDIT = 1.5  # most of the few good pages that score above 0 stay under this
+CLEAR = 3.0  # points above the threshold, from which spam speaks against its host
 MAX_NOTICE_LENGTH = 500  # characters of a plain text that may be a server's notice rather than a document
 
 
@@ -47,7 +49,7 @@ class Mark(NamedTuple):
     @classmethod
     def of(cls, kind: JunkKind, features: Features, neighbours: Sequence[Features]) -> Mark:
         """Return the mark of a page, without the words that it shares with most `neighbours`: its site's kept pages."""
-        parts = features.keys() - {"shape", "lines"}
+        parts = ("title", "heading", "lead", "text", "links")
         return cls(kind, {part: features[part] - _common(part, neighbours) for part in parts})
 
     @property
@@ -99,7 +101,7 @@ def read_threshold(value: object) -> float:
 
 def judge_for(state: State | None, counts: Counts, threshold: float) -> Judge:
     stored = state.notes.get(MARKS, {}) if state else {}
-    return Judge(counts, threshold, {key: Mark.from_json(mark) for key, mark in stored.items()})
+    return Judge(counts, threshold, {key: Mark.from_json(mark) for key, mark in stored.items()}, state)
 
 
 def save_mark(state: State, key: str, mark: Mark) -> None:
@@ -109,9 +111,10 @@ def save_mark(state: State, key: str, mark: Mark) -> None:
 
 class Judgement(NamedTuple):
     kind: JunkKind
-    score: float  # of its words alone
+    score: float  # of its words and style alone
     credit: float = 0.0  # what its site and template added to the threshold
     mark: str | None = None  # the key of the marked page that decided
+    suspicion: Suspicion | None = None  # what took the place of the credit
 
     @property
     def is_junk(self) -> bool:
@@ -136,25 +139,52 @@ class Neighbours(NamedTuple):
 
 
 class Judge:
-    def __init__(self, counts: Counts, threshold: float = 0.0, marks: Mapping[str, Mark] = {}) -> None:
-        """`marks` are by URL key."""
+    def __init__(
+        self, counts: Counts, threshold: float = 0.0, marks: Mapping[str, Mark] = {}, state: State | None = None
+    ) -> None:
+        """`marks` are by URL key. Without a state, no page is suspected for its site's other pages."""
         self.bayes = Bayes(counts)
         self.threshold = threshold
         self._marks = marks
+        self._needs_text = bool(marks) or "text" in self.bayes.families[0].weights
+        self._trusted = {site_of(key) for key, mark in marks.items() if mark.kind is JunkKind.OK}
+        self._hosts = SpamHosts(state) if state else None
+        self._doorways = Doorways(state) if state else None
         for mark in marks.values():
             self.bayes.teach(mark.features, mark.kind, mark.pages)
 
     def judge(self, document: Document, company: Callable[[Document], Neighbours] | None = None) -> Judgement:
         """Return the verdict on a page. `company` gives its neighbours, and is asked only if it looks like junk."""
-        features = features_of(document)
+        features = features_of(document, with_text=self._needs_text)
         score, family = self.bayes.score(features)
         if self._marks and (key := self._deciding_mark(document.url, features)):
             return Judgement(self._marks[key].kind, score, mark=key)
-        if score <= self.threshold or is_exempt(document) or not self.bayes.has_evidence(features, family):
+        if is_exempt(document):
+            return Judgement(JunkKind.OK, score)
+        is_notice = score > self.threshold and JunkKind.SPAM not in family.kinds
+        if not is_notice and (suspicion := self._suspicion(document, features)):
+            is_spam = score > self.threshold - suspicion.points
+            return Judgement(JunkKind.SPAM if is_spam else JunkKind.OK, score, suspicion=suspicion)
+        if score <= self.threshold or not self.bayes.has_evidence(features, family):
             return Judgement(JunkKind.OK, score)
         credit = company(document).credit if company else 0.0
         kind = self.bayes.kind(features, family) if score > self.threshold + credit else JunkKind.OK
         return Judgement(JunkKind.OK if kind in NOTICES and is_article(document) else kind, score, credit)
+
+    def remember(self, url: str, judgement: Judgement) -> None:
+        """Count a crawled page for or against its site. This writes to the state."""
+        if self._hosts and self._doorways:
+            if judgement.kind is JunkKind.SPAM and judgement.score > self.threshold + CLEAR:
+                self._hosts.note(url, is_spam=True)
+            elif judgement.score <= self.threshold or not judgement.is_junk:
+                self._hosts.note(url, is_spam=False)
+            if judgement.suspicion:
+                self._doorways.save(url)
+
+    def _suspicion(self, document: Document, features: Features) -> Suspicion | None:
+        if not (self._hosts and self._doorways and document.url) or site_of(document.url) in self._trusted:
+            return None
+        return self._doorways.suspicion(document, features) or self._hosts.suspicion(document.url)
 
     def _deciding_mark(self, url: str, features: Features) -> str | None:
         if url and (key := key_of(url)) in self._marks:

@@ -124,7 +124,7 @@ class JunkFamily(NamedTuple):
 
 
 def families_for(counts: Counts) -> list[JunkFamily]:
-    """Return the weights that training/junk/fit_weights.py fitted. A model of version 0.1 keeps that version's."""
-    name = "junk-weights.json" if "lines" in counts else "junk-weights-0.1.json"
-    stored = json.loads(files("rrspider.data").joinpath(name).read_text("utf-8"))
+    """Return the weights that training/junk/fit_weights.py fitted. An earlier version's model keeps its own."""
+    version = "" if "style" in counts else "-0.2" if "lines" in counts else "-0.1"
+    stored = json.loads(files("rrspider.data").joinpath(f"junk-weights{version}.json").read_text("utf-8"))
     return [JunkFamily(KINDS_OF[family], weights.pop("prior"), weights) for family, weights in stored.items()]

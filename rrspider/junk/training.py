@@ -62,17 +62,20 @@ def _widespread(part: str, examples: Sequence[Example]) -> list[str]:
 
 def read_examples(path: Path) -> Iterator[Example]:
     """Yield the examples in a file of labelled pages. Raises `ArgumentError`."""
-    return (Example(features_of(document), kind, site) for document, kind, site in read_pages(path))
+    return (example for _, example in read_pages(path))
 
 
-def read_pages(path: Path) -> Iterator[tuple[Document, JunkKind, str]]:
-    """Yield each page with its kind and its site. One that cannot be read is left out. Raises `ArgumentError`."""
+def read_pages(path: Path) -> Iterator[tuple[Document, Example]]:
+    """Yield each page with its example. One that cannot be read is left out. Raises `ArgumentError`."""
     for place, page in _pages(path):
         try:
             document = parse(page["html"])
         except Unreadable:
             continue
-        yield document, _kind(page), _site(page) or place
+        features = features_of(document)
+        if page.get("words_only"):
+            features["style"] = set()
+        yield document, Example(features, _kind(page), _site(page) or place)
 
 
 def _pages(path: Path) -> Iterator[tuple[str, dict[str, Any]]]:

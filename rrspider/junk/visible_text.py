@@ -24,6 +24,7 @@ MAX_STYLE_SHEET = 20_000  # a rule that hides stuffing is written by hand; a lar
 
 MAX_TEXT = 2000  # characters: junk shows itself early, and what is appended comes too late to count
 MAX_ELEMENTS = 1500  # bounds the time for a huge page
+MAX_ADDRESS = 200
 STUFFING_WORDS = 80  # no sentence runs this long without punctuation
 
 BLOCK_EDGE = "\x1e"  # stands in the text where a block starts or ends, and counts as white space
@@ -78,9 +79,11 @@ class Outline:
         self.headings: list[tuple[str, str, int]] = []  # tag, text, and the place in `text` where it stands
         self.text: list[str] = []  # outside links
         self.links: list[str] = []
+        self.anchors: list[tuple[str, str]] = []  # each link's address and text
         self.length = 0  # of `text`
+        self.hidden = 0  # characters that were passed over
         self.tags: list[str] = []
-        self._hidden = hidden_selectors(document.styles)
+        self._selectors = hidden_selectors(document.styles)
         self._walk(document.body, self.text)
 
     def blocks(self) -> list[str]:
@@ -96,10 +99,14 @@ class Outline:
                 return
             tag = child.tag
             self.tags.append(tag)
-            if tag in _SKIPPED or (child.attrs and is_hidden(child.attrs, self._hidden)):
+            if tag in _SKIPPED:
                 continue
-            if tag == "a" and "href" in child.attrs:
+            if child.attrs and is_hidden(child.attrs, self._selectors):
+                self.hidden += len(child.text())
+            elif tag == "a" and "href" in child.attrs:
+                start = len(self.links)
                 self._walk(child, self.links)
+                self.anchors.append((child.attrs["href"][:MAX_ADDRESS], "".join(self.links[start:])))
                 self.links.append(" ")
             elif tag in INLINE_TAGS:
                 self._walk(child, into)

@@ -72,6 +72,8 @@ class SpamMiddleware:
         except Exception:
             logger.exception("Cannot judge %s, so it is kept", plain(response.url))
             return
+        with self._context.checkpoints.writing():
+            self._judge.remember(response.url, judgement)
         if judgement.is_junk:
             self._drop(response, judgement)
         else:

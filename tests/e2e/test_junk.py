@@ -3,6 +3,9 @@
 import json
 import subprocess
 import sys
+from random import Random
+
+import pytest
 
 from rrspider.state import State, Verdict
 from tests.harness import junk
@@ -148,3 +151,41 @@ def test_a_file_is_explained_and_mistakes_get_one_line(serve, shell):
     }
     for cause, done in refusals.items():
         assert cause in done.stderr and len(done.stderr.splitlines()) == 1
+
+
+def town_page(town, extra=""):
+    rng = Random(1)
+    text = "".join(f"<p>{junk.foreign_prose(rng, 30)} {town} {junk.foreign_prose(rng, 20)}" for _ in range(5))
+    return page(f"ხელოსანი {town}", f"<h1>ხელოსანი {town}</h1>{extra}{text}")
+
+
+TOWNS = ["Avonby", "Brigg", "Colne", "Dent", "Elland", "Filey", "Goole", "Hedon"]
+
+
+def test_pages_that_differ_only_by_a_keyword_are_dropped_until_one_is_marked(serve, shell):
+    pages = {f"/{town}": town_page(town) for town in TOWNS}
+    site = serve({"/": page("Home", links(pages))} | pages)
+    shell.crawl(site.url(), settings=ONE_AT_A_TIME)
+    assert set(stored(shell, Verdict.JUNK)) == {site.url(f"/{town}") for town in TOWNS[2:]}
+    said = shell.run("junk", "explain", site.url("/Goole")).stdout
+    assert "junk (spam)" in said and f"it repeats {site.url('/Avonby')} with another keyword" in said
+    shell.run("junk", "mark", site.url("/Goole"), "ok")
+    assert not stored(shell, Verdict.JUNK)
+
+
+@pytest.mark.parametrize("own", ["<b>120 zł</b>", '<img src="/{n}.jpg">', "<p>Tel. 555 01{n}"])
+def test_similar_pages_with_a_price_or_anything_of_their_own_are_kept(serve, shell, own):
+    pages = {f"/{town}": town_page(town, own.format(n=n)) for n, town in enumerate(TOWNS)}
+    shell.crawl(serve({"/": page("Home", links(pages))} | pages).url(), settings=ONE_AT_A_TIME)
+    assert not stored(shell, Verdict.JUNK)
+
+
+@pytest.mark.parametrize(("products", "is_dropped"), [(0, True), (9, False)])
+def test_a_doubtful_page_is_dropped_only_on_a_host_that_is_mostly_spam(serve, shell, products, is_dropped):
+    pages = {f"/p/{n}": product(n) for n in range(products)}
+    pages |= {f"/s/{n}": junk.PILLS.replace("</body>", f"<p>{n}</body>") for n in range(6)}
+    pages["/doubt"] = junk.bare("შეთავაზება", f"<p>{junk.foreign_prose(Random(2), 25)}")
+    site = serve({"/": page("Home", links(pages))} | pages)
+    shell.crawl(site.url(), settings=ONE_AT_A_TIME)
+    assert (site.url("/doubt") in stored(shell, Verdict.JUNK)) == is_dropped
+    assert ("most pages of its site are spam" in shell.run("junk", "explain", site.url("/doubt")).stdout) == is_dropped

@@ -123,6 +123,12 @@ def test_the_records_come_first_where_there_are_only_lists():
     assert list(assemble(pages)) == ["list__cards", "list", "about"]
 
 
+def test_a_whole_list_comes_before_the_pages_that_were_reached_of_it():
+    cards = [kettle(n) | {"url": f"{SITE}/p/{n}"} for n in range(20)]
+    pages = [(f"/p/{n}", "product", kettle(n) | {"colour": f"Shade {n}", "maker": f"Firm {n}"}) for n in range(17)]
+    assert next(iter(assemble([*pages, ("/tea", "list", {"title": "Tea", "cards": cards})]))) == "list__cards"
+
+
 def test_across_sites_there_are_only_things_and_a_card_fills_its_things_gaps():
     pages = [(f"/p/{n}", "product", kettle(n) | {"price": None}) for n in range(6)]
     pages += [(f"/p/{n}/reviews", "reviews", {"title": f"Reviews of {n}", "sku": f"K-{n}"}) for n in range(6)]

@@ -157,6 +157,13 @@ def test_subheadings_on_some_pages_are_no_entries_of_a_list():
     assert [len(data["kit"]) for data in read_all(pages(kit, 9))] == [4, 5, 6] * 3
 
 
+def test_a_list_is_not_named_for_the_count_in_its_heading():
+    def kit(words, n):
+        return f"<h2>12 parts</h2><ul>{''.join(f'<li>{words.name()}</li>' for _ in range(4 + n % 3))}</ul>"
+
+    assert "parts" in read_all(pages(kit))[0]
+
+
 def test_a_commands_highlighted_words_are_one_value():
     def usage(words, n):
         arguments = " ".join(f"<var>{words.word()}</var>" for _ in range(1 + n % 3))

@@ -50,3 +50,8 @@ def spammy_medicine(number, name="Generic Viagra"):
 def retired(thing):
     text = "Our joiners have stopped building this line, and the drawings have gone to the town museum for good."
     return page("From the attic", f'<section class="attic"><h2>From the attic</h2><p>The {thing}. {text}</p></section>')
+
+
+def foreign_prose(rng, words):
+    """A sentence of made-up Georgian words, of which the model knows none."""
+    return " ".join("".join(rng.choices("აბგდევზთიკლმნოპრსტუ", k=rng.randint(3, 9))) for _ in range(words)) + "."

@@ -23,7 +23,7 @@ LAYOUTS = (
 )
 
 
-def pages() -> Iterator[dict[str, str]]:
+def pages() -> Iterator[dict[str, object]]:
     for path in sorted(Path(__file__).parent.glob("*.txt")):
         lines = [line for line in path.read_text("utf-8").splitlines() if not line.startswith("#")]
         for number, line in enumerate(lines):
@@ -33,6 +33,7 @@ def pages() -> Iterator[dict[str, str]]:
                     "label": "ok" if path.stem == "ok" else "junk",
                     "kind": path.stem,
                     "source": "model-written",
+                    "words_only": True,
                     "html": _page(line, layout, Random(line + layout)),
                 }
 
