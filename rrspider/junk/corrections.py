@@ -18,6 +18,7 @@ from rrspider.state import PageRow, State, Verdict
 NEIGHBOURS = 24  # kept pages that show which words the whole site has
 
 FOR_JUNK, AGAINST = 15, 8  # rows
+MIN_POINTS = 0.02
 _ROW = "{:<8} {:>7} {:>7} {:>9} {:>7}  {}"  # the word goes last: wide characters would shift the columns
 
 
@@ -88,7 +89,8 @@ class JunkReview:
 def explain(judge: Judge, document: Document, judgement: Judgement) -> Iterator[str]:
     features = features_of(document)
     _, family = judge.bayes.score(features)
-    ranked = sorted(judge.bayes.evidence(features, family), key=lambda one: -one.points)
+    telling = (one for one in judge.bayes.evidence(features, family) if abs(one.points) >= MIN_POINTS)
+    ranked = sorted(telling, key=lambda one: -one.points)
     shown = [one for one in ranked[:FOR_JUNK] if one.points > 0] + [one for one in ranked[-AGAINST:] if one.points < 0]
     shown += [one for one in ranked[FOR_JUNK:] if one.part == "style" and one.points > 0]
     rest = judgement.score - family.prior - sum(one.points for one in shown)

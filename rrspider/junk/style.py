@@ -18,6 +18,8 @@ from rrspider.parsing.documents import Document
 MIN_TEXT = 120  # characters, links included: less has no style
 MIN_COMPRESSED = 600  # bytes: fewer hardly compress
 PHRASES = 3
+MIN_ANCHORS = 3  # link texts that have a word, before it is a keyword
+MAX_ANCHOR = 6  # words: a longer link text is a headline
 FIRST_UNSPACED = "\u0e00"  # Thai: from here on, scripts are read as pairs of characters
 PADDING = 25  # words that a text is taken to have in addition, so that a short one has no large shares
 
@@ -27,7 +29,7 @@ STEPS = {
     "its prose compresses to {}% of its size": (40, 55),
     "the title's words are {}% of the text": (4, 11, 19, 30),
     "it links to {} other hosts": (5, 15, 30),
-    "{}% of its links go to other hosts under keywords": (2, 15, 50),
+    "{}% of its links go to other hosts under keywords": (15, 50),
     "{}% of its links go to one address": (10, 35),
     "{}% of the text is hidden": (2, 40),
     "it has {} symbols and emoji": (1, 5),
@@ -75,16 +77,18 @@ def _content_words(words: list[str]) -> list[str]:
 
 
 def _outward(url: str, anchors: list[tuple[str, str]]) -> tuple[int, int]:
-    """Count the other hosts, and the links to them whose text is a phrase that does not name the host.
+    """Count the other hosts, and the links to them whose text has one of a few much repeated keywords.
 
     The host with most links counts as the page's own too, since a mirror or a saved copy links to its original.
     """
     named = [(found[1].lower(), text) for href, text in anchors if (found := _HOST.match(href))]
     hosts = Counter(host for host, _ in named)
     own = {host for host, _ in hosts.most_common(1)} | {name.lower() for name in _HOST.findall(url)}
-    phrases = [(host, text.lower().split()) for host, text in named if host not in own]
-    keyworded = [host for host, text in phrases if 2 <= len(text) <= 8 and host not in "".join(text)]
-    return len(hosts.keys() - own), len(keyworded)
+    texts = [text.lower().split() for host, text in named if host not in own and host not in text.lower()]
+    phrases = [set(_content_words(words)) for words in texts if 2 <= len(words) <= MAX_ANCHOR]
+    commonest = Counter(word for words in phrases for word in sorted(words)).most_common(PHRASES)
+    keywords = {word for word, count in commonest if count >= MIN_ANCHORS}
+    return len(hosts.keys() - own), len([words for words in phrases if words & keywords])
 
 
 def _token(sentence: str, steps: tuple[int, ...], value: float) -> str:

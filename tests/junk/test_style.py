@@ -30,11 +30,12 @@ def test_spam_is_told_without_a_known_word(make, seed):
 
 
 @pytest.mark.parametrize("seed", range(20))
-def test_plain_articles_and_repetitive_tables_are_kept(seed):
+def test_plain_articles_repetitive_tables_and_reading_lists_are_kept(seed):
     rng = Random(seed)
     article = "".join(f"<p>{foreign_prose(rng, rng.randint(20, 90))}" for _ in range(rng.randint(1, 9)))
     table = "".join(f"<tr><td>{foreign_prose(rng, 2)}<td>მარაგშია ახლავე<td>{n}" for n in range(80))
-    for body in (article, f"<table>{table}</table>"):
+    reading = "".join(f'<li><a href="http://paper{n}.example/a">{foreign_prose(rng, 4)}</a>' for n in range(50))
+    for body in (article, f"<table>{table}</table>", reading):
         assert not JUDGE.judge(parse(bare(KEYWORD, f"<h1>{KEYWORD}</h1>{body}"))).is_junk
 
 
@@ -48,9 +49,11 @@ def test_links_to_ones_own_host_or_under_a_hosts_name_are_no_keywords():
     own = '<a href="https://www.tea.co.uk/a">Green tea leaves</a>' * 9
     named = "".join(f'<a href="https://pot{n}.org/">Visit pot{n}</a>' for n in range(6))
     style = features_of(parse(own + named, "https://tea.co.uk/"))["style"]
-    assert {"it links to 5 to 15 other hosts", "under 2% of its links go to other hosts under keywords"} <= style
+    assert {"it links to 5 to 15 other hosts", "under 15% of its links go to other hosts under keywords"} <= style
 
 
 def test_the_explanation_names_the_style_in_plain_words():
     document = parse(link_list(Random(0)))
-    assert "it links to at least 30 other hosts" in "\n".join(explain(JUDGE, document, JUDGE.judge(document)))
+    assert "at least 50% of its links go to other hosts under keywords" in "\n".join(
+        explain(JUDGE, document, JUDGE.judge(document))
+    )

@@ -47,6 +47,10 @@ class Writer:
             f'<li><a href="https://{one}.org/">{one}</a> {self._prose(1, 0)}' for one in names
         )
 
+    def reading_list(self) -> str:
+        titles = [self._phrase(self._rng.randint(2, 9)) for _ in range(self._rng.randint(25, 90))]
+        return self._menu() + "".join(f'<li><a href="https://{self._word(4)}.com/a">{text}</a>' for text in titles)
+
     def _menu(self) -> str:
         return "".join(f'<a href="/{n}">{self._phrase(1)}</a> ' for n in range(self._rng.choice((0, 2, 6, 30))))
 
@@ -66,7 +70,7 @@ class Writer:
 
 PATTERNS = {
     "junk": (Writer.doorway, Writer.link_list, Writer.stuffed),
-    "ok": (Writer.article, Writer.table, Writer.directory),
+    "ok": (Writer.article, Writer.table, Writer.directory, Writer.reading_list),
 }
 
 if __name__ == "__main__":
