@@ -16,6 +16,7 @@ ALPHA = 0.4  # smoothing: what a word that was never seen counts for
 DOUBT = 1.0  # taken off a log ratio that speaks for junk, so that many faint signs convict no page
 PADDING = 5  # words that each part is taken to have at least, so that one word alone is not a whole title
 MIN_EVIDENCE = 0.7  # points from words for junk: an empty page, or one in an unknown language, has fewer
+PROOF = {"shape": 0.0, "style": 0.25}  # what a part's points count towards that: one oddity of style is not enough
 
 
 class WordEvidence(NamedTuple):
@@ -67,9 +68,9 @@ class Bayes:
                 yield found._replace(points=found.points / _scale(words))
 
     def has_evidence(self, features: Features, family: JunkFamily) -> bool:
-        """Return whether words speak for junk at all. A page is never dropped only because none speaks for it."""
-        words = (one for one in self.evidence(features, family) if one.part != "shape")
-        return sum(max(one.points, 0) for one in words) >= MIN_EVIDENCE
+        """Return whether enough speaks for junk. A page is never dropped only because nothing speaks for it."""
+        signs = self.evidence(features, family)
+        return sum(max(one.points, 0) * PROOF.get(one.part, 1.0) for one in signs) >= MIN_EVIDENCE
 
     def kind(self, features: Features, family: JunkFamily) -> JunkKind:
         """Return which of the family's kinds the page's words speak for most."""

@@ -6,7 +6,7 @@ import re
 import unicodedata
 from bisect import bisect
 from functools import lru_cache
-from itertools import groupby, pairwise
+from itertools import chain, groupby, pairwise
 
 from rrspider.junk.style import style_of
 from rrspider.junk.visible_text import Outline
@@ -26,6 +26,7 @@ _DOMAIN = re.compile(r"[\w.]{2,}\.(?:com|net|org|info|biz|xyz|online|site|(?!js|
 _STATUS = re.compile(r"4[0-2]\d|451|5[0-2]\d")
 _PRICE = re.compile(r"[$£€¥][\d.]*|[\d.]+[$£€¥]")
 _NUMBER = re.compile(r"[\d.]+")
+_SENTENCE_END = re.compile(r"[.!?] |[。！？]")
 _LATIN = re.compile("[a-z]")
 _LOOK_ALIKES = str.maketrans("@$!013457авекмнорстухіѕјԁαβεικνορτυχ", "asioieastabekmhopctyxisjdabeikvoptux", "'.")
 
@@ -97,12 +98,17 @@ def features_of(document: Document, *, with_text: bool = True) -> Features:
     links = " ".join("".join(outline.links).split())
     lead = " ".join("".join(outline.text[start:]).split())
     text: list[str] = []
-    prose: list[str] = []
+    sentences: dict[tuple[str, ...], None] = {}  # each once: one that is shown twice stuffs no keyword
     lines: list[str] = []  # the text without its prose, which junk may have taken from anywhere
     for is_prose, blocks in groupby(outline.blocks(), lambda block: len(block) > MAX_LINE):
-        words = words_of(" ".join(blocks))
-        text += words
-        (prose if is_prose else lines).extend(words)
+        joined = " ".join(blocks)
+        for passage in _SENTENCE_END.split(joined) if is_prose else [joined]:
+            words = words_of(passage)
+            text += words
+            if is_prose:
+                sentences[tuple(words)] = None
+            else:
+                lines += words
     title = words_of(document.title[:MAX_LINE])
     return {
         "title": _with_pairs(title),
@@ -113,7 +119,7 @@ def features_of(document: Document, *, with_text: bool = True) -> Features:
         "lines": _with_pairs(lines),
         "links": set(words_of(links[:LINK_CHARACTERS])),
         "shape": _shape(outline, len(links)),
-        "style": style_of(document, outline, title, lines, prose),
+        "style": style_of(document, outline, title, lines, [*chain.from_iterable(sentences)]),
     }
 
 

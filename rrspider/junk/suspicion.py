@@ -19,7 +19,7 @@ SPAM_HOST, DOORWAY = 2.0, 6.0  # the points that each takes off the threshold
 MIN_SPAM, MAX_SPAM = 3, 200  # clear spam pages that make a host suspect, and that are remembered
 TIMES = 2  # as many spam pages as others
 
-MIN_WORDS = 60  # different ones, before a page is text rather than a record
+MIN_WORDS = 35  # different ones, before a page is text rather than a record
 MIN_SHARED = 0.7  # of a page's words, before it is compared whole
 MIN_MENTIONS = 4  # of a swapped keyword: a product's colour is named less often
 MIN_COPIES = 2  # of one page, since two pages may be alike by chance

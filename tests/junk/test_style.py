@@ -34,8 +34,9 @@ def test_plain_articles_repetitive_tables_and_reading_lists_are_kept(seed):
     rng = Random(seed)
     article = "".join(f"<p>{foreign_prose(rng, rng.randint(20, 90))}" for _ in range(rng.randint(1, 9)))
     table = "".join(f"<tr><td>{foreign_prose(rng, 2)}<td>მარაგშია ახლავე<td>{n}" for n in range(80))
+    repeated = "<p>" + f"{KEYWORD} {foreign_prose(rng, 9)} " * 9
     reading = "".join(f'<li><a href="http://paper{n}.example/a">{foreign_prose(rng, 4)}</a>' for n in range(50))
-    for body in (article, f"<table>{table}</table>", reading):
+    for body in (article, f"<table>{table}</table>", reading, f"<p>{KEYWORD} {foreign_prose(rng, 9)} " * 9, repeated):
         assert not JUDGE.judge(parse(bare(KEYWORD, f"<h1>{KEYWORD}</h1>{body}"))).is_junk
 
 

@@ -26,7 +26,7 @@ from scipy.optimize import minimize
 from scipy.special import expit
 
 from rrspider.junk import JunkKind, features_of
-from rrspider.junk.bayes import MIN_EVIDENCE, Bayes
+from rrspider.junk.bayes import MIN_EVIDENCE, PROOF, Bayes
 from rrspider.junk.features import MAX_LINE, PARTS
 from rrspider.junk.model import KINDS_OF, JunkFamily
 from rrspider.junk.training import Example, read_examples, read_pages, train
@@ -131,7 +131,7 @@ def report(pages: list[Page], evidence: np.ndarray) -> None:
             weights, prior = fit(
                 *(column[folds != fold] for column in (flat, is_junk, worth, is_good)), MOST_LOST[name]
             )
-            for_junk = points[:, :, 0] @ np.where(np.array(PARTS) == "shape", 0, weights[::2])
+            for_junk = points[:, :, 0] @ (weights[::2] * [PROOF.get(part, 1.0) for part in PARTS])
             dropped |= (folds == fold) & (flat @ weights + prior > 0) & (for_junk >= MIN_EVIDENCE)
         weights, prior = fit(flat, is_junk, worth, is_good, MOST_LOST[name])
         family = {"prior": prior, **dict(zip(PARTS, weights.reshape(-1, 2).tolist(), strict=True))}
