@@ -14,7 +14,7 @@ from rrspider.extraction.fixes import Fixes
 from rrspider.extraction.templates import Role
 from rrspider.extraction.things.pages import PageIndex, PageSource, digest
 from rrspider.extraction.things.plan import TablePlan, plan_for
-from rrspider.extraction.things.rows import Rows
+from rrspider.extraction.things.rows import LISTED_ON, Rows
 from rrspider.extraction.things.spool import Spool
 from rrspider.parsing.urls import site_of
 from rrspider.parsing.urls.modifiers import first_page
@@ -93,6 +93,7 @@ class Assembly:
     def links(self, record: Data, page: PageSource) -> dict[str, Target]:
         """Return the other stored pages that a record's fields lead to."""
         urls = {field: text for field, text in record.items() if isinstance(text, str) and text.startswith("http")}
+        urls.pop(LISTED_ON, None)  # those pages show the record; none is its own
         return {field: target for field, url in urls.items() if (target := self._row_at(url)) and target.id != page.id}
 
     def tables(self, *, raw: bool = False) -> list[TypedTable]:

@@ -23,7 +23,6 @@ Path = tuple[str, ...]  # a template, and the path of a list in it
 
 DEAD_LINKS = 2  # of a list, that are no sign of pages which the crawl did not reach
 OWN_PAGE = 2  # times as much counts a value of a thing that has a page of its own
-UNREACHED = 3  # the same in a list with things whose pages were not reached: all rows beat a few more columns
 FEW_VALUES = 2  # a page with no more beside its list is only that list's frame
 MANY_TIMES = 10  # and so is one whose list has so many times its values
 
@@ -156,7 +155,7 @@ def in_order(
         role, tables = roles.get(template), [drafts[path] for path in families[template]]
         cells = sum(map(_own_cells, tables[1:])) + (0 if role == Role.LIST else OWN_PAGE * tables[0].cells)
         if role == Role.LIST and any(0 < table.linked < table.count - DEAD_LINKS for table in tables):
-            cells = UNREACHED * max(table.cells for table in tables)
+            cells = OWN_PAGE * max(table.cells for table in tables)  # it has things whose pages were not reached
         return role == Role.UTILITY, site, own in LOOSE, role == Role.LIST and not cells, -cells
 
     def leader(template: str) -> str:

@@ -125,8 +125,14 @@ def test_the_records_come_first_where_there_are_only_lists():
 
 def test_a_whole_list_comes_before_the_pages_that_were_reached_of_it():
     cards = [kettle(n) | {"url": f"{SITE}/p/{n}"} for n in range(20)]
-    pages = [(f"/p/{n}", "product", kettle(n) | {"colour": f"Shade {n}", "maker": f"Firm {n}"}) for n in range(17)]
-    assert next(iter(assemble([*pages, ("/tea", "list", {"title": "Tea", "cards": cards})]))) == "list__cards"
+    pages = [(f"/p/{n}", "product", kettle(n) | {"colour": f"Shade {n}"}) for n in range(17)]
+    pages += [(path, "list", {"title": path, "cards": cards}) for path in ("/tea", "/sale")]
+    assert next(iter(assemble(pages))) == "list__cards"
+
+
+def test_a_page_that_lists_a_record_is_not_its_detail_page():
+    assembly = assembly_of([("/sale", "list", {})])
+    assert assembly.links({"title": "Kettle", "listed_on": f"{SITE}/sale"}, source("/tea", "list")) == {}
 
 
 def test_across_sites_there_are_only_things_and_a_card_fills_its_things_gaps():
