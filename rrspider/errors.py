@@ -37,4 +37,4 @@ def counted(count: int, noun: str) -> str:
     >>> counted(1, "page"), counted(1200, "page")
     ('1 page', '1,200 pages')
     """
-    return f"{count:,} {noun}{'s' * (count != 1)}"
+    return f"1 {noun}" if count == 1 else f"{count:,} {noun}s"

@@ -102,7 +102,8 @@ class Namer:
     def _told(self, column: Column) -> Iterator[Name]:
         """Yield the names that are no guess: the role, the keys in embedded data, and a label that the markup shows."""
         names = list(self._role_names(column)) if column.role or column.place.is_main_text else []
-        names += [Name(OLD_PRICE, "kind")] * (column.place.attribute == prices.OLD_PRICE)
+        if column.place.attribute == prices.OLD_PRICE:
+            names.append(Name(OLD_PRICE, "kind"))
         names += [Name("name", "embedded")] * (column.place.embedded == "title" and not self._table.paths)
         names += [Name(one.embedded, "embedded") for one in column.places if one.embedded != "meta_description"]
         if column.place.attribute not in ("href", "src"):

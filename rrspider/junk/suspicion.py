@@ -46,10 +46,13 @@ class SpamHosts:
         """Count a page by its own evidence alone, so that suspicion does not feed itself."""
         site = site_of(url)
         spam = self._of(site)
+        before = len(spam)
         if not is_spam:
             self._clean[site] += 1
-        if (is_spam and len(spam) < MAX_SPAM) or (not is_spam and spam and key_of(url) in spam):
-            (spam.add if is_spam else spam.discard)(key_of(url))
+            spam.discard(key_of(url))
+        elif before < MAX_SPAM:
+            spam.add(key_of(url))
+        if len(spam) != before:
             self._state.notes.set(f"spam {site}", sorted(spam))
 
     def suspicion(self, url: str) -> Suspicion | None:

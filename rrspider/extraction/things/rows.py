@@ -20,9 +20,8 @@ LISTED_ON = "listed_on"
 MAX_VARIANTS = 20  # records with one link that are compared with each other; further ones must be equal to be one
 MAX_LISTS = 50  # named in that column
 
-OnRepeat = Callable[
-    [PageData, str, int], None
-]  # hears of a page, or the record at a place in its list, that gets no row
+# Hears of a page, or the record at a place in its list, that gets no row.
+OnRepeat = Callable[[PageData, str, int], None]
 
 
 # The records that may be the same, each with the values of its `Row` and the lists that show it. A group has a thing's
@@ -139,9 +138,11 @@ class Rows:
             row[2].update({name: value for name, value in data.items() if not row[2].get(name)})
             if shown_on and self._pages.roles[path[0]] == Role.LIST:
                 group[identity] = row, list(dict.fromkeys(shown_on + lists))[:MAX_LISTS]
-                self._on_several.update([path] if len(group[identity][1]) > 1 else [])
+                if len(group[identity][1]) > 1:
+                    self._on_several.add(path)
             self._on_repeat(page, name, place)
-            position += is_listed
+            if is_listed:
+                position += 1
         for key, group in groups.items():
             self._spool.remember(key, group)
         self._spool.remember(f"count {own}", position)

@@ -88,9 +88,8 @@ class Visit:
         self.failure: str | None = None  # of one of those to the page's own domain
         self.has_frames = False  # whether one was loaded
         self.is_unfinished = False  # it showed little but a spinner when its time was up
-        self.answers: deque[tuple[ProxiedRequest, ProxiedAnswer]] = deque(
-            maxlen=MAX_ANSWERS
-        )  # JSON from its own domain
+        # JSON from its own domain
+        self.answers: deque[tuple[ProxiedRequest, ProxiedAnswer]] = deque(maxlen=MAX_ANSWERS)
         self.limit: asyncio.Timeout | None = None  # ends a tab that no longer answers
         self._request = request
         self._document: ProxiedAnswer | None = document
