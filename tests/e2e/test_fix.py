@@ -3,7 +3,7 @@ from tests.harness import pages
 
 def crawled(serve, shell, **arguments):
     site = serve(pages.shop(6))
-    shell.crawl(site.url(), **arguments)
+    shell.crawl(site.url(), settings={"CONCURRENT_REQUESTS": 1}, **arguments)  # a preview shows the first to arrive
     templates = {item["url"]: item["template"] for item in shell.items()}
     return site, templates[site.url("/")], templates[site.url("/p/1")]
 
