@@ -6,6 +6,7 @@ import re
 from bisect import bisect
 from collections import Counter
 from functools import lru_cache
+from itertools import chain
 
 from rrspider.fields.candidates import Place, Step, Table, shared_steps
 from rrspider.parsing.words import split_words
@@ -89,6 +90,7 @@ MIN_BLOCK = 5  # columns
 
 FURNITURE = frozenset({"menu", "crumb", "footer"})
 ASIDES = FURNITURE | {"advert", "button", "cart", "comment", "dialog", "filter", "hidden", "pager", "related"}
+ASIDES |= {"review", "share", "side", "slider", "signature", "quote", "user"}
 
 
 @lru_cache(32_768)
@@ -98,7 +100,7 @@ def cues_in(names: str) -> frozenset[str]:
     >>> sorted(cues_in("product-card__priceWas col-md-7 username"))
     ['former', 'item', 'name', 'price', 'product', 'user']
     """
-    return frozenset(cue for name in names.split() for cue in _cues_of(name))
+    return frozenset().union(*map(_cues_of, names.split()))
 
 
 @lru_cache(4096)
@@ -110,14 +112,13 @@ def heading_cues(heading: str) -> frozenset[str]:
 def _cues_of(name: str) -> tuple[str, ...]:
     if ":" in name[:-1] or name.startswith(("text-", "items-", "grid-cols", "list-none", "col-", "justify-")):
         return ()  # a class for the looks alone
-    found = []
-    for word in split_words(name):
-        parts = (word, *(word[:size] for size in _LENGTHS), *(word[-size:] for size in _LENGTHS))
-        found += [_CUES[part] for part in parts if part in _CUES]
-    return tuple(found)
+    return tuple(chain.from_iterable(map(_cues_of_word, split_words(name))))
 
 
-ASIDES |= {"review", "share", "side", "slider", "signature", "quote", "user"}
+@lru_cache(8192)
+def _cues_of_word(word: str) -> list[str]:
+    parts = (word, *(word[:size] for size in _LENGTHS), *(word[-size:] for size in _LENGTHS))
+    return [_CUES[part] for part in parts if part in _CUES]
 
 
 @lru_cache(16_384)

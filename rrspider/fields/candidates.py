@@ -102,7 +102,7 @@ class Column:
     def length(self) -> float:
         return sum(map(len, self.present)) / max(len(self.present), 1)
 
-    @property
+    @cached_property
     def fill(self) -> float:
         return len(self.present) / max(len(self.values), 1)
 
@@ -165,7 +165,7 @@ class Column:
 
     def set_values(self, values: list[str | None]) -> None:
         self.values = values
-        for name in ("present", "essences", "distinct", "kind", "length"):
+        for name in ("present", "essences", "distinct", "kind", "length", "fill"):
             vars(self).pop(name, None)
 
 

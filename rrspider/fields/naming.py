@@ -82,12 +82,12 @@ class Namer:
         before: Counter[str] = Counter()
         for name in guesses:
             concept = concept_of(name.text)
-            others = (one for one in self._table.columns if one is not column and name in one.names)
+            others = len([one for one in self._table.columns if name in one.names and one is not column])
             features: Features = {
                 f"from_{name.source}": 1,
                 f"from_{name.source}_before": min(before[name.source], 3),
                 f"from_{name.source}_words": name.text.count("_"),
-                f"from_{name.source}_for_others": min(sum(1 for _ in others), 4),
+                f"from_{name.source}_for_others": min(others, 4),
                 f"from_{name.source}_known": bool(concept),
                 f"is_{name.text}": 1,
                 "agreeing": min(topics[concept or name.text] - 1, 2),
@@ -142,7 +142,8 @@ class Namer:
         elif whole := column.whole:
             parts = [one for one in self._table.columns if one.whole is whole]
             names = [Name(part_name(column, parts, whole), "kind"), Name(label_name(column.label), "caption")]
-            names += [Name(kind_name(column), "kind")] * (kind_name(column) != kind_name(whole))
+            if (kind := kind_name(column)) != kind_name(whole):
+                names.append(Name(kind, "kind"))
             names += [Name(counted_in(column), "counted")]
             neutral = Name(f"{whole.names[0].text}_part_{column.part}", "none")
         else:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import Counter
+from functools import lru_cache
 
 from rrspider.fields.candidates import Column
 from rrspider.fields.value_kinds import KINDS, MAX_LINE, lead_to_other_sites, segments_of
@@ -31,6 +32,7 @@ _ROLES = {
 _ROLE = re.compile("|".join(f"(?P<{name}>{pattern})" for name, pattern in _ROLES.items()), re.IGNORECASE)
 # A page has many dates, sums and texts, and the models of the roles tell those apart.
 _EVIDENT_KINDS = {name for name, kind in KINDS.items() if kind.proof} - {"date", "image", "money", "prose", "rating"}
+_KINDS_WITHOUT_DIGITS = {"certificate", "email", "ingredient", "organisation", "place", "step", "website"}
 _STATE = re.compile(r"[A-Z]{2}(?: \d{5}(?:-\d{4})?)?")
 _POSTAL_CODE = re.compile(r"\d{4,5}(?:-\d{4})?|[A-Z]{1,2}\d[A-Z\d]? \d[A-Z]{2}")
 _NUMBER = re.compile(r"\d[\d.,:]*(?:[KkMm]\b|万)?")
@@ -40,9 +42,15 @@ def kind_name(column: Column) -> str:
     """Return the usual word for values like these, or ""."""
     if column.kind not in ("text", "prose", "number", "url"):
         return column.kind
-    texts = _sample(column)
     if column.length > 120:
         return ""
+    name = _name_of_texts(tuple(_sample(column)), column.length < 40)
+    is_rank = column.kind == "number" and len(column.present) > 2 and _counts_up(column.present[:SAMPLE])
+    return name or ("rank" if is_rank else "")
+
+
+@lru_cache(1024)
+def _name_of_texts(texts: tuple[str, ...], are_short: bool) -> str:
     roles = Counter(found.lastgroup for text in texts if (found := _ROLE.fullmatch(text)))
     roles["date"] += sum(
         len(text) < 36 and 2 * len(find_date(text)) > len(text) for text in texts if not text.isalpha()
@@ -50,15 +58,13 @@ def kind_name(column: Column) -> str:
     role, count = roles.most_common(1)[0]
     if role and count >= MOST * len(texts):
         return role
-    if column.kind == "number" and len(texts) > 2 and _counts_up(column.present[:SAMPLE]):
-        return "rank"
     known = Counter(_only_concept_with(text) for text in set(texts) if len(text) < MAX_COUNTED)
     if (name := max(filter(None, known), key=known.__getitem__, default="")) and known[name] > max(
         1, known.total() / 2
     ):
         return name
     stock = vocabulary().concepts["availability"]
-    return "availability" if column.length < 40 and sum(map(stock.has_value, texts[:5])) > len(texts[:5]) / 2 else ""
+    return "availability" if are_short and sum(map(stock.has_value, texts[:5])) > len(texts[:5]) / 2 else ""
 
 
 def concepts_shown(column: Column) -> list[str]:
@@ -68,20 +74,24 @@ def concepts_shown(column: Column) -> list[str]:
         return []  # a value that every page has is the site's own: its phone, its logo
     texts = [text[: MAX_LINE + 1] for text in texts]
     most, lines = len(texts) // 2 + 1, [text for text in texts if len(segments_of(text)) == 1]
-    kinds = {kind for kind in _EVIDENT_KINDS if any(_proves(kind, text) for text in lines[: len(lines) - most + 1])}
+    kinds = set[str]().union(*map(_kinds_proved_by, lines[: len(lines) - most + 1]))
     known = {concept for text in lines for concept in shares_of(text)}
+    if not kinds and not known:
+        return []
     hopeful = [one for one in vocabulary().concepts.values() if one in known or (one.alone and one.kind in kinds)]
     shown = (
         one.key
         for text in lines
         for one in hopeful
-        if one.is_value(text) or (one.alone and one.kind in kinds and _proves(one.kind, text))
+        if one.is_value(text) or (one.alone and one.kind in kinds and KINDS[one.kind].proves(text) == 1)
     )
     return [key for key, count in Counter(shown).most_common() if count >= most]
 
 
-def _proves(kind: str, text: str) -> bool:
-    return KINDS[kind].proves(text) == 1
+@lru_cache(4096)
+def _kinds_proved_by(text: str) -> list[str]:
+    possible = _EVIDENT_KINDS if _NUMBER.search(text) else _KINDS_WITHOUT_DIGITS
+    return [kind for kind in possible if KINDS[kind].proves(text) == 1]
 
 
 def counted_in(column: Column) -> str:

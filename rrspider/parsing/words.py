@@ -15,4 +15,5 @@ def split_words(name: str, *, split_digits: bool = True) -> list[str]:
     >>> split_words("product-card__priceValue"), split_words("ISBN13Code"), split_words("gtin13", split_digits=False)
     (['product', 'card', 'price', 'value'], ['isbn', '13', 'code'], ['gtin13'])
     """
-    return (_LETTERS_OR_DIGITS if split_digits else _WORD).findall(_HUMP.sub(" ", name).lower())
+    spaced = name if name.islower() and name.isascii() else _HUMP.sub(" ", name).lower()
+    return (_LETTERS_OR_DIGITS if split_digits else _WORD).findall(spaced)

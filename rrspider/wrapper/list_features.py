@@ -193,6 +193,20 @@ class PageOutline:
         while node in self.parents:
             yield (node := self.parents[node])
 
+    def _holding(self, nodes: list[Node]) -> Counter[Node]:
+        """Count, for each element, how many of these are below it."""
+        holding: Counter[Node] = Counter()
+        for parent, children in Counter(map(self.parents.__getitem__, nodes)).items():
+            for ancestor in (parent, *self._ancestors(parent)):
+                holding[ancestor] += children
+        return holding
+
+    def _widest(self, node: Node, holding: Counter[Node]) -> Node:
+        """Return the largest element around a record that holds no other."""
+        while node in self.parents and holding[self.parents[node]] <= 1:
+            node = self.parents[node]
+        return node
+
     def describe_page(self) -> Features:
         """Return what speaks for the page being a list of things, or one thing's own page."""
         document, stated = self.document, embedded_data(self.document)
@@ -210,12 +224,9 @@ class PageOutline:
     def _of_place(self, firsts: list[Node], text: int) -> Features:
         first, above = firsts[0], list(self._ancestors(firsts[0]))
         start, prices, heading = self._before[first]
-        holding = Counter(one for node in firsts for one in self._ancestors(node))
+        holding = self._holding(firsts)
         common = next((one for one in above if holding[one] == len(firsts)), self.document.body)
-        own = [
-            next((one for one in reversed([node, *self._ancestors(node)]) if holding[one] <= 1), node)
-            for node in firsts
-        ]
+        own = [self._widest(node, holding) for node in firsts]
         features: Features = {
             "depth": len(above),
             "start": start / (self.whole.text + 1),
@@ -313,9 +324,9 @@ def _of_markup(records: Sequence[Record]) -> Features:
         [one for node in record if isinstance(node, Node) for one in islice(node.elements(), MAX_SHAPE)]
         for record in some
     ]
-    shapes = [{(one.tag, *classes_in(one.attrs.get("class", ""))[:1]) for one in nodes} | {("",)} for nodes in inner]
-    likeness = [fmean(len(one & other) / len(one | other) for other in shapes) for one in shapes]
-    names = Counter(cue for nodes in inner for cue in {cue for one in nodes[1:] for cue in cues_in(_names(one))})
+    shapes = [{(one.tag, classes_in(one.attrs.get("class", ""))[:1]) for one in nodes} | {("", ())} for nodes in inner]
+    likeness = [fmean([len(one & other) / len(one | other) for other in shapes]) for one in shapes]
+    names = Counter(cue for nodes in inner for cue in frozenset().union(*map(cues_in, set(map(_names, nodes[1:])))))
     features: Features = {"parts": median(map(len, shapes)), "alike": fmean(likeness), "least_alike": min(likeness)}
     features["siblings"] = median(map(len, records))
     return features | {f"inner_{cue}": count / len(some) for cue, count in names.items()}

@@ -59,8 +59,7 @@ class ListRanker:
         outline = self._outlines[self.pages[0]]
         alike: dict[tuple[Node, ...], list[Locator]] = defaultdict(list)
         for locator, nodes in groups_in(outline.document.body).items():
-            if len(nodes) > 1:
-                alike[tuple(nodes)].append(locator)
+            alike[tuple(nodes)].append(locator)
         masses = {nodes: outline.mass(nodes) for nodes in alike}
         largest = sorted(masses, key=masses.__getitem__, reverse=True)[:MAX_GROUPS]
         return {nodes: alike[nodes] for nodes in largest if masses[nodes] > MIN_MASS * masses[largest[0]]}

@@ -9,7 +9,6 @@ from __future__ import annotations
 import copy
 import re
 from collections import defaultdict
-from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -36,7 +35,7 @@ class Locator(NamedTuple):
 
     def find(self, body: Node) -> list[Trail]:
         """Return the way to each element of the group, in the page's order."""
-        trails: list[Trail] = [(body,)] if self.way else list(_walk((body,)))
+        trails: list[Trail] = [(body,)] if self.way else _trails_to(self.tag, (body,), [])
         for tag in self.way:
             trails = [(*above, one) for above in trails for one in _children(above[-1], tag)]
         return [trail for trail in trails if self._matches(trail)]
@@ -58,26 +57,26 @@ def classes_in(written: str) -> tuple[str, ...]:
 
 
 def groups_in(body: Node) -> dict[Locator, list[Node]]:
-    """Return the elements that are alike by their way from the body, by a class, or by both."""
-    groups: dict[Locator, list[Node]] = defaultdict(list)
+    """Return the groups of two or more elements that are alike by their way from the body, by a class, or by both."""
+    groups: dict[tuple[tuple[str, ...], str, str, str], list[Node]] = defaultdict(list)
 
     def visit(parent: Node, way: tuple[str, ...]) -> None:
         parent_class = _first_class(parent)
         for node in parent.children:
-            if isinstance(node, Node) and node.tag not in CONTROLS and _has_parts(node):
-                own = (*way, node.tag)
+            if isinstance(node, Node) and (tag := node.tag) not in CONTROLS and _has_parts(node):
+                own = (*way, tag)
                 names = classes_in(node.attrs.get("class", ""))[:MAX_CLASSES]
                 for name in names:
-                    groups[Locator(own, node.tag, name)].append(node)
+                    groups[own, tag, name, ""].append(node)
                 if parent_class:
-                    groups[Locator(own, node.tag, "", parent_class)].append(node)
-                groups[Locator(own, node.tag)].append(node)
+                    groups[own, tag, "", parent_class].append(node)
+                groups[own, tag, "", ""].append(node)
                 for name in names:
-                    groups[Locator((), node.tag, name)].append(node)
+                    groups[(), tag, name, ""].append(node)
                 visit(node, own)
 
     visit(body, ())
-    return groups
+    return {Locator(*parts): nodes for parts, nodes in groups.items() if len(nodes) > 1}
 
 
 def gathered(document: Document, locator: Locator) -> Document:
@@ -142,11 +141,15 @@ def _free_tag(node: Node) -> str:
     return "a" if node.tag == "a" else "div"
 
 
-def _walk(above: Trail) -> Iterator[Trail]:
+def _trails_to(tag: str, above: Trail, found: list[Trail]) -> list[Trail]:
+    """Add the way to each element with this tag to `found`, and return that."""
     for child in above[-1].children:
         if isinstance(child, Node) and child.tag not in CONTROLS and child.children:
-            yield (trail := (*above, child))
-            yield from _walk(trail)
+            trail = (*above, child)
+            if child.tag == tag:
+                found.append(trail)
+            _trails_to(tag, trail, found)
+    return found
 
 
 def _children(node: Node, tag: str) -> list[Node]:
@@ -154,7 +157,7 @@ def _children(node: Node, tag: str) -> list[Node]:
 
 
 def _has_parts(node: Node) -> bool:
-    return any(isinstance(child, Node) for child in node.children)
+    return len(node.children) > 1 or (bool(node.children) and isinstance(node.children[0], Node))  # texts are merged
 
 
 def _first_class(node: Node) -> str:

@@ -7,6 +7,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 from itertools import repeat
+from math import fsum
 from typing import Any, TypeVar
 
 from rrspider.parsing.documents import Node
@@ -212,7 +213,7 @@ class SlotProfile:
         return self.tag, frozenset(mark for mark, share in self.marks.items() if share > 0.5)
 
     def marks_overlap(self, marks: frozenset[str]) -> float:
-        return 2 * sum(map(self.marks.get, sorted(marks), _ZEROS)) / (len(marks) + self._totals[0])
+        return 2 * fsum(map(self.marks.get, marks, _ZEROS)) / (len(marks) + self._totals[0])
 
     def similarity(self, signature: Signature) -> float:
         """From 0 to 1, for a signature of the same tag. Labels are the aligner's to weigh."""
@@ -237,8 +238,13 @@ class SlotProfile:
 
 
 def _shares(counts: dict[str, int], total: int) -> dict[str, float]:
-    shares = {count: round(count / total, 2) for count in set(counts.values()) if count >= MIN_SHARE * total}
-    return {name: shares[counts[name]] for name in sorted(counts) if counts[name] in shares}
+    least = MIN_SHARE * total
+    return {name: _share(count, total) for name, count in sorted(counts.items()) if count >= least}
+
+
+@lru_cache(8192)
+def _share(count: int, total: int) -> float:
+    return round(count / total, 2)
 
 
 def _prevailing(counts: dict[T, int], total: int, otherwise: T) -> T:

@@ -5,6 +5,8 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Sequence
+from functools import lru_cache
+from itertools import repeat
 from typing import NamedTuple
 
 from rrspider.parsing.boilerplate import BOILERPLATE_TAGS
@@ -32,6 +34,10 @@ _NO_TEXT = BOILERPLATE_TAGS | {BUTTON}
 _INPUTS = frozenset({"input", "select", "textarea"})
 _CELL_IN_LINE = re.compile(r"\S+(?:(?: |(?<=[.:])  )\S+)*")  # two spaces end a cell, but not after a sentence or label
 _BLANK_LINES = re.compile(r" ?\n[ \n]*\n ?")
+_SPACES = re.compile("  +")
+_WHITE_SPACE = re.compile(r"\s+")
+_LINE_END = re.compile(r"[ \r]*\n[ \r]*")
+_SOFT_LINE_END = re.compile(r" ?\r[ \r]*")
 _LINE_TAGS = frozenset({"li", "tr", "dt", "dd", "div"})
 
 URLS = frozenset({"href", "src"})
@@ -151,10 +157,10 @@ def paragraphs(tokens: list[Token]) -> str:
             parts.append(token.text)
     text = "".join(parts)
     if "  " in text:
-        text = re.sub(" {2,}", " ", text)
+        text = _SPACES.sub(" ", text)
     if "\n" in text or "\r" in text:
-        text = re.sub(r"[ \r]*\n[ \r]*", "\n", text)
-        text = _BLANK_LINES.sub("\n\n", re.sub(r" ?\r[ \r]*", "\n", text))
+        text = _LINE_END.sub("\n", text)
+        text = _BLANK_LINES.sub("\n\n", _SOFT_LINE_END.sub("\n", text))
     return text.strip().replace("\0", " ")
 
 
@@ -172,8 +178,10 @@ def _write(node: Node, parts: list[str]) -> None:
         if not isinstance(child, str):
             if child.tag not in _NO_TEXT and not (child.attrs and child.tag == "div" and child.is_hidden):
                 _write(child, parts)
-        elif child:
-            parts.append(" " * child[0].isspace() + " ".join(child.split()) + " " * child[-1].isspace())
+        elif child.isprintable():  # it has no white space but blanks
+            parts.append(child)
+        else:
+            parts.append(_WHITE_SPACE.sub(" ", child))
     parts.append(edge)
 
 
@@ -210,6 +218,7 @@ def attribute_value(node: Node, name: str) -> str:
     return " ".join(attrs.get(name, "").split())
 
 
+@lru_cache(8192)
 def grade_in(classes: str) -> str:
     """
     >>> grade_in("star-rating Three"), grade_in("icon stars-4-5"), grade_in("col-6 rating"), grade_in("col-4")
@@ -224,19 +233,17 @@ def grade_in(classes: str) -> str:
 
 
 def attributes_with_data(nodes: Sequence[Node]) -> tuple[str, ...]:
-    present = {name for node in nodes for name in node.attrs}
+    present = set[str]().union(*[node.attrs for node in nodes])
     names = [name for name in ("href", *_PLAIN, "class") if name in present]
     if nodes[0].tag == "img":
         names.insert(0, "src")
-    return tuple(name for name in names if any(attribute_value(node, name) for node in nodes))
+    return tuple([name for name in names if any(map(attribute_value, nodes, repeat(name)))])
 
 
 def steady_words(nodes: Sequence[Node], names: Sequence[str]) -> tuple[str, ...]:
-    """The words in these attributes that most of the nodes have: not the one that tells an odd row from an even."""
-    counts = Counter(
-        word for node in nodes for name in names if name in node.attrs for word in node.attrs[name].split()
-    )
-    return tuple(word for word, count in counts.items() if count >= 0.7 * len(nodes))
+    """Return the words in these attributes that most of the nodes have: not one that tells an odd row from an even."""
+    words = " ".join([node.attrs[name] for node in nodes for name in names if name in node.attrs]).split()
+    return tuple([word for word, count in Counter(words).items() if count >= 0.7 * len(nodes)]) if words else ()
 
 
 class Signature(NamedTuple):

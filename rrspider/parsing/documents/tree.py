@@ -39,12 +39,12 @@ class Node:
         return "hidden" in self.attrs or "display:none" in self.attrs.get("style", "").replace(" ", "")
 
     def elements(self) -> Iterator[Node]:
-        """This element and all below it, in the order of the source."""
-        stack = [self]
+        """Yield this element and all below it, in the order of the source."""
+        stack: list[Node | str] = [self]
         while stack:
-            node = stack.pop()
-            yield node
-            stack += [child for child in reversed(node.children) if isinstance(child, Node)]
+            if not isinstance(node := stack.pop(), str):
+                yield node
+                stack += node.children[::-1]
 
     def find(self, tag: str) -> Node | None:
         return next((node for node in self.elements() if node.tag == tag), None)

@@ -63,7 +63,7 @@ AGO = re.compile(
     re.IGNORECASE,
 )
 _ALPHANUMERIC = re.compile(r"[^\W_]")
-_NOT_ALPHANUMERIC = re.compile(r"[\W_]+")
+_ASCII_MARKS = bytes(code for code in range(128) if not chr(code).isalnum())
 _DIGIT = re.compile(r"\d")
 _MONEY = re.compile(r"[$£€¥₹]")
 
@@ -89,7 +89,7 @@ def find_price(text: str) -> str:
     >>> find_price("Pret: 49,90 lei"), find_price("from £12.50 per night, 2 beds")
     ('49,90 lei', '£12.50 per night')
     """
-    return _find(_PRICE_IN_TEXT, text)
+    return _find(_PRICE_IN_TEXT, text) if _DIGIT.search(text) else ""
 
 
 def find_currency(text: str) -> str:
@@ -104,7 +104,8 @@ def find_date(text: str, *, relative: bool = False) -> str:
     ('3 maggio 2020', '')
     """
     found = _RELATIVE_DATE_IN_TEXT.search(text) if relative else None
-    return _find(_DATE_IN_TEXT, text) or (found[0] if found else "")
+    absolute = _find(_DATE_IN_TEXT, text) if _DIGIT.search(text) else ""
+    return absolute or (found[0] if found else "")
 
 
 def is_relative_time(text: str) -> bool:
@@ -136,7 +137,9 @@ def rough_kind(text: str) -> str:
 
 def essence(text: str) -> str:
     """Return the letters and digits only: what has to agree for two values to be the same."""
-    return _NOT_ALPHANUMERIC.sub("", text).casefold()
+    if text.isascii():
+        return text.encode().translate(None, _ASCII_MARKS).decode().lower()
+    return "".join(filter(str.isalnum, text)).casefold()
 
 
 def _find(pattern: re.Pattern[str], text: str) -> str:
