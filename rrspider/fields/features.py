@@ -103,7 +103,7 @@ class Describer:
                 before = column if column.is_text and any(column.essences) else before
                 if not column.junk and column.fill > 0.3:
                     ranks.update((family, "any"))
-            yield column, features
+            yield column, {name: value for name, value in features.items() if value}
 
     @cached_property
     def _families(self) -> Counter[str]:

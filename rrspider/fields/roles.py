@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import cache
-from itertools import combinations
+from itertools import combinations, product
 from typing import NamedTuple
 
 from rrspider.fields.blocks import cues_of
@@ -54,6 +55,7 @@ MAX_VALUE = 100  # characters of a price, a date or a name
 FEW_ENTRIES = 3  # a page's list that has no more may be no list at all
 
 _TELLING = ("not_shown", "in_h1", "is_whole", "constant", "embedded", "in_main_text")  # features
+_CUE_PLACES = ("own", "near", "label", "says", "after", "url_says", "link_url_says", "inner")
 _FIGURES = frozenset({PRICE, OLD_PRICE, "rating", "review_count", "sku"})
 _IN_A_TEXT = frozenset({"blockquote", "ol", "pre", "ul", "#text"})
 _OF_OPINIONS = frozenset({"table_comment", "table_review"})  # features
@@ -93,11 +95,8 @@ def may_have(role: str, column: Column) -> bool:
 
 def as_role(role: str, column: Column, features: Features) -> Features:
     """Return the features that say whether the page's own words point to a role. All roles share their weights."""
-    found: Features = {}
-    for side, cues in (("for", ROLES[role].cues), ("against", ROLES[role].against)):
-        for where, names in _cue_features(cues):
-            if not features.keys().isdisjoint(names):
-                found[f"role_{side}_{where}"] = 1
+    cues = _cue_features(role)
+    found: Features = {name: 1 for cue in filter(cues.__contains__, features) for name in cues[cue]}
     for rank, name in enumerate(column.names[:3]):
         known = concept_of(name.text)
         if name.text == role or (known and known.key == ROLES[role].concept):
@@ -110,9 +109,13 @@ def as_role(role: str, column: Column, features: Features) -> Features:
 
 
 @cache
-def _cue_features(cues: str) -> list[tuple[str, list[str]]]:
-    places = ("own", "near", "label", "says", "after", "url_says", "link_url_says", "inner")
-    return [(where, [f"{where}_{cue}" for cue in cues.split()]) for where in places]
+def _cue_features(role: str) -> dict[str, list[str]]:
+    """Return, for each feature of a column that speaks for or against a role, the features that say so."""
+    found = defaultdict(list)
+    for side, cues in (("for", ROLES[role].cues), ("against", ROLES[role].against)):
+        for where, cue in product(_CUE_PLACES, cues.split()):
+            found[f"{where}_{cue}"].append(f"role_{side}_{where}")
+    return dict(found)
 
 
 def likeliest_title(described: dict[Column, Features]) -> Column | None:

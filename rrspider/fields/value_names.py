@@ -32,6 +32,7 @@ _ROLES = {
 _ROLE = re.compile("|".join(f"(?P<{name}>{pattern})" for name, pattern in _ROLES.items()), re.IGNORECASE)
 # A page has many dates, sums and texts, and the models of the roles tell those apart.
 _EVIDENT_KINDS = {name for name, kind in KINDS.items() if kind.proof} - {"date", "image", "money", "prose", "rating"}
+# Those of them that a text without a digit can be of.
 _KINDS_WITHOUT_DIGITS = {"certificate", "email", "ingredient", "organisation", "place", "step", "website"}
 _STATE = re.compile(r"[A-Z]{2}(?: \d{5}(?:-\d{4})?)?")
 _POSTAL_CODE = re.compile(r"\d{4,5}(?:-\d{4})?|[A-Z]{1,2}\d[A-Z\d]? \d[A-Z]{2}")

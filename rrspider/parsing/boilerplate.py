@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from functools import lru_cache
 
 from rrspider.parsing.documents.tree import Node
 from rrspider.parsing.words import split_words
@@ -27,16 +28,14 @@ def is_menu(node: Node) -> bool:
 
     One with the page's heading, its breadcrumbs or its tags is none.
     """
-    if node.tag not in ("footer", "header", "nav"):
-        names = f"{node.attrs.get('class', '')} {node.attrs.get('id', '')} {node.attrs.get('role', '')}"
-        if not _MENU_NAME.search(names) or _MENU_NAMES.isdisjoint(split_words(names)):
-            return False
+    if node.tag not in ("footer", "header", "nav") and not (node.attrs and _names_menu(names_of(node))):
+        return False
     entries = others = 0
     waiting = [(node, False)]
     while waiting:
         one, is_control = waiting.pop()
         attrs = one.attrs
-        if one.tag in ("h1", "main") or (attrs and _OWN_NAME.search(f"{attrs.get('class')} {attrs.get('aria-label')}")):
+        if one.tag in ("h1", "main") or (attrs and _is_pages_own(attrs.get("class", ""), attrs.get("aria-label", ""))):
             return False
         is_control = is_control or one.tag in _CONTROLS
         for child in one.children:
@@ -45,3 +44,19 @@ def is_menu(node: Node) -> bool:
             elif child != " ":
                 entries, others = (entries + 1, others) if is_control else (entries, others + 1)
     return entries >= MIN_ENTRIES and entries >= MOST * (entries + others)
+
+
+def names_of(node: Node) -> str:
+    """Return an element's classes, id and role as one text."""
+    attrs = node.attrs
+    return f"{attrs.get('class', '')} {attrs.get('id', '')} {attrs.get('role', '')}" if attrs else ""
+
+
+@lru_cache(8192)
+def _names_menu(names: str) -> bool:
+    return _MENU_NAME.search(names) is not None and not _MENU_NAMES.isdisjoint(split_words(names))
+
+
+@lru_cache(8192)
+def _is_pages_own(classes: str, label: str) -> bool:
+    return _OWN_NAME.search(f"{classes} {label}") is not None

@@ -190,6 +190,8 @@ def _are_menus(instances: list[Instance]) -> bool:
     first, last = instances[0].token.node, instances[-1].token.node
     if not is_menu(first) or len({one.sample for one in instances}) < len(instances):
         return False
+    if first is last:
+        return True
     mine, theirs = (set(first_texts(node, MAX_ROW)) for node in (first, last))
     return 2 * len(mine & theirs) > max(len(mine), len(theirs))
 

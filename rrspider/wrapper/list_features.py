@@ -13,6 +13,7 @@ from statistics import fmean, median
 
 from rrspider.fields.blocks import cues_in, heading_cues
 from rrspider.fields.models import TELLING, Features, spread_of
+from rrspider.parsing.boilerplate import names_of
 from rrspider.parsing.documents import Document, Node
 from rrspider.parsing.embedded import embedded_data
 from rrspider.parsing.embedded.jsonld import json_ld
@@ -213,12 +214,12 @@ class PageOutline:
         names = [f"states_{key}" for key in stated]
         names += [f"type_{name}" for entity in json_ld(document) for name in types_of(entity)]
         names += [f"body_{word}" for word in split_words(document.body.attrs.get("class", ""))]
-        names += [f"anywhere_{cue}" for cue in cues_in(" ".join(set(map(_names, self.contents))))]
+        names += [f"anywhere_{cue}" for cue in frozenset().union(*map(cues_in, set(map(names_of, self.contents))))]
         features: Features = dict.fromkeys((f"page_{name}" for name in names), 1)
         features |= {"page_stated": log1p(len(stated)), "page_has_h1": self._h1 is not None}
         if self._h1 is not None:
             features["page_h1_length"] = log1p(self.contents[self._h1].text)
-            features |= {f"page_h1_{cue}": 1 for cue in cues_in(_names(self._h1))}
+            features |= {f"page_h1_{cue}": 1 for cue in cues_in(names_of(self._h1))}
         return features | {"page_linked": self.whole.linked / (self.whole.text + 1)}
 
     def _of_place(self, firsts: list[Node], text: int) -> Features:
@@ -260,7 +261,7 @@ class PageOutline:
         }
         features |= dict.fromkeys((f"heading_{cue}" for cue in heading_cues(heading)), 1)
         for prefix, nodes in (("own", [first]), ("above", above[:NEAR]), ("outer", above[NEAR:-2])):
-            features |= {f"{prefix}_{cue}": 1 for node in nodes for cue in cues_in(_names(node))}
+            features |= {f"{prefix}_{cue}": 1 for node in nodes for cue in cues_in(names_of(node))}
         return features
 
 
@@ -326,7 +327,7 @@ def _of_markup(records: Sequence[Record]) -> Features:
     ]
     shapes = [{(one.tag, classes_in(one.attrs.get("class", ""))[:1]) for one in nodes} | {("", ())} for nodes in inner]
     likeness = [fmean([len(one & other) / len(one | other) for other in shapes]) for one in shapes]
-    names = Counter(cue for nodes in inner for cue in frozenset().union(*map(cues_in, set(map(_names, nodes[1:])))))
+    names = Counter(cue for nodes in inner for cue in frozenset().union(*map(cues_in, set(map(names_of, nodes[1:])))))
     features: Features = {"parts": median(map(len, shapes)), "alike": fmean(likeness), "least_alike": min(likeness)}
     features["siblings"] = median(map(len, records))
     return features | {f"inner_{cue}": count / len(some) for cue, count in names.items()}
@@ -334,8 +335,3 @@ def _of_markup(records: Sequence[Record]) -> Features:
 
 def _is_header_row(row: Node) -> bool:
     return row.find("td") is None and sum(isinstance(cell, Node) for cell in row.children) > 1
-
-
-def _names(node: Node) -> str:
-    attrs = node.attrs
-    return f"{attrs.get('class', '')} {attrs.get('id', '')} {attrs.get('role', '')}" if attrs else ""

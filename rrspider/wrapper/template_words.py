@@ -22,6 +22,7 @@ MAX_CHILDREN = 400
 PREFIX = re.compile(r"([^\W\d_][^:：.,;!?\"]{0,38}\.?)\s?(?::\s+|：\s*|:(?=[^\W\d]|[$£€]))(?=\S)")
 DIGITS = re.compile(r"\d+")
 _LETTER = re.compile(r"[^\W\d_]")
+_PARAGRAPH_TAG = re.compile(r"<(/?)[pP][ >]")
 _LABEL_CLASS = re.compile(r"(?:^|[\s_-])(?:label|lbl|key|term)(?:$|\s)|[a-z]Label\b")
 _HEADINGS = frozenset({"a", "h1", "h2", "h3", "title"})
 CAPTIONS = frozenset({"h2", "h3", "h4", "h5", "h6", "th", "dt", "b", "strong", "label"})  # may be a label in pieces
@@ -368,10 +369,7 @@ def vocabulary_of(documents: Sequence[Document]) -> TemplateWords:
 
 
 def _leaves_paragraphs_open(documents: Sequence[Document]) -> bool:
-    opened = closed = 0
-    for document in documents:
-        html = document.html
-        opened += sum(map(html.count, ("<p>", "<P>", "<p ", "<P ")))
-        closed += html.count("</p>") + html.count("</P>")
-    modern = any("<!doctype html>" in document.html[:200].lower() for document in documents)
-    return closed < opened / 2 and not modern
+    if any("<!doctype html>" in document.html[:200].lower() for document in documents):
+        return False
+    ends = [end for document in documents for end in _PARAGRAPH_TAG.findall(document.html)]
+    return ends.count("/") < ends.count("") / 2
