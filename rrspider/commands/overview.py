@@ -30,7 +30,8 @@ class TemplateEntry(NamedTuple):
 def entries_of(state: State, stored_crawl: StoredCrawl) -> list[TemplateEntry]:
     pages: Counter[str | None] = Counter()
     for _, template, verdict, count in state.pages.counts():
-        pages[template] += count * (verdict in (Verdict.KEPT, Verdict.PENDING))
+        if verdict in (Verdict.KEPT, Verdict.PENDING):
+            pages[template] += count
     entries = [TemplateEntry(stored_crawl, template, pages[template.name]) for template in stored_crawl.templates()]
     return sorted(entries, key=lambda entry: (entry.template.site, -entry.pages))
 
@@ -59,7 +60,7 @@ def _matching(entries: Sequence[TemplateEntry], wanted: str) -> list[TemplateEnt
 
 def _in_short(entry: TemplateEntry) -> tuple[str, ...]:
     names = [field.name for field in entry.stored_crawl.fields(entry.template)]
-    shown = ", ".join(names[:NAMED_FIELDS] + ["..."] * (len(names) > NAMED_FIELDS))
+    shown = ", ".join([*names[:NAMED_FIELDS], "..."] if len(names) > NAMED_FIELDS else names)
     if entry.stored_crawl.postprocessor.fixes.drops(entry.template.name):
         return entry.template.name, f"{entry.pages:,}", "0", "(dropped by a fix)"
     lost = ", ".join(entry.stored_crawl.lost(entry.template))

@@ -51,7 +51,8 @@ def completeness(state: State, site: str) -> Iterator[Remark]:
         count, stated = (one.rows, one.stated_rows) if one.stated_rows else (one.pages, one.stated_pages)
         whole = counted(stated, "row" if one.stated_rows else "page")
         have = f"{count:,} of the {whole}" if count <= stated else f"{count:,}, which is more than the {whole}"
-        yield Remark(f"{'incomplete: ' * one.is_short}{have} that {one.url} states", one.is_short)
+        text = f"{have} that {one.url} states"
+        yield Remark(f"incomplete: {text}" if one.is_short else text, one.is_short)
     if (more := sum(one.is_short for one in lists) - MAX_LISTS) > 0:
         yield Remark(f"incomplete: {counted(more, 'more list')}", True)
 

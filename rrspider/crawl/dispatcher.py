@@ -187,7 +187,8 @@ class Dispatcher:
         if reason is None:
             return Fetch(url, entry)
         rules = self._rules.get(origin_of(url))
-        entry.tries += site in self._stopped or bool(rules and rules.closed)
+        if site in self._stopped or (rules and rules.closed):
+            entry.tries += 1
         self._refuse(entry, DownloadFailure(reason))
         self._host_queue.wake(site)
         return None

@@ -142,7 +142,8 @@ def authorizations(seeds: list[Seed]) -> dict[str, bytes]:
     headers: dict[str, bytes] = {}
     for seed in seeds:
         if seed.credentials:
-            header = b"Basic " + base64.b64encode((seed.credentials + ":" * (":" not in seed.credentials)).encode())
+            user, _, password = seed.credentials.partition(":")
+            header = b"Basic " + base64.b64encode(f"{user}:{password}".encode())
             origin = origin_of(seed.url)
             host = origin.partition("://")[2]
             headers |= dict.fromkeys((origin, f"https://{host}", f"http://{host}" if seed.bare else origin), header)

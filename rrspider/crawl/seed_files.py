@@ -276,8 +276,9 @@ def _delimiter(lines: list[str], *, named_table: bool) -> str | None:
 def _cleanliness(row: list[str]) -> float:
     """Score a row. The right delimiter leaves a URL, or a heading for URLs, alone in its cell."""
     urls = [cell for cell in row if is_address(cell)]
-    clean = any(not set(cell) & set(f"{DELIMITERS} ") for cell in urls)
-    return clean + bool(urls) + 2 * (not urls and max(map(Heading.of, row)) > Heading.UNKNOWN) + 0.01
+    if urls:
+        return 2.01 if any(not set(cell) & set(f"{DELIMITERS} ") for cell in urls) else 1.01
+    return 2.01 if max(map(Heading.of, row)) > Heading.UNKNOWN else 0.01
 
 
 def _header_index(rows: list[list[str]]) -> int | None:
@@ -293,7 +294,8 @@ def _header_index(rows: list[list[str]]) -> int | None:
             below_url = True
         elif len(row) > 1:
             rank, filled = max(map(Heading.of, row)), sum(map(bool, row))
-            if sum((rank >= Heading.ADDRESS, filled > 1)) > below_url:
+            signs = rank >= Heading.ADDRESS, filled > 1
+            if all(signs) if below_url else any(signs):
                 ranks[index] = max(rank, Heading.SOME_ADDRESS), filled
     return max(reversed(ranks), key=ranks.__getitem__, default=None)
 
@@ -309,4 +311,4 @@ def _is_comment(line: str, cells: list[str]) -> bool:
 
 def _named(lines: list[int]) -> str:
     more = f" and {len(lines) - MAX_LINES_NAMED:,} more" if len(lines) > MAX_LINES_NAMED else ""
-    return f"line{'s' * (len(lines) > 1)} {', '.join(map(str, lines[:MAX_LINES_NAMED]))}{more}"
+    return f"{'lines' if len(lines) > 1 else 'line'} {', '.join(map(str, lines[:MAX_LINES_NAMED]))}{more}"

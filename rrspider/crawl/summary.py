@@ -88,7 +88,7 @@ class Summary:
             yield f"  and {counted(more, 'smaller template')}"
         for name in sorted(name for name in self.lost if name.startswith(f"{record.site}/")):
             yield f"  ! {name} has lost: {', '.join(self.lost[name])}"
-        yield from (f"  {'! ' * is_gap}{text}" for text, is_gap in self.completeness(record.site))
+        yield from (f"  ! {text}" if is_gap else f"  {text}" for text, is_gap in self.completeness(record.site))
         reasons = sorted(record.skipped.most_common(), key=lambda pair: pair[0] != UNKNOWN)
         for reason, count in reasons[:MAX_REASONS]:
             example = f", such as {record.examples[reason]}" if reason == UNKNOWN else ""

@@ -141,7 +141,7 @@ class Assembly:
                 self._drafts[path] = TableBuilder(self._spool, (*_PAGE_KEYS, TableColumn("parent_id")))
             keys = [page.id, page.url, page.fetched_at, parent_id]
             self._add(path, keys[: len(self._drafts[path].keys) if path in self._drafts else -1], data, page, {})
-        self.merged, self.doubled = rows.merged, +rows.doubled
+        self.merged, self.doubled = rows.merged, rows.doubled
         return plan
 
     def _row_at(self, url: str) -> Target | None:

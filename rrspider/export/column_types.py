@@ -148,8 +148,12 @@ class Typing:
         longest = max((reading.evidence.longest for reading in self.readings.values()), default=0)
         if self.family in ("text", "url"):
             return [TableColumn(name, longest=longest)]
-        label = [TableColumn(f"{name}_currency" if self.family == "price" else f"{name}_unit")] * self.labelled
-        return [TableColumn(name, self.kind), *label, *[TableColumn(f"{name}_text", longest=longest)] * self.leftovers]
+        columns = [TableColumn(name, self.kind)]
+        if self.labelled:
+            columns.append(TableColumn(f"{name}_currency" if self.family == "price" else f"{name}_unit"))
+        if self.leftovers:
+            columns.append(TableColumn(f"{name}_text", longest=longest))
+        return columns
 
     def cells(self, text: str | None, origin: str) -> list[Cell]:
         """A cell for each of the `columns`."""

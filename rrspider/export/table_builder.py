@@ -74,7 +74,8 @@ class TableBuilder:
         self._spool.put(self._queue, (keys, filled, {field: link[:2] for field, link in links.items()}))
         self.count += 1
         self.cells += len(filled)
-        self.linked += bool(links)
+        if links:
+            self.linked += 1
 
     def forget_if_empty(self, field: str) -> None:
         if not self._evidence.get(field):

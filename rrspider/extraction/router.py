@@ -89,7 +89,8 @@ def _revisit(page: HeldPage, site: Site, template: Template) -> Read | Batch | N
     """A page stays in its template, through a redesign too. None if it has become another kind of page."""
     assert page.past
     own = template.layout(page.past.layout)
-    own.revisits += not page.redesigned
+    if not page.redesigned:
+        own.revisits += 1
     unlike: Drift | None = None
     successor: Layout | None = None  # a later design that reads most of the page
     for layout in dict.fromkeys([*template.layouts[own.number + 1 :][::-1][:RECENT_LAYOUTS], own, *template.layouts]):
@@ -142,7 +143,7 @@ def _unless_in_doubt(page: HeldPage, site: Site, read: Read, *, verified: bool) 
     young = len(layout.samples) < FIRM and page.key not in layout.samples
     unsure = young or reading.surprised or reading.fit < POOR
     past = page.past
-    as_before = past is not None and past.data == reading.data and past.surprised >= reading.surprised
+    as_before = past is not None and past.data == reading.data and (past.surprised or not reading.surprised)
     if unsure and not as_before and may_relearn(layout):
         return doubts or Batch(site.name, template, layout)
     return read

@@ -111,7 +111,7 @@ def endpoint_name(document: Document, templates: Collection[str], earlier: str |
     is_detail = page is not None and page.records is None and len(steps) > 1
     words = [step for step in (steps[:-1] if is_detail else steps) if not re.search(r"\d", step)]
     name = "_".join(split_words(words[-1]))[:40] if words else ""
-    name = (name or "data") + DETAIL * is_detail + ENDPOINT
+    name = (name or "data") + (DETAIL if is_detail else "") + ENDPOINT
     known = [one.rpartition("/")[2] for one in templates if one.endswith(ENDPOINT)]
     return name if name in known or len(known) < MAX_ENDPOINTS else f"data{ENDPOINT}"
 

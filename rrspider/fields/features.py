@@ -190,9 +190,9 @@ class Describer:
         if not self._table.paths and column.length < 300 and column.kind not in ("url", "image"):
             others = [one for one in self._stated_titles if one is not column]
             features["echo"] = max((echo(column, one) for one in others), default=0.0)
-            features["core_of_h1"] = TELLING * any(is_core(column, one) for one in self._headings)
+            features["core_of_h1"] = TELLING if any(is_core(column, one) for one in self._headings) else 0
         if column in self._headings:
-            features["h1_around_core"] = TELLING * any(is_core(one, column) for one in self._usual)
+            features["h1_around_core"] = TELLING if any(is_core(one, column) for one in self._usual) else 0
         return features
 
     @cached_property
@@ -314,11 +314,11 @@ def echo(column: Column, stated: Column) -> float:
         if not mine:
             continue
         if not text or mine not in theirs:
-            shares.append(0.6 * (len(theirs) > 8 and theirs[:20] in mine and len(mine) < 3 * len(theirs)))
+            shares.append(0.6 if len(theirs) > 8 and theirs[:20] in mine and len(mine) < 3 * len(theirs) else 0.0)
         elif mine in (theirs, essence(_TITLE_PARTS.split(text)[0])):
             shares.append(1.0)
         else:
-            shares.append(0.9 * min(1.0, 0.3 + len(mine) / len(theirs) + 0.25 * theirs.startswith(mine)))
+            shares.append(0.9 * min(1.0, 0.3 + len(mine) / len(theirs) + (0.25 if theirs.startswith(mine) else 0)))
     return fmean(shares or [0])
 
 

@@ -145,12 +145,12 @@ def _matches(
                 same_text = len(texts.intersection(column.present)) / len(texts)
                 new = sum(not earlier.get(page) for page in now) / len(samples)
                 ties = (
-                    0.1 * same_name
+                    (0.1 if same_name else 0)
                     + 0.05 * same_text
-                    + 0.05 * (field.is_list == bool(lists))
-                    + 0.02 * (not column.junk)
+                    + (0.05 if field.is_list == bool(lists) else 0)
+                    + (0 if column.junk else 0.02)
                     - 0.1 * new
-                    - bool(field.samples)
+                    - (1 if field.samples else 0)
                 )
                 matches.append((agreement + ties + column.score / 100, field, column, lists))
     return sorted(matches, key=lambda match: -match[0])

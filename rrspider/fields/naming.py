@@ -78,7 +78,10 @@ class Namer:
         guesses += [*(Name(key, "values") for key in concepts_shown(column)), neutral]
         topics = Counter(concept_of(name.text) or name.text for name in guesses)
         traits = [column.kind, "record" if self._table.paths else "page", f"length{int(column.length).bit_length()}"]
-        traits += ["digits"] * any(map(str.isdigit, column.present[0])) + ["few_values"] * (column.distinct < 4)
+        if any(map(str.isdigit, column.present[0])):
+            traits.append("digits")
+        if column.distinct < 4:
+            traits.append("few_values")
         before: Counter[str] = Counter()
         for name in guesses:
             concept = concept_of(name.text)
@@ -104,15 +107,19 @@ class Namer:
         names = list(self._role_names(column)) if column.role or column.place.is_main_text else []
         if column.place.attribute == prices.OLD_PRICE:
             names.append(Name(OLD_PRICE, "kind"))
-        names += [Name("name", "embedded")] * (column.place.embedded == "title" and not self._table.paths)
+        if column.place.embedded == "title" and not self._table.paths:
+            names.append(Name("name", "embedded"))
         names += [Name(one.embedded, "embedded") for one in column.places if one.embedded != "meta_description"]
         if column.place.attribute not in ("href", "src"):
-            names += [Name("rank", "header")] * (column.label == "#" and kind_name(column) == "rank")
-            names += [Name(label_name(column.label), column.label_strength)] * column.is_labelled
+            if column.label == "#" and kind_name(column) == "rank":
+                names.append(Name("rank", "header"))
+            if column.is_labelled:
+                names.append(Name(label_name(column.label), column.label_strength))
             near = (step for place in column.places for step in place.steps[:-3:-1] if not column.whole)
             names += [Name("_".join(split_words(step.itemprop)), "embedded") for step in near]
             names += [Name("description", "embedded") for one in column.places if one.embedded == "meta_description"]
-            names += [Name("rating", "kind")] * (column.place.attribute == "class")
+            if column.place.attribute == "class":
+                names.append(Name("rating", "kind"))
         return (name for name in names if name.text)
 
     def _role_names(self, column: Column) -> Iterator[Name]:
@@ -158,9 +165,10 @@ class Namer:
     def _text_names(self, column: Column) -> list[Name]:
         label, classes = Name(label_name(column.label), column.label_strength), self._classes(column)
         is_moment = any(place.attribute == "datetime" or "time" in place.tags for place in column.places)
-        names = [Name("category", "known")] * ("a" in column.place.tags and is_breadcrumb(column.place))
-        names += [label] * (column.label_strength in ("caption", "weak"))
-        names += [Name(kind_name(column), "kind"), Name("date" * is_moment, "kind")]
+        names = [Name("category", "known")] if "a" in column.place.tags and is_breadcrumb(column.place) else []
+        if column.label_strength in ("caption", "weak"):
+            names.append(label)
+        names += [Name(kind_name(column), "kind"), Name("date" if is_moment else "", "kind")]
         names += [name for name in classes if name.source == "known"]
         names += [Name(counted_in(column), "counted"), label, *classes]
         return names + [Name(url_topic(self._links[n].present[:20]), "link") for n in self._links_around(column)[-1:]]
@@ -195,7 +203,8 @@ class Namer:
             Name(label_name(column.label or column.section), "section"),
             Name(snake(column.place.caption), "link"),
         ]
-        for text, source in (*others, *self._classes(column), Name(url_topic(column.present[:20]) * is_link, "link")):
+        topic = url_topic(column.present[:20]) if is_link else ""
+        for text, source in (*others, *self._classes(column), Name(topic, "link")):
             yield Name(text if suffix in text or "website" in text or not text else f"{text}_{suffix}", source)
         yield Name(suffix, "shape")
 

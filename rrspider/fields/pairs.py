@@ -114,7 +114,7 @@ def _pair_captions(table: Table, texts: Counter[int]) -> None:
             if shared <= len(table.place.steps) or distance(value.place, words.place) > MAX_CAPTION_DISTANCE:
                 continue
             around = value.place.steps[shared - 1].number
-            is_alone = texts[around] - (not words.junk) <= 1
+            is_alone = texts[around] <= (1 if words.junk else 2)
             if side > index:
                 fits = _is_figure(value) and starts_with_value[around] and (is_alone or _is_inline(words.place))
             else:

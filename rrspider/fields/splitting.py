@@ -91,7 +91,7 @@ def _parts(column: Column, table: Table) -> list[Column]:
         return []
     whole = column.sources[0]
     texts = list(dict.fromkeys(column.present))[:SAMPLE]
-    delimiters = _delimiters(texts) or [" "] * _is_number_and_name(column, texts)
+    delimiters = _delimiters(texts) or ([" "] if _is_number_and_name(column, texts) else [])
     split = [found for text in column.present if delimiters and (found := pieces(text, delimiters))]
     parts: list[Column] = []
     label = ""

@@ -120,7 +120,8 @@ class Outline:
 
     def _add(self, text: str, into: list[str]) -> None:
         if len(text) > STUFFING_WORDS:
-            text = " ".join(text[: MAX_TEXT * 2].split()).join((" " * text[0].isspace(), " " * text[-1].isspace()))
+            before, after = (" " if edge.isspace() else "" for edge in (text[0], text[-1]))
+            text = before + " ".join(text[: MAX_TEXT * 2].split()) + after
             if _is_stuffing(text):
                 return
         into.append(text)

@@ -186,7 +186,7 @@ class FormPagerMiddleware:
             raise Failed(failures.DownloadFailure("its form leads elsewhere"))
         if reason := self._spider.dispatcher.refusal(form.url):
             raise Failed(failures.DownloadFailure(reason))
-        for _ in range(self._settings.getint("RETRY_TIMES") * self._settings.getbool("RETRY_ENABLED")):
+        for _ in range(self._settings.getint("RETRY_TIMES") if self._settings.getbool("RETRY_ENABLED") else 0):
             try:
                 return await self._send(request, form)
             except Failed as problem:

@@ -68,10 +68,11 @@ class Adapter:
         """Return an item for each of `ours`. A `Page` gives dicts; any other item itself, or copies for records."""
         if isinstance(item, Page):
             return list(map(self._page_class, self._from_page(item, ours, html)))
-        roles = ["template"] * self._is_free(item, "template", logging.WARNING, "such items get only the data")
+        has_room = self._is_free(item, "template", logging.WARNING, "such items get only the data")
+        roles = ("template", "data") if has_room else ("data",)
         filled = []
         for one in ours:
-            values = {getattr(self._names, role): one[role] for role in (*roles, "data")}
+            values = {getattr(self._names, role): one[role] for role in roles}
             filled.append(self._changed(item if len(ours) == 1 else _copy(item), values))
         return filled
 

@@ -120,7 +120,9 @@ class WorkerSpider(SiteSpider):
     def postscript(self) -> list[str]:
         whole = f"{counted(self.session.totals.fetched, 'page')} in the shared crawl {self.session.crawl}"
         lines = [f"That is this worker's part of {whole}. Export with --also DIR for each other worker's folder."]
-        return lines + ["The others had finished it already. The same command now starts it anew."] * self._came_late
+        if self._came_late:
+            lines.append("The others had finished it already. The same command now starts it anew.")
+        return lines
 
     def _connect_cluster(self) -> None:
         self.crawler.signals.connect(self._page_done, page_done)

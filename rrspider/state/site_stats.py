@@ -42,7 +42,7 @@ class SiteRecord:
         filled = self.filled.setdefault(template, {})
         for item in items:
             for name, value in item["data"].items():
-                filled[name] = filled.get(name, 0) + bool(value)
+                filled[name] = filled.get(name, 0) + (1 if value else 0)
 
     def skip(self, reason: str, url: str) -> None:
         self.skipped[reason] += 1

@@ -63,7 +63,7 @@ class Aligner:
             self._by_tag.setdefault(slot.profile.tag, []).append(index)
             for plus in slot.pluses:
                 self._ends[plus] = index
-                self._costs[plus] = self._costs.get(plus, REPEAT) + USUAL_SLOT * slot.fill * (slot.fill > 0.5)
+                self._costs[plus] = self._costs.get(plus, REPEAT) + (USUAL_SLOT * slot.fill if slot.fill > 0.5 else 0)
         looks = [slot.profile.look for slot in slots]
         alike = Counter(looks)
         self._has_twin = [alike[look] > 1 for look in looks]
@@ -164,7 +164,7 @@ def _is_named_alike(signature: Signature, profile: SlotProfile) -> bool:
 
 def _usualness(slot: Slot) -> float:
     """Starting the next record wins over filling this one's rare slots."""
-    return USUAL_SLOT * slot.fill - RARE_SLOT * (slot.fill <= 0.5 and bool(slot.pluses))
+    return USUAL_SLOT * slot.fill - (RARE_SLOT if slot.fill <= 0.5 and slot.pluses else 0)
 
 
 class Look(NamedTuple):

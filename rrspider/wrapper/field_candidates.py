@@ -196,7 +196,8 @@ class _Survey:
                 home.is_main = pattern.profile.tag == RECORDS
             if slot.is_label:
                 giver = None if _is_usual_value(slot, home) else slot
-            index += slot.profile.size > 0
+            if slot.profile.size:
+                index += 1
             self._add(slot, (*steps, _step(slot, giver, index)), home, slot.is_label)
 
     def _add(self, pattern: Pattern, steps: tuple[Step, ...], table: Table, is_label: bool) -> None:
@@ -245,7 +246,7 @@ def _step(slot: Pattern, giver: Pattern | None, order: int) -> Step:
         if giver is not None and giver.profile.label == profile.label:
             strength = "strong" if profile.strong else _weak_strength(giver, slot)
             if len(giver.pluses) < len(slot.pluses):
-                strength = "list" * (strength in ("strong", "weak"))
+                strength = "list" if strength in ("strong", "weak") else ""
         elif profile.strong and not _starts_with_label(slot):
             strength = "header" if profile.tag in ("td", "th") else "strong"
     return Step(slot.number, profile.tag, slot.names, slot.itemprop, profile.label if strength else "", strength, order)

@@ -84,7 +84,8 @@ class _Induction:
         nodes = [token.node for token in tokens]
         pattern.attributes = attributes_with_data(nodes)
         pattern.names = steady_words(nodes, (*TEST_HOOKS, "class", "id", "role"))
-        pattern.names += ("hidden",) * all(node.is_hidden for node in nodes)
+        if all(node.is_hidden for node in nodes):
+            pattern.names += ("hidden",)
         pattern.itemprop = "".join(steady_words(nodes, ("itemprop",))[:1])
         if pattern.profile.tag == RECORDS:
             return self._add_record(pattern, instances)

@@ -86,9 +86,12 @@ class ElementStats:
             self.strings += 1
             self.digest = hash((self.digest, text))
             if len(text) < PROSE:
-                self.prices += _PRICE.search(text) is not None
-                self.dates += _DATE.search(text) is not None
-                self.labels += text[-1] == ":"
+                if _PRICE.search(text):
+                    self.prices += 1
+                if _DATE.search(text):
+                    self.dates += 1
+                if text[-1] == ":":
+                    self.labels += 1
             if is_fresh:
                 self.fresh += len(text)
                 self.fresh_strings += 1
@@ -156,7 +159,8 @@ class PageOutline:
                 content.add_string(child, self._elsewhere)
                 self._text, self._prices = self._text + content.text - text, self._prices + content.prices - prices
             elif child.tag in CONTROLS:
-                content.inputs += child.tag == "input" and child.attrs.get("type") != "hidden"
+                if child.tag == "input" and child.attrs.get("type") != "hidden":
+                    content.inputs += 1
             else:
                 self.parents[child] = node
                 content.add(self._measure(child))
@@ -167,8 +171,10 @@ class PageOutline:
             content.headings += 1
             self._heading = node.text() if content.text < PROSE else ""
             self._h1 = self._h1 or (node if tag == "h1" else None)
-        content.images += tag == "img"
-        content.dates += tag == "time" and not content.dates
+        elif tag == "img":
+            content.images += 1
+        elif tag == "time":
+            content.dates = max(content.dates, 1)
         self.contents[node] = content
         return content
 

@@ -220,7 +220,8 @@ class SlotProfile:
         content = signature.shapes | signature.words
         shared = round(sum(map(self.content.get, content, _ZEROS)), 2)
         both = len(content) + self._totals[1]
-        weight = _content_weight(max(min(self.size, len(signature.shapes)), RICH / 2 * (self.tag == "tr")))  # stripes
+        shapes = min(self.size, len(signature.shapes))
+        weight = _content_weight(max(shapes, RICH / 2) if self.tag == "tr" else shapes)  # a row's class may be a stripe
         return weight * (2 * shared / both if both else 1.0) + (1 - weight) * self.marks_overlap(signature.marks)
 
     def to_json(self) -> list[Any]:

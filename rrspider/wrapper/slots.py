@@ -115,7 +115,7 @@ class SlotLearner:
         seen: Counter[DraftSlot] = Counter()
         done = 0
         for row, count in sorted(
-            Counter(map(tuple, rows)).items(), key=lambda pair: (-pair[1] * bool(depth), -len(pair[0]))
+            Counter(map(tuple, rows)).items(), key=lambda pair: (-pair[1] if depth else 0, -len(pair[0]))
         ):
             self._budget.spend(len(row) * (len(slots) + 10))
             path = Aligner(slots).align(row)

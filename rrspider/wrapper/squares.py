@@ -51,9 +51,7 @@ class Squares:
         for signature, _ in Counter(signature for row in rows for signature in row).most_common():
             self._symbols[signature] = self._symbol_for(signature)
         self._weights = [_weight(exemplars[0]) for exemplars in self._exemplars]
-        self._masses = [
-            2 ** max(one[0].size, 1) * (_has_content(one[0]) or one[0].tag == "img") for one in self._exemplars
-        ]
+        self._masses = [_mass(exemplars[0]) for exemplars in self._exemplars]
         self._counts = [Counter(self._symbols[signature] for signature in row) for row in rows]
 
     def _symbol_for(self, signature: Signature) -> int:
@@ -102,7 +100,7 @@ class Squares:
     def _cut_at(self, delimiter: int, symbols: list[int]) -> Square | None:
         """Records start at the delimiter, or end with it if it is a rule or a break."""
         ends = self._exemplars[delimiter][0].tag in SEPARATORS
-        cuts = [index + ends for index, symbol in enumerate(symbols) if symbol == delimiter]
+        cuts = [index + 1 if ends else index for index, symbol in enumerate(symbols) if symbol == delimiter]
         for _ in range(2):  # the second time without what lay outside the list
             records = _records(symbols, cuts)
             shares = _shares(records)
@@ -186,10 +184,14 @@ class Squares:
     def _naturalness(self, cuts: list[int], row: Row) -> float:
         """Between cuts that are as good: a record starts after a rule or a break, or at a heading or a link."""
         first, before = row[cuts[1]], row[cuts[1] - 1]
-        after_separator = {"hr": 0.6, "gap": 0.5, "br": 0.2}.get(before.tag, 0.0)
-        has_link = first.tag == "a" or any(">a." in shape for shape in first.shapes)
-        mid_line = first.tag in INLINE and before.tag in INLINE and cuts[1] - cuts[0] > 2
-        return after_separator + 0.5 * (first.tag in HEADINGS) + 0.25 * has_link - 0.8 * mid_line - 1e-4 * cuts[0]
+        score = {"hr": 0.6, "gap": 0.5, "br": 0.2}.get(before.tag, 0.0)
+        if first.tag in HEADINGS:
+            score += 0.5
+        if first.tag == "a" or any(">a." in shape for shape in first.shapes):
+            score += 0.25
+        if first.tag in INLINE and before.tag in INLINE and cuts[1] - cuts[0] > 2:  # in the middle of a line
+            score -= 0.8
+        return score - 1e-4 * cuts[0]
 
     def _under_headings(self, cuts: list[int], row: Row, symbols: list[int]) -> list[int] | None:
         """If what stands before the first record comes again between others, it heads groups: cut there instead."""
@@ -206,6 +208,10 @@ class Squares:
 
 def _weight(signature: Signature) -> float:
     return 1 + log2(len(signature.shapes) or 1) if _has_content(signature) else 0.4
+
+
+def _mass(signature: Signature) -> int:
+    return 1 << max(signature.size, 1) if _has_content(signature) or signature.tag == "img" else 0
 
 
 def _has_content(signature: Signature) -> bool:

@@ -210,7 +210,8 @@ def _are_records(rows: Sequence[list[Token]], flags: list[list[bool]]) -> bool:
         for index, (token, flag) in enumerate(zip(row, row_flags, strict=True)):
             if flag:
                 total += 1
-                led += titled or (token.text is None and _starts_with_title(token))
+                if titled or (token.text is None and _starts_with_title(token)):
+                    led += 1
                 titled = (
                     titled and token.tag == TEXT and index + 1 < len(row) and row[index + 1].tag in INLINE | {BREAK}
                 )

@@ -84,7 +84,8 @@ class Walk:
             if len(self.sightings) >= MAX_TEXTS:
                 return
             after = children[index + 1] if index + 1 < len(children) else None
-            self._record += node.tag == RECORDS
+            if node.tag == RECORDS:
+                self._record += 1
             if isinstance(child, str):
                 self._see(" ".join(child.split()), place, marked and index == 0, leads, linked, listed)
             elif child.tag in UNWRAPPED:
@@ -286,7 +287,8 @@ class LabelDetector:
                 continue
             if (found := PREFIX.match(one.text)) and found[1].count(" ") < MAX_LABEL_WORDS - 2:
                 starts.append(one._replace(text=found[1].rstrip()))
-                sentences[found[1].rstrip()] += one.text.count(" ") > 10 or one.text[found.end()].islower()
+                if one.text.count(" ") > 10 or one.text[found.end()].islower():
+                    sentences[found[1].rstrip()] += 1
         count = Counter(one.text for one in starts)
         pages = Counter(text for text, _ in {(one.text, one.page) for one in starts})
         accepted = set()

@@ -103,9 +103,11 @@ def _say_completeness(states: Sequence[State]) -> None:
     for state in states:
         for site in state.templates.sites():
             for text, is_gap in completeness(state, site):
-                print(
-                    plain(redactor.text(f"{'warning: ' * is_gap}{site}: {text}")), file=sys.stderr if is_gap else None
-                )
+                said = plain(redactor.text(f"{site}: {text}"))
+                if is_gap:
+                    print(f"warning: {said}", file=sys.stderr)
+                else:
+                    print(said)
 
 
 def _names(text: str | None) -> tuple[str, ...]:
@@ -120,6 +122,6 @@ def _list(tables: list[TypedTable], target: Path) -> None:
     shown = tables[:MAX_LISTED]
     width = max(len(table.name) for table in shown)
     for table in shown:
-        print(f"  {table.name:<{width}}  {table.count:>9,} row{'s' * (table.count != 1)}")
+        print(f"  {table.name:<{width}}  {table.count:>9,} {'row' if table.count == 1 else 'rows'}")
     if len(tables) > len(shown):
         print(f"  and {len(tables) - len(shown):,} more")

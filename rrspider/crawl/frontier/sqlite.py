@@ -257,7 +257,7 @@ class SqliteFrontier:
                 self._change(number, "status = 0")
                 self._wake(site)
             for (packed,) in self._db.execute("SELECT targets FROM links WHERE url = ?", (number,)):
-                stack += [(abs(target), depth + (target > 0)) for target in array("q", packed)]
+                stack += [(abs(target), depth + 1 if target > 0 else depth) for target in array("q", packed)]
 
     def _row(self, key: str, columns: str) -> tuple[int, int]:
         return self._db.execute(f"SELECT {columns} FROM urls WHERE key = ?", (key,)).fetchone()  # type: ignore[no-any-return]

@@ -135,7 +135,9 @@ class SelectiveGuide(Guide):
     def _worth(self, key: str, fields: float) -> float:
         """On a site with examples, a page is worth all or nothing."""
         likeness = self._likeness.of(key)
-        return fields if likeness is None else MAX_FIELDS * bool(likeness)
+        if likeness is None:
+            return fields
+        return MAX_FIELDS if likeness else 0
 
     def save(self, *, final: bool = False) -> None:
         self._saver.save(final)

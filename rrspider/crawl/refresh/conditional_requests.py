@@ -73,16 +73,19 @@ class ConditionalRequests:
             self._of(row).needed += 1
             return True
         same = unchanged(row.headers, headers)
-        self._of(row).needless += same
+        if same:
+            self._of(row).needless += 1
         return same
 
     def head_failed(self, row: PageRow, *, refused: bool) -> None:
-        self._of(row).refused += refused
+        if refused:
+            self._of(row).refused += 1
 
     def downloaded(self, row: PageRow, headers: Mapping[str, str], *, same: bool) -> None:
         habits = self._of(row)
         if not unchanged(row.headers, headers):
-            habits.needed += bool(conditions(row.headers))
+            if conditions(row.headers):
+                habits.needed += 1
         elif same:
             habits.needless += 1
         else:

@@ -107,7 +107,9 @@ def have_vanished(values: Sequence[str], text: str) -> bool:
         words = value.split()[:MAX_WORDS]
         pieces = [" ".join(words[start : start + RUN]) for start in range(0, len(words), RUN)]
         length, kept = sum(map(len, pieces)), sum(len(piece) for piece in pieces if piece in text)
-        left, found, whole = left + (2 * kept > length), found + kept, whole + length
+        found, whole = found + kept, whole + length
+        if 2 * kept > length:
+            left += 1
     return 2 * left < min(len(values), MAX_VALUES) and 2 * found < whole
 
 

@@ -86,8 +86,8 @@ class RemovalCheck:
             for row, *_ in absences:
                 if row.id in gone and row.verdict == Verdict.KEPT:
                     self.remove(row)
-                elif self.absences.close(row.id):
-                    kept += row.verdict == Verdict.KEPT
+                elif self.absences.close(row.id) and row.verdict == Verdict.KEPT:
+                    kept += 1
         if kept:
             why = "that gave another answer, with no proof of being gone. The next refresh asks again."
             self.known.state.site_stats[site].remark(f"Kept as before: {counted(kept, 'page')} {why}")

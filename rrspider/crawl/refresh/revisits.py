@@ -179,7 +179,7 @@ class SomeSitesFrontier(RefreshFrontier):
         for site in self._allowed:
             query = "SELECT url, key FROM pages WHERE site = ? AND run >= ? AND key NOT IN (SELECT key FROM urls)"
             for url, key in self._db.execute(query, (site, since)).fetchall():
-                flags = PRIVATE * is_loopback(hostname_of(site))
+                flags = PRIVATE if is_loopback(hostname_of(site)) else 0
                 self.remember(Entry(Lead(url, key, site, flags), self._policy.max_depth or 0))
         self.reclaim()
 

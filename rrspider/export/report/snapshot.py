@@ -150,7 +150,7 @@ class _Writer:
             if self._room < 0:
                 return
             if isinstance(child, str):
-                self._write(escape(child[:MAX_TEXT], quote=False) + "…" * (len(child) > MAX_TEXT))
+                self._write(escape(f"{child[:MAX_TEXT]}…" if len(child) > MAX_TEXT else child, quote=False))
             elif child in self._ways or (self._room > self._size / 2 and self._is_worth_showing(child)):
                 self._element(child)
 
@@ -182,7 +182,7 @@ class _Writer:
 
     def _highlight(self, node: Node) -> str:
         if node not in self._fields:
-            return " data-way" * (node in self._ways)
+            return " data-way" if node in self._ways else ""
         paths = self._fields[node]
         label = f' data-label="{escape(", ".join(self._labels[node]))}"' if node in self._labels else ""
         names = escape(", ".join(paths))
@@ -211,7 +211,7 @@ class _NumberingWriter(_Writer):
     def _highlight(self, node: Node) -> str:
         written = node.attrs.get("href" if node.tag == "a" else "src" if node.tag == "img" else "")
         address = f' data-address="{escape(url)}"' if written and (url := resolve(self._base, written)) else ""
-        return f' data-n="{self._numbers[node]}"{address}' + " data-way" * (node in self._ways)
+        return f' data-n="{self._numbers[node]}"{address}' + (" data-way" if node in self._ways else "")
 
 
 def _attributes(node: Node) -> str:

@@ -185,7 +185,8 @@ def field_views(
             holders[prefix].append(record)
             for name, value in record.items():
                 view = views.setdefault(prefix + name, FieldView(prefix + name, 0))
-                view.filled += bool(value)
+                if value:
+                    view.filled += 1
                 if isinstance(value, list):
                     lists.add(view.path)
                 for text in value if isinstance(value, list) else [value]:

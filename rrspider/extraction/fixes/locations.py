@@ -200,7 +200,7 @@ def _rights(after: str) -> Iterator[tuple[str, float]]:
 
 
 def _worth(anchor: str) -> float:
-    return PER_ANCHOR_WORD * bool(re.search(r"[^\W\d_]", anchor))
+    return PER_ANCHOR_WORD if re.search(r"[^\W\d_]", anchor) else 0.0
 
 
 def _generalised(text: str) -> str:

@@ -142,7 +142,7 @@ class Request:
     in_records: bool = False  # a new field with a bare name belongs to the main list
 
     def __post_init__(self) -> None:
-        if self.sources + self.drop + self.keep > 1 or (self.drop and self.rename is not None):
+        if self.sources + [self.drop, self.keep].count(True) > 1 or (self.drop and self.rename is not None):
             raise ArgumentError("give only one of --example, --css, --xpath, --absent, --keep and --drop")
         if not (self.sources or self.drop or self.keep or self.rename is not None):
             raise ArgumentError("say what to do: --example URL VALUE, --css, --xpath, --rename, --keep or --drop")

@@ -110,4 +110,4 @@ def _texts(record: Element, records: Sequence[Element]) -> Iterator[str]:
 def _most(counts: Iterator[int]) -> int:
     """Return 2 if most records have two or more, else 1."""
     several = [count > 1 for count in counts]
-    return 1 + (2 * sum(several) > len(several))
+    return 2 if 2 * several.count(True) > len(several) else 1

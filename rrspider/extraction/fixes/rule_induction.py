@@ -190,16 +190,21 @@ class _Trial:
         is_visible = any(one.visible for one in locations)
         for location in [wider for one in locations for wider in widened(one)] if self._taught.many else locations:
             tags = set(TagPath.of(location.element).tags)
-            place = HIDDEN * (bool(location.attribute) or "head" in tags) + BOILERPLATE * bool(tags & BOILERPLATE_TAGS)
-            place += OUTSHOWN * (is_shown and not _shows(location, example))
-            place += HIDDEN_PART * (is_visible and not location.visible and not location.whole)
+            place = HIDDEN if location.attribute or "head" in tags else 0.0
+            if tags & BOILERPLATE_TAGS:
+                place += BOILERPLATE
+            if is_shown and not _shows(location, example):
+                place += OUTSHOWN
+            if is_visible and not location.visible and not location.whole:
+                place += HIDDEN_PART
             patterns = patterns_for(location)
             for query, worth, label in routes_to(location):
-                worth += RECURRING_LABEL * (bool(label) and self._is_usual(label))
+                if label and self._is_usual(label):
+                    worth += RECURRING_LABEL
+                named = NAMED if any(word in f"{query.css}{query.xpath}".lower() for word in words) else 0.0
                 for pattern, gain in patterns.items():
-                    named = any(word in f"{query.css}{query.xpath}".lower() for word in words)
                     rule = Rule(query.css, query.xpath, pattern=pattern, many=self._taught.many)
-                    yield rule, worth + gain + place + NAMED * named
+                    yield rule, worth + gain + place + named
                     yield from ((one, worth + gain + place + cost) for one, cost in self._narrowed(rule, location))
 
     def _narrowed(self, rule: Rule, location: Location) -> Iterator[tuple[Rule, float]]:
@@ -255,9 +260,10 @@ class _Trial:
         places = {place if self._is_label(place.label) else place._replace(label="") for place in places}
         groups = [hits for page in self._taught.pages for hits in self.groups(rule, page)]
         values = [tuple(hit.text for hit in hits) for hits in groups if hits]
-        constant = len(values) > 2 and len(set(values)) == 1
-        lonely = len(values) == 1 < len(groups)
-        return mean(self._merit(hits, places) for hits in groups) + CONSTANT * constant + LONELY * lonely
+        merit = mean(self._merit(hits, places) for hits in groups)
+        if len(values) > 2 and len(set(values)) == 1:
+            return merit + CONSTANT
+        return merit + LONELY if len(values) == 1 < len(groups) else merit
 
     def _recurs(self, label: str) -> bool:
         """Return whether the text is a label of the template. A heading may be the page's own title."""

@@ -52,7 +52,9 @@ def name_for(
         words = [word for word in found if 2 < len(word) <= LONGEST and word not in _EMPTY_WORDS]
         if is_list and len(documents) > 1:
             words = [word if word in _LIST_WORDS else f"{word}_list" for word in words]
-        words = [*["home"] * _is_home(documents), *words, "list" if is_list else "page"]
+        words.append("list" if is_list else "page")
+        if _is_home(documents):
+            words.insert(0, "home")
     numbered = (f"{words[0]}_{number}" for number in count(2))
     return next((word for word in words if word not in taken), None) or next(n for n in numbered if n not in taken)
 
@@ -69,12 +71,12 @@ def _utility_names(documents: Sequence[Document]) -> list[str]:
 def _thing_names(documents: Sequence[Document], fields: Sequence[str]) -> Iterator[str]:
     """Yield the most telling first."""
     yield from _shared(map(_subject_types, documents[:LOOKED_AT]))
-    yield from _site_words(documents, ["product"] * _has_price(fields, ""))
+    yield from _site_words(documents, ["product"] if _has_price(fields, "") else [])
 
 
 def _list_names(documents: Sequence[Document], fields: Sequence[str], main_list: str | None) -> Iterator[str]:
     listed = (main_list or "").rpartition(".")[2]
-    things = ["product"] * _has_price(fields, f"{main_list}.")
+    things = ["product"] if _has_price(fields, f"{main_list}.") else []
     if _singular(listed) != listed and _singular(listed) not in _FILLER_LISTS and len(documents) > 1:
         things.append(_singular(listed))
     return _site_words(documents, things)

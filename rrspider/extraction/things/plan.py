@@ -169,7 +169,8 @@ def _repeated_columns(pairs: list[tuple[PageData, PageData]]) -> frozenset[str]:
         for name, text in texts_in(page.data).items():
             filled[name] += 1
             values[name].add(text)
-            repeats[name] += text in theirs or (len(text) > 5 and any(values_agree(text, one) for one in long))
+            if text in theirs or (len(text) > 5 and any(values_agree(text, one) for one in long)):
+                repeats[name] += 1
     return frozenset(
         name for name in filled if repeats[name] >= NEARLY_ALL * filled[name] or len(values[name]) == 1 < filled[name]
     )

@@ -162,5 +162,6 @@ class Rows:
                 return identity
             has_twin |= "title" not in differing
         identity = digest(record)
-        self.doubled[template] += has_twin and identity not in group
+        if has_twin and identity not in group:
+            self.doubled[template] += 1
         return identity

@@ -75,7 +75,8 @@ def choose(
     choice = _chosen(columns_of(fields, samples, urls), examples) if samples else dict.fromkeys(names)
     paths = dict(_paths(fields, ""))
     listed = _in_list(paths[main_list], main_list, samples, examples) if main_list in paths else {}
-    if main_list and any(listed.values()) and _answered(listed, "") > _answered(choice, main_list) - (len(names) == 1):
+    lead = _answered(listed, "") - _answered(choice, main_list) if main_list and any(listed.values()) else -1
+    if lead > 0 or (lead == 0 and len(names) == 1):
         choice = {name: listed[name] or choice[name] for name in names}
     return {name: _lasting(earlier.get(name), choice[name], paths) for name in names}
 

@@ -81,7 +81,8 @@ class Sense:
                 matches = qualifier.matches(phrase, shown=shown)
                 found, more = max(matches, key=lambda match: match[0], default=(0.0, frozenset()))
                 bare = all(word in used or _cost(word) == EXTRA_FILLER for word in phrase)
-                worth *= found or max(qualifier.around(column), IMPLIED * self.implied * (bare or OTHER_QUALIFIER))
+                implied = IMPLIED * (1 if bare else OTHER_QUALIFIER) if self.implied else 0.0
+                worth *= found or max(qualifier.around(column), implied)
                 used |= more
             best = max(best, worth * self._beside(phrase, used))
         return best

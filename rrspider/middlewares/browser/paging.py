@@ -114,7 +114,8 @@ class BrowserPager:
         await ask(frame, "click", number, not grows)
         if await self._take(QUIET_SECONDS_EMPTY, overlaps=grows or self._has_scrolled):
             self._loads.charge()
-            self._number += not grows
+            if not grows:
+                self._number += 1
             self._may_scroll = True
             return True
         self._useless.add(_label(control))

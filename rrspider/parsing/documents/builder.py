@@ -67,9 +67,9 @@ def _stray_metadata(body: LexborNode, head: Node) -> list[Node]:
     return [node for node in found if _metadata_kind(node) not in known]
 
 
-def _metadata_kind(node: Node) -> tuple[str, str]:
+def _metadata_kind(node: Node) -> tuple[str, bool, str]:
     names = (node.attrs.get(key, "") for key in ("name", "property", "http-equiv", "rel"))
-    return node.tag + "*" * ("href" in node.attrs), next(filter(None, names), "").lower()
+    return node.tag, "href" in node.attrs, next(filter(None, names), "").lower()
 
 
 def _is_in_svg(node: LexborNode) -> bool:

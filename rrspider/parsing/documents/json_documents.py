@@ -132,8 +132,9 @@ def _lists(holder: Record, depth: int) -> Iterator[tuple[Record, str]]:
     is_thing = len(_OWN_NAMES.intersection(facts)) > 1
     if depth >= MAX_DEPTH or (is_thing and not (is_paged and _USUAL.intersection(holder))):
         return
+    is_envelope = len(facts) <= (3 if is_paged else 1)
     for key, value in holder.items():
-        if key not in _NO_RECORDS and (key in _USUAL or len(facts) <= (2 * is_paged + 1 if value else 0)):
+        if key not in _NO_RECORDS and (key in _USUAL or not facts or (value and is_envelope)):
             if isinstance(value, dict):
                 yield from _lists(value, depth + 1)
             elif isinstance(value, list) and all(isinstance(one, dict) for one in value):

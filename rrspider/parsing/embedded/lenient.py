@@ -168,7 +168,7 @@ def _returned(parameters: str, text: str, start: int) -> Any:
     statements = []
     while found := _STATEMENT.match(text, start):
         statements.append(found[0])
-        start = found.end() + text.startswith(";", found.end())
+        start = found.end() + 1 if text.startswith(";", found.end()) else found.end()
     names = re.findall(r"[\w$]+", parameters)
     arguments = literal(f"[{text[start:].strip().lstrip('})(').rstrip(';').removesuffix(')').removesuffix(')')}]")
     variables = dict(zip(names, arguments or [], strict=False))

@@ -69,7 +69,7 @@ def first_page(url: str) -> str:
     ('http://a.example/tag/tea/', 'http://a.example/t?id=7')
     """
     pairs = [pair for pair in split_url(url)[2] if not is_paging(pair)]
-    address = _PAGE_IN_PATH.sub(lambda page: page[1] or "/" * page[0].endswith("/"), url.partition("?")[0])
+    address = _PAGE_IN_PATH.sub(lambda page: page[1] or ("/" if page[0].endswith("/") else ""), url.partition("?")[0])
     return with_query(address, pairs)
 
 

@@ -98,7 +98,7 @@ def with_query_encoded(href: str, encoding: str) -> str:
 
 def _join(base: str, href: str) -> str:
     """`urljoin`, but it keeps empty path segments (RFC 3986, section 5.2.3)."""
-    if "//" not in base[8:] and "//" not in href[8 * href.startswith(("http://", "https://")) :]:
+    if "//" not in base[8:] and "//" not in href.removeprefix("http://").removeprefix("https://"):
         return urljoin(base, href)
     return urljoin(_segments_filled(base), _segments_filled(href)).replace(_PLACEHOLDER, "")
 

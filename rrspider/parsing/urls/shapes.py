@@ -117,7 +117,8 @@ def impossible_beside(url: str) -> str:
         return f"{address}?{'&'.join(pairs)}"
     last = steps.pop() if steps else ""
     stem = _ENDING.sub("", last)
-    return "/".join([origin, *steps, _another(stem) + last[len(stem) :]]) + "/" * (bool(last) and address[-1] == "/")
+    other = "/".join([origin, *steps, _another(stem) + last[len(stem) :]])
+    return f"{other}/" if last and address[-1] == "/" else other
 
 
 def keeps_name(url: str, target: str) -> bool:
@@ -145,7 +146,8 @@ def is_above(target: str, url: str) -> bool:
     """
     steps = [step for step in split_url(target)[1] if not step.startswith("index.")]
     _, own, pairs = split_url(url)
-    return site_of(target) == site_of(url) and steps == own[: min(len(steps), len(own) - (not pairs))]
+    above = own if pairs else own[:-1]
+    return site_of(target) == site_of(url) and steps == above[: len(steps)]
 
 
 def promises_return(target: str, url: str) -> bool:

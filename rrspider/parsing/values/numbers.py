@@ -115,4 +115,4 @@ def _read(pattern: re.Pattern[str], text: str, negative: bool) -> Decimal | None
     if not (found := pattern.fullmatch(text)):
         return None
     whole = found["whole"].replace(found["by"], "") if found["by"] else found["whole"]
-    return Decimal("-" * negative + whole + (f".{found['part']}" if found["part"] else ""))
+    return Decimal(("-" if negative else "") + whole + (f".{found['part']}" if found["part"] else ""))

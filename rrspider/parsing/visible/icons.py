@@ -132,7 +132,7 @@ def _score(looks: list[Look]) -> float | None:
     runs = [(look, len(list(run))) for look, run in groupby(whole)]
     if len(runs) == 2 and len(looks) in (FULL_ROW, MAX_ROW):
         is_reversed = len(runs[0][0] & _EMPTY) > len(runs[1][0] & _EMPTY)
-        return runs[is_reversed][1] + halves
+        return runs[1 if is_reversed else 0][1] + halves
     if len(runs) != 1 or len(looks) < 3 or not runs[0][0].isdisjoint(_EMPTY):
         return None
     return len(whole) + halves if halves or len(looks) < FULL_ROW or not runs[0][0].isdisjoint(_FILLED) else None

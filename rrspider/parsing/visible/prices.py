@@ -126,7 +126,8 @@ def _price_of(texts: list[str], parent: Node, run: list[Child], is_all: bool) ->
         return ""
     mark = found["mark"] or ("," if "." in whole or (after and not before and "," not in whole) else ".")
     number = whole + (mark + cents if cents else found["dash"] or "")
-    return f"{before}{' ' * before[-1:].isalpha()}{number}{' ' * bool(after)}{after}"
+    sign = f"{before} " if before[-1:].isalpha() else before
+    return f"{sign}{number} {after}" if after else sign + number
 
 
 def _are_cents(texts: list[str], parent: Node, run: list[Child], is_lone_amount: bool) -> bool:

@@ -73,7 +73,7 @@ def _transposed(table: Node, rows: list[Node]) -> Node:
     if len(grid) < 2 or not 3 <= len(grid[0]) <= MAX_COLUMNS or any(len(cells) != len(grid[0]) for cells in grid):
         return table
     has_top = all(cell.tag == "th" for cell in grid[0][1:])
-    body = grid[has_top:]
+    body = grid[1:] if has_top else grid
     if len(body) < 2 or not all(map(_has_side_header, body)) or not _are_properties(body, has_top):
         return table
     if any(cell.attrs.get(name, "1") != "1" for cells in grid for cell in cells for name in ("rowspan", "colspan")):
