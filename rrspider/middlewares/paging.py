@@ -17,6 +17,7 @@ from rrspider.middlewares.downloads import Failed, of_response
 from rrspider.middlewares.guard import VOUCHED
 from rrspider.middlewares.side_requests import CrawlingSpider, html_of, redirect_target, send, take_turn
 from rrspider.parsing.controls.gates import gate_at, gate_of
+from rrspider.parsing.controls.joined_page import JoinedPage
 from rrspider.parsing.controls.paging_labels import links_to_next_page, may_have_pager, may_scroll
 from rrspider.parsing.documents import Document
 from rrspider.parsing.totals import stated_total
@@ -26,7 +27,6 @@ from rrspider.state.pages import LOADS
 
 if TYPE_CHECKING:
     from rrspider.parsing.controls.forms import Submission
-    from rrspider.parsing.controls.joined_page import JoinedPage
 
 
 HTML = "text/html; charset=utf-8"
@@ -42,7 +42,7 @@ SCROLL_MARKS = (b"nfinite", b"ndless")
 
 
 class Loads:
-    def __init__(self, spider: CrawlingSpider, request: Request, first: str) -> None:
+    def __init__(self, spider: CrawlingSpider, request: Request, first: Document) -> None:
         self.count = 0
         self.start(first)
         self._turns = 0
@@ -51,11 +51,13 @@ class Loads:
         self._site = site_of(request.url)
         self._is_free = request.meta[FETCH].is_probe
 
-    def start(self, first: str) -> None:
-        """Join the further loads to this HTML."""
-        from rrspider.parsing.controls.joined_page import JoinedPage
+    def start(self, first: Document) -> None:
+        """Join the further loads to this page."""
+        self.page = JoinedPage(first)
 
-        self.page: JoinedPage = JoinedPage(first)
+    def read(self, html: str) -> Document:
+        """Return a load that a browser has drawn. Raises `Unreadable`."""
+        return self._spider.context.responses.reader.read(html, self._request.url)
 
     def remark(self, sentence: str) -> None:
         with self._spider.context.checkpoints.writing():
@@ -136,7 +138,7 @@ class FormPagerMiddleware:
 
         pager = FormPager(document, 1) if has_buttons else None
         if pager and (form := pager.next_page()) and self._may_send(form, request):
-            loads = Loads(self._spider, request, document.html)
+            loads = Loads(self._spider, request, document)
             if await self._load_all(loads, request, form, document) or loads.count:
                 request.meta[PAGED] = True
                 return with_html(request, response, loads.page.html) if loads.count else response
@@ -165,7 +167,7 @@ class FormPagerMiddleware:
             except Failed as problem:
                 loads.cut(problem.failure.reason, passing=True)
                 return True
-            if not loads.page.add(document.html, overlaps=False):
+            if not loads.page.add(document, overlaps=False):
                 known = self._stored_loads(request) if document.title != page.title else 0  # a notice, and no list
                 is_early = loads.count + 1 < (stated_total(page).pages or known)
                 if is_early or loads.page.is_broken:

@@ -3,9 +3,10 @@
 from random import Random
 
 import pytest
-from lxml import html
 
 from rrspider.parsing.controls.row_printer import RowPrinter, Unprintable, rows_showing
+from rrspider.parsing.documents import parse
+from rrspider.parsing.documents.writer import element_html
 
 STATES = {"open": "<b class=green>Offen</b>", "done": "<i>Erledigt</i><img src=/tick.png>"}
 
@@ -35,11 +36,11 @@ def drawn(one, place=0, more=""):
 
 def shown(records, more=lambda one: ""):
     rows = "".join(drawn(one, place, more(one)) for place, one in enumerate(records))
-    return html.fromstring(f"<div><table><tr><th>To<th>Value<th>Sent<th>State</tr>{rows}</table></div>")
+    return parse(f"<div><table><tr><th>To<th>Value<th>Sent<th>State</tr>{rows}</table></div>")
 
 
 def looks(row):
-    return [row.text_content(), *row.xpath(".//@href | .//@src | .//@class")]
+    return [row.text(), *(one.attrs.get(name) for one in row.elements() for name in ("href", "src", "class"))]
 
 
 @pytest.mark.parametrize("seed", range(20))
@@ -48,7 +49,7 @@ def test_a_further_record_is_drawn_just_as_the_page_would(seed):
     printer = RowPrinter(rows_showing(shown(records[:12]), records), records)
     rows = list(map(printer.row_for, records))
     assert list(map(looks, rows)) == list(map(looks, rows_showing(shown(records), records)))
-    assert not any(b"s3cret" in html.tostring(row) for row in rows)
+    assert not any("s3cret" in element_html(row) for row in rows)
 
 
 @pytest.mark.parametrize("odd", [{"state": "lost"}, {"cents": None}, {"cents": "-500"}, {"note": "Fragile"}])

@@ -6,17 +6,14 @@ import json
 import re
 from collections.abc import Iterator
 
-from lxml import html
-from lxml.html import HtmlElement
-
 from rrspider.crawl.endpoint_pager import EndpointPager
 from rrspider.middlewares.browser.request_proxy import ProxiedAnswer, ProxiedRequest
 from rrspider.middlewares.browser.tab import Visit
 from rrspider.middlewares.paging import BUDGET, Loads
-from rrspider.parsing.controls.forms import parse_html
 from rrspider.parsing.controls.row_printer import MIN_ROWS, RowPrinter, Unprintable, formats_for, rows_showing
-from rrspider.parsing.documents import Document, parse
+from rrspider.parsing.documents import Document, Node
 from rrspider.parsing.documents.json_documents import JsonPage, error_in, flattened, leaves_of, total_in
+from rrspider.parsing.documents.writer import page_html
 from rrspider.parsing.redaction import names_secret
 from rrspider.parsing.totals import stated_total
 from rrspider.parsing.urls import site_of
@@ -24,31 +21,29 @@ from rrspider.parsing.urls import site_of
 MAX_AFFIX = 12  # characters around a shown value, such as a currency or a unit
 
 
-async def with_all_records(text: str, visit: Visit, loads: Loads) -> str | None:
+async def with_all_records(visit: Visit, loads: Loads) -> str | None:
     """Return the page with a row for each record of its list's endpoint, or None if only clicking can tell."""
-    tree = None
+    document = loads.read(loads.page.html)
     for asked, answer, page in _json_pages(visit):
-        if page.records and len(page.records) >= MIN_ROWS:
-            tree = parse_html(text) if tree is None else tree
-            if rows := rows_showing(tree, flattened(page.records)):
-                total = stated_total(parse(text)).rows or _total_of(answer, page)
-                try:
-                    more = await _further_rows(rows, (asked, answer, page), total, visit, loads)
-                except Unprintable:
-                    return None
-                for row in reversed(more):
-                    rows[-1].addnext(row)
-                return str(html.tostring(tree.getroottree(), encoding="unicode"))
+        if len(page.records or ()) >= MIN_ROWS and (rows := rows_showing(document, flattened(page.records or []))):
+            total = stated_total(document).rows or _total_of(answer, page)
+            try:
+                more = await _further_rows(rows, (asked, answer, page), total, visit, loads)
+            except Unprintable:
+                return None
+            holder = document.parents[rows[-1]]
+            end = holder.children.index(rows[-1]) + 1
+            return page_html(document, {holder: [*holder.children[:end], *more, *holder.children[end:]]})
     return None
 
 
 async def _further_rows(
-    rows: list[HtmlElement],
+    rows: list[Node],
     first: tuple[ProxiedRequest, ProxiedAnswer, JsonPage],
     total: int,
     visit: Visit,
     loads: Loads,
-) -> list[HtmlElement]:
+) -> list[Node]:
     """Raises `Unprintable` unless these are all the rows, or all that the crawl's limits allow."""
     (asked, answer, page), pager = first, EndpointPager()
     records = flattened(page.records or [])

@@ -69,7 +69,7 @@ class BrowserPager:
             await self._visit.wait_for_change(FIRST_SCROLL_SECONDS)
         await self._opener.mark()
         if is_wider or self._opener.has_found:
-            self._loads.start(await flat_html(frame.page.main_frame))
+            self._loads.start(self._loads.read(await flat_html(frame.page.main_frame)))
 
     async def _load_from_data(self, frame: Frame) -> bool:
         """Draw the rest of a list that goes on from its endpoint's records. Return whether that was possible."""
@@ -78,9 +78,9 @@ class BrowserPager:
         controls = [Control(*one) for one in await ask(frame, "describe")]
         if self._choose(controls) is None and not await ask(frame, "hasRowsOutOfView"):
             return False
-        html = await with_all_records(self._loads.page.html, self._visit, self._loads)
+        html = await with_all_records(self._visit, self._loads)
         if html is not None:
-            self._loads.start(html)
+            self._loads.start(self._loads.read(html))
         return html is not None
 
     async def _load_more(self, frame: Frame) -> bool:
@@ -137,7 +137,7 @@ class BrowserPager:
         assert visit.tab is not None
         while await visit.wait_for_change(patience):
             await self._opener.mark()
-            if self._loads.page.add(await flat_html(visit.tab.main_frame), overlaps=overlaps):
+            if self._loads.page.add(self._loads.read(await flat_html(visit.tab.main_frame)), overlaps=overlaps):
                 return True
         return False
 

@@ -30,7 +30,7 @@ from rrspider.middlewares.paging import HTML, MORE, PAGED, Loads, with_html
 from rrspider.middlewares.side_requests import CrawlingSpider, html_of
 from rrspider.parsing.controls.gates import gate_of
 from rrspider.parsing.controls.paging_labels import links_to_next_page
-from rrspider.parsing.documents import Document
+from rrspider.parsing.documents import Document, Unreadable
 from rrspider.parsing.documents.empty_pages import SHELL_HTML, is_login, is_shell
 from rrspider.parsing.urls import host_of, origin_of, site_of
 
@@ -134,12 +134,14 @@ class Renderer:
         if links_to_next_page(document):
             named = with_subject(document, first, visit)
             return drawn if named == first else with_html(request, drawn, named)
-        loads = Loads(self._spider, request, first)
+        loads = Loads(self._spider, request, document)
         try:
             is_logged_in = self._spider.follower.actions.is_logged_in(request.url)
             await BrowserPager(visit, loads, is_logged_in=is_logged_in).load_all()
         except Error:
             loads.cut("the browser failed", passing=True, is_certain=loads.count > 0)
+        except Unreadable as problem:
+            loads.cut(str(problem), passing=False)
         html = with_subject(document, loads.page.html, visit)
         if visit.moved_to is not None:  # a button that only leads to another URL
             html = html.replace("</head>", f'<link rel="next" href="{escape(visit.moved_to)}"></head>', 1)

@@ -21,8 +21,9 @@ from rrspider.middlewares.downloads import Failed
 from rrspider.middlewares.guard import VOUCHED
 from rrspider.middlewares.side_requests import CrawlingSpider, html_of, redirect_target, send
 from rrspider.parsing.controls.actions import url_acts
-from rrspider.parsing.controls.forms import MAX_COMPLAINT, LoginForm, Submission, asks_for_code, complaint_in
+from rrspider.parsing.controls.forms import Submission
 from rrspider.parsing.controls.gates import Gate, gate_of, offers_logout
+from rrspider.parsing.controls.login_forms import MAX_COMPLAINT, LoginForm, asks_for_code, complaint_in
 from rrspider.parsing.documents import Document
 from rrspider.parsing.urls import site_of
 from rrspider.parsing.urls.keys import address_in, is_loopback
@@ -145,7 +146,7 @@ class FormLogin:
             if form is None:
                 return
             if form.password is None and not is_first_step:
-                raise LoginFailed(self._refusal(form.document, "the site refused the user name"))
+                raise LoginFailed(self._refusal(form.form.document, "the site refused the user name"))
             filled = form.filled(self.session.user, self.session.password)
             if filled is None:
                 raise NeedsScript("a script sends its form")

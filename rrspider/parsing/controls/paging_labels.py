@@ -8,6 +8,7 @@ from __future__ import annotations
 import re
 import tomllib
 import unicodedata
+from collections.abc import Iterator
 from functools import cache, lru_cache
 from html import unescape
 from importlib.resources import files
@@ -26,6 +27,8 @@ _ENDING = re.compile(r"\.(?:php|aspx?|ashx|jsp|do|action|cgi|cfm|pl|html?|json)$
 MAX_MORE_WORDS = 6
 ARROWS = ("›", ">", "→", "❯", "▶", "►", "⟩", "»")
 
+MAX_TAG = 300  # characters before such a mark
+_CONTROL_MARKS = (b"<button", b"<input", b"javascript:", b"onclick", b'"#"', b"'#'")
 _CONTROL = re.compile(
     rb"<(?:button\b|input\b(?=[^<>]{0,300}(?:submit|image|button))|a\b(?=[^<>]{0,300}(?:javascript:|onclick|[\"']#[\"'])))"
     rb"([^<>]{0,1000})>(?:\s*+<(?:/?(?:span|i|b|strong)|img)\b[^<>]{0,200}>){0,4}([^<]{0,80})",
@@ -91,10 +94,11 @@ def _lists() -> dict[str, str]:
 
 
 def label_of(node: Node) -> str:
-    """Return what a link or a button says: its text, or else what describes its icon."""
-    if any(map(str.isalnum, text := node.text())):
+    """Return what a link or a button says: its text or value, or else what describes its icon."""
+    text = node.attrs.get("value", "") if node.tag == "input" else node.text()
+    if any(map(str.isalnum, text)):
         return text
-    described = (one.attrs.get(name) for one in node.elements() for name in ("aria-label", "title", "alt", "value"))
+    described = (one.attrs.get(name) for one in node.elements() for name in ("aria-label", "title", "alt"))
     return next(filter(None, described), text)
 
 
@@ -140,12 +144,25 @@ def names_pager(names: str, text: str = "") -> bool:
 
 def may_have_pager(body: bytes) -> bool:
     """Return whether a button, or a link that runs a script, says "2", "next" or "more"."""
-    for control in _CONTROL.finditer(body):
-        for said in (control[2], *_DESCRIPTION.findall(control[1])):
-            label = unescape(said.decode("utf-8", "ignore")).strip()
-            if label and (label == "2" or is_next(label) or says_more(label)):
-                return True
-    return b"Page$" in body
+    controls = filter(None, (_CONTROL.match(body, start) for start in _possible_controls(body)))
+    labels = (said for control in controls for said in (control[2], *_DESCRIPTION.findall(control[1])))
+    return any(map(_leads_on, labels)) or b"Page$" in body
+
+
+def _possible_controls(body: bytes) -> Iterator[int]:
+    """Yield where the tags start that have a mark of a control. A regular expression takes ten times as long."""
+    lowered = body.lower()
+    for mark in _CONTROL_MARKS:
+        at = 0
+        while (at := lowered.find(mark, at) + 1) > 0:
+            if (start := lowered.rfind(b"<", max(at - MAX_TAG, 0), at)) >= 0:
+                yield start
+
+
+@lru_cache(4096)
+def _leads_on(written: bytes) -> bool:
+    label = unescape(written.decode("utf-8", "ignore")).strip()
+    return bool(label) and (label == "2" or is_next(label) or says_more(label))
 
 
 def links_to_next_page(document: Document) -> bool:

@@ -6,16 +6,13 @@ import re
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextlib import suppress
-from copy import deepcopy
 from datetime import datetime
 from decimal import ROUND_HALF_DOWN, ROUND_HALF_UP, Decimal
 from functools import partial
 from itertools import product, takewhile
 from typing import TypeVar
 
-from lxml import etree
-from lxml.html import HtmlElement
-
+from rrspider.parsing.documents import Document, Node
 from rrspider.parsing.documents.json_documents import Record
 
 Format = Callable[[str], str | None]  # None for a value that it can't write for sure
@@ -81,23 +78,23 @@ class Unprintable(Exception):
     """The shown rows don't tell how the page would draw a record."""
 
 
-def rows_showing(page: HtmlElement, records: Sequence[Record]) -> list[HtmlElement]:
+def rows_showing(page: Document, records: Sequence[Record]) -> list[Node]:
     """Return the rows of the list that shows the first of these records in their order, and no others."""
     values = [set(_texts(record).values()) for record in records]
     counts = Counter(value for some in values for value in some)
     own = [[one for one in some if counts[one] == 1 and len(one) >= MIN_TELLING] for some in values]
 
-    def shows(pair: tuple[HtmlElement, list[str]]) -> bool:
-        return any(map(pair[0].text_content().__contains__, pair[1]))
+    def shows(pair: tuple[Node, list[str]]) -> bool:
+        return any(map(pair[0].text().__contains__, pair[1]))
 
-    found: list[list[HtmlElement]] = []
-    for element in page.iter("*"):
-        children = list(element.iterchildren("*")) if len(element) >= MIN_ROWS else []
+    found: list[list[Node]] = []
+    for node in page.body.elements():
+        children = node.child_elements if len(node.children) >= MIN_ROWS else []
         for start in range(min(len(children), MAX_HEADERS)):
             rows = [row for row, _ in takewhile(shows, zip(children[start:], own, strict=False))]
             if len(rows) >= MIN_ROWS and not any(_is_like(one, rows[0]) for one in children[start + len(rows) :]):
                 found.append(rows)
-    return max(found, key=lambda rows: sum(len(row.text_content()) for row in rows), default=[])
+    return max(found, key=lambda rows: sum(len(row.text()) for row in rows), default=[])
 
 
 class RowPrinter:
@@ -106,16 +103,13 @@ class RowPrinter:
     A record is drawn only if every rule that fits the shown rows gives the same result for it.
     """
 
-    def __init__(self, rows: Sequence[HtmlElement], records: Sequence[Record]) -> None:
+    def __init__(self, rows: Sequence[Node], records: Sequence[Record]) -> None:
         """Learn from the shown rows and their records. Raises `Unprintable` if they show anything else that varies."""
         self._records = records[: len(rows)]
         self._values = {name: [repr(one.get(name)) for one in self._records] for name in records[0]}
-        copies = list(map(deepcopy, rows))
-        for row in copies:
-            etree.strip_tags(row, etree.Comment)
-        self._row = self._element(copies)
+        self._row = self._element(rows)
 
-    def row_for(self, record: Record) -> HtmlElement:
+    def row_for(self, record: Record) -> Node:
         """Raises `Unprintable`, also for a value of a new sort: the page may draw a badge for it, or leave a gap."""
         for name in record.keys() | self._values.keys():
             seen, value = self._values.get(name, ["None"]), repr(record.get(name))
@@ -123,36 +117,27 @@ class RowPrinter:
                 raise Unprintable
         return self._row(record)
 
-    def _element(self, nodes: Sequence[HtmlElement]) -> Callable[[Record], HtmlElement]:
-        if len({(node.tag, len(node)) for node in nodes}) == 1:
+    def _element(self, nodes: Sequence[Node]) -> Callable[[Record], Node]:
+        if len({(node.tag, len(node.child_elements)) for node in nodes}) == 1:
             with suppress(Unprintable):
                 return self._by_parts(nodes)
         looks = list(map(_look, nodes))
         choose, by_look = _agreed(list(self._choices(looks))), dict(zip(looks, nodes, strict=True))
-        return lambda record: deepcopy(by_look[choose(record)])
+        return lambda record: by_look[choose(record)]
 
-    def _by_parts(self, nodes: Sequence[HtmlElement]) -> Callable[[Record], HtmlElement]:
-        names = dict.fromkeys(name for node in nodes for name in node.attrib)
-        attributes = {name: self._attribute(name, [node.get(name, "") for node in nodes]) for name in names}
-        text = self._text([node.text or "" for node in nodes])
-        children = [
-            (self._element(alike), self._text([one.tail or "" for one in alike])) for alike in zip(*nodes, strict=True)
-        ]
-        empty = deepcopy(nodes[0])
-        del empty[:]
+    def _by_parts(self, nodes: Sequence[Node]) -> Callable[[Record], Node]:
+        first, names = nodes[0], dict.fromkeys(name for node in nodes for name in node.attrs)
+        attributes = {name: self._attribute(name, [node.attrs.get(name, "") for node in nodes]) for name in names}
+        texts = [self._text(alike) for alike in zip(*map(_texts_between, nodes), strict=True)]
+        elements = [self._element(alike) for alike in zip(*(node.child_elements for node in nodes), strict=True)]
 
-        def draw(record: Record) -> HtmlElement:
-            element = deepcopy(empty)
-            element.text = text(record)
-            for name, write in attributes.items():
-                if value := write(record):
-                    element.set(name, value)
-                elif element.get(name):
-                    del element.attrib[name]
-            for child, tail in children:
-                element.append(child(record))
-                element[-1].tail = tail(record)
-            return element
+        def draw(record: Record) -> Node:
+            written = {name: write(record) for name, write in attributes.items()}
+            children: list[Node | str] = [texts[0](record)]
+            for element, text in zip(elements, texts[1:], strict=True):
+                children += element(record), text(record)
+            attrs = {name: value for name, value in written.items() if value or first.attrs.get(name) == ""}
+            return Node(first.tag, attrs, [child for child in children if child])
 
         return draw
 
@@ -241,11 +226,21 @@ def _sort_of(value: str) -> str:
     return value if value in ("None", "[]", "'0'", "'true'", "'false'") else "-" if value[1:2] == "-" else "other"
 
 
-def _look(node: HtmlElement) -> tuple[object, ...]:
-    inner = (one for one in node.iter("*"))
-    values = [(one.tag, *(one.get(name) for name in ("class", *sorted(_WITH_VALUES)))) for one in inner]
-    return node.text_content(), *values
+def _texts_between(node: Node) -> list[str]:
+    """Return the text before each child element, and after the last."""
+    texts = [""]
+    for child in node.children:
+        if isinstance(child, str):
+            texts[-1] += child
+        else:
+            texts.append("")
+    return texts
 
 
-def _is_like(node: HtmlElement, row: HtmlElement) -> bool:
-    return bool(node.tag == row.tag and len(node) == len(row) and node.text_content().strip())
+def _look(node: Node) -> tuple[object, ...]:
+    names = ("class", *sorted(_WITH_VALUES))
+    return node.text(), *((one.tag, *map(one.attrs.get, names)) for one in node.elements())
+
+
+def _is_like(node: Node, row: Node) -> bool:
+    return node.tag == row.tag and len(node.child_elements) == len(row.child_elements) and bool(node.text())

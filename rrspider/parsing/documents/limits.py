@@ -6,7 +6,7 @@ import re
 from collections import defaultdict
 from dataclasses import dataclass
 
-from rrspider.parsing.documents.tree import INLINE_TAGS
+from rrspider.parsing.documents.tree import INLINE_TAGS, VOID_TAGS
 
 MEGABYTE = 2**20
 
@@ -33,9 +33,7 @@ FEW_TAGS = 2000  # however these are nested, the tree fits in memory
 _FORMATTING = ("b", "big", "code", "em", "font", "i", "s", "small", "strike", "strong", "tt", "u")
 _FORMATTING_TAG = re.compile(rf"<(/?)(?:{'|'.join(_FORMATTING)})[\s>]", re.IGNORECASE)
 _MARKUP = re.compile(r"<(/?)([a-zA-Z][^\s/<>]*)[^<>]*?(/?)(?:>|(?=<)|\Z)|<!--")
-_VOID = frozenset(
-    "area base basefont body br col embed frame head hr html img input link meta param source track wbr".split()  # noqa: SIM905
-)
+_VOID = VOID_TAGS | {"body", "head", "html"}  # these are never nested
 _RAW = {tag: re.compile(f"</{tag}", re.IGNORECASE) for tag in ("script", "style", "textarea", "title")}
 _COMMENT_END = re.compile("-->")
 _WALLS = ("table", "object", "marquee", "applet", "template")  # no end tag reaches past one of these

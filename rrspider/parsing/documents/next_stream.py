@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from html import escape
 from typing import Any
 
-from rrspider.parsing.documents.tree import Document, Script
+from rrspider.parsing.documents.tree import VOID_TAGS, Document, Script
 
 MARK = "__next_f"
 MAX_DEPTH = 150
@@ -25,7 +25,6 @@ _ROW = re.compile(rb"([0-9a-f]{0,12}+):(?:([TAOoUSsLlGgMmV])([0-9a-f]{1,12}),|([
 _REFERENCE = re.compile(r"\$[L@]?([0-9a-f]+)((?::[^:]*)*)")
 _NAME = re.compile(r"[a-zA-Z][\w-]*")
 _NOT_WRITTEN = frozenset({"head", "title", "meta", "link", "script", "style", "svg", "template", "noscript"})
-_VOID = frozenset({"area", "br", "col", "hr", "img", "input", "source", "track", "wbr"})
 
 
 @dataclass(eq=False)
@@ -136,7 +135,7 @@ class NextStream:
         if tag in (None, "html", "body"):
             return inner
         start = self._counted(f"<{tag}{''.join(_attributes(props))}>")
-        return start if tag in _VOID else f"{start}{inner}</{tag}>"
+        return start if tag in VOID_TAGS else f"{start}{inner}</{tag}>"
 
     def _counted(self, text: str) -> str:
         self._room -= len(text)

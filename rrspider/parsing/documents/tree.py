@@ -13,6 +13,9 @@ INLINE_TAGS = frozenset(
     "a abbr b bdi bdo big cite code data del dfn em font i ins kbd label mark nobr q s samp small span strike strong "  # noqa: SIM905
     "sub sup time tt u var wbr".split()
 )
+VOID_TAGS = frozenset(
+    "area base basefont br col embed frame hr img input link meta param source track wbr".split()  # noqa: SIM905
+)
 
 
 class Node:
@@ -37,6 +40,10 @@ class Node:
     @property
     def is_hidden(self) -> bool:
         return "hidden" in self.attrs or "display:none" in self.attrs.get("style", "").replace(" ", "")
+
+    @property
+    def child_elements(self) -> list[Node]:
+        return [child for child in self.children if not isinstance(child, str)]
 
     def elements(self) -> Iterator[Node]:
         """Yield this element and all below it, in the order of the source."""
@@ -100,6 +107,18 @@ class Document:
             if node.tag == "base" and (href := node.attrs.get("href")):
                 return resolve(self.url, href) or self.url
         return self.url
+
+    @cached_property
+    def parents(self) -> dict[Node, Node]:
+        """The parent of each element of the body. A region that the page has twice has the later one."""
+        return {child: node for node in self.body.elements() for child in node.child_elements}
+
+    def lineage(self, node: Node) -> list[Node]:
+        """Return an element and its ancestors, up to the body."""
+        nodes = [node]
+        while parent := self.parents.get(nodes[-1]):
+            nodes.append(parent)
+        return nodes
 
     def meta(self, name: str) -> list[str]:
         """The contents of the meta tags of this name, property or http-equiv, given in lower case."""

@@ -5,13 +5,14 @@ from urllib.parse import parse_qsl
 
 import pytest
 
-from rrspider.parsing.controls.forms import LoginForm, parse_html, submission
+from rrspider.parsing.controls.forms import forms_in
+from rrspider.parsing.controls.login_forms import LoginForm
 from rrspider.parsing.documents import parse
 
 
 def sent(html, **values):
-    root = parse_html(html)
-    return submission(parse(html, "https://a.example/in"), root.forms[0], values, root.find(".//button"))
+    page = parse(html, "https://a.example/in")
+    return forms_in(page)[0].submission(values, page.body.find("button"))
 
 
 def test_the_controls_that_belong_to_the_form_and_are_enabled_are_sent():
@@ -43,3 +44,19 @@ def test_a_login_whose_fields_stand_outside_its_form():
     html = "<form id=f method=post></form><input form=f name=user><input form=f type=password name=pw><button form=f>In"
     filled = LoginForm.find(parse(html, "https://a.example/")).filled("ann", "tea")
     assert dict(parse_qsl(filled.body.decode())) == {"user": "ann", "pw": "tea"}
+
+
+@pytest.mark.parametrize("markup", ["<table>{0}<tr>{1}</tr></form></table>", "<table><tr>{0}{1}</form></tr></table>"])
+def test_a_form_that_starts_between_the_parts_of_a_table_has_the_fields_after_it(markup):
+    cells = "<td><input name=user></td><td><input name=word type=password><button>Log in</button></td>"
+    html = markup.format("<form method=post><input type=hidden name=token value=7>", cells) + "<input name=q value=1>"
+    filled = LoginForm.find(parse(html, "https://a.example/")).filled("ann", "tea")
+    assert filled.body == b"token=7&user=ann&word=tea"
+
+
+def test_two_forms_with_the_same_large_part_both_have_its_fields():
+    part = f"<div><input name=size value=9>{'<i>Choose a size.</i>' * 30}</div>"
+    forms = forms_in(
+        parse(f"<form>{part}</form><form id=b>{part}</form><form id=c>{part}</form>", "https://a.example/")
+    )
+    assert [form.submission({}).url for form in forms] == ["https://a.example/?size=9"] * 3

@@ -4,8 +4,8 @@ from urllib.parse import parse_qsl
 
 import pytest
 
-from rrspider.parsing.controls.forms import LoginForm
 from rrspider.parsing.controls.gates import Gate, gate_of
+from rrspider.parsing.controls.login_forms import LoginForm
 from rrspider.parsing.documents import parse
 from tests.harness.pages import page
 

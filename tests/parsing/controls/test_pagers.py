@@ -76,7 +76,7 @@ def test_every_row_comes_once_however_the_list_moves(design, seed):
     size, total, way = rng.randint(3, 8), rng.randint(9, 30), ("pages", "grows", "recycles")[seed % 3]
     step = rng.randint(1, size) if way == "recycles" else size
     windows = [range(0 if way == "grows" else at, min(at + size, total)) for at in range(0, total, step)]
-    first, *rest = (design(window, f"up to {window[-1]}") for window in windows)
+    first, *rest = (parse(design(window, f"up to {window[-1]}")) for window in windows)
     joined = JoinedPage(first)
     for html in rest:
         joined.add(html, overlaps=way != "pages")
@@ -91,8 +91,8 @@ def test_rows_that_are_alike_on_two_pages_are_both_kept():
     def terms(*numbers):
         return page("Stock", "<dl>" + "".join(f"<dt>{name_of(n)}</dt><dd>In stock</dd>" for n in numbers) + "</dl>")
 
-    joined = JoinedPage(terms(1, 2, 3))
-    assert joined.add(terms(4, 5), overlaps=False)
+    joined = JoinedPage(parse(terms(1, 2, 3)))
+    assert joined.add(parse(terms(4, 5)), overlaps=False)
     assert parse(joined.html).body.find("dl").text() == parse(terms(1, 2, 3, 4, 5)).body.find("dl").text()
 
 
