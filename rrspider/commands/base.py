@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+import gc
 import sys
 from io import TextIOWrapper
 from pathlib import Path
@@ -16,6 +17,9 @@ from rrspider import defaults
 from rrspider.errors import ArgumentError, UserError, plain
 
 FORMATS = "use .jsonl, .csv, .json or .xml; `rrspider export` writes Excel, SQLite and Parquet"
+
+# A page's tree is thousands of small objects without cycles. At the default of 700 the collector sweeps each of them.
+GC_THRESHOLD = (20_000, 10, 10)
 
 
 class OneLineCommand(ScrapyCommand):
@@ -38,6 +42,7 @@ class OneLineCommand(ScrapyCommand):
             refuse(f"{cause}: {FORMATS}" if long_advice else cause)
 
     def run(self, args: list[str], opts: argparse.Namespace) -> None:
+        gc.set_threshold(*GC_THRESHOLD)
         if isinstance(sys.stdout, TextIOWrapper):  # a pipe on Windows is in cp1252 or the like
             sys.stdout.reconfigure(errors="backslashreplace")
         try:

@@ -15,9 +15,9 @@ from scrapy.utils.misc import load_object
 
 from rrspider._compat import feeds_named
 from rrspider.errors import ArgumentError, UserError
-from rrspider.export.atomic import replaced_file
+from rrspider.files import appended_file, is_device, replaced_file, set_aside
 from rrspider.parsing.redaction import Redactor
-from rrspider.spiders.feeds.feed import LINE_FORMATS, end_last_line, is_device, set_aside
+from rrspider.spiders.feeds.feed import LINE_FORMATS
 
 STDOUT = "stdout:"
 
@@ -69,9 +69,7 @@ class Outputs:
     @contextmanager
     def _file(self, path: Path, feed: dict[str, Any]) -> Iterator[BinaryIO]:
         if is_device(path) or (feed["format"] in LINE_FORMATS and not self._overwrite):
-            path.parent.mkdir(parents=True, exist_ok=True)
-            end_last_line(path, ours=False)
-            with path.open("ab") as file:
+            with appended_file(path) as file:
                 yield file
         else:
             with replaced_file(path) as draft:

@@ -17,7 +17,7 @@ from rich.text import Text
 import rrspider
 from rrspider.demo import Shop, serve
 from rrspider.errors import UserError, plain
-from rrspider.export.atomic import writing
+from rrspider.files import writing
 
 PORT = 8642  # the same in every run if it is free, so that the tables keep their names
 TABLES, ROWS = 3, 5  # the largest tables, and their first rows

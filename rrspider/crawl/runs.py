@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import base64
 import json
-import os
 import time
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field, replace
@@ -15,9 +14,11 @@ from rrspider.crawl.frontier.sqlite import ArchivedUrls
 from rrspider.crawl.logins.login import Login
 from rrspider.crawl.options import CrawlOptions
 from rrspider.crawl.seeds import Seed
+from rrspider.files import replaced_file
 from rrspider.parsing.urls import origin_of, site_of
 from rrspider.state import State
 from rrspider.state.folder import DATABASE
+from rrspider.state.privacy import create_private
 from rrspider.state.secrets import keep_secrets
 
 CREDENTIALS = "credentials.json"  # apart from the database, and readable by its owner alone
@@ -83,10 +84,12 @@ def remember_crawl(state: State, crawl: Crawl) -> None:
 def remember_credentials(state: State, seeds: list[Seed]) -> None:
     path = state.folder / CREDENTIALS
     secrets = {seed.url: seed.credentials for seed in seeds if seed.credentials}
-    path.unlink(missing_ok=True)
-    if secrets:
-        with open(os.open(path, os.O_WRONLY | os.O_CREAT, 0o600), "w", encoding="utf-8") as file:
-            json.dump({"format": 1, "seeds": secrets}, file)
+    if not secrets:
+        path.unlink(missing_ok=True)
+        return
+    with replaced_file(path) as draft:
+        create_private(draft)
+        draft.write_text(json.dumps({"format": 1, "seeds": secrets}), "utf-8")
 
 
 def crawl_number(state: State) -> int:

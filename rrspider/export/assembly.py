@@ -78,7 +78,7 @@ class Assembly:
         self._roles[page.template] = page.role
         if page.role == Role.LIST:  # equal records without a link are one only on two addresses of one page
             place = None if links else [first_page(page.url), row_id.removeprefix(page.id)]
-            if self._spool.recall(name := f"row {digest([page.template, record, links, place])}"):
+            if self._spool.recall(name := f"record {digest([page.template, record, links, place])}"):
                 return
             self._spool.remember(name, True)
         self._add((page.template,), [row_id, page.url, page.fetched_at], record, page, links)
@@ -147,15 +147,12 @@ class Assembly:
     def _row_at(self, url: str) -> Target | None:
         """Return the row that stands for the page at a URL."""
         target = self._find(url)
-        if target is None or self._plan is None or not (page := self._pages.at(target.url or url)):
+        if target is None or self._plan is None or not (row := self._pages.row_of(target.url or url)):
             return target
-        if target.template in self._plan.absorbed:
-            return None
-        return target._replace(id=self._pages.original(page).source.id)
+        return None if target.template in self._plan.absorbed else Target(row, target.template, target.url)
 
     def _has_row(self, source: PageSource) -> bool:
-        page = self._pages.at(source.url)
-        return page is None or self._pages.original(page).source.id == page.source.id
+        return self._pages.row_of(source.url) in (None, source.id)
 
     def _shared(self, plan: TablePlan) -> TableBuilder:
         draft = TableBuilder(self._spool, _SHARED_KEYS)

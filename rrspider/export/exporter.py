@@ -11,9 +11,9 @@ from rrspider.export.assembly import Assembly, Data
 from rrspider.export.table import TypedTable
 from rrspider.export.table_builder import Target
 from rrspider.export.table_cache import TableCache
-from rrspider.extraction import Extracted, Options, StoredCrawl, items_of
+from rrspider.extraction import Extracted, Options, StoredCrawl
 from rrspider.extraction.fixes import Fixes
-from rrspider.extraction.items import id_of
+from rrspider.extraction.items import id_of, time_of
 from rrspider.extraction.offline.pool import Rereader
 from rrspider.extraction.postprocessing import Fixed
 from rrspider.extraction.templates import Role
@@ -22,6 +22,7 @@ from rrspider.fields.asked import Choice, choose, project
 from rrspider.parsing.documents import Limits
 from rrspider.parsing.redaction import Redactor
 from rrspider.parsing.urls import key_of, resolve
+from rrspider.parsing.urls.scope import names_media
 from rrspider.state import PageRow, State, Verdict
 from rrspider.state.cache import code_stamp, content_stamp, stamp_of
 from rrspider.state.secrets import redactor_of
@@ -48,8 +49,9 @@ class StoredPages:
 
     def kept(self, url: str) -> PageRow | None:
         """The kept page that a link leads to, through any redirects."""
-        key = key_of(resolve(url, url) or url)
-        row = next((row for state in self.states if (row := state.pages.find(key))), None)
+        row = self._find(url.partition("#")[0])
+        if row is None and not names_media(url):  # embedded data may spell an address in any way
+            row = self._find(resolve(url, url) or url)
         if row and len(self.states) > 1:
             _, row = self._latest(row.key)
         return row if row and _verdict(row) == Verdict.KEPT and self._wanted(row) else None
@@ -57,6 +59,9 @@ class StoredPages:
     def likeness(self, row: PageRow) -> Likeness | None:
         state = self.states[0] if len(self.states) == 1 else self._latest(row.key)[0]
         return state.likeness.of(row.key)
+
+    def _find(self, url: str) -> PageRow | None:
+        return next((row for state in self.states if (row := state.pages.find(key_of(url)))), None)
 
     def _wanted(self, row: PageRow) -> bool:
         return all(wanted(row) for wanted in self._filters)
@@ -146,13 +151,13 @@ class Export:
             role = None if template.keeps_tables else template.role
             if not isinstance(fixed, Fixed):
                 self.unreadable += 1
-                assembly.add(_source(row, "", role), {})
+                assembly.add(_source(row, role), {})
                 continue
             extracted = stored_crawl.present(fixed)
-            page = replace(_source(row, fixed.language, role), stated=fixed.stated, is_unindexed=fixed.is_unindexed)
+            page = _source(row, role, fixed.language, fixed.stated, fixed.is_unindexed)
             data = {**extracted.data, **last_seen.of(row, extracted.data)}
             if self.stock.likeness(row) is Likeness.LIST and fixed.main_list:
-                self._add_records(assembly, replace(page, role=Role.LIST), extracted, fixed)
+                self._add_records(assembly, page._replace(role=Role.LIST), extracted, fixed)
             elif not self.options.fields:
                 assembly.add(page, data)
             elif not (records_say_more(extracted) and self._add_records(assembly, page, extracted, fixed)):
@@ -183,9 +188,11 @@ def _redacted(table: TypedTable, redactor: Redactor) -> TypedTable:
     return replace(table, rows=lambda: (redactor.data(list(row)) for row in table.rows()))
 
 
-def _source(row: PageRow, language: str, role: Role | None = None) -> PageSource:
-    (item,) = items_of(Extracted(None, row.url, row.template or "", 0, {}, [], 0), row.fetched_at, records=False)
-    return PageSource(item["id"], row.url, item["fetched_at"], item["template"], language, role)
+def _source(
+    row: PageRow, role: Role | None, language: str = "", stated: Sequence[str] = (), is_unindexed: bool = False
+) -> PageSource:
+    identity = id_of(key_of(row.url)), row.url, time_of(row.fetched_at), row.template or ""
+    return PageSource(*identity, language, role and role.value, stated, is_unindexed)
 
 
 def records_say_more(extracted: Extracted) -> bool:

@@ -6,18 +6,19 @@ import json
 import logging
 import zlib
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from dataclasses import replace
 from datetime import date, datetime
 from decimal import Decimal
 from functools import partial
 from itertools import islice
 from pathlib import Path
-from tempfile import NamedTemporaryFile
 from typing import Any
 from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile
 
+from rrspider.errors import UserError
 from rrspider.export.table import Cell, ColumnType, TableColumn, TypedTable
+from rrspider.files import replaced_file
+from rrspider.state.privacy import create_private
 
 logger = logging.getLogger(__name__)
 
@@ -51,22 +52,16 @@ class TableCache:
     def save(self, tables: Sequence[TypedTable], notes: object) -> None:
         """Replace what the cache holds. `notes` is any JSON value."""
         self.close()
-        draft = None
         try:
-            with NamedTemporaryFile(dir=self._path.parent, prefix=f"{FILE}.", delete=False) as file:
-                draft = Path(file.name)
-                with ZipFile(file, "w", ZIP_DEFLATED, compresslevel=1) as archive:
+            with replaced_file(self._path) as draft:
+                create_private(draft)
+                with ZipFile(draft, "w", ZIP_DEFLATED, compresslevel=1) as archive:
                     for number, table in enumerate(tables):
                         _write_rows(table, archive, number)
                     archive.writestr(_INDEX, json.dumps([[_description(table) for table in tables], notes]))
                     archive.comment = self._stamp
-            draft.replace(self._path)
-        except OSError as problem:
-            logger.debug("the cache %s was not written: %s", self._path, problem)
-        finally:
-            if draft:
-                with suppress(OSError):
-                    draft.unlink()
+        except UserError as problem:
+            logger.debug("the cache was not written: %s", problem)
 
     def close(self) -> None:
         if self._archive:

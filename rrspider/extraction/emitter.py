@@ -4,10 +4,9 @@ from __future__ import annotations
 
 import logging
 from collections import Counter
-from collections.abc import Sequence
 from functools import cached_property
 
-from rrspider.extraction.batches import MOVED, HeldPage
+from rrspider.extraction.batches import MOVED, HeldPage, Readings
 from rrspider.extraction.data_paths import Data, filled_paths
 from rrspider.extraction.history import FieldTally, Past, ReadingHistory
 from rrspider.extraction.items import Extracted, Options, items_of
@@ -55,19 +54,17 @@ class Emitter:
         else:
             self.deliver(read.template, fixed, page.ticket, page.row, page.past)
 
-    def emit_together(self, pages: Sequence[HeldPage], template: Template, layout: Layout, *, describe: bool) -> None:
-        """The pages that a wrapper was just learnt on. What is chosen once for a template is chosen on them.
+    def emit_together(self, readings: Readings, template: Template, layout: Layout, *, describe: bool) -> None:
+        """Give out the pages that a wrapper was just learnt on. A template's key and columns are chosen on them.
 
         `describe`: they are not yet part of the layout's profile.
         """
         done = []
-        for page in pages:
+        for page, reading in readings.items():
             try:
-                done.append(
-                    (page, self.postprocessor.fix(page.document, template, layout, layout.model.read(page.document)))
-                )
+                done.append((page, self.postprocessor.fix(page.document, template, layout, reading)))
             except Exception:
-                logger.debug("its wrapper could not read %s", page.document.url, exc_info=True)
+                logger.debug("the fixes could not be applied to %s", page.document.url, exc_info=True)
                 self.emit_alone(page, OTHER)
         self._choose_key(template, [fixed.reading.records for _, fixed in done])
         if self._options.fields and done:

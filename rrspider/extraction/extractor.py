@@ -12,8 +12,9 @@ from concurrent.futures import Executor
 from dataclasses import replace
 
 from rrspider.extraction import planning, regrouping
-from rrspider.extraction.batches import Arrivals, Batch, HeldPage, Hold, IdleTimer
+from rrspider.extraction.batches import Batch, HeldPage, Readings
 from rrspider.extraction.emitter import Emitter
+from rrspider.extraction.hold import Hold
 from rrspider.extraction.items import Extracted, Options
 from rrspider.extraction.learning import Learner, LearningTask
 from rrspider.extraction.postprocessing import Fixed
@@ -28,9 +29,6 @@ from rrspider.wrapper import Model
 
 logger = logging.getLogger(__name__)
 
-MAX_OPEN_BATCHES = 32  # of a site: each is compared with every page
-BACKLOG = 0.25  # of `hold_bytes`: when more waits for the learner, more pages would only wait too
-
 
 class Extractor:
     """Use it from one thread. With `background`, wrappers are learnt in a thread of its own or in the given pool."""
@@ -39,27 +37,22 @@ class Extractor:
         self._state = state
         self._options = options or Options()
         self._sites = Sites(state)
-        self._arrivals = Arrivals()
         self._hold = Hold(self._options)
-        self._timer = IdleTimer(self._options.hold_seconds)
-        self._active: dict[str, None] = {}  # the sites that may have a page to place or a batch to release
-        self._idle: set[str] = set()  # those whose pages wait for no further ones
         self._learner = Learner(background)
         self._emitter = Emitter(state, self._sites, self._options)
 
     @property
     def held(self) -> int:
-        return self._arrivals.pages + self._hold.pages
+        return self._hold.pages
 
     @property
     def congested(self) -> bool:
         """Too much waits for the learner: the caller should add no pages for a while."""
-        learning = self._hold.learning_weight
-        return learning > 0 and learning + self._arrivals.weight > BACKLOG * self._options.hold_bytes
+        return self._hold.congested
 
     def expect(self, site: str, url: str, is_coming: Callable[[], bool]) -> None:
-        """Announce a request, so that its page is taken before those of later ones. See `Arrivals.expect`."""
-        self._arrivals.expect(site, url, is_coming)
+        """Announce a request, so that its page is taken before those of later ones. See `Hold.expect`."""
+        self._hold.expect(site, url, is_coming)
 
     def add(
         self, document: Document, ticket: object = None, *, site: str | None = None, stored: bool = True
@@ -72,11 +65,7 @@ class Extractor:
         row = self._state.pages.get(key) if stored else None
         past = self._emitter.history.recall(row) if row else None
         site = site or site_of(document.url)
-        self._arrivals.put(HeldPage(document, ticket, site, key, row, past))
-        self._timer.tick(paused=self.congested)
-        self._timer.restart(site)
-        self._idle.discard(site)
-        self._active[site] = None
+        self._hold.add(HeldPage(document, ticket, site, key, row, past))
         return self.poll()
 
     def accept(self, fixed: Fixed, ticket: object, row: PageRow | None) -> list[Extracted]:
@@ -92,9 +81,7 @@ class Extractor:
 
     def poll(self) -> list[Extracted]:
         """Return the pages whose wrapper has been learnt meanwhile, and end the holds that have lasted too long."""
-        self._timer.tick(paused=self.congested)
-        for site in self._timer.expired():
-            self.hurry(site)
+        self._hold.tick()
         while self._advance(wait=False):
             pass
         self._sites.trim()
@@ -102,20 +89,15 @@ class Extractor:
 
     def flush(self) -> list[Extracted]:
         """Learn from what is held and return it all. This blocks."""
-        self.hurry_all()
+        self.hurry()
         while self._advance(wait=True):
             pass
         self._emitter.judge_losses()
         return self._emitter.take()
 
-    def hurry(self, site: str) -> None:
-        """End the holds of one site without blocking. Its pages come out of a later `poll`."""
-        self._idle.add(site)
-        self._active[site] = None
-
-    def hurry_all(self) -> None:
-        for site in [*self._active, *self._hold.sites(), *self._timer.running()]:
-            self.hurry(site)
+    def hurry(self, site: str | None = None) -> None:
+        """End the holds of one site, or of all, without blocking. The pages come out of a later `poll`."""
+        self._hold.hurry(site)
 
     def forget(self, site: str) -> None:
         """Drop what is known of a site that has no page held, so that it is loaded from the state again."""
@@ -158,34 +140,29 @@ class Extractor:
 
     def _advance(self, *, wait: bool) -> bool:
         """Do what can be done now, and return whether more may follow. With `wait`, wait for the learner."""
-        for site in list(self._active):
-            while self._step(site):
+        for site in list(self._hold.active):
+            while self._step(self._sites[site]):
                 pass
         if batch := self._hold.excess():
-            self._active[batch.site] = None
+            self._hold.active[batch.site] = None
             self._release(batch)
         elif finished := self._learner.finished(wait=wait):
-            self._active[finished[0].site] = None
+            self._hold.active[finished[0].site] = None
             self._conclude(*finished)
         return bool(batch or finished)
 
-    def _step(self, site: str) -> bool:
+    def _step(self, site: Site) -> bool:
         """Release one of the site's batches or place one of its pages. Return False if it has to wait."""
-        if self._hold.is_learning(site):
-            del self._active[site]
+        if site.is_learning:
+            del self._hold.active[site.name]
             return False
-        idle = site in self._idle
-        if batch := self._hold.overdue(site):
-            self._release(batch)
-        elif page := self._arrivals.take(site, wait=not idle and self._arrivals.weight <= self._options.hold_bytes):
-            self._hold.count_page(site)
-            self._place(page)
-        elif idle and (batch := self._hold.largest(site)):
-            self._release(batch)
-        elif not (idle and self._join(self._sites[site])):
-            self._idle.discard(site)
-            if not self._arrivals.holds(site):
-                del self._active[site]
+        due = self._hold.next_of(site)
+        if isinstance(due, Batch):
+            self._release(due)
+        elif due:
+            self._place(due)
+        elif not (site.name in self._hold.idle and self._join(site)):
+            self._hold.rest(site.name)
             return False
         return True
 
@@ -200,20 +177,12 @@ class Extractor:
             logger.debug("no template could read %s", page.document.url, exc_info=True)
             found = OTHER
         if isinstance(found, Batch):
-            self._keep(page, found, site)
+            if due := self._hold.put(page, found, site):
+                self._release(due)
         elif isinstance(found, Read):
             self._emitter.emit(page, found)
         else:
             self._emitter.emit_alone(page, found)
-
-    def _keep(self, page: HeldPage, batch: Batch, site: Site) -> None:
-        if not batch.pages:
-            site.batches.append(batch)
-        self._hold.put(batch, page)
-        if self._hold.is_full(batch):
-            self._release(batch)
-        elif len(waiting := [other for other in site.batches if not other.learning]) > MAX_OPEN_BATCHES:
-            self._release(min(waiting, key=lambda other: len(other.pages)))
 
     def _release(self, batch: Batch) -> None:
         site = self._sites[batch.site]
@@ -238,7 +207,7 @@ class Extractor:
             pages, strangers = batch.pages, regrouping.strangers_in(batch)
         if not strangers:
             return False
-        self._dissolve(batch, site)
+        self._hold.drop(batch, site)
         for page in pages if rest.is_remainder else ():
             page.past = None
         self._place_all([page for page in pages if page not in strangers], rest, site)
@@ -290,7 +259,7 @@ class Extractor:
         if batch.is_remainder:
             return planning.first_task(batch)
         if home := planning.better_home(batch, site):
-            self._dissolve(batch, site)
+            self._hold.drop(batch, site)
             self._place_all(batch.pages, home, site)
             return None
         batch.template = planning.predecessor(batch, site, self._state, self._emitter.run)
@@ -301,21 +270,30 @@ class Extractor:
         return None
 
     def _conclude(self, batch: Batch, task: LearningTask, model: Model | None) -> None:
-        """Without a model, the pages are read by the wrapper that they had, or alone."""
+        """Give out the batch's pages. Without a model, they are read by the wrapper that they had, or alone."""
         site = self._sites[batch.site]
-        self._dissolve(batch, site)
+        self._hold.drop(batch, site)
         template, layout = batch.template, batch.layout
+        readings = _read_all(batch.pages, model or (layout.model if layout else None))
         if model:
-            template, layout = planning.adopt(model, batch, task, site, self._emitter.run, self._options.samples)
+            run, samples = self._emitter.run, self._options.samples
+            template, layout = planning.adopt(model, batch, task, readings, site, run, samples)
             self._sites.changed(template)
         if template and layout:
-            self._emitter.emit_together(batch.pages, template, layout, describe=layout.profile is not batch.profile)
-        else:
-            for page in batch.pages:
+            self._emitter.emit_together(readings, template, layout, describe=layout.profile is not batch.profile)
+        for page in batch.pages:
+            if page not in readings:
                 self._emitter.emit_alone(page, OTHER)
         for page in batch.late:
             self._place(page)
 
-    def _dissolve(self, batch: Batch, site: Site) -> None:
-        site.batches.remove(batch)
-        self._hold.drop(batch)
+
+def _read_all(pages: list[HeldPage], model: Model | None) -> Readings:
+    readings = {}
+    for page in pages:
+        try:
+            if model:
+                readings[page] = model.read(page.document)
+        except Exception:
+            logger.debug("its wrapper could not read %s", page.document.url, exc_info=True)
+    return readings

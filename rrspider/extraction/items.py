@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import hashlib
+import time
 from dataclasses import dataclass, field
-from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
@@ -44,7 +44,7 @@ class Extracted:
 def items_of(extracted: Extracted, fetched_at: float, *, records: bool) -> list[dict[str, Any]]:
     if extracted.dropped or extracted.is_empty:
         return []
-    when = datetime.fromtimestamp(fetched_at, UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
+    when = time_of(fetched_at)
     if records and extracted.records:
         parts = list(zip(extracted.identities, extracted.records, strict=True))
     else:
@@ -53,6 +53,15 @@ def items_of(extracted: Extracted, fetched_at: float, *, records: bool) -> list[
         {"url": extracted.url, "template": extracted.template, "id": id_of(identity), "fetched_at": when, "data": data}
         for identity, data in parts
     ]
+
+
+def time_of(seconds: float) -> str:
+    """Return a time as items give it.
+
+    >>> time_of(86_400.5)
+    '1970-01-02T00:00:00Z'
+    """
+    return time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(seconds))
 
 
 def id_of(identity: str) -> str:

@@ -7,7 +7,7 @@ from copy import deepcopy
 from itertools import islice
 from math import ceil
 
-from rrspider.extraction.batches import Batch, HeldPage, weight_of
+from rrspider.extraction.batches import Batch, HeldPage, Readings, weight_of
 from rrspider.extraction.data_paths import paths_of
 from rrspider.extraction.history import ENOUGH, FEW, most_of
 from rrspider.extraction.learning import LearningTask
@@ -16,8 +16,6 @@ from rrspider.extraction.router import FIRM, is_crossing, is_settling, may_relea
 from rrspider.extraction.template import Choices, Layout, Template
 from rrspider.extraction.templates import AKIN, ALIKE, Role, name_for, role_of
 from rrspider.extraction.templates.roles import ROLE_SAMPLES
-from rrspider.extraction.ungrouped import read_safely
-from rrspider.parsing.documents import Document
 from rrspider.state import State, Verdict
 from rrspider.wrapper import Model
 
@@ -139,13 +137,13 @@ def further_task(batch: Batch, state: State, samples: int) -> LearningTask | Non
 
 
 def adopt(
-    model: Model, batch: Batch, task: LearningTask, site: Site, run: int, samples: int
+    model: Model, batch: Batch, task: LearningTask, readings: Readings, site: Site, run: int, samples: int
 ) -> tuple[Template, Layout]:
     """Give the wrapper its place: as a layout's new wrapper, as a new layout, or as a new template."""
     keys = [page.key for page in batch.pages]
-    template = batch.template or _new_template(model, batch.pages, site, run)
+    template = batch.template or _new_template(model, batch.pages, _role(readings), site, run)
     if batch.is_remainder:
-        template.layouts, template.key, template.role = [], None, _role(model, batch.pages)
+        template.layouts, template.key, template.role = [], None, _role(readings)
         template.lost, template.choices = [], Choices({}, {})
     if batch.layout and task.model:
         layout = batch.layout
@@ -158,8 +156,8 @@ def adopt(
     return template, layout
 
 
-def _new_template(model: Model, pages: list[HeldPage], site: Site, run: int) -> Template:
-    documents, role = _documents(pages), _role(model, pages)
+def _new_template(model: Model, pages: list[HeldPage], role: Role, site: Site, run: int) -> Template:
+    documents = sorted((page.document for page in pages), key=lambda document: document.url)
     paths = [path for path, _ in paths_of(model.fields)]
     word = name_for(documents, role, fields=paths, main_list=model.main_list, taken=site.taken_names())
     template = Template(f"{site.name}/{word}", run, role=role, utility=pages[0].sketch.utility)
@@ -167,13 +165,9 @@ def _new_template(model: Model, pages: list[HeldPage], site: Site, run: int) -> 
     return template
 
 
-def _documents(pages: list[HeldPage]) -> list[Document]:
-    return sorted((page.document for page in pages), key=lambda document: document.url)
-
-
-def _role(model: Model, pages: list[HeldPage]) -> Role:
-    voters = _documents(pages)[:: ceil(len(pages) / ROLE_SAMPLES)]
-    return role_of(voters, [read_safely(document, model) for document in voters])
+def _role(readings: Readings) -> Role:
+    voters = sorted(readings, key=lambda page: page.document.url)[:: ceil(len(readings) / ROLE_SAMPLES) or 1]
+    return role_of([page.document for page in voters], [readings[page] for page in voters])
 
 
 def _interleaved(new: list[str], old: list[str]) -> list[str]:

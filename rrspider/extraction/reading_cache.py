@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+from dataclasses import replace
 from pathlib import Path
 
 from rrspider.extraction.fixes import Fixes
@@ -11,6 +12,7 @@ from rrspider.extraction.template import Template
 from rrspider.state import PageRow
 from rrspider.state.cache import PageCache, code_stamp, stamp_of
 from rrspider.state.compression import pack_json, unpack_json
+from rrspider.state.pages import digest_of
 from rrspider.wrapper import Field, Reading
 
 MAX_TEMPLATES = 200  # whose stamps are remembered
@@ -40,8 +42,9 @@ class ReadingCache:
         parts: list[object] = [fields, *(one.model for one in template.layouts)]
         known, stamp = self._stamps.get(template.name, ([], b""))
         if [*map(id, known)] != [*map(id, parts)]:
-            stored = [[one.model.to_json() for one in template.layouts], [one.to_json() for one in fields]]
-            stamp = stamp_of(code_stamp(), template.name, json.dumps(stored, sort_keys=True), [*rules.items()])
+            models = [one.model if rules else replace(one.model, spare=None) for one in template.layouts]
+            stored = json.dumps([[one.to_json() for one in models], [one.to_json() for one in fields]])
+            stamp = stamp_of(code_stamp(), template.name, digest_of(stored.encode()), [*rules.items()])
             if len(self._stamps) >= MAX_TEMPLATES:
                 self._stamps.clear()
             self._stamps[template.name] = parts, stamp

@@ -25,8 +25,13 @@ RECENT_LAYOUTS = 3  # of a template: a site seldom goes back further, and older 
 class Site:
     name: str
     templates: dict[str, Template]
-    batches: list[Batch] = field(default_factory=list)
+    batches: list[Batch] = field(default_factory=list)  # the oldest first
+    placed: int = 0  # pages
     strays: deque[Profile] = field(default_factory=lambda: deque(maxlen=MAX_STRAYS))  # the last pages sent to `other`
+
+    @property
+    def is_learning(self) -> bool:
+        return any(batch.learning for batch in self.batches)
 
     def taken_names(self) -> set[str]:
         return {*LOOSE, *(name.rpartition("/")[2] for name in self.templates)}

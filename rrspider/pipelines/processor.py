@@ -48,7 +48,7 @@ class PageProcessor:
             raise ArgumentError(f"ITEM_PIPELINES must hold one WrapperPipeline, not {len(cuts)}")
         self._ours = cast(WrapperPipeline, self.middlewares[cuts[0]])
         self._ours._deliver = self._deliver
-        self._hold = self._ours._hold
+        self._buffer = self._ours._buffer
         self._earlier, self._later = self._all.split_at(cuts[0])
         self._busy = 0  # tasks that have pages or items in hand
         self._close_blocker = CloseBlocker(crawler)  # after an early close, a later pipeline may still have to download
@@ -65,7 +65,7 @@ class PageProcessor:
     @property
     def holds_pages(self) -> bool:
         """Whether pages wait for a wrapper. The crawl does not end before they have one."""
-        return bool(self._hold.tickets and self._context.extractor.held)
+        return bool(self._buffer.tickets and self._context.extractor.held)
 
     async def open_spider_async(self) -> None:
         await self._all.open_spider_async()
@@ -73,7 +73,7 @@ class PageProcessor:
     async def process_item_async(self, item: Any) -> Any:
         """Process an item that Scrapy hands in, and return one. A page comes here if it passed no spider middleware."""
         item = _as_page(await self._earlier.process_item_async(item), item)
-        if (content := self._hold.adapter.content(item)) is not None:
+        if (content := self._buffer.adapter.content(item)) is not None:
             response = item._response if isinstance(item, Page) else None
             *others, item = await self._ours._wait_for(item, content)
             await self._send_each(iter(others), response)
@@ -90,7 +90,7 @@ class PageProcessor:
         deferred_from_coro(self._counted(work))
 
     def wants(self, output: Any) -> bool:
-        return isinstance(output, Page) or self._hold.adapter.content(output) is not None
+        return isinstance(output, Page) or self._buffer.adapter.content(output) is not None
 
     async def take(self, page: Any, response: Response | None = None) -> None:
         """Pass a page through the earlier pipelines to ours, and send whatever is ready."""
@@ -122,15 +122,15 @@ class PageProcessor:
         original = page
         if self._earlier.middlewares:
             page = _as_page(await self._through(self._earlier, page, response), page)
-        content = self._hold.adapter.content(page)
+        content = self._buffer.adapter.content(page)
         if content is None:
             if page is not _LOST:
                 await self.send(page, response)
-            self._hold.let_go(original)
+            self._buffer.let_go(original)
             return
         await self._send_pages(self._ours._add(page, content, response))
         # Our own scheduler pauses by itself. Another pauses when its responses are not let go.
-        while self._context.addon_mode is not None and self._hold.tickets and self._context.extractor.congested:
+        while self._context.addon_mode is not None and self._buffer.tickets and self._context.extractor.congested:
             await sleep(POLL_SECONDS)
 
     async def _drain(self) -> None:
@@ -142,7 +142,7 @@ class PageProcessor:
     def _idle(self) -> None:
         """Learn from the pages that are held, in the background: a wait would block the reactor."""
         if self.holds_pages:
-            self._context.extractor.hurry_all()
+            self._context.extractor.hurry()
             raise DontCloseSpider
         self._ours._flush()
         if self._busy:
@@ -173,7 +173,7 @@ class PageProcessor:
         return run()
 
     def _review(self) -> None:
-        if self.has_other_pipelines and (self._busy or self._hold.tickets):
+        if self.has_other_pipelines and (self._busy or self._buffer.tickets):
             self._close_blocker.set()
         else:
             self._close_blocker.release()
@@ -193,7 +193,7 @@ class PageProcessor:
             await _together(self._send_each(items, response) for _ in range(lanes))
         else:
             await self._send_each(items, response)
-        self._hold.settle(ready)
+        self._buffer.settle(ready)
 
     async def _send_each(self, items: Iterator[Any], response: Response | None) -> None:
         for item in items:

@@ -44,7 +44,7 @@ class WrapperPipeline:
             raise ArgumentError(
                 "RRSPIDER_ITEMS=records needs ADDONS = {'rrspider.Addon': 500}: a pipeline cannot split an item"
             )
-        self._hold = PageBuffer(crawler, self._context)
+        self._buffer = PageBuffer(crawler, self._context)
         self._no_item_limits = NoItemLimits(crawler)
         self._timer = create_looping_call(self._tick)
         self._deliver: Callable[[list[Ready]], None] | None = None  # the processor's way to the later pipelines
@@ -68,7 +68,7 @@ class WrapperPipeline:
             self._context.addon_mode.conclude()
 
     async def process_item(self, item: Any) -> Any:
-        content = self._hold.adapter.content(item)
+        content = self._buffer.adapter.content(item)
         return item if content is None else (await self._wait_for(item, content))[-1]
 
     async def _wait_for(self, item: Any, content: PageContent) -> list[Any]:
@@ -90,9 +90,9 @@ class WrapperPipeline:
         self._arrived = True
         if isinstance(item, Page) and item._response is not None:
             response = item._response
-        ready = self._hold.add(Ticket(item, response, waiter), content)
+        ready = self._buffer.add(Ticket(item, response, waiter), content)
         if not ready and (self._no_item_limits.is_too_long() or not self._timer.running):
-            ready = self._hold.flush()
+            ready = self._buffer.flush()
         return self._without_waiters(ready)
 
     def _download_began(self) -> None:
@@ -102,7 +102,7 @@ class WrapperPipeline:
         self._downloads -= 1
 
     def _flush(self) -> None:
-        self._pass_on(self._without_waiters(self._hold.flush()))
+        self._pass_on(self._without_waiters(self._buffer.flush()))
 
     def _tick(self) -> None:
         if self._released:  # the engine does not notice when an item from start() has left the pipelines
@@ -110,10 +110,10 @@ class WrapperPipeline:
         stalled = not self._arrived and not self._downloads
         self._arrived = self._released = False
         closing = is_closing(self._crawler)
-        if self._hold.tickets and ((stalled and (self._waiting or closing)) or self._no_item_limits.is_too_long()):
+        if self._buffer.tickets and ((stalled and (self._waiting or closing)) or self._no_item_limits.is_too_long()):
             self._flush()
         else:
-            self._pass_on(self._without_waiters(self._hold.poll()))
+            self._pass_on(self._without_waiters(self._buffer.poll()))
         if closing:
             resume_closing(self._crawler)
 
@@ -124,7 +124,7 @@ class WrapperPipeline:
             if ready.ticket.waiter is not None:
                 self._waiting -= 1
                 self._released = True
-                self._hold.settle(ready)
+                self._buffer.settle(ready)
                 ready.ticket.waiter(ready.outgoing)
         return [ready for ready in pages if ready.ticket.waiter is None]
 

@@ -7,7 +7,9 @@ import stat
 from contextlib import suppress
 from pathlib import Path
 
-_OURS = re.compile(r"(?:state|cache)\.sqlite(?:-\w+)?|lock|credentials\.json|tables-cache\.zip.*|spiders")
+from rrspider.files import PARTIAL
+
+_OURS = re.compile(rf"(?:state|cache)\.sqlite(?:-\w+)?|lock|credentials\.json|tables-cache\.zip.*|spiders|{PARTIAL}.*")
 _OTHERS = stat.S_IRWXG | stat.S_IRWXO
 
 

@@ -11,7 +11,7 @@ import openpyxl
 import pytest
 
 from rrspider.errors import UserError
-from rrspider.export.atomic import MANIFEST
+from rrspider.export.folder import MANIFEST
 from rrspider.export.formats import writer_of, xlsx
 from rrspider.export.table import ColumnType, TableColumn, TypedTable
 

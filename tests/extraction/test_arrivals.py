@@ -1,8 +1,10 @@
 import random
 import threading
 
-from rrspider.extraction import batches
-from rrspider.extraction.batches import IdleTimer
+from rrspider.extraction import Options
+from rrspider.extraction.batches import HeldPage
+from rrspider.extraction.hold import Hold
+from rrspider.parsing.documents import parse
 from rrspider.wrapper import Model
 from tests.extraction.bench import Bench
 from tests.harness import store
@@ -31,7 +33,7 @@ def test_items_do_not_depend_on_the_order_of_arrival_or_the_speed_of_learning(tm
 
 
 def test_pages_wait_for_an_earlier_request_only_while_it_may_still_come(bench, monkeypatch):
-    monkeypatch.setattr(batches, "MAX_OVERTAKERS", 3)
+    monkeypatch.setattr("rrspider.extraction.hold.MAX_OVERTAKERS", 3)
     pages = list(details(products(9)).items())
     extractor = bench.start(samples=5)
     for page in pages[:5]:
@@ -46,7 +48,7 @@ def test_pages_wait_for_an_earlier_request_only_while_it_may_still_come(bench, m
 
 
 def test_a_rare_kind_of_page_waits_for_a_bounded_number_of_others(bench, monkeypatch):
-    monkeypatch.setattr(batches, "MAX_WAIT", 8)
+    monkeypatch.setattr("rrspider.extraction.hold.MAX_WAIT", 8)
     goods = products(10)
     bench.start(samples=5)
     url, html = next(iter(listings(goods).items()))
@@ -57,15 +59,18 @@ def test_a_rare_kind_of_page_waits_for_a_bounded_number_of_others(bench, monkeyp
 
 def test_a_site_is_idle_after_seconds_in_which_the_crawl_was_running():
     now = [0.0]
-    timer = IdleTimer(3, lambda: now[0])
+    hold = Hold(Options(hold_seconds=3), lambda: now[0])
 
-    def after(seconds, paused=False):
+    def add(site):
+        hold.add(HeldPage(parse("<p>Hello", f"http://{site}/"), None, site, site, None, None))
+
+    def after(seconds):
         now[0] += seconds
-        timer.tick(paused=paused)
-        return list(timer.expired())
+        hold.tick()
+        return sorted(hold.idle)
 
-    timer.restart("a")
-    timer.restart("b")
-    assert after(1) == after(1, paused=True) == after(100) == []
-    timer.restart("a")
-    assert [after(1), after(1), after(1), after(1)] == [["b"], [], ["a"], []]
+    add("a")
+    add("b")
+    assert after(1) == after(100) == []
+    add("a")
+    assert [after(1), after(1), after(1)] == [["b"], ["b"], ["a", "b"]]

@@ -15,8 +15,6 @@ from scrapy.crawler import Crawler
 from rrspider.commands.base import OneLineCommand, refuse
 from rrspider.errors import FAILED, ArgumentError
 
-# A page's tree is thousands of small objects without cycles. At the default of 700 the collector sweeps each of them.
-GC_THRESHOLD = (20_000, 10, 10)
 OPEN_FILES = 10_240  # the most that macOS allows
 
 
@@ -68,7 +66,6 @@ class Command(OneLineCommand, crawl.Command):
         for package in ("scrapy", "rrspider"):  # or a record is made, and thrown away, for every page and item
             logging.getLogger(package).setLevel(crawler.settings["LOG_LEVEL"])
         gc.freeze()
-        gc.set_threshold(*GC_THRESHOLD)
         gc.enable()
         process.start()
         for error in filter(None, errors):

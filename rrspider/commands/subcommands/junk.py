@@ -137,7 +137,7 @@ class Command(OfflineCommand):
 
 
 def _train(paths: list[Path], output: Path) -> None:
-    from rrspider.export.atomic import replaced_file
+    from rrspider.files import replaced_file
     from rrspider.junk.training import read_examples, train
 
     if output.resolve() in map(Path.resolve, paths):

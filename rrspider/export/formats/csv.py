@@ -6,7 +6,7 @@ import csv
 from collections.abc import Sequence
 from pathlib import Path
 
-from rrspider.export.atomic import replaced_folder
+from rrspider.export.folder import replaced_folder
 from rrspider.export.table import TypedTable, as_text, inert
 
 

@@ -10,7 +10,7 @@ from pathlib import Path
 import pyarrow
 from pyarrow.parquet import ParquetWriter
 
-from rrspider.export.atomic import replaced_folder
+from rrspider.export.folder import replaced_folder
 from rrspider.export.table import Cell, ColumnType, TypedTable
 
 GROUP_BYTES = 8_000_000  # of Python objects in memory for one row group

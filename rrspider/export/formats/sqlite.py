@@ -11,8 +11,8 @@ from decimal import Decimal
 from pathlib import Path
 
 from rrspider.errors import UserError
-from rrspider.export.atomic import replaced_file, writing
 from rrspider.export.table import Cell, ColumnType, TableColumn, TypedTable
+from rrspider.files import replaced_file, writing
 
 MAX_COLUMNS = 2000  # SQLITE_MAX_COLUMN as it is usually compiled
 FORMAT = 1

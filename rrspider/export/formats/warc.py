@@ -15,7 +15,7 @@ from warcio.warcwriter import WARCWriter
 
 from rrspider import __version__
 from rrspider.errors import plain
-from rrspider.export.atomic import replaced_file
+from rrspider.files import replaced_file
 from rrspider.state import PageRow
 
 _OF_THE_TRANSFER = frozenset({"content-length", "content-encoding", "transfer-encoding"})  # the body is stored decoded

@@ -16,8 +16,8 @@ from zipfile import BadZipFile, ZipFile
 from xlsxwriter import Workbook
 from xlsxwriter.exceptions import FileCreateError
 
-from rrspider.export.atomic import replaced_file
 from rrspider.export.table import SHORT_NAME, Cell, ColumnType, TableColumn, TypedTable, UniqueNames, as_text
+from rrspider.files import replaced_file
 
 MAX_ROWS = 1_048_576
 MAX_COLUMNS = 16_384

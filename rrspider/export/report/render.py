@@ -12,12 +12,12 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from rrspider import __version__
 from rrspider.errors import counted, plain
-from rrspider.export.atomic import replaced_file
 from rrspider.export.report.collect import Survey
 from rrspider.export.report.sites import AGES, Grade
 from rrspider.export.report.snapshot import SNAPSHOT_POLICY
 from rrspider.export.report.templates import FieldView, TemplateView
 from rrspider.export.table import writable
+from rrspider.files import replaced_file
 from rrspider.parsing.redaction import Redactor
 
 MAX_EXAMPLE = 40  # characters of a value that are worth reading in a command

@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-import os
 import re
-import shutil
 import tomllib
 from collections.abc import Iterable, Iterator, Mapping, MutableMapping, Sequence
 from dataclasses import dataclass, fields, replace
@@ -13,8 +11,9 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from rrspider.errors import ArgumentError, UserError
+from rrspider.errors import ArgumentError
 from rrspider.extraction.fixes.selectors import Query, compiled
+from rrspider.files import replaced_file
 
 _NAME = re.compile(r"[^\s.,]+")  # dots join a path, and commas part the names in `-a fields`
 WHOLE = "*"  # in place of a field: the entry is about the template itself
@@ -293,13 +292,5 @@ def read_text(path: Path) -> str:
 
 def write_text(path: Path, text: str) -> None:
     """Replace the file at one moment. Raises `UserError`."""
-    target = path.resolve()
-    draft = target.with_name(f".{target.name}.{os.getpid()}")
-    try:
-        if target.exists():
-            draft.touch()
-            shutil.copymode(target, draft)
+    with replaced_file(path) as draft:
         draft.write_bytes(text.encode())
-        draft.replace(target)
-    except OSError as problem:
-        raise UserError(f"cannot write {path}: {problem.strerror}") from None

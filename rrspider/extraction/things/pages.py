@@ -6,7 +6,6 @@ import hashlib
 import json
 from collections import Counter
 from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from rrspider.extraction.templates import Role
@@ -90,8 +89,7 @@ def _length(texts: set[str]) -> int:
     return sum(map(len, texts))
 
 
-@dataclass(frozen=True)
-class PageSource:
+class PageSource(NamedTuple):
     """The page that some data is from."""
 
     id: str
@@ -124,7 +122,7 @@ class PageIndex:
             self._queues[template], self.roles[template] = self._spool.new_queue(), source.role
         self.counts[template] = self.counts.get(template, 0) + 1
         self._spool.put(self._queues[template], key)
-        self._spool.remember(f"page {key}", PageData(source, data))
+        self._spool.remember(f"page {key}", (data, *source))
         if source.role == Role.THING and len(texts_in(data)) >= MIN_VALUES:
             if not source.is_unindexed:
                 self._spool.remember(_title_of(PageData(source, data)), key)
@@ -137,11 +135,21 @@ class PageIndex:
         return filter(None, map(self.at, keys))
 
     def at(self, url: str) -> PageData | None:
-        found: PageData | None = self._spool.recall(f"page {key_of(url)}")
-        return found
+        found = self._spool.recall(f"page {key_of(url)}")
+        return PageData(PageSource._make(found[1:]), found[0]) if found else None
+
+    def row_of(self, url: str) -> str | None:
+        """Return the id of the row that stands for the page at a URL. See `original`."""
+        known: str | None = self._spool.recall(f"row {key_of(url)}")
+        return known or (self.original(page).source.id if (page := self.at(url)) else None)
 
     def original(self, page: PageData) -> PageData:
         """Return the page whose row stands for this one: itself, unless it repeats or continues another."""
+        original = self._find_original(page)
+        self._spool.remember(f"row {key_of(page.source.url)}", original.source.id)
+        return original
+
+    def _find_original(self, page: PageData) -> PageData:
         if page.source.role != Role.THING:
             return page
         key, texts = key_of(page.source.url), texts_in(page.data)
@@ -179,11 +187,11 @@ class PageIndex:
 def _name_and_values(page: PageData) -> str:
     """Return what `/tea/kettle` and `/sale/kettle` share if they show the same thing."""
     _, segments, pairs = split_url(key_of(page.source.url))
-    return f"same {digest([page.source.template, segments[-1:], pairs, texts_in(page.data)])}"
+    return f"same {hash((page.source.template, *segments[-1:], *pairs, frozenset(texts_in(page.data).items())))}"
 
 
 def _title_of(page: PageData) -> str:
-    return f"titled {digest([page.source.template, page.data.get('title') or page.source.url])}"
+    return f"titled {hash((page.source.template, str(page.data.get('title') or page.source.url)))}"
 
 
 def _continues(page: PageData, first: PageData) -> bool:

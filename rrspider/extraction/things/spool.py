@@ -5,12 +5,14 @@ from __future__ import annotations
 import pickle
 import sqlite3
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from rrspider.errors import UserError
 
 MAX_WAITING = 1000  # rows that are written together
+MAX_UNSAVED = 16 * 2**20  # bytes of notes that stay in memory
+NOTE_BYTES = 200  # what a note takes beside its value
 
 
 class Spool:
@@ -25,6 +27,9 @@ class Spool:
         self._queues = 0
         self._waiting: dict[int, list[object]] = defaultdict(list)
         self._count = 0
+        self._notes: dict[str, bytes] = {}  # that are newer than the database's
+        self._unsaved = 0
+        self._has_saved = False
 
     def new_queue(self) -> int:
         self._queues += 1
@@ -43,22 +48,28 @@ class Spool:
         return (row for (pickled,) in self._db.execute(query, (queue,)) for row in pickle.loads(pickled))
 
     def remember(self, key: str, value: object) -> None:
-        self._write("REPLACE INTO notes VALUES (?, ?)", key, value)
+        pickled = self._notes[key] = pickle.dumps(value)
+        self._unsaved += len(pickled) + NOTE_BYTES
+        if self._unsaved > MAX_UNSAVED:
+            self._write("REPLACE INTO notes VALUES (?, ?)", self._notes.items())
+            self._notes, self._unsaved, self._has_saved = {}, 0, True
 
     def recall(self, key: str) -> Any:
         """Return what was remembered under the key, or None."""
-        found = self._db.execute("SELECT pickled FROM notes WHERE key = ?", (key,)).fetchone()
-        return found and pickle.loads(found[0])
+        pickled = self._notes.get(key)
+        if pickled is None and self._has_saved:
+            (pickled,) = self._db.execute("SELECT pickled FROM notes WHERE key = ?", (key,)).fetchone() or [None]
+        return pickled and pickle.loads(pickled)
 
     def close(self) -> None:
         self._db.close()
 
     def _flush(self) -> None:
-        while self._waiting:
-            self._write("INSERT INTO rows VALUES (?, ?)", *self._waiting.popitem())
+        waiting, self._waiting = self._waiting, defaultdict(list)
+        self._write("INSERT INTO rows VALUES (?, ?)", ((queue, pickle.dumps(rows)) for queue, rows in waiting.items()))
 
-    def _write(self, statement: str, key: int | str, value: object) -> None:
+    def _write(self, statement: str, entries: Iterable[tuple[int | str, bytes]]) -> None:
         try:
-            self._db.execute(statement, (key, pickle.dumps(value)))
+            self._db.executemany(statement, entries)
         except sqlite3.Error as problem:
             raise UserError(f"cannot write temporary files ({problem}): name another folder in TMPDIR") from None

@@ -26,8 +26,9 @@ from rrspider._compat import closed_file, send_to_feeds
 from rrspider.context import Context
 from rrspider.context.checkpoints import before_commit, feeds_closed, item_sent
 from rrspider.errors import UserError, counted
+from rrspider.files import appended_file, is_device, set_aside
 from rrspider.spiders.feeds.exporters import JsonLinesExporter
-from rrspider.spiders.feeds.feed import STDOUT, Feed, end_last_line, is_device, local_path, set_aside
+from rrspider.spiders.feeds.feed import STDOUT, Feed, local_path
 
 FEED = "rrspider_feed"  # an option of each feed: a function that returns its `Feed`
 NOTE = "feeds"  # the files that this run has begun
@@ -99,8 +100,7 @@ class FileFeedStorage(io.BufferedIOBase):
         is_resumed = os.path.abspath(path) in begun
         path.parent.mkdir(parents=True, exist_ok=True)
         if self._has_earlier_items:
-            end_last_line(path, ours=is_resumed)
-            file = path.open("ab")
+            file = appended_file(path, is_ours=is_resumed)
         else:
             if mode == "append" and not is_resumed:
                 set_aside(path)

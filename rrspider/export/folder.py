@@ -1,4 +1,4 @@
-"""Writes an output whole or not at all, and leaves the files of others alone.
+"""Replaces the files of an exported folder all at once, and leaves the files of others alone.
 
 A stand-in of hard links, with the outcome in it, takes the folder's name while the folder is changed, and then gives it
 back. So the folder stays the same one for a shell or a container that is in it, and no file of the user's is moved.
@@ -11,19 +11,19 @@ import errno
 import json
 import os
 import shutil
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory, mkdtemp
 
 from rrspider.errors import UserError
+from rrspider.files import PARTIAL, replaced_file, writing
 
 _AT_FDCWD = -100
 _RENAME_EXCHANGE = 2
 
 MANIFEST = ".rrspider-export.json"  # in an exported folder: the files that are ours to replace
 FORMAT = 1
-_PARTIAL = ".rrspider-partial-"
 
 
 @contextmanager
@@ -76,31 +76,6 @@ def _dismiss(stand_in: Path, linked: Mapping[str, int], folder: Path) -> None:
 
 
 @contextmanager
-def writing(target: Path) -> Iterator[None]:
-    """Turns a failure to write into one line."""
-    try:
-        yield
-    except OSError as problem:
-        raise UserError(f"cannot write {target}: {problem.strerror or problem}") from None
-
-
-@contextmanager
-def replaced_file(target: Path, is_ours: Callable[[Path], bool] = lambda path: True) -> Iterator[Path]:
-    """Give a path to write to. The file takes the target's place if nothing is raised, and if that one `is_ours`."""
-    with writing(target):
-        real = target.resolve()
-        if real.exists() and not real.is_file():
-            raise UserError(f"cannot write {target}: it is not a file")
-        if real.exists() and real.stat().st_size and not is_ours(real):
-            raise UserError(f"{target} is not as rrspider wrote it, and stays: move it, or name another file")
-        real.parent.mkdir(parents=True, exist_ok=True)
-        with TemporaryDirectory(prefix=_PARTIAL, dir=real.parent) as folder:
-            draft = Path(folder, real.name)
-            yield draft
-            _put(draft, real)
-
-
-@contextmanager
 def replaced_folder(target: Path) -> Iterator[Path]:
     """A folder to write to. When all its files are complete, they take the place of the last export's."""
     with writing(target):
@@ -109,7 +84,7 @@ def replaced_folder(target: Path) -> Iterator[Path]:
             raise UserError(f"cannot write {target}: it is a file, not a folder")
         ours = _listed(real)
         real.parent.mkdir(parents=True, exist_ok=True)
-        with TemporaryDirectory(prefix=_PARTIAL, dir=real if real.exists() else real.parent) as folder:
+        with TemporaryDirectory(prefix=PARTIAL, dir=real if real.exists() else real.parent) as folder:
             draft = Path(folder, "tables")
             draft.mkdir()
             yield draft
@@ -131,20 +106,14 @@ def _merge(draft: Path, target: Path, ours: set[str]) -> None:
         with suppress(FileNotFoundError):
             shutil.copymode(target / name, draft / name)
     _list(target, ours | new)  # first, so that the next export can finish what a crash here leaves
-    others = (file for file in target.iterdir() if file.name not in stale and not file.name.startswith(_PARTIAL))
+    others = (file for file in target.iterdir() if file.name not in stale and not file.name.startswith(PARTIAL))
     outcome = {file.name: file for file in (*others, *draft.iterdir())}
-    with stood_in_for(target, outcome, _PARTIAL) as folder:
+    with stood_in_for(target, outcome, PARTIAL) as folder:
         for name in new:
             (folder / draft.relative_to(target) / name).replace(folder / name)
         for name in stale:
             (folder / name).unlink(missing_ok=True)
     _list(target, (ours | new) - stale)
-
-
-def _put(draft: Path, target: Path) -> None:
-    if target.exists():
-        shutil.copymode(target, draft)
-    draft.replace(target)
 
 
 def _listed(folder: Path) -> set[str]:
