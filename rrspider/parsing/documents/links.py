@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from rrspider.parsing.documents.tree import Document, Node
-from rrspider.parsing.urls import resolver
+from rrspider.parsing.urls import origin_of, resolver
 
+_MEMO = "links"
 _TARGETS = {"a": "href", "area": "href", "frame": "src", "iframe": "src"}
+_FROM_ROOT = re.compile(r"(?:https?://|//|/)\w")
 _OPENS = re.compile(  # a handler that does nothing else
     r"""\s*(?:javascript:)?\s*(?:(?:window|document|top|self)\.)?"""
     r"""(?:location(?:\.href)?\s*=|(?:location\.assign|open)\s*\()\s*(['"])([^'"]+)\1(?:\s*,[^)]*)?\s*\)?"""
@@ -24,17 +26,31 @@ class Link(NamedTuple):
     nofollow: bool
 
 
+class _Anchor(NamedTuple):
+    """A link as it is written."""
+
+    href: str
+    node: Node
+    parent: Node
+
+    def link(self, resolve: Callable[[str], str | None]) -> Link | None:
+        href, node, parent = self
+        url = resolve(href)
+        return Link(url, node, parent, "rel" in node.attrs and "nofollow" in _relations(node)) if url else None
+
+
 def links_of(document: Document) -> list[Link]:
-    """Every HTTP(S) link in the order of the source, repeats too, and then the head's `rel=next`."""
-    links: list[Link] = []
-    resolve = resolver(document.base)
-    anchors: list[tuple[str, Node, Node]] = []
-    _gather(document.body, anchors)
-    for node in document.head.elements():
-        if node.tag == "link" and "next" in _relations(node) and "href" in node.attrs:
-            anchors.append((node.attrs["href"], node, document.head))
-    _resolve_all(anchors, resolve, links)
-    return links
+    """Return every HTTP(S) link in the order of the source, repeats too, and then the head's `rel=next`."""
+    if _MEMO not in document.memo:
+        anchors: list[Link | _Anchor] = []
+        _gather(document.body, anchors, f"{origin_of(document.base)}/")
+        for node in document.head.elements():
+            if node.tag == "link" and "next" in _relations(node) and "href" in node.attrs:
+                anchors.append(_Anchor(node.attrs["href"], node, document.head))
+        resolve = resolver(document.base)
+        links = (one if isinstance(one, Link) else one.link(resolve) for one in anchors)
+        document.memo[_MEMO] = [link for link in links if link]
+    return list(document.memo[_MEMO])
 
 
 def other_formats(document: Document) -> tuple[str, ...]:
@@ -48,12 +64,6 @@ def other_formats(document: Document) -> tuple[str, ...]:
     return ()
 
 
-def _resolve_all(anchors: list[tuple[str, Node, Node]], resolve: Callable[[str], str | None], out: list[Link]) -> None:
-    for href, node, parent in anchors:
-        if url := resolve(href):
-            out.append(Link(url, node, parent, "rel" in node.attrs and "nofollow" in _relations(node)))
-
-
 def _relations(node: Node) -> list[str]:
     return node.attrs.get("rel", "").lower().replace(",", " ").split()
 
@@ -64,19 +74,31 @@ def _scripted(node: Node) -> str | None:
     return found[2] if found else node.attrs.get("data-href")
 
 
-def _gather(parent: Node, anchors: list[tuple[str, Node, Node]]) -> None:
+def _gather(parent: Node, anchors: list[Link | _Anchor], root: str) -> None:
     for node in parent.children:
         if isinstance(node, str):
             continue
-        if node.tag in _TARGETS and (href := node.attrs.get(_TARGETS[node.tag])) is not None:
-            anchors.append((href, node, parent))
-        if node.attrs and ("onclick" in node.attrs or "data-href" in node.attrs) and (href := _scripted(node)):
-            anchors.append((href, node, parent))
-        if node.memo is None:
-            if node.children:
-                _gather(node, anchors)
-        else:
-            if "links" not in node.memo:
-                node.memo["links"] = []
-                _gather(node, node.memo["links"])
-            anchors += node.memo["links"]
+        if attrs := node.attrs:
+            if node.tag in _TARGETS and (href := attrs.get(_TARGETS[node.tag])) is not None:
+                anchors.append(_Anchor(href, node, parent))
+            if ("onclick" in attrs or "data-href" in attrs) and (href := _scripted(node)):
+                anchors.append(_Anchor(href, node, parent))
+        if node.memo is not None:
+            anchors += _of_region(node, node.memo, root)
+        elif node.children:
+            _gather(node, anchors, root)
+
+
+def _of_region(region: Node, memo: dict[str, Any], root: str) -> list[Link | _Anchor]:
+    """Return the anchors of a region that pages share. Those that are not relative are resolved only once."""
+    known_root, anchors = memo.get(_MEMO, (None, []))
+    if known_root != root:
+        found: list[Link | _Anchor] = []
+        _gather(region, found, root)
+        resolve = resolver(root)
+        anchors = [
+            (one.link(resolve) or one) if isinstance(one, _Anchor) and _FROM_ROOT.match(one.href) else one
+            for one in found
+        ]
+        memo[_MEMO] = root, anchors
+    return list(anchors)
