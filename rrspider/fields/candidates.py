@@ -12,7 +12,6 @@ from rrspider.fields.plan import Path, Row, Source, all_values, rows_at, value_a
 from rrspider.parsing.values.kinds import common_kind, essence
 
 PAGE_TITLE = "title"  # the key of the page's <title> in its row
-HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})
 KIND_SAMPLE = 20  # values that decide a column's kind
 
 

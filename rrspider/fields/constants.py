@@ -6,8 +6,9 @@ from collections import Counter
 from collections.abc import Iterator
 
 from rrspider.fields.blocks import cues_of, is_furniture
-from rrspider.fields.candidates import HEADINGS, PAGE_TITLE, Column, Table
+from rrspider.fields.candidates import PAGE_TITLE, Column, Table
 from rrspider.fields.words import COMMON, class_words, concept_of, label_name
+from rrspider.parsing.documents.tree import HEADING_TAGS
 from rrspider.parsing.values.kinds import essence
 from rrspider.parsing.visible.prices import OLD_PRICE
 
@@ -43,7 +44,7 @@ def drop_constants(table: Table) -> None:
 
 
 def _is_section_heading(column: Column) -> bool:
-    is_heading = any(step.tag in HEADINGS - {"h1"} for step in column.place.steps[-2:])
+    is_heading = any(step.tag in HEADING_TAGS - {"h1"} for step in column.place.steps[-2:])
     return is_heading and column.kind == "text" and len(column.present) == 1
 
 

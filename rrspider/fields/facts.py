@@ -5,8 +5,9 @@ from __future__ import annotations
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable
 
-from rrspider.fields.candidates import HEADINGS, PAGE_TITLE, Column, Table, distance
+from rrspider.fields.candidates import PAGE_TITLE, Column, Table, distance
 from rrspider.fields.words import concept_of, label_name
+from rrspider.parsing.documents.tree import HEADING_TAGS
 from rrspider.parsing.values.kinds import essence
 from rrspider.parsing.values.sameness import forms_of, same_value
 
@@ -135,7 +136,7 @@ def _look_key(column: Column) -> Hashable:
 
 
 def _heading_key(column: Column) -> Hashable:
-    return not column.place.tags.isdisjoint(HEADINGS) and "a" in column.place.tags
+    return not column.place.tags.isdisjoint(HEADING_TAGS) and "a" in column.place.tags
 
 
 def _are_alternatives(one: Column, other: Column) -> bool:

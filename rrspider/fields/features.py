@@ -10,10 +10,11 @@ from math import log1p
 from statistics import fmean
 
 from rrspider.fields.blocks import Blocks, cues_in, cues_of, heading_cues
-from rrspider.fields.candidates import HEADINGS, PAGE_TITLE, Column, Place, Table, distance
+from rrspider.fields.candidates import PAGE_TITLE, Column, Place, Table, distance
 from rrspider.fields.models import TELLING, Features, spread_of
 from rrspider.fields.value_names import holds_people
 from rrspider.fields.words import concept_of, label_name
+from rrspider.parsing.documents.tree import HEADING_TAGS
 from rrspider.parsing.values.amounts import first_amount
 from rrspider.parsing.values.kinds import essence, find_date, find_price
 
@@ -21,7 +22,8 @@ NEAR = 3  # elements around a value
 MAX_PLACES = 4
 MAX_RANK = 6
 
-_TAGS = HEADINGS | {"a", "p", "li", "td", "dd", "time", "b", "strong", "small", "em", "ins", "s", "del", "blockquote"}
+_TAGS = HEADING_TAGS | {"a", "p", "li", "td", "dd", "time", "b", "strong", "small", "em", "ins", "s", "del", "#text"}
+_TAGS |= {"blockquote", "header", "footer", "aside", "nav", "figure", "label", "push", "article", "main", "cite"}
 _TABLE_CUES = frozenset({"author", "avatar", "comment", "post", "product", "review", "title", "user"})
 _SLUG = re.compile(r"[^\W\d_]{3,}")
 
@@ -62,8 +64,6 @@ _URL_SHAPES = {
     "photo": re.compile(r"\.(?:jpe?g|webp)\b", re.IGNORECASE),
     "scheme": re.compile(r"^(?:mailto|tel):"),
 }
-
-_TAGS |= {"header", "footer", "aside", "nav", "figure", "label", "push", "article", "main", "cite", "#text"}
 
 
 class Describer:
@@ -119,7 +119,7 @@ class Describer:
         return _flags("table", cues & _TABLE_CUES) | {
             "table_prices": self._families["price"] > 0,
             "table_dates": self._families["date"] > 0,
-            "table_headings": any(not HEADINGS.isdisjoint(self._tags(one.place)) for one in self._usual),
+            "table_headings": any(not HEADING_TAGS.isdisjoint(self._tags(one.place)) for one in self._usual),
             "table_size": log1p(len(self._usual)),
         }
 
@@ -147,7 +147,7 @@ class Describer:
         return features | {
             "in_main_text": any(step.number == self._main_text for step in steps[:-1]),
             "is_h1": any(place.steps[-1].tag == "h1" for place in shown),
-            "in_heading": any(not HEADINGS.isdisjoint(self._tags(place)) for place in shown),
+            "in_heading": any(not HEADING_TAGS.isdisjoint(self._tags(place)) for place in shown),
             "order": log1p(steps[-1].order),
             "siblings": log1p(len(self._inside[steps[-2].number])) if len(steps) > 1 else 0,
         }
@@ -166,7 +166,9 @@ class Describer:
             inner = [one for number in ends for one in self._inside[number] if one is not column and not one.is_spare]
             features["holds"] = log1p(len(inner))
             features |= _flags("holds", (_family(one, self._values[one]) for one in inner if one.fill > 0.5))
-            features |= _flags("holds", ("heading" for one in inner if not HEADINGS.isdisjoint(self._tags(one.place))))
+            features |= _flags(
+                "holds", ("heading" for one in inner if not HEADING_TAGS.isdisjoint(self._tags(one.place)))
+            )
             features |= _flags("holds", ("constant" for one in inner if one.is_constant and one.fill > 0.5))
             features |= _flags("holds", ("label" for one in inner if one.is_labelled and one.fill > 0.5))
             usual = [one for one in inner if one.place.steps and one.fill > 0.3]

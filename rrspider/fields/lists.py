@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from collections import defaultdict
 
-from rrspider.fields.candidates import HEADINGS, Column, Table
+from rrspider.fields.candidates import Column, Table
 from rrspider.fields.facts import merge_alternatives
+from rrspider.parsing.documents.tree import HEADING_TAGS
 
 STEADY = 0.7  # of a true list's records share some field
 MAX_BOXES = 12  # on a page: more are records
@@ -34,7 +35,7 @@ def _lift_only_list(holder: Table) -> Table:
 
 def _only_has_subheadings(groups: Table) -> bool:
     """Return whether a list is plain lines, with a heading over some runs of them on some pages."""
-    is_heading = all(not one.place.tags.isdisjoint(HEADINGS) and one.fill < 1 for one in groups.live)
+    is_heading = all(not one.place.tags.isdisjoint(HEADING_TAGS) and one.fill < 1 for one in groups.live)
     return is_heading and not groups.is_main and groups.live_tables[0].value is not None
 
 

@@ -7,12 +7,13 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 
 from rrspider.fields.blocks import cues_of
-from rrspider.fields.candidates import HEADINGS, PAGE_TITLE, UNNAMED, Column, Name, Place, Step, Table
+from rrspider.fields.candidates import PAGE_TITLE, UNNAMED, Column, Name, Place, Step, Table
 from rrspider.fields.models import NAME, Features, chance
 from rrspider.fields.roles import OLD_PRICE, PRICE, ROLES
 from rrspider.fields.value_names import concepts_shown, counted_in, holds_people, kind_name, part_name
 from rrspider.fields.vocabulary import vocabulary
 from rrspider.fields.words import class_words, concept_of, is_real_name, label_name, plural, snake, url_topic
+from rrspider.parsing.documents.tree import HEADING_TAGS
 from rrspider.parsing.values.kinds import essence
 from rrspider.parsing.visible import prices
 from rrspider.parsing.words import split_words
@@ -182,7 +183,7 @@ class Namer:
             "duration": column.kind == "time",
             "description": is_words and column.length > 30,
             "caption": column.place.attribute in ("alt", "title", "aria-label") or "figcaption" in column.place.tags,
-            "subtitle": any(step.tag in HEADINGS for step in column.place.steps[self._depth :]),
+            "subtitle": any(step.tag in HEADING_TAGS for step in column.place.steps[self._depth :]),
             "name": is_words and holds_people(column),
             "badge": is_words and bool(self._table.paths) and column.length < 25 and column.fill < 0.7,
         }

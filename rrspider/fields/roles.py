@@ -10,9 +10,10 @@ from itertools import combinations, product
 from typing import NamedTuple
 
 from rrspider.fields.blocks import cues_of
-from rrspider.fields.candidates import HEADINGS, Column, Table
+from rrspider.fields.candidates import Column, Table
 from rrspider.fields.models import ROLE, Features, chance, odds
 from rrspider.fields.words import concept_of
+from rrspider.parsing.documents.tree import HEADING_TAGS
 from rrspider.parsing.values.amounts import first_amount
 
 TITLE, PRICE, OLD_PRICE = "title", "price", "old_price"
@@ -191,7 +192,7 @@ def _parts_of_an_opinion(free: list[Column]) -> dict[str, list[Column]]:
     stars = [one for one in free if one.place.attribute == "class"]
     words = (one for one in free if one.is_text and one.kind in ("text", "prose"))
     usual = [one for one in words if one.fill > 0.5 and one.place.steps]
-    headings = [one for one in usual if not HEADINGS.isdisjoint(step.tag for step in one.place.steps[-2:])]
+    headings = [one for one in usual if not HEADING_TAGS.isdisjoint(step.tag for step in one.place.steps[-2:])]
     texts = [one for one in usual if one not in headings and "a" not in one.place.tags]
     found = {TITLE: headings[:1], "text": sorted(texts, key=lambda one: one.length)[-1:], "rating": stars[:1]}
     return {role: columns for role, columns in found.items() if columns}

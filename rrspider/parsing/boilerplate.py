@@ -21,6 +21,7 @@ _CONTROLS = frozenset({"a", "button", "label", "option", "summary"})
 _MENU_NAME = re.compile("menu|nav|footer|header|filter|facet|drawer|contentinfo|banner", re.IGNORECASE)
 _MENU_NAMES = MENU_WORDS | {"footer", "header", "filter", "filters", "facet", "facets", "drawer", "megamenu"}
 _OWN_NAME = re.compile(r"crumb|pagin|pager|\btags?\b", re.IGNORECASE)
+FRAME_WORDS = frozenset({"header", "footer", "sidebar", "aside", "banner", "contentinfo"})
 
 
 def is_menu(node: Node) -> bool:

@@ -8,12 +8,13 @@ from dataclasses import replace
 from itertools import count
 from typing import Any, NamedTuple
 
-from rrspider.fields.candidates import HEADINGS, PAGE_TITLE, Column, Place, Step, Table
+from rrspider.fields.candidates import PAGE_TITLE, Column, Place, Step, Table
 from rrspider.fields.field import Origin, Value
 from rrspider.fields.plan import Row, Source
 from rrspider.fields.prose import find_main_text, whole_places
 from rrspider.fields.words import snake
 from rrspider.parsing.documents import Document
+from rrspider.parsing.documents.tree import HEADING_TAGS
 from rrspider.parsing.embedded import embedded_data
 from rrspider.wrapper.expression import Content, Pattern, attribute_key, plus_key
 from rrspider.wrapper.induction import infer
@@ -216,13 +217,13 @@ class _Survey:
             self._add(pattern.slots[0], (*steps, _step(pattern.slots[0], None, 0)), table, True)
         else:
             self.add_slots(pattern, steps, table)
-        if pattern.profile.tag in HEADINGS:
+        if pattern.profile.tag in HEADING_TAGS:
             self._heading = pattern.profile.label if is_label and pattern.profile.label != UNKNOWN else ""
 
 
 def _is_usual_value(slot: Pattern, table: Table) -> bool:
     """As "In stock" is, where some pages say "Sold out". A label's other wordings share a stem with it."""
-    if slot.profile.strong or slot.profile.tag in HEADINGS or slot.profile.label == UNKNOWN:
+    if slot.profile.strong or slot.profile.tag in HEADING_TAGS or slot.profile.label == UNKNOWN:
         return False
     stems = _stems(slot.profile.label)
     texts = {row.get(pattern.key) for pattern in slot.walk() for row in table.rows}
@@ -260,7 +261,7 @@ def _weak_strength(giver: Pattern, value: Pattern) -> str:
     """A usual text before a value may be its label, or just the entry before it, or the end of a sentence."""
     label, tag = giver.profile.label, giver.profile.tag
     if (
-        (label.count(" ") > 3 and tag not in HEADINGS)
+        (label.count(" ") > 3 and tag not in HEADING_TAGS)
         or label[-1] in "!?"
         or (label[0].isdigit() and label[1:2] == " ")
         or tag == "a"

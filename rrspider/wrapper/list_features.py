@@ -15,6 +15,7 @@ from rrspider.fields.blocks import cues_in, heading_cues
 from rrspider.fields.models import TELLING, Features, spread_of
 from rrspider.parsing.boilerplate import names_of
 from rrspider.parsing.documents import Document, Node
+from rrspider.parsing.documents.tree import HEADING_TAGS
 from rrspider.parsing.embedded import embedded_data
 from rrspider.parsing.embedded.jsonld import json_ld
 from rrspider.parsing.embedded.subject import types_of
@@ -30,7 +31,6 @@ NEAR = 4  # ancestors
 
 _PRICE = re.compile(r"[$£€₹¥]\s?\d|\d\s?[€$]|(?:Rs|USD|EUR|CHF)\.? ?\d|\d (?:kr|zł|lei)")
 _DATE = re.compile(r"\b(?:19|20)\d\d\b|\bago\b|\b[A-Z][a-z]{2,8}\.? \d\d?\b|\d/\d+/\d|\d:\d\d")
-_HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})
 _COUNTED = ("links", "images", "headings", "prices", "dates", "labels", "inputs")
 
 Record = Sequence[Node | str]  # siblings
@@ -167,7 +167,7 @@ class PageOutline:
         if tag == "a" and (href := node.attrs.get("href")):
             content.linked, content.links, content.first_link = content.text, content.links + 1, href
             content.fresh = content.fresh_strings = 0
-        elif tag in _HEADINGS and content.text:
+        elif tag in HEADING_TAGS and content.text:
             content.headings += 1
             self._heading = node.text() if content.text < PROSE else ""
             self._h1 = self._h1 or (node if tag == "h1" else None)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from rrspider.parsing.documents import Document, Node
 from rrspider.parsing.values.kinds import rough_kind
+from rrspider.parsing.visible.tables import cells_of
 from rrspider.wrapper.labels import label_tokens
 from rrspider.wrapper.signatures import sign
 from rrspider.wrapper.template_words import TemplateWords, could_be_label
@@ -14,7 +15,6 @@ _MEMO = "sample"
 MAX_SPANS = {"colspan": 50, "rowspan": 65_534}  # HTML's own limit for rows
 HEADER_ROWS = 3  # a title row and two rows of headers at most
 HEADER = "#header"  # the tag of a header row, which is never a record
-_CELLS = ("td", "th")
 
 Row = list[tuple[Node, int]]  # each cell, and the column that it starts in
 
@@ -86,7 +86,7 @@ class Grids:
         header: Token | None = None  # the last one
         for number, token in enumerate(rows):
             row = token.node
-            if above or any(cell.attrs and "rowspan" in cell.attrs for cell in _cells(row)):
+            if above or any(cell.attrs and "rowspan" in cell.attrs for cell in cells_of(row)):
                 self._spanned[id(row)] = _place(row, above)
             follows = number > 0 and rows[number - 1] is header
             may_be = follows or (number < HEADER_ROWS and not headers) or _is_like_header(row, header)
@@ -112,15 +112,15 @@ class Grids:
         return self._spanned.get(id(row)) or _place(row, {})
 
     def _is_header(self, row: Node, below: Node) -> bool:
-        cells = [cell for cell in _cells(row) if first_texts(cell, 1)]
-        if len(cells) < 2 or len(_cells(below)) < 2:
+        cells = [cell for cell in cells_of(row) if first_texts(cell, 1)]
+        if len(cells) < 2 or len(cells_of(below)) < 2:
             return False
         if any(cell.tag == "th" for cell in cells):
             return all(cell.tag == "th" for cell in cells)
         texts = [cell.text() for cell in cells]
-        if not all(map(could_be_label, texts)) or len(_cells(below)) != len(_cells(row)):
+        if not all(map(could_be_label, texts)) or len(cells_of(below)) != len(cells_of(row)):
             return False
-        under = [cell for cell in _cells(below) if first_texts(cell, 1)]
+        under = [cell for cell in cells_of(below) if first_texts(cell, 1)]
         if all(map(_is_bold, cells)):
             return not all(map(_is_bold, under))
         words = self._vocabulary.words
@@ -136,14 +136,10 @@ class Grids:
 
 def _is_like_header(row: Node, header: Token | None) -> bool:
     """Further down, a row is a header again only if it is marked up as one."""
-    cells = _cells(row)
+    cells = cells_of(row)
     return (len(cells) > 1 and cells[1].tag == "th") or (
         header is not None and "class" in row.attrs and row.attrs["class"] == header.node.attrs.get("class")
     )
-
-
-def _cells(row: Node) -> list[Node]:
-    return [child for child in row.children if isinstance(child, Node) and child.tag in _CELLS]
 
 
 def _span(cell: Node, name: str) -> int:
@@ -154,7 +150,7 @@ def _span(cell: Node, name: str) -> int:
 def _place(row: Node, above: dict[int, tuple[Node, int]]) -> Row:
     placed: Row = []
     column = 0
-    waiting = _cells(row)[::-1]
+    waiting = cells_of(row)[::-1]
     while waiting or (above and column <= max(above)):
         if column in above:
             cell, more = above.pop(column)

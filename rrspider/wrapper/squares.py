@@ -13,6 +13,7 @@ from math import log2
 from statistics import median
 from typing import NamedTuple
 
+from rrspider.parsing.documents.tree import HEADING_TAGS
 from rrspider.wrapper.labels import UNKNOWN
 from rrspider.wrapper.signatures import LAYOUT_TAGS, PLAIN, RICH, likeness
 from rrspider.wrapper.tokens import INLINE, LABEL, SEPARATORS, TEXT, Signature
@@ -28,7 +29,7 @@ RARE = 0.2  # of the records: one large box among many results does not undo the
 STRAY_EDGE = 0.3  # of the usual agreement: a first or last record with less is what surrounds the list
 MAX_FIXED = 16
 MAX_TUPLE = 4  # so many plain siblings, and as many on every page, are fields and not a list
-HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6", "dt"})
+_LEADING_TAGS = HEADING_TAGS | {"dt"}
 _LIST_ITEMS = frozenset({"li", "article"})
 
 Row = Sequence[Signature]
@@ -185,7 +186,7 @@ class Squares:
         """Between cuts that are as good: a record starts after a rule or a break, or at a heading or a link."""
         first, before = row[cuts[1]], row[cuts[1] - 1]
         score = {"hr": 0.6, "gap": 0.5, "br": 0.2}.get(before.tag, 0.0)
-        if first.tag in HEADINGS:
+        if first.tag in _LEADING_TAGS:
             score += 0.5
         if first.tag == "a" or any(">a." in shape for shape in first.shapes):
             score += 0.25

@@ -124,7 +124,7 @@ class _Writer:
         self._children(body)
 
     def _find_ways(self, node: Node) -> bool:
-        below = [self._find_ways(child) for child in node.children if isinstance(child, Node)]
+        below = [self._find_ways(child) for child in node.child_elements]
         if any(below) or node in self._fields:
             self._ways.add(node)
         return node in self._ways

@@ -8,10 +8,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from rrspider.parsing.boilerplate import MENU_WORDS
+from rrspider.parsing.boilerplate import FRAME_WORDS, MENU_WORDS
 from rrspider.parsing.controls.paging_labels import fold, is_next, label_of, names_pager, phrases, says_more
 from rrspider.parsing.documents import Document, Link, Node, links_of
 from rrspider.parsing.documents.json_documents import json_page
+from rrspider.parsing.documents.tree import HEADING_TAGS
 from rrspider.parsing.urls import key_of, resolve
 from rrspider.parsing.urls.modifiers import ancestors, first_page
 from rrspider.parsing.urls.shapes import is_document, split_url
@@ -21,10 +22,8 @@ DISTINCT = 0.8  # of a column's links must have a label and a URL of their own
 MANY_RECORDS = 5  # so many actions never have a label each
 LONG_INDEX = 8  # bare links of one shape: no row of buttons has as many
 
-_HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})
 _TITLES = frozenset({"title", "name", "headline", "subject"})
 _SITE_WORDS = MENU_WORDS | {"breadcrumb", "breadcrumbs", "categories", "toc", "sitemap", "menubar"}
-_FRAME_WORDS = frozenset({"header", "footer", "sidebar", "aside", "banner", "contentinfo"})
 _TOOLBAR_WORDS = frozenset({"action", "actions", "toolbar", "buttons", "controls", "operations"})
 _OWN_KEY = re.compile(
     r"(?:(?:html|web|detail|details|canonical|self|api|resource|page) )?(?:url|uri|link|href)|self|permalink|id"
@@ -87,7 +86,7 @@ class _Placed:
         node = self.link.node
         self.label = label_of(node)
         self.near = [node, *reversed(self.above[-NEAR:])]
-        headings = [one for one in (*self.near[1:3], *node.elements()) if one.tag in _HEADINGS]
+        headings = [one for one in (*self.near[1:3], *node.elements()) if one.tag in HEADING_TAGS]
         self.is_heading = any(2 * len(node.text()) > len(one.text()) > 0 for one in headings)
         in_toolbar = any(_words(one) & _TOOLBAR_WORDS for one in self.near[:3])
         self.is_button = in_toolbar or bool(_words(node) & {"btn", "button"})
@@ -133,7 +132,7 @@ def _is_navigation(one: _Placed, page: str) -> bool:
     """Return whether the link is in a menu of the site. A menu of the page's own thing, or of a record, may act."""
     words = [_words(node) for node in one.above[1:]]  # a body's classes describe the whole page
     in_content = [at for at, some in enumerate(words) if some & {"main", "article"}]
-    marks = _SITE_WORDS if in_content else _SITE_WORDS | _FRAME_WORDS
+    marks = _SITE_WORDS if in_content else _SITE_WORDS | FRAME_WORDS
     menu = next((at for at, some in enumerate(words, 1) if some & marks), None)
     if menu is None or one.is_button or _shares_id(one.link.url, page):
         return False
@@ -148,15 +147,13 @@ def _steps(one: _Placed, depth: int) -> Iterator[tuple[Node, Node]]:
 
 def _has_twins(node: Node, parent: Node) -> bool:
     """Return whether the element is a record: the next or an earlier one has its classes and its parts."""
-    return any(one is not node and _kind(one) == _kind(node) and _parts(one) == _parts(node) for one in _nodes(parent))
-
-
-def _nodes(parent: Node) -> Iterator[Node]:
-    return (child for child in parent.children if isinstance(child, Node))
+    return any(
+        one is not node and _kind(one) == _kind(node) and _parts(one) == _parts(node) for one in parent.child_elements
+    )
 
 
 def _parts(node: Node) -> list[tuple[str, str]]:
-    return [_kind(child) for child in _nodes(node)]
+    return [_kind(child) for child in node.child_elements]
 
 
 def _kind(node: Node) -> tuple[str, str]:

@@ -13,6 +13,7 @@ INLINE_TAGS = frozenset(
     "a abbr b bdi bdo big cite code data del dfn em font i ins kbd label mark nobr q s samp small span strike strong "  # noqa: SIM905
     "sub sup time tt u var wbr".split()
 )
+HEADING_TAGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})
 VOID_TAGS = frozenset(
     "area base basefont br col embed frame hr img input link meta param source track wbr".split()  # noqa: SIM905
 )

@@ -34,7 +34,7 @@ def is_withdrawn(node: Node, parent: Node) -> bool:
     if node.tag != "button" or "disabled" not in node.attrs:
         return False
     own = node.attrs.get("class", "")
-    siblings = (one for one in parent.children if isinstance(one, Node) and one.tag == "button" and one is not node)
+    siblings = (one for one in parent.child_elements if one.tag == "button" and one is not node)
     alike = sum(set(one.attrs.get("class", "").split()) <= set(own.split()) for one in siblings)
     return alike > 1 or _CHOICE.search(own) is not None
 

@@ -85,13 +85,12 @@ def _transposed(table: Node, rows: list[Node]) -> Node:
         Copy(table, [Copy(cell, cell.children, tag="td") for cell in column], {}, "tr")
         for column in list(zip(*grid, strict=True))[1:]
     ]
-    captions = [child for child in table.children if isinstance(child, Node) and child.tag == "caption"]
+    captions = [child for child in table.child_elements if child.tag == "caption"]
     return Copy(table, [*captions, Copy(table, headers, {}, "tr"), *records])
 
 
 def rows_of(table: Node) -> list[Node]:
-    parts = [child for child in table.children if isinstance(child, Node)]
-    return [row for part in parts for row in part.children if isinstance(row, Node) and row.tag == "tr"]
+    return [row for part in table.child_elements for row in part.child_elements if row.tag == "tr"]
 
 
 def _has_side_header(cells: list[Node]) -> bool:
@@ -157,8 +156,8 @@ def unfolded(table: Node) -> Node:
 def with_spans_counted(table: Node) -> Node:
     """Return the table with each rowspan of 0 as the number of rows to the end of its group."""
     counted: dict[Node, list[Child]] = {}
-    for group in table.children:
-        rows = [row for row in group.children if isinstance(row, Node)] if isinstance(group, Node) else []
+    for group in table.child_elements:
+        rows = group.child_elements
         for number, row in enumerate(rows):
             for cell in cells_of(row):
                 if cell.attrs.get("rowspan") == "0":
