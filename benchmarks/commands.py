@@ -44,7 +44,7 @@ def run_shop(products: int, answers: Queue[dict[str, str]]) -> None:
     shop = Shop(products=products)
     with serve(shop.pages()) as origin:
         first = shop.products[0]
-        name = shlex.quote(first.name)
+        name = shlex.quote(first.title)
         answers.put({"origin": origin[:-1], "site": origin.split("/")[2], "path": first.path, "name": name})
         Event().wait()
 
@@ -66,7 +66,7 @@ def main() -> None:
     parser.add_argument("--products", type=int, default=10_000)
     answers: Queue[dict[str, str]] = Queue()
     Process(target=run_shop, args=(parser.parse_args().products, answers), daemon=True).start()
-    shop = answers.get()
+    shop = answers.get(timeout=120)
     with TemporaryDirectory() as folder:
         for words in COMMANDS:
             measure(folder, words.format(**shop))
