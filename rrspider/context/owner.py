@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from typing import Any
 
+from scrapy.http import Response
+
 from rrspider.extraction import Extracted
 from rrspider.parsing.redaction import Redactor
 from rrspider.state.site_stats import SiteRecord
@@ -24,6 +26,10 @@ class CrawlOwner:
     def fetched_nothing(self, records: list[SiteRecord]) -> bool:
         """Return whether the run, whose sites have these records, has reached no page."""
         return not any(record.pages for record in records)
+
+    def has_kept(self, response: Response) -> bool:
+        """Return whether this very page is stored and kept, so that nothing will be made of the response."""
+        return False
 
     def may_request(self) -> bool:
         return True

@@ -197,7 +197,8 @@ def reading_with(keep: Collection[str], template: Template, document: Document, 
 
 def _stated_numbers(document: Document, template: Template, page: Fixed) -> list[str]:
     """Return a page's numbers such as 1.659 that are from its embedded data, or that are its JSON."""
-    doubtful = [text for text in texts_of(page.data) if text[-4:-3] == "." and _THREE_DECIMALS.fullmatch(text)]
+    texts = texts_of(page.data if page.data is page.reading.data else [page.data, page.reading.data])
+    doubtful = [text for text in texts if text[-4:-3] == "." and _THREE_DECIMALS.fullmatch(text)]
     if not doubtful or document.kind == "json":
         return doubtful
     model = model_of(document) if template.loose else template.layout(page.layout).model

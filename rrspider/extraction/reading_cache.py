@@ -7,8 +7,9 @@ from dataclasses import replace
 from pathlib import Path
 
 from rrspider.extraction.fixes import Fixes
-from rrspider.extraction.postprocessing import Fixed
+from rrspider.extraction.postprocessing import Fixed, page_under
 from rrspider.extraction.template import Template
+from rrspider.parsing.documents import Document, Node
 from rrspider.state import PageRow
 from rrspider.state.cache import PageCache, code_stamp, stamp_of
 from rrspider.state.compression import pack_json, unpack_json
@@ -16,10 +17,11 @@ from rrspider.state.pages import digest_of
 from rrspider.wrapper import Field, Reading
 
 MAX_TEMPLATES = 200  # whose stamps are remembered
+_NO_PAGE = Document("", "", Node("head", {}, []), Node("body", {}, []), [], [])
 
 
 class ReadingCache:
-    """An entry holds until its page, the template's wrappers, its fixes or rrspider change."""
+    """An entry holds until its page, the template's wrappers, rrspider or a fix that needs the page change."""
 
     def __init__(self, folder: Path, fixes: Fixes) -> None:
         self._cache = PageCache(folder)
@@ -28,16 +30,21 @@ class ReadingCache:
 
     def get(self, row: PageRow, template: Template) -> Fixed | None:
         packed = self._cache.get(row.id, self._stamp(row, template, row.layout))
-        return _unpacked(packed) if packed else None
+        if packed is None:
+            return None
+        fixed = _unpacked(packed)
+        return fixed if self._fixes.need_pages(template.name) else page_under(self._fixes, template, _NO_PAGE, fixed)
 
     def put(self, row: PageRow, template: Template, fixed: Fixed) -> None:
+        if not self._fixes.need_pages(template.name):
+            fixed = replace(fixed, data=fixed.reading.data, records=fixed.reading.records)
         self._cache.put(row.id, self._stamp(row, template, fixed.layout), _packed(fixed))
 
     def close(self) -> None:
         self._cache.close()
 
     def _stamp(self, row: PageRow, template: Template, layout: int | None) -> bytes:
-        rules = self._fixes.rules(template.name)
+        rules = self._fixes.rules(template.name) if self._fixes.need_pages(template.name) else {}
         fields = template.fields if rules or len(template.layouts) > 1 else ()  # else the wrapper's own are read
         parts: list[object] = [fields, *(one.model for one in template.layouts)]
         known, stamp = self._stamps.get(template.name, ([], b""))

@@ -65,6 +65,9 @@ class SpamMiddleware:
     def process_spider_input(self, response: Response) -> None:
         if not self._is_page(response):
             return
+        if self._context.owner.has_kept(response):
+            self._kept[site_of(response.url)] += 1
+            return
         try:
             judgement = self._judgement(self._context.responses.document(response))
         except Unreadable:

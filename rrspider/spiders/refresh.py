@@ -18,7 +18,7 @@ from rrspider._compat import wake_engine
 from rrspider.context import crawl_settings
 from rrspider.context.checkpoints import before_commit, before_last_commit, before_pipelines_close
 from rrspider.context.owner import Item
-from rrspider.context.responses import EXTENDED, NOT_A_PAGE, REDIRECTS, Junk, header, kept_headers
+from rrspider.context.responses import EXTENDED, FETCH, NOT_A_PAGE, REDIRECTS, Junk, header, kept_headers
 from rrspider.crawl.completeness import note_urls_left
 from rrspider.crawl.dispatcher import Fetch
 from rrspider.crawl.duplicates import Copies, canonical_url
@@ -233,6 +233,11 @@ class RefreshSpider(SiteSpider):
         if row and junk.kind != JunkKind.BLOCKED:
             self.absences.note(row, StandIn.JUNK)
         self.skip_junk(fetch, junk)
+
+    def has_kept(self, response: Response) -> bool:
+        fetch: Fetch | None = response.meta.get(FETCH)
+        row = self._kept(fetch) if fetch and not fetch.is_probe and response.status == 200 else None
+        return row is not None and digest_of(response.body) == row.digest
 
     def outgoing(self, extracted: Extracted, page: int, items: list[Item]) -> list[Item]:
         self.tracker.page_read(extracted, super().outgoing(extracted, page, items))

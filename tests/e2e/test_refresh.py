@@ -70,6 +70,18 @@ def test_new_changed_and_gone_pages_are_told_once(serve, shell):
     assert "no changes" in summary
 
 
+def test_only_a_page_whose_bytes_have_changed_is_judged_again(serve, shell):
+    routes = pages.shop(6)
+    routes["/p/1"] = routes["/p/2"] = pages.page("404 Not Found", "<h1>Not Found</h1><p>This page does not exist.</p>")
+    routes["/p/2"] += " "
+    site = serve(routes)
+    shell.run("crawl", "site", "-a", f"seeds={site.url()}", "-s", "RRSPIDER_SPAM_ENABLED=0")
+    routes["/p/2"] += " "
+    _, log = refresh(shell, site, "-s", "RRSPIDER_SPAM_ENABLED=1", "-L", "DEBUG")
+    assert re.findall(r"Dropped as junk.*(/p/\d)", log)[:1] == ["/p/2"]
+    assert not re.search(r"Dropped as junk.*/p/1", log)
+
+
 def test_adverts_timestamps_and_tokens_are_no_change(serve, shell):
     routes, loads = pages.shop(12), count()
 

@@ -45,7 +45,15 @@ def test_a_page_is_read_again_only_when_something_that_it_depends_on_has_changed
 
     bench.fixes.write_text('["shop.example/product".code]\nrename = "article"\n')
     found, parsed = read()
-    assert (found[url].data["article"], parsed) == ("ZZ-99999", set(details(GOODS)))
+    assert (found[url].data["article"], parsed) == ("ZZ-99999", set())
+    (bench.state.folder / cache.FILE).unlink()
+    assert read() == (found, set(found))
+    bench.fixes.write_text("")
+    assert (read()[0][url].data["code"], read()[1]) == ("ZZ-99999", set())
+
+    bench.fixes.write_text('["shop.example/product"]\nheading = {css = "h1"}\n')
+    found, parsed = read()
+    assert (found[url].data["heading"], parsed) == (found[url].data["title"], set(details(GOODS)))
     assert read() == (found, set())
 
     stored = bench.state.templates.load("shop.example")["shop.example/product"]

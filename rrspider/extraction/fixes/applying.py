@@ -71,6 +71,11 @@ class Fixes:
         rules = self.rules(template)
         return [*(path for path, rule in rules.items() if rule.keep), *_spares(rules)]
 
+    def need_pages(self, template: str) -> bool:
+        """Return whether the template's rules do more than rename, drop or copy what its wrapper gives."""
+        sources = (one for rule in self.rules(template).values() for one in (rule, *rule.otherwise))
+        return any(one.selects or one.pattern or one.keep or one.spare for one in sources)
+
     def taught(self, template: str) -> set[str]:
         """Return the names that the rules give, or give values to."""
         return {
