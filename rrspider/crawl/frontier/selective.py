@@ -90,11 +90,15 @@ class Yield:
             finds[shape] = finds.get(shape, 0) + count * step
         self.finds = dict(sorted(finds.items(), key=lambda entry: -entry[1])[:MAX_TARGETS])
 
-    def own(self, site_visits: int) -> float:
-        """The fields to hope for from one more page of this shape."""
+    def own(self, shape: str, site_visits: int) -> float:
+        """Return the fields to hope for from one more page of this shape.
+
+        Pages that each lead to several more of their shape are a tree, whose top says less of what its leaves hold.
+        """
         mean = self.fields / self.items if self.items else self.guessed / (self.visits or 1)
-        doubt = CURIOSITY * math.sqrt(math.log(site_visits + 1) / (self.visits + 1))
-        return (mean * self.visits + HOPE) / (self.visits + 1) + doubt
+        visits = self.visits / max(self.finds.get(shape, 0), 1)
+        doubt = CURIOSITY * math.sqrt(math.log(site_visits + 1) / (visits + 1))
+        return (mean * visits + HOPE) / (visits + 1) + doubt
 
 
 def values_of(yields: Mapping[str, Yield]) -> dict[str, float]:
@@ -103,7 +107,7 @@ def values_of(yields: Mapping[str, Yield]) -> dict[str, float]:
     So a list of 20 products is worth almost as much as a product, and the menu of such lists almost as much again.
     """
     visits = sum(one.visits for one in yields.values())
-    own = {shape: one.own(visits) for shape, one in yields.items()}
+    own = {shape: one.own(shape, visits) for shape, one in yields.items()}
     values, runs = dict(own), dict.fromkeys(own, 1.0)
     for _ in range(MAX_HOPS):
         before = dict(values)

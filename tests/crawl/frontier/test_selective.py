@@ -39,6 +39,20 @@ def test_a_product_looks_richer_than_a_list_of_links():
     assert likely_richness(parse(pages.product(1))) > likely_richness(parse(pages.listing(range(30))))
 
 
+def test_a_tree_of_poor_pages_is_followed_further_down_than_a_chain_of_them():
+    def visited(times, fields, finds):
+        return Yield(times, items=times, fields=times * fields, finds=finds)
+
+    values = values_of(
+        {
+            "article": visited(300, 5, {}),
+            "branch": visited(12, 2, {"branch": 3.0}),
+            "archive": visited(12, 2, {"archive": 1.0}),
+        }
+    )
+    assert values["branch"] > values["article"] + 2 > values["archive"]
+
+
 def test_the_lists_that_lead_to_rich_pages_come_before_middling_pages():
     finds = {"menu": {"list": 3}, "list": {"product": 20, "list": 1}, "product": {}, "post": {"post": 2}}
     fields = {"menu": 1, "list": 2, "product": 12, "post": 6}
