@@ -134,7 +134,7 @@ class Shop:
         self.products = [product(seed, number) for number in range(1, products + 1)]
 
     def pages(self) -> dict[str, str]:
-        """The text of each address: the home page, paged lists, products, their pictures, and the `JUNK` pages."""
+        """Return each address's text: the home page, paged lists, products, their pictures, and `JUNK` pages."""
         pages = {"/": self._render("home.html"), "/robots.txt": "User-agent: *\nDisallow: /basket\n"}
         for category in GOODS:
             pages |= self._lists(category, [each for each in self.products if each.category == category])

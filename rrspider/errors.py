@@ -24,7 +24,7 @@ class ArgumentError(UserError):
 
 
 def plain(text: str) -> str:
-    """The text on one line, without escape sequences or changes of direction.
+    """Return the text on one line, without escape sequences or changes of direction.
 
     >>> plain("a\\x1b[2J\\nb")
     'a [2J b'
@@ -33,7 +33,8 @@ def plain(text: str) -> str:
 
 
 def counted(count: int, noun: str) -> str:
-    """
+    """Return a count with its noun.
+
     >>> counted(1, "page"), counted(1200, "page")
     ('1 page', '1,200 pages')
     """

@@ -37,7 +37,7 @@ def entries_of(state: State, stored_crawl: StoredCrawl) -> list[TemplateEntry]:
 
 
 def lines_about(entries: Sequence[TemplateEntry], wanted: str | None) -> Iterator[str]:
-    """One template in full, or else a list of all that `wanted` may mean. Raises `ArgumentError`."""
+    """Yield one template in full, or else a list of all that `wanted` may mean. Raises `ArgumentError`."""
     if not entries:
         yield "No template has been learnt yet."
         return
@@ -113,7 +113,8 @@ def _brief(text: str) -> str:
 
 
 def _aligned(rows: Sequence[Sequence[str]], numbers: Sequence[int]) -> Iterator[str]:
-    """
+    """Yield the rows with their columns lined up.
+
     >>> list(_aligned([("a", "10", "x"), ("bb", "2", "y")], numbers=[1]))
     ['a   10  x', 'bb   2  y']
     """

@@ -102,14 +102,17 @@ class AddonMode(CrawlOwner):
         return items
 
     def conclude(self) -> None:
-        """After the last page, read what an earlier run left and report lost fields."""
+        """Read what an earlier run left and report lost fields, after the last page."""
         if self._context.checkpoints.failure is None:
             with self._context.checkpoints.writing():
                 self._read_orphans()
         self._report_losses()
 
     def _read_orphans(self) -> None:
-        """Pages that were held when a process died. Their items died with it, but their data can reach the tables."""
+        """Read the pages that were held when a process died.
+
+        Their items died with it, but their data can reach the tables.
+        """
         context, count = self._context, 0
         for row in context.state.pages.rows(Verdict.PENDING):
             if row.fetched_at < self._opened_at:

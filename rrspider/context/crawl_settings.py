@@ -18,7 +18,7 @@ NO_LIMIT = 10_000  # what CONCURRENT_REQUESTS=0 comes to
 
 
 def check(settings: BaseSettings) -> None:
-    """Raises `ArgumentError` for a setting that we don't know, or whose value is of the wrong kind."""
+    """Raise `ArgumentError` for a setting that we don't know, or whose value is of the wrong kind."""
     ours = defaults.ours()
     for name in map(str, settings):
         if name.startswith("RRSPIDER_") and name not in ours:
@@ -72,7 +72,10 @@ def user_agent(settings: BaseSettings) -> str:
 
 
 def _own_name(settings: BaseSettings) -> str:
-    """As in Scrapy, a User-Agent in DEFAULT_REQUEST_HEADERS goes before USER_AGENT."""
+    """Return the configured user agent.
+
+    As in Scrapy, a User-Agent in DEFAULT_REQUEST_HEADERS goes before USER_AGENT.
+    """
     header = Headers(settings.getdict("DEFAULT_REQUEST_HEADERS")).get("User-Agent")
     return header.decode() if header else str(settings["USER_AGENT"] or "")
 

@@ -97,12 +97,12 @@ class Dispatcher:
         return None
 
     def refusal(self, url: str) -> str | None:
-        """Why robots.txt, as far as it is known, forbids the URL."""
+        """Return why robots.txt, as far as it is known, forbids the URL."""
         rules = self._rules.get(origin_of(url))
         return rules.refusal(url) if rules else None
 
     def done(self, fetch: Fetch, end: End, latency: float = 0.0, blocked: str | None = None) -> None:
-        """The site has answered. With `blocked`, it sent a challenge in place of the page."""
+        """Record the site's answer. With `blocked`, it sent a challenge in place of the page."""
         site = fetch.entry.lead.site
         pace = self._host_queue.pace(site)
         if blocked:
@@ -118,7 +118,7 @@ class Dispatcher:
         self._end(fetch.entry, end)
 
     def again(self, fetch: Fetch) -> None:
-        """The site has answered, and the entry needs one more request."""
+        """Put back an entry that was answered and needs one more request."""
         self._host_queue.pace(fetch.entry.lead.site).answered(0.0, self._clock())
         self._release(fetch)
         self._frontier.put_back(fetch.entry)

@@ -28,7 +28,7 @@ class Copies:
         self._claimants: dict[str, list[str]] = {}  # a canonical key -> the different pages that name it
 
     def is_copy(self, key: str, body: bytes, document: Document) -> bool:
-        """Whether the page is a copy. One is noted like a redirect, so a link to it finds the original."""
+        """Return whether the page is a copy. One is noted like a redirect, so a link to it finds the original."""
         original = self._original(key, body, document)
         if original is not None:
             self._pages.moved(key, original.key)

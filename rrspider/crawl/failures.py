@@ -23,7 +23,8 @@ class DownloadFailure:
 
 
 def of_status(status: int, retried: Collection[int], pause: float | None) -> DownloadFailure:
-    """
+    """Return the failure that an HTTP status stands for.
+
     >>> of_status(403, [], None).reason
     'blocked (HTTP 403)'
     """

@@ -77,7 +77,7 @@ class Follower:
         self._frontier.add([_lead(url, entry.lead.flags & ~BARE, hops=1)], entry)
 
     def veto(self, entry: Entry) -> str | None:
-        """Why an entry that was just taken is not worth fetching after all."""
+        """Return why an entry that was just taken is not worth fetching after all."""
         lead = entry.lead
         if reason := self.actions.refusal(lead):
             return reason
@@ -92,7 +92,7 @@ class Follower:
         return reason
 
     def ended(self, entry: Entry, end: End) -> None:
-        """Hears of every entry that is acknowledged."""
+        """Handle an entry that was acknowledged."""
         if end == End.SKIPPED and not entry.lead.flags & SITEMAP:
             self.examples.failed(entry.lead.key)
             self._rerank(self.guide.failed(entry.lead.key))

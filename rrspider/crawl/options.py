@@ -37,7 +37,7 @@ class CrawlOptions:
 
     @classmethod
     def parse(cls, arguments: Mapping[str, object]) -> CrawlOptions:
-        """From all the arguments but those about the seeds, as text. Raises `ArgumentError`."""
+        """Parse all the arguments but those about the seeds, given as text. Raises `ArgumentError`."""
         check_names(arguments, ARGUMENTS)
         values = {name: _value(name, text) for name, given in arguments.items() if (text := as_text(given))}
         if "topic" in values and values.setdefault("strategy", "best") != "best":

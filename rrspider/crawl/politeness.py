@@ -39,7 +39,8 @@ class Rules:
 
     @classmethod
     def read(cls, status: int, body: bytes, agent: str, now: float) -> Rules:
-        """
+        """Return the rules that an answer for robots.txt gives.
+
         >>> Rules.read(404, b"User-agent: *\\nDisallow: /", "rrspider", 0).refusal("http://a.example/") is None
         True
         >>> Rules.read(503, b"", "rrspider", 0).refusal("http://a.example/")
@@ -132,7 +133,7 @@ class Pace:
             self.due = max(self.due, now + REST_PER_LATENCY * latency)
 
     def struggled(self, now: float, pause: float | None = None) -> None:
-        """It timed out, or answered 429, 5xx or with a challenge. `pause` is its Retry-After."""
+        """Slow down after a timeout, a 429, a 5xx or a challenge. `pause` is the site's Retry-After."""
         self.penalty = min(2 * max(self.penalty, self.delay) + FIRST_PENALTY, max(self.max_penalty, self.delay))
         self.due = max(self.due, now + max(self.penalty, pause or 0.0))
 
@@ -167,7 +168,7 @@ class HostQueue:
         self.active = 0
 
     def __bool__(self) -> bool:
-        """Whether any site has work or a request under way."""
+        """Return whether any site has work or a request under way."""
         return bool(self._willing or self.active)
 
     def pace(self, site: str) -> Pace:
@@ -180,11 +181,11 @@ class HostQueue:
         self._line_up(site)
 
     def rest(self, site: str) -> None:
-        """The site has nothing to fetch until it is woken."""
+        """Leave the site out of turns until it is woken."""
         self._willing.discard(site)
 
     def turn(self, now: float) -> str | None:
-        """The site that has waited longest among those that are due. Answer with `start`, `rest` or `wake`."""
+        """Return the site that has waited longest among those that are due. Answer with `start`, `rest` or `wake`."""
         while self._line and self._line[0][0] <= now and self.active < self._politeness.total:
             site = heapq.heappop(self._line)[2]
             self._in_line.discard(site)
@@ -197,7 +198,7 @@ class HostQueue:
         return None
 
     def wait(self, now: float) -> float | None:
-        """The seconds until a site is due, if that is what holds the crawl up."""
+        """Return the seconds until a site is due, if that is what holds the crawl up."""
         return max(self._line[0][0] - now, 0.0) if self._line and self.active < self._politeness.total else None
 
     def start(self, site: str, now: float) -> None:

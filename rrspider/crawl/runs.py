@@ -93,12 +93,12 @@ def remember_credentials(state: State, seeds: list[Seed]) -> None:
 
 
 def crawl_number(state: State) -> int:
-    """The run that was the last crawl. Pages stored before it belong neither to it nor to its refreshes."""
+    """Return the run that was the last crawl. Pages stored before it belong neither to it nor to its refreshes."""
     return int(state.notes.get("crawl_number", 0))
 
 
 def join_or_replace(state: State, before: dict[str, Any], seeds: list[Seed], options: CrawlOptions) -> list[Seed]:
-    """As a crawl begins, after the run `before`. Returns the earlier seeds that a refresh will have besides its own.
+    """Join a new crawl to the run `before`, or replace that. Return the earlier seeds that a refresh will also have.
 
     A crawl of other sites with the same options joins the last one. Any other replaces it: so a site is dropped.
     """
@@ -114,7 +114,7 @@ def join_or_replace(state: State, before: dict[str, Any], seeds: list[Seed], opt
 
 
 def _lasting(options: CrawlOptions) -> CrawlOptions:
-    """Those that a refresh keeps."""
+    """Return the options that a refresh keeps."""
     return replace(options, strategy="bfs", topic=None, max_pages=None)
 
 
@@ -141,7 +141,7 @@ def crawl_in(state: State) -> Crawl | None:
 
 
 def authorizations(seeds: list[Seed]) -> dict[str, bytes]:
-    """The Authorization header for each origin: the seed's own, and that host over HTTPS."""
+    """Return the Authorization header for each origin: the seed's own, and that host over HTTPS."""
     headers: dict[str, bytes] = {}
     for seed in seeds:
         if seed.credentials:

@@ -123,7 +123,7 @@ class SeedFile:
 
     @classmethod
     def read(cls, path: Path) -> SeedFile:
-        """Raises `ArgumentError`."""
+        """Read a file of seeds. Raises `ArgumentError`."""
         file, lines = cls(path), re.split(r"\r\n|\r|\n", _text_of(path))
         for number, line in enumerate(lines, 1):
             if len(line) > MAX_LINE:

@@ -53,7 +53,7 @@ class Summary:
     completeness: Callable[[str], Iterable[Remark]] = lambda site: ()
 
     def lines(self) -> Iterator[str]:
-        """The sites in trouble come last, where they stay on the screen."""
+        """Yield the summary's lines. The sites in trouble come last, where they stay on the screen."""
         shown = [record for record in self.records if record.pages or record.skipped or problem_of(record)]
         shown.sort(key=lambda record: problem_of(record) is not None)
         if len(shown) > MAX_SITES:
@@ -100,7 +100,7 @@ class Summary:
         yield from (f"  {remark}" for remark in record.remarks)
 
     def _grid(self, records: Sequence[SiteRecord]) -> Iterator[str]:
-        """For each site, the share of items that have each asked field, in the template that answers most."""
+        """Yield for each site the share of items that have each asked field, in the template that answers most."""
         width = max((len(record.site) for record in records), default=0)
         rows = [("", list(self.asked))]
         for record in records:
@@ -120,7 +120,7 @@ def joined_with(sites: Sequence[str]) -> list[str]:
 
 
 def left_over(pages: Mapping[str, int], refreshed: Collection[str]) -> Iterator[str]:
-    """About the pages, by site, that only an earlier crawl had."""
+    """Yield summary lines about the pages, by site, that only an earlier crawl had."""
     if unlinked := {site: count for site, count in pages.items() if site in refreshed}:
         total = counted(sum(unlinked.values()), "page")
         yield plain(f"Left from earlier crawls: {total} of {_fitted(list(unlinked), 60)}.")
@@ -144,7 +144,8 @@ def _share(part: int, whole: int) -> str:
 
 
 def _fitted(names: Sequence[str], width: int) -> str:
-    """
+    """Return as many of the names as fit the width.
+
     >>> _fitted(["title", "price", "description"], 24)
     'title, price and 1 more'
     """

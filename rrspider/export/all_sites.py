@@ -22,7 +22,10 @@ class AllSites:
     """Rows are offered as they are read, and judged when all are known."""
 
     def __init__(self, spool: Spool, taught: Callable[[str], set[str]]) -> None:
-        """`taught` gives the fields that a template has through fixes. They make no other template a minor one."""
+        """Start an empty table across sites.
+
+        `taught` gives the fields that a template has through fixes. They make no other template a minor one.
+        """
         self._taught = taught
         self._spool = spool
         self._queues: dict[str, int] = {}
@@ -30,7 +33,10 @@ class AllSites:
         self._counts: Counter[str] = Counter()
 
     def offer(self, page: PageSource, row_id: str, values: Values, leads_to: Sequence[str] | None) -> None:
-        """`leads_to` has the ids of the pages that a record links to, and is None for a page."""
+        """Offer a row for the table.
+
+        `leads_to` has the ids of the pages that a record links to, and is None for a page.
+        """
         site, filled = site_of(page.url), {name for name, text in values.items() if text}
         if not filled or page.role == Role.UTILITY:
             return
@@ -47,7 +53,10 @@ class AllSites:
     def rows(
         self, parents: Mapping[str, str], has_row: Callable[[PageSource], bool]
     ) -> Iterator[tuple[PageSource, str, Values]]:
-        """`parents` has the templates whose pages lie below another's. `has_row` is false of a repeated page."""
+        """Yield the table's rows.
+
+        `parents` has the templates whose pages lie below another's. `has_row` is false of a repeated page.
+        """
         for site, queue in sorted(self._queues.items()):
             answered = self._answered[site]
             left_out = {name for name in answered if self._is_minor(name, answered)}

@@ -43,7 +43,7 @@ class Assembly:
     """
 
     def __init__(self, find: Callable[[str], Target | None], fixes: Fixes | None = None) -> None:
-        """`find` gives the stored page at a URL."""
+        """Set up the assembly of items. `find` gives the stored page at a URL."""
         fixes = fixes or Fixes()
         self._renamed = fixes.table_name
         self.merged: Mapping[str, int] = {}  # by template: pages whose values are in the rows of others

@@ -52,7 +52,7 @@ _MEANINGS = {word: meaning for meaning, words in _WORDS.items() for word in word
 
 
 def meaning_of(name: str) -> NameMeaning | None:
-    """The last word that we know decides.
+    """Return what a column's name means. The last word that we know decides.
 
     >>> [meaning_of(name).value for name in ("part_number", "number_of_doors", "phone_price", "gtin13")]
     ['code', 'quantity', 'price', 'code']
@@ -126,14 +126,14 @@ class ColumnStats:
         return settle((group.parsed.shows, group.count) for group in self.dates.values())
 
     def units(self) -> frozenset[str]:
-        """The known units, and the words that a few values share while their numbers differ."""
+        """Return the known units, and the words that a few values share while their numbers differ."""
         known = {unit for unit in self._units if unit.lower() in UNITS or _DIGIT.search(unit)}
         words = self._units.keys() - known
         shared = len(words) <= MAX_WORD_UNITS and any(len(self._units[word]) > 1 for word in words)
         return frozenset(known | words if shared and not any(map(self._is_name, words)) else known)
 
     def is_code(self) -> bool:
-        """Whether the bare numbers are identifiers: by name, by a zero that a number would lose, or by their length."""
+        """Return whether the bare numbers are identifiers: by name, by a leading zero, or by their length."""
         if self.meaning is NameMeaning.CODE:
             return True
         bare = [group for group in self.amounts.values() if not group.parsed.currency and not group.parsed.unit]
@@ -149,7 +149,7 @@ class ColumnStats:
         return coded >= CODE_SHARE * sum(count for _, count in widths)
 
     def _is_name(self, word: str) -> bool:
-        """As in "5 March" and "2010 Hyundai"."""
+        """Return whether the word after a number is a name, as in "5 March" and "2010 Hyundai"."""
         after_years = word.istitle() and all(map(_YEAR.fullmatch, self._units[word]))
         return after_years or is_month(word, self.language)
 
@@ -186,6 +186,6 @@ def _has_leading_zero(digits: str) -> bool:
 
 
 def _code_width(digits: str) -> int:
-    """The length of bare digits. Spaced ones count only from a phone number's length on."""
+    """Return the length of bare digits. Spaced ones count only from a phone number's length on."""
     bare = digits.removeprefix("+").replace(" ", "")
     return len(bare) if bare.isdecimal() and (" " not in digits or len(bare) >= LONG_CODE_WIDTH) else 0

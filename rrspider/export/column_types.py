@@ -56,7 +56,7 @@ class ColumnReader:
     """Reads a column's values on the pages of one template and language."""
 
     def __init__(self, evidence: ColumnStats, habit: Way | None, units: frozenset[str] = frozenset()) -> None:
-        """`units` are those that the column has on other pages."""
+        """Set up the typing of a column. `units` are those that the column has on other pages."""
         self.evidence = evidence
         self._habit = habit
         self._way = settle(evidence.number_votes())
@@ -73,7 +73,7 @@ class ColumnReader:
         return None
 
     def tally(self, family: str) -> Iterator[tuple[Typed, int]]:
-        """An example of each kind of value that this family reads, and how many there are."""
+        """Yield an example of each kind of value that this family reads, and how many there are."""
         groups = self.evidence.dates.values() if family == "date" else self.evidence.amounts.values()
         return ((typed, group.count) for group in groups if (typed := self.read(group.example, family)))
 
@@ -109,7 +109,10 @@ class ColumnReader:
         return None if value is None else Typed(value, amount.currency, not amount.remark)
 
     def _likely_way(self, number: Readings[Decimal], currency: str) -> Way | None:
-        """In a price "1.299" is thousands. Where the site's habit says otherwise it may be fuel, and is left open."""
+        """Return the likely way to read a number's separators.
+
+        In a price "1.299" is thousands. Where the site's habit says otherwise it may be fuel, and is left open.
+        """
         way = _agreed(self._way, self._habit)
         if self._way or self.evidence.language == MACHINE:
             return way
@@ -128,7 +131,10 @@ class Typing:
 
     @classmethod
     def of(cls, readings: Mapping[str, ColumnReader]) -> Typing:
-        """`readings` are by template and language, each of which has its own conventions."""
+        """Return the typing of a column.
+
+        `readings` are by template and language, each of which has its own conventions.
+        """
         seen = [reading.evidence for reading in readings.values()]
         count = sum(each.count for each in seen)
         needed = max(
@@ -156,7 +162,7 @@ class Typing:
         return columns
 
     def cells(self, text: str | None, origin: str) -> list[Cell]:
-        """A cell for each of the `columns`."""
+        """Return a cell for each of the `columns`."""
         if self.family in ("text", "url"):
             return [text]
         typed = self.readings[origin].read(text, self.family) if text else None
@@ -174,7 +180,7 @@ class Typing:
 
 
 def _is_money(tally: list[tuple[Typed, int]], seen: list[ColumnStats]) -> bool:
-    """Most amounts name a currency, or the column is named like a price."""
+    """Return whether most amounts name a currency, or the column is named like a price."""
     named = sum(count for typed, count in tally if typed.label)
     return named > OF_ALL * sum(count for _, count in tally) or any(each.meaning is NameMeaning.PRICE for each in seen)
 

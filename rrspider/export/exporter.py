@@ -39,7 +39,7 @@ class StoredPages:
             state.db.execute("BEGIN")  # one view throughout, so that keys hold while a crawl goes on
 
     def restrict(self, wanted: Callable[[PageRow], bool]) -> None:
-        """From now on, pass over the pages that are not wanted."""
+        """Pass over the pages that are not wanted from now on."""
         self._filters.append(wanted)
 
     def pages(self, state: State, *verdicts: Verdict) -> Iterator[PageRow]:
@@ -48,7 +48,7 @@ class StoredPages:
                 yield row
 
     def kept(self, url: str) -> PageRow | None:
-        """The kept page that a link leads to, through any redirects."""
+        """Return the kept page that a link leads to, through any redirects."""
         row = self._find(url.partition("#")[0])
         if row is None and not names_media(url):  # embedded data may spell an address in any way
             row = self._find(resolve(url, url) or url)
@@ -72,12 +72,15 @@ class StoredPages:
 
 
 def _verdict(row: PageRow) -> str:
-    """A page that an interrupted run fetched again still has its template from the run before."""
+    """Return a page's verdict.
+
+    A page that an interrupted run fetched again still has its template from the run before.
+    """
     return Verdict.KEPT if row.verdict == Verdict.PENDING and row.template else row.verdict
 
 
 def stored_bodies(stock: StoredPages) -> Iterator[tuple[PageRow, bytes]]:
-    """For an archive: junk too, which is a judgement that its reader may not share."""
+    """Yield the stored bodies for an archive: junk too, which is a judgement that its reader may not share."""
     redactor = redactor_of(stock.states)
     for state in stock.states:
         for row in stock.pages(state, Verdict.KEPT, Verdict.JUNK, Verdict.PENDING):
@@ -196,7 +199,7 @@ def _source(
 
 
 def records_say_more(extracted: Extracted) -> bool:
-    """Whether the asked fields are those of the page's records rather than of the page."""
+    """Return whether the asked fields are those of the page's records rather than of the page."""
     of_page = sum(isinstance(value, str) for value in extracted.data.values())
     return any(sum(map(bool, record.values())) > of_page for record in extracted.records)
 
@@ -217,7 +220,10 @@ class _LastSeen:
         return {f"{name}_last_seen": value for name, value in old.items()}
 
     def _choice(self, template: str, old: Data) -> Choice:
-        """A name that is first asked for after the loss has no column yet, and is looked for among the lost ones."""
+        """Return the columns chosen for the asked names.
+
+        A name that is first asked for after the loss has no column yet, and is looked for among the lost ones.
+        """
         key = (template, *old)
         if key not in self._choices:
             known = self._stored_crawl.postprocessor.choices(self._stored_crawl.template(template)).page

@@ -15,7 +15,7 @@ SEPARATOR = " | "
 
 
 def flatten(item: Mapping[str, object], prefix: str = "") -> dict[str, str]:
-    """The item's texts by their dotted paths. The nth part of each of a list's columns is from its nth record.
+    """Return the item's texts by their dotted paths. The nth part of each of a list's columns is from its nth record.
 
     >>> flatten({"tags": ["a", "b|c"], "reviews": [{"by": "Ann"}, {"by": "Bo", "stars": 5}]})
     {'tags': 'a | b\\\\|c', 'reviews.by': 'Ann | Bo', 'reviews.stars': ' | 5'}
@@ -67,7 +67,10 @@ class FlatWriter:
                 writer.writerow([inert(writable(cells[path])) if path in cells else "" for path, _ in columns])
 
     def _headings(self) -> dict[str, str]:
-        """A field of `data` goes by its own name, unless the item has a key of that name too."""
+        """Return the columns' headings.
+
+        A field of `data` goes by its own name, unless the item has a key of that name too.
+        """
         parents = {path[:at] for path in self._paths for at, letter in enumerate(path) if letter == "."}
         paths = [path for path in self._paths if path in self._filled or path not in parents]
         return {path: path if (short := path.removeprefix(DATA)) in self._paths else short for path in paths}

@@ -28,7 +28,7 @@ FORMAT = 1
 
 @contextmanager
 def stood_in_for(folder: Path, outcome: Mapping[str, Path], prefix: str) -> Iterator[Path]:
-    """Gives the place where the folder is meanwhile. That is its own if it cannot be exchanged, or has subfolders."""
+    """Yield the place where the folder is meanwhile. That is its own if it cannot be exchanged, or has subfolders."""
     try:
         other = Path(mkdtemp(prefix=prefix, dir=folder.parent))
     except OSError:
@@ -56,7 +56,7 @@ def stood_in_for(folder: Path, outcome: Mapping[str, Path], prefix: str) -> Iter
 
 
 def exchange(one: Path, other: Path) -> None:
-    """Raises `OSError`."""
+    """Swap two paths in one step. Raises `OSError`."""
     rename = getattr(ctypes.CDLL(None, use_errno=True), "renameat2", None) if os.name == "posix" else None
     if rename is None:
         raise OSError(errno.ENOSYS, "folders cannot be exchanged")
@@ -65,7 +65,7 @@ def exchange(one: Path, other: Path) -> None:
 
 
 def _dismiss(stand_in: Path, linked: Mapping[str, int], folder: Path) -> None:
-    """Only our links are deleted. What someone saved into the stand-in goes to the folder."""
+    """Remove the stand-in. Only our links are deleted. What someone saved into the stand-in goes to the folder."""
     with suppress(OSError):
         for file in list(stand_in.iterdir()):
             if linked.get(file.name) == file.lstat().st_ino:
@@ -77,7 +77,7 @@ def _dismiss(stand_in: Path, linked: Mapping[str, int], folder: Path) -> None:
 
 @contextmanager
 def replaced_folder(target: Path) -> Iterator[Path]:
-    """A folder to write to. When all its files are complete, they take the place of the last export's."""
+    """Yield a folder to write to. When all its files are complete, they take the place of the last export's."""
     with writing(target):
         real = target.resolve()
         if real.exists() and not real.is_dir():
@@ -96,7 +96,10 @@ def replaced_folder(target: Path) -> Iterator[Path]:
 
 
 def _merge(draft: Path, target: Path, ours: set[str]) -> None:
-    """Tables that are no more are removed, unless they are of another format than today's."""
+    """Move the draft's files into the target.
+
+    Tables that are no more are removed, unless they are of another format than today's.
+    """
     new = {file.name for file in draft.iterdir()}
     if theirs := sorted(name for name in new - ours if (target / name).exists()):
         raise UserError(f"{target / theirs[0]} is not from an earlier export: move it, or export to another folder")

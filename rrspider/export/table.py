@@ -50,7 +50,7 @@ class TypedTable:
     short_name: str = ""  # for a format that has no room for the name
 
     def narrowed(self, limit: int) -> list[TypedTable]:
-        """This table, cut into several with the same keys if it has more columns than a format allows."""
+        """Return this table, cut into several with the same keys if it has more columns than a format allows."""
         starts = range(1, max(len(self.columns), 2), limit - 1)
         if len(starts) == 1:
             return [self]
@@ -66,7 +66,8 @@ class TypedTable:
 
 
 def as_text(cell: Cell) -> str:
-    """
+    """Return a cell as text.
+
     >>> as_text(Decimal("0.00000050")), as_text(date(2024, 3, 1)), as_text(None)
     ('0.00000050', '2024-03-01', '')
     """
@@ -76,7 +77,8 @@ def as_text(cell: Cell) -> str:
 
 
 def slug(text: str, fallback: str = "field") -> str:
-    """
+    """Return a text as a name that is safe for files and columns.
+
     >>> slug("shop.example/../Größe (cm)"), slug("'; --"), slug("मूल्य")
     ('shop_example_Größe_cm', 'field', 'मूल्य')
     """
@@ -86,7 +88,7 @@ def slug(text: str, fallback: str = "field") -> str:
 
 
 def table_name(template: str) -> str:
-    """A name that SQL takes without quotes. A long host gives way to the template's own name.
+    """Return a name that SQL takes without quotes. A long host gives way to the template's own name.
 
     >>> table_name("shop.example/product"), table_name("127.0.0.1:80/product"), table_name("sqlite.org/docs")
     ('shop_example_product', 'site_127_0_0_1_80_product', 'site_sqlite_org_docs')
@@ -121,7 +123,7 @@ class UniqueNames:
         return _folded(name) in self._taken
 
     def claim(self, wanted: str, limit: int = 200) -> str:
-        """The name, with a number if it is taken. A name over the limit loses its middle."""
+        """Return the name, with a number if it is taken. A name over the limit loses its middle."""
         name, number = _shortened(wanted, limit), 1
         while name in self:
             number += 1
@@ -140,7 +142,7 @@ def _shortened(name: str, limit: int) -> str:
 
 
 def inert(text: str) -> str:
-    """The text for a CSV cell, behind an apostrophe if a spreadsheet would run it.
+    """Return the text for a CSV cell, behind an apostrophe if a spreadsheet would run it.
 
     >>> inert("=1+1"), inert("-1+1"), inert("-1.5"), inert("a=b")
     ("'=1+1", "'-1+1", '-1.5', 'a=b')
@@ -149,5 +151,5 @@ def inert(text: str) -> str:
 
 
 def writable(text: str) -> str:
-    """The text without NUL and half surrogate pairs, which JSON in a page can hold and no file format can."""
+    """Return the text without NUL and half surrogate pairs, which JSON in a page can hold and no file format can."""
     return text if text.isprintable() else _UNWRITABLE.sub("\ufffd", text)

@@ -127,7 +127,10 @@ class TableBuilder:
 
 
 def _columns(keys: Sequence[TableColumn], typings: Mapping[str, Typing]) -> list[TableColumn]:
-    """The keys have the first claim to a name, then the fields, then the columns that typing adds."""
+    """Return a table's columns.
+
+    The keys have the first claim to a name, then the fields, then the columns that typing adds.
+    """
     names = UniqueNames()
     reserved = {names.claim(key.name) for key in keys}
     own = {
@@ -173,7 +176,7 @@ def _own_cells(table: TableBuilder) -> int:
 
 
 def _main_first(paths: list[Path], drafts: Mapping[Path, TableBuilder]) -> list[Path]:
-    """The things of a page that is only a list are its records."""
+    """Return the paths with the main table's first. The things of a page that is only a list are its records."""
     pages = drafts[paths[0]]
     main = max((path for path in paths if len(path) == 2), key=lambda path: drafts[path].cells, default=None)
     if main and drafts[main].cells > 2 * max(pages.cells, drafts[main].count) and _is_frame(pages, drafts[main]):

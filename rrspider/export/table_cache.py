@@ -32,7 +32,7 @@ class TableCache:
     """A ZIP file in the state folder, with the rows of each table as JSON. If it can't be used, it only misses."""
 
     def __init__(self, folder: Path, stamp: bytes) -> None:
-        """`stamp` stands for all that the tables depend on."""
+        """Open the cache of tables. `stamp` stands for all that the tables depend on."""
         self._path = folder / FILE
         self._stamp = stamp.hex().encode()
         self._archive: ZipFile | None = None

@@ -18,7 +18,7 @@ MOVED = object()  # the ticket of a stored page that changes its template. Its i
 
 
 def weight_of(html: str | bytes) -> int:
-    """The bytes of memory that a page takes once it is parsed."""
+    """Return the bytes of memory that a page takes once it is parsed."""
     tags = html.count("<") if isinstance(html, str) else html.count(b"<")
     return BYTES_PER_CHARACTER * len(html) + BYTES_PER_TAG * tags
 

@@ -11,7 +11,8 @@ Data = dict[str, Any]  # a value is a text, None, a list of texts or a list of D
 
 
 def texts_of(value: Any) -> Iterator[str]:
-    """
+    """Yield every text in a value.
+
     >>> list(texts_of({"a": "x", "b": None, "c": [{"d": "y"}]}))
     ['x', 'y']
     """
@@ -23,7 +24,8 @@ def texts_of(value: Any) -> Iterator[str]:
 
 
 def filled_paths(data: Data, prefix: str = "") -> set[str]:
-    """
+    """Return the dotted paths that have a value.
+
     >>> sorted(filled_paths({"a": "x", "b": None, "c": [{"d": None, "e": None}, {"d": "y", "e": None}]}))
     ['a', 'c', 'c.d']
     """
@@ -38,7 +40,8 @@ def filled_paths(data: Data, prefix: str = "") -> set[str]:
 
 
 def columns_of(data: Data, prefix: str = "") -> dict[str, list[str]]:
-    """
+    """Return the texts under each dotted path.
+
     >>> columns_of({"a": "x", "b": None, "c": [{"d": ["y", "z"]}, {"d": []}]})
     {'a': ['x'], 'c.d': ['y', 'z']}
     """
@@ -60,7 +63,7 @@ def paths_of(fields: Sequence[Field], prefix: str = "") -> Iterator[tuple[str, F
 
 
 def padded(data: Data, fields: Sequence[Field]) -> Data:
-    """The data with all these fields, in their order. What it lacks is null, or an empty list."""
+    """Return the data with all these fields, in their order. What it lacks is null, or an empty list."""
     whole: Data = {}
     for field in fields:
         value = data.get(field.name)

@@ -130,7 +130,7 @@ class Emitter:
             self._sites.remove(former)
 
     def _note_total(self, row: PageRow, fixed: Fixed) -> None:
-        """A page that had records before may have none now."""
+        """Note the total that a page states. A page that had records before may have none now."""
         if fixed.reading.records or row.template:
             (rows, pages, _), loads = Total(*fixed.total), int(row.headers.get(LOADS, 1))
             self._state.pages.note_total(row.id, first_page(row.key), len(fixed.reading.records), loads, rows, pages)
@@ -145,7 +145,7 @@ class Emitter:
             self._sites.changed(template)
 
     def _keep_choices(self, template: Template) -> None:
-        """Beside those for names that were asked for in other runs."""
+        """Store the choices beside those for names that were asked for in other runs."""
         if self._options.fields and not template.loose:
             kept = Choices(*map(dict.__or__, template.choices, self.postprocessor.choices(template)))
             if kept != template.choices:

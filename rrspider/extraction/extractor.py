@@ -69,14 +69,14 @@ class Extractor:
         return self.poll()
 
     def accept(self, fixed: Fixed, ticket: object, row: PageRow | None) -> list[Extracted]:
-        """Like `add`, for a page that another process has read with one of the saved wrappers."""
+        """Add a page that another process has read with one of the saved wrappers."""
         template = self._sites.template(fixed.template)
         assert template
         self._emitter.deliver(template, fixed, ticket, row, self._emitter.history.recall(row) if row else None)
         return self.poll()
 
     def exhausted(self, site: str) -> list[str]:
-        """The site's templates that may not be relearnt for now, however a page surprises them."""
+        """Return the site's templates that may not be relearnt for now, however a page surprises them."""
         return [name for name, one in self._sites[site].templates.items() if not may_relearn(one.layouts[-1])]
 
     def poll(self) -> list[Extracted]:
@@ -105,7 +105,7 @@ class Extractor:
         self._emitter.forget(site)
 
     def read(self, document: Document, template: Template | str, layout: int | None = None) -> Extracted:
-        """With the wrapper as it is now. Nothing is learnt or remembered. Raises `KeyError` for an unknown template."""
+        """Read a page with the wrapper as it is, learning nothing. Raises `KeyError` for an unknown template."""
         known = template if isinstance(template, Template) else self._sites.template(template)
         if known is None:
             raise KeyError(template)
@@ -113,7 +113,7 @@ class Extractor:
         return postprocessor.present(known, postprocessor.read(document, known, layout))
 
     def support(self, document: Document) -> int:
-        """How many pages there are in a template that this page fits well."""
+        """Return how many pages there are in a template that this page fits well."""
         site = self._sites[site_of(document.url)]
         nearest = site.nearest(sketch := sketch_of(document))
         if not isinstance(nearest, Template):
@@ -122,7 +122,7 @@ class Extractor:
         return layout.profile.pages if layout.model.read(document).fit >= GOOD_FIT else 0
 
     def lost(self) -> dict[str, list[str]]:
-        """By template, the fields that an earlier run had and that this run's pages don't give."""
+        """Return by template the fields that an earlier run had and that this run's pages don't give."""
         lost = self._emitter.judge_losses()
         self.save()
         fixes = self._emitter.postprocessor.fixes

@@ -65,7 +65,9 @@ def time_of(seconds: float) -> str:
 
 
 def id_of(identity: str) -> str:
-    """Users store ids, so this must not change between releases.
+    """Return an item's id.
+
+    Users store ids, so this must not change between releases.
 
     >>> id_of("https://shop.example/p/42")
     '17a4cac5782a7708c4c5'

@@ -34,7 +34,7 @@ class LearningTask:
     has_rivals: bool = False  # the template has other layouts, which an old sample may have gone over to
 
     def learn(self) -> Model | None:
-        """Pages that make learning raise are left out. None if that leaves nothing."""
+        """Learn the task's model. Pages that make learning raise are left out. None if that leaves nothing."""
         documents = [*self.documents, *self._old_documents()]
         if model := self._attempt(documents):
             return model
@@ -67,7 +67,10 @@ class LearningTask:
         return documents
 
     def __getstate__(self) -> dict[str, Any]:
-        """On the way to another process, a page is smaller as its source than as a tree."""
+        """Return the task for pickling.
+
+        On the way to another process, a page is smaller as its source than as a tree.
+        """
         documents = [(document.html, document.url, document.base) for document in self.documents]
         return vars(self) | {"documents": documents, "model": self.model and self.model.to_json()}
 
@@ -80,7 +83,10 @@ class LearningTask:
 
 
 def _learn(documents: Sequence[Document], earlier: Sequence[Data | None], reserved: list[Field]) -> Model:
-    """With no earlier values to go by, a field keeps its name only if the new pages state that name in the same way."""
+    """Learn a model from the documents.
+
+    With no earlier values to go by, a field keeps its name only if the new pages state that name in the same way.
+    """
     if not reserved or any(earlier):
         return Model.learn(documents, earlier=earlier, reserved=reserved)
     stated = {one.name: one for one in reserved if one.origin in STATED and not one.children}

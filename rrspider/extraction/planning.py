@@ -28,7 +28,7 @@ CHRONIC_COST = 5  # in learning tasks
 
 
 def better_home(batch: Batch, site: Site) -> Template | Batch | None:
-    """Another group that has grown meanwhile, and that most pages of this new one turn out to be like."""
+    """Return another group that has grown meanwhile, and that most pages of this new one turn out to be like."""
     if batch.is_split_off:
         return None
     has_home_page = any("0" in page.sketch.address.depth for page in batch.pages)  # seldom of a kind with others
@@ -38,7 +38,7 @@ def better_home(batch: Batch, site: Site) -> Template | Batch | None:
 
 
 def deserves_template(batch: Batch, site: Site) -> bool:
-    """Else its pages go to the site's `other`."""
+    """Return whether a group gets a template of its own. If not, its pages go to the site's `other`."""
     count = len(site.templates) + sum(other.learning and not other.template for other in site.batches)
     if count >= MAX_TEMPLATES:
         return False
@@ -48,7 +48,7 @@ def deserves_template(batch: Batch, site: Site) -> bool:
 
 
 def predecessor(batch: Batch, site: Site, state: State, run: int) -> Template | None:
-    """The template that a new group continues, although all its values are new.
+    """Return the template that a new group continues, although all its values are new.
 
     It had these very addresses, or it alone had addresses like them and none of its own pages has come in this run.
     """
@@ -68,13 +68,13 @@ def predecessor(batch: Batch, site: Site, state: State, run: int) -> Template | 
 
 
 def size_of(template: str, state: State) -> int:
-    """Its pages, counted only as far as it matters."""
+    """Count a template's pages, only as far as it matters."""
     rows = (row for row in state.pages.rows(template=template) if row.verdict != Verdict.GONE)
     return sum(1 for _ in islice(rows, 2 * ENOUGH))
 
 
 def is_redesign(batch: Batch) -> bool:
-    """Most of the pages that came again have changed alike, or some look so different that no relearning helps."""
+    """Return whether most pages that came again changed alike, or some look so different that no relearning helps."""
     assert batch.layout
     changed = [page for page in batch.pages if page.redesigned]
     if not changed or not may_relearn(batch.layout):
@@ -97,7 +97,7 @@ def charge(batch: Batch, samples: int) -> None:
 
 
 def first_task(batch: Batch) -> LearningTask:
-    """For a new template, or a new layout of a known one."""
+    """Return the learning task for a new template, or a new layout of a known one."""
     if batch.template is None or batch.is_remainder:
         return LearningTask([page.document for page in batch.pages])
     if batch.layout:
@@ -109,7 +109,7 @@ def first_task(batch: Batch) -> LearningTask:
 
 
 def further_task(batch: Batch, state: State, samples: int) -> LearningTask | None:
-    """For generalising a wrapper: the pages that it is unsure of, and as many of its samples as there is room for.
+    """Return the task that generalises a wrapper: the pages that it is unsure of, and as many samples as fit.
 
     None if its samples are too large, or with another machine, and the new pages alone are too few.
     """
@@ -171,7 +171,7 @@ def _role(readings: Readings) -> Role:
 
 
 def _interleaved(new: list[str], old: list[str]) -> list[str]:
-    """So that, however soon the list is cut, some pages of every round stay in it.
+    """Interleave the samples, so that however soon the list is cut, some pages of every round stay in it.
 
     >>> _interleaved(["x", "y"], ["a", "b", "c", "x"])
     ['a', 'x', 'b', 'c', 'y']

@@ -53,7 +53,7 @@ class Fixed:
 
 class Postprocessor:
     def __init__(self, state: State, options: Options, reader: Reader | None = None) -> None:
-        """Raises `ArgumentError` for a faulty file of fixes."""
+        """Set up what follows extraction. Raises `ArgumentError` for a faulty file of fixes."""
         self.fixes = Fixes.load(options.fixes)
         self.peers: deque[Choices] = deque(maxlen=MAX_PEERS)
         self._state = state
@@ -96,13 +96,13 @@ class Postprocessor:
         return extracted
 
     def choices(self, template: Template) -> Choices:
-        """Where each asked name is. It is worked out once in a process, and again when the wrapper changes."""
+        """Return where each asked name is. It is worked out once in a process, and again when the wrapper changes."""
         if template.name not in self._chosen:
             self.choose_on(template, [])
         return self._chosen[template.name]
 
     def choose_on(self, template: Template, fresh: Sequence[Fixed]) -> None:
-        """On these pages, and on stored samples if they are few."""
+        """Choose the asked columns on these pages, and on stored samples if they are few."""
         stored = self._stored_samples(template, but={key_of(one.url) for one in fresh})
         samples = [*islice(stored, max(0, ENOUGH_SAMPLES - len(fresh))), *fresh]
         self._chosen[template.name] = chosen = self._choose(template, samples)
@@ -112,7 +112,10 @@ class Postprocessor:
         self._chosen = {name: chosen for name, chosen in self._chosen.items() if not name.startswith(f"{site}/")}
 
     def lost(self, template: Template) -> list[str]:
-        """As the user knows them. A field that a fix drops, or supplies in another way, is not lost."""
+        """Return the lost fields as the user knows them.
+
+        One that a fix drops, or supplies in another way, is not lost.
+        """
         if self.fixes.drops(template.name):
             return []
         rules = self.fixes.rules(template.name)

@@ -103,7 +103,10 @@ def _column(name: str, records: Sequence[Data]) -> list[str]:
 
 
 def _lasts(name: str, records: Sequence[Data]) -> bool:
-    """Prices, counts, ranks and "3 days ago" change; links, codes and names seldom do."""
+    """Return whether a field's values last.
+
+    Prices, counts, ranks and "3 days ago" change; links, codes and names seldom do.
+    """
     values = _column(name, records)
     if len(values) < FILLED * len(records):
         return False

@@ -67,7 +67,10 @@ class Site:
 
 
 def _admits(group: Template | Batch, sketch: Sketch) -> bool:
-    """A form that repeats a product's page looks like a product. Utility pages are grouped among themselves."""
+    """Return whether a group may take the page.
+
+    A form that repeats a product's page looks like a product. Utility pages are grouped among themselves.
+    """
     if isinstance(group, Batch):
         return _admits(group.template, sketch) if group.template else group.pages[0].sketch.utility == sketch.utility
     return group.utility == sketch.utility

@@ -73,7 +73,10 @@ def _headers(document: Document) -> set[str]:
 
 
 def _is_unlike(kind: list[HeldPage], known: Profile, founder: HeldPage) -> bool:
-    """A group of one is easy to join, so a home page or a list may have gathered the pages below it."""
+    """Return whether a kind of page is unlike the known profile.
+
+    A group of one is easy to join, so a home page or a list may have gathered the pages below it.
+    """
     least = ALIKE if kind == [founder] else AKIN
     own = profile_of(page.sketch for page in kind)
     return own.excludes(known) or all(known.affinity(page.sketch) < least for page in kind)

@@ -39,7 +39,10 @@ class Read(NamedTuple):
 
 
 def route(page: HeldPage, site: Site) -> Read | Batch | str:
-    """A batch may be a new one. A text names a loose template."""
+    """Return the page's reading or the batch that it waits in.
+
+    A batch may be a new one. A text names a loose template.
+    """
     if page.document.kind == "json":
         return endpoint_name(page.document, site.templates, page.past.template if page.past else None)
     if page.document.kind != "html":
@@ -54,12 +57,12 @@ def route(page: HeldPage, site: Site) -> Read | Batch | str:
 
 
 def enter(page: HeldPage, site: Site, template: Template) -> Read | Batch:
-    """For a page that is new to the template."""
+    """Route a page that is new to the template."""
     return _unless_in_doubt(page, site, _best_read(page, template), verified=False)
 
 
 def _best_read(page: HeldPage, template: Template) -> Read:
-    """By the latest layout that takes the page without surprise, or else by the one that it fits best."""
+    """Read a page by the latest layout that takes it without surprise, or else by the one that it fits best."""
     layouts = template.layouts[: -RECENT_LAYOUTS - 1 : -1]
     if len(layouts) > 1:
         layouts = [layout for layout in layouts if layout.profile.affinity(page.sketch) >= ALIKE] or layouts
@@ -76,17 +79,20 @@ def may_relearn(layout: Layout) -> bool:
 
 
 def is_settling(layout: Layout) -> bool:
-    """It is a redesign, known from only a few pages: on a slow site they come one at a time."""
+    """Return whether a layout is a redesign known from only a few pages: on a slow site they come one at a time."""
     return layout.number > 0 and len(layout.samples) < SETTLED
 
 
 def is_crossing(page: HeldPage, layout: Layout) -> bool:
-    """The page was last read by an earlier design."""
+    """Return whether the page was last read by an earlier design."""
     return page.past is not None and page.past.layout is not None and page.past.layout < layout.number
 
 
 def _revisit(page: HeldPage, site: Site, template: Template) -> Read | Batch | None:
-    """A page stays in its template, through a redesign too. None if it has become another kind of page."""
+    """Route a page that was read before.
+
+    A page stays in its template, through a redesign too. None if it has become another kind of page.
+    """
     assert page.past
     own = template.layout(page.past.layout)
     if not page.redesigned:
@@ -126,7 +132,7 @@ def _revisit(page: HeldPage, site: Site, template: Template) -> Read | Batch | N
 
 
 def _sought(past: Past, template: Template, reading: Reading) -> Data:
-    """The values to look for on a page. Something new on it may be a lost field that is back."""
+    """Return the values to look for on a page. Something new on it may be a lost field that is back."""
     refilled = any(reading.data.get(name) and not past.data.get(name) for name in template.lost)
     if not refilled and (not template.lost or not reading.surprised or past.surprised):
         return past.data
@@ -134,7 +140,10 @@ def _sought(past: Past, template: Template, reading: Reading) -> Data:
 
 
 def _unless_in_doubt(page: HeldPage, site: Site, read: Read, *, verified: bool) -> Read | Batch:
-    """`verified`: the values are those that the page gave before, so no redesign can have muddled them."""
+    """Return the reading, or a batch if it is in doubt.
+
+    `verified`: the values are those that the page gave before, so no redesign can have muddled them.
+    """
     template, layout, reading = read
     page.redesigned = page.misread = False
     doubts = site.doubts_about(layout)

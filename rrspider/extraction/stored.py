@@ -49,7 +49,7 @@ class StoredCrawl:
         return list(self._templates.values())
 
     def template(self, template: Template | str) -> Template:
-        """Raises `KeyError`."""
+        """Return the template of this name. Raises `KeyError`."""
         return self._templates[template] if isinstance(template, str) else template
 
     def fields(self, template: Template | str) -> list[Field]:
@@ -72,7 +72,7 @@ class StoredCrawl:
         return self.postprocessor.present(self.template(fixed.template), fixed)
 
     def locate(self, document: Document, template: Template | str, layout: int | None = None) -> dict[str, list[Node]]:
-        """The elements that hold each field's values. A field that a fix supplies has none."""
+        """Return the elements that hold each field's values. A field that a fix supplies has none."""
         known, fixes = self.template(template), self.postprocessor.fixes
         model = model_of(document) if known.loose else known.layout(layout).model
         found = model.keeping(fixes.kept(known.name)).locate(document) if model else {}
@@ -81,7 +81,7 @@ class StoredCrawl:
         return {path: nodes for path, nodes in shown.items() if path}
 
     def last_good(self, row: PageRow) -> Data:
-        """What this page last had in each top-level field that its template has lost, wholly or in part."""
+        """Return what this page last had in each top-level field that its template has lost, wholly or in part."""
         template = self._templates.get(row.template or "")
         if template is None or not template.lost or not (past := ReadingHistory(self._state).recall(row)):
             return {}
@@ -92,11 +92,11 @@ class StoredCrawl:
         return {fixes.path(template.name, name) or name: old for name, old in past.last_good.items() if name in names}
 
     def document(self, row: PageRow) -> Document:
-        """Raises `Unreadable`."""
+        """Return the parsed page. Raises `Unreadable`."""
         return self._state.pages.document(row, self._reader)
 
     def pages(self, template: Template | str) -> Iterator[tuple[PageRow, Extracted]]:
-        """Each kept page, read by the latest wrapper of its own layout."""
+        """Yield each kept page, read by the latest wrapper of its own layout."""
         known = self.template(template)
         for row in self._state.pages.rows(Verdict.KEPT, template=known.name):
             try:

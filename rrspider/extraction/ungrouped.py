@@ -40,7 +40,7 @@ def model_of(document: Document) -> Model | None:
 
 
 def read_alone(document: Document, template: Template) -> tuple[Reading, list[Field], str | None]:
-    """With the page's fields and its main list. Never raises: at worst a page gives its title and its text."""
+    """Read a page alone: its fields and its main list. Never raises: at worst it gives its title and its text."""
     page = json_page(document) if template.is_endpoint else None
     reading, fields, main_list = read_json(page) if page else _read(document)
     shapes = {known.name: _shape(known) for known in template.fields}
@@ -54,7 +54,10 @@ def read_alone(document: Document, template: Template) -> tuple[Reading, list[Fi
 
 
 def read_safely(document: Document, model: Model) -> Reading:
-    """Never raises: a page that defeats its wrapper gives an item with every field empty."""
+    """Read a page with its wrapper.
+
+    Never raises: a page that defeats its wrapper gives an item with every field empty.
+    """
     try:
         return model.read(document)
     except Exception:
@@ -80,7 +83,7 @@ def _read(document: Document) -> tuple[Reading, list[Field], str | None]:
 
 
 def _whole(document: Document) -> Data:
-    """The text has a paragraph for each block."""
+    """Return a document's whole content. The text has a paragraph for each block."""
     heading = document.body.find("h1")
     blocks = (child.strip() if isinstance(child, str) else child.text() for child in document.body.children)
     title = document.title or (heading.text() if heading else "")
@@ -88,7 +91,10 @@ def _whole(document: Document) -> Data:
 
 
 def _is_stated(field: Field) -> bool:
-    """Beside a document's whole text, only its labelled values and its tables are worth columns."""
+    """Return whether a field is stated by the document.
+
+    Beside a document's whole text, only its labelled values and its tables are worth columns.
+    """
     return any(one.origin in ("label", "header") for one in field.children or [field])
 
 

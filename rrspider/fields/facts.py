@@ -20,7 +20,7 @@ _TEXTUAL = frozenset({"text", "prose"})
 
 
 def merge_duplicates(table: Table) -> None:
-    """Of columns with the same values the fullest stays, and takes over the others' evidence."""
+    """Merge columns with the same values. The fullest stays, and takes over the others' evidence."""
     rows = range(0, len(table.rows), len(table.rows) // MAX_ROWS + 1)
     buckets: dict[tuple[int, str], list[Column]] = defaultdict(list)
     gone = set()
@@ -71,7 +71,10 @@ def _preference(column: Column) -> tuple[int | bool, ...]:
 
 
 def _absorb_duplicate(twin: Column, column: Column) -> None:
-    """The page's "£51.70" says more than the embedded "51.7", and a place on the page more than an attribute."""
+    """Merge a duplicate into its twin.
+
+    The page's "£51.70" says more than the embedded "51.7", and a place on the page more than an attribute.
+    """
     fills_in = bool(twin.place.embedded) != bool(column.place.embedded)
     if fills_in and twin.kind == "number" and column.kind == "price" and column.fill >= SAME * twin.fill:
         twin.sources, column.sources = column.sources, twin.sources
@@ -104,7 +107,7 @@ def _repeats(column: Column, other: Column) -> bool:
 
 
 def merge_alternatives(table: Table) -> None:
-    """Columns that never occur together are one if they have one name or look alike."""
+    """Merge columns that never occur together if they have one name or look alike."""
     _merge_by(table, _look_key)
     _merge_by(table, _name_key)
     if table.paths:

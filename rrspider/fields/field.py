@@ -71,7 +71,7 @@ class Value(str):
 
 
 def records_in(data: Data, path: str) -> list[Data]:
-    """The records at a dotted path. Each also gets the texts of the group that it is in, such as its heading.
+    """Return the records at a dotted path. Each also gets the texts of the group that it is in, such as its heading.
 
     >>> records_in({"days": [{"date": "1 May", "posts": [{"title": "a"}, {"title": "b"}]}]}, "days.posts")
     [{'title': 'a', 'date': '1 May'}, {'title': 'b', 'date': '1 May'}]

@@ -157,7 +157,10 @@ def _hints(label: str, names: list[Name], places: list[Place]) -> tuple[str, ...
 
 
 def _in_reading_order(members: list[Member], table: Table) -> list[Member]:
-    """A record keeps the page's order after its title. An item has its likeliest columns first."""
+    """Return the members in reading order.
+
+    A record keeps the page's order after its title. An item has its likeliest columns first.
+    """
     if table.paths:
         titles = [one for one in table.live if one.is_title and one.label_strength != "header"]
         return sorted(members, key=lambda member: (member not in titles, member.place.position))
@@ -171,7 +174,7 @@ def _in_reading_order(members: list[Member], table: Table) -> list[Member]:
 
 
 def _bulk(member: Member) -> int:
-    """The title, then the price, then other short values, then long texts and lists of texts, then records."""
+    """Rank a member: the title, the price, other short values, long texts and lists of texts, then records."""
     if isinstance(member, Table):
         return 3 if sum(column.kept for column in _columns(member)) == 1 else 4
     if member.is_title:
@@ -180,7 +183,7 @@ def _bulk(member: Member) -> int:
 
 
 def _on_the_page(member: Member, start: int) -> tuple[int, int]:
-    """Embedded data in its own order, then what follows the title, then what comes before it."""
+    """Rank a member: embedded data in its own order, then what follows the title, then what comes before it."""
     places = member.places if isinstance(member, Column) else [member.place]
     if embedded := [place.position for place in places if place.embedded and not place.embedded.startswith("meta_")]:
         return 0, embedded[0]

@@ -19,7 +19,7 @@ Values = dict[int, Counter[str]]  # by sample
 
 
 def fields_in(records: Sequence[Data], known: Sequence[Field]) -> list[Field]:
-    """The fields of earlier data, as `known` describes them where it does."""
+    """Return the fields of earlier data, as `known` describes them where it does."""
     described = {field.name: field for field in known}
     fields = []
     for name in dict.fromkeys(name for record in records for name in record):
@@ -103,7 +103,10 @@ def _values(column: Column, table: Table, samples: set[int]) -> Values:
 
 
 def _agreement(earlier: Values, now: Values) -> float:
-    """The share of the earlier values that are there again. More values than before on a page count against it."""
+    """Return the share of the earlier values that are there again.
+
+    More values than before on a page count against it.
+    """
     pages = [page for page, values in earlier.items() if values]
     found = sum(
         (earlier[page] & now[page]).total() / max(earlier[page].total(), now[page].total() / 2)
@@ -124,7 +127,7 @@ def _reachable(table: Table, lists: tuple[Table, ...] = ()) -> Iterator[tuple[Co
 def _matches(
     table: Table, records: Sequence[tuple[int, Data]], fields: list[Field], samples: set[int]
 ) -> list[tuple[float, Field, Column, tuple[Table, ...]]]:
-    """Each field with each column that could be its heir, the likeliest first."""
+    """Return each field with each column that could be its heir, the likeliest first."""
     columns = [
         (column, lists, _values(column, lists[-1] if lists else table, samples)) for column, lists in _reachable(table)
     ]

@@ -284,7 +284,7 @@ def _says_more(label: str, role: str) -> bool:
 
 
 def _texts_first(columns: Iterable[Column]) -> list[Column]:
-    """A link is named after its text, and a part after its whole."""
+    """Return the columns in the order of naming. A link is named after its text, and a part after its whole."""
     return sorted(columns, key=lambda one: (one.whole is not None, not one.is_text))
 
 

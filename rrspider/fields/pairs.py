@@ -52,7 +52,10 @@ def pair_labels(table: Table) -> None:
 
 
 def _label_group(columns: list[Column], label: str, strength: str) -> None:
-    """A label is about the first text after it, unless that is rare or never varies, and about its stand-ins."""
+    """Give a label to the columns that it is about.
+
+    A label is about the first text after it, unless that is rare or never varies, and about its stand-ins.
+    """
     texts = [one for one in columns if one.is_text and "hidden" not in one.place.steps[-1].names]
     first = (texts or [one for one in columns if one.place.attribute in ("alt", "title")] or columns)[0]
     for column in texts:
@@ -98,7 +101,10 @@ def _is_entry(first: Column, column: Column) -> bool:
 
 
 def _pair_captions(table: Table, texts: Counter[int]) -> None:
-    """Steady words beside a value name it: "Updated <b>1 May</b>", or "<b>12</b> votes"."""
+    """Name values by their captions.
+
+    Steady words beside a value name it: "Updated <b>1 May</b>", or "<b>12</b> votes".
+    """
     shown = [column for column in table.shown_texts if any(column.essences)]
     is_caption = [_is_caption(column) for column in shown]
     starts_with_value: dict[int, bool] = {}

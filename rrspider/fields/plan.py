@@ -58,7 +58,8 @@ class Source(NamedTuple):
 
 
 def pieces(text: str, delimiters: Sequence[str]) -> list[str] | None:
-    """
+    """Cut a text at the delimiters.
+
     >>> pieces("Slade Gorton (R)", [" (", ")"]), pieces("Slade Gorton", [" (", ")"])
     (['Slade Gorton', 'R', ''], None)
     """

@@ -53,7 +53,7 @@ def _may_be_one_text(pieces: list[Column], table: Table) -> bool:
 
 
 def find_main_text(root: Table) -> Place | None:
-    """The deepest element outside any list that holds most of the prose which is no record's."""
+    """Return the deepest element outside any list that holds most of the prose which is no record's."""
     masses = {
         column: mass for table in _without_records(root) for column in table.columns if (mass := _prose_in(column))
     }
@@ -110,7 +110,7 @@ def _without_records(table: Table) -> list[Table]:
 
 
 def holds_records(table: Table) -> bool:
-    """Whether it has more to each record than sections of a text have, with their heading and paragraphs."""
+    """Return whether it has more to each record than sections of a text have, with their heading and paragraphs."""
     steady = [one for one in table.columns if one.fill >= STEADY and one.distinct > 1]
     words = [one for one in steady if one.is_text]
     linked = any(one.place.attribute == "href" for one in steady)

@@ -265,7 +265,10 @@ class ColumnContent:
     """What a column says in each row, and under what name."""
 
     def __init__(self, column: Column, table: Table, holder: Table) -> None:
-        """`holder` has it among its fields: its table or, for the value of a list, the table above."""
+        """Set up the description of a column.
+
+        `holder` has it among its fields: its table or, for the value of a list, the table above.
+        """
         self.column, self.table, self.holder = column, table, holder
         self.name = column.names[0] if holder is table else table.names[0]
         self.phrase = frozenset(words_of(self.name.text))

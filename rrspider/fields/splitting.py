@@ -70,7 +70,7 @@ def _inline_label(texts: list[str], rows: int) -> str:
 
 
 def _label_before(texts: list[str]) -> str:
-    """Words that are a label without a colon: "by" before a name, or any before a date or a price."""
+    """Return words that are a label without a colon: "by" before a name, or any before a date or a price."""
     lead = _leading_words(texts) if len(set(texts)) >= MIN_VALUES else ""
     typed = lead and common_kind(text.removeprefix(lead) for text in texts[:SAMPLE]) in ("date", "price")
     return (
@@ -117,7 +117,7 @@ def _parts(column: Column, table: Table) -> list[Column]:
 
 
 def _delimiters(texts: list[str]) -> list[str]:
-    """The longest sequence of delimiters that nearly all texts have, in order."""
+    """Return the longest sequence of delimiters that nearly all texts have, in order."""
     sequences = [tuple(_DELIMITER.findall(text)) for text in texts]
     needed = SHARED * len(texts)
     best: list[str] = []
@@ -131,19 +131,22 @@ def _delimiters(texts: list[str]) -> list[str]:
 
 
 def _is_number_and_name(column: Column, texts: list[str]) -> bool:
-    """As in "2010 Hyundai Accent". Words that are few, or in lower case, are the number's unit."""
+    """Return whether the texts are like "2010 Hyundai Accent". Few words, or lower-case ones, are the number's unit."""
     found = [_NUMBER_AND_NAME.fullmatch(text) for text in texts]
     names = {one[1] for one in found if one}
     return all(found) and column.kind != "address" and len(names) >= MIN_VALUES and any(" " in name for name in names)
 
 
 def _is_enumeration(delimiters: list[str], texts: list[str]) -> bool:
-    """A comma that comes any number of times separates the entries of a list, and not fields."""
+    """Return whether the texts are enumerations.
+
+    A comma that comes any number of times separates the entries of a list, and not fields.
+    """
     return set(delimiters) == {", "} and sum(text.count(", ") != len(delimiters) for text in texts) > len(texts) / 3
 
 
 def _leading_words(values: list[str]) -> str:
-    """The words that nearly all values start with, as "Elected" before a year."""
+    """Return the words that nearly all values start with, as "Elected" before a year."""
     first = Counter(value.partition(" ")[0] for value in values).most_common(1)[0][0]
     usual = [value for value in values if value.partition(" ")[0] == first]
     if len(usual) < SHARED * len(values) or len(set(usual)) < 2:
@@ -185,7 +188,10 @@ def _all_match(column: Column, pattern: re.Pattern[str]) -> bool:
 
 
 def _is_label(word: Column) -> bool:
-    """As "Weight" is in "Age <b>35</b> Weight <b>80</b>". Units are written in lower case, or are short."""
+    """Return whether a word is a label, as "Weight" is in "Age <b>35</b> Weight <b>80</b>".
+
+    Units are lower-case or short.
+    """
     return word.present[0].istitle() and len(word.present[0]) > 2
 
 

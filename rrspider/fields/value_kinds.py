@@ -48,7 +48,7 @@ def lead_to_other_sites(urls: Sequence[str]) -> bool:
 
 
 def segments_of(text: str) -> list[str]:
-    """The values that share a line.
+    """Return the values that share a line.
 
     >>> segments_of("R | 2h 34m | Crime, Drama")
     ['R', '2h 34m', 'Crime, Drama']
@@ -57,7 +57,7 @@ def segments_of(text: str) -> list[str]:
 
 
 def _check_digit(text: str) -> bool:
-    """As in every GTIN, and so in an ISBN of 13 digits."""
+    """Return whether the check digit is right, as in every GTIN, and so in an ISBN of 13 digits."""
     digits = [int(digit) for digit in re.findall(r"\d", text)][::-1]
     return (sum(digits[::2]) + 3 * sum(digits[1::2])) % 10 == 0
 
@@ -78,7 +78,7 @@ class ValueKind:
     links: bool = False
 
     def find(self, text: str) -> str:
-        """The first value of this kind in the text."""
+        """Return the first value of this kind in the text."""
         text, pattern = text[:MAX_SEARCHED], self.pattern
         if callable(pattern):
             return value if (value := pattern(text)) and (not self.check or self.check(value)) else ""
@@ -92,7 +92,7 @@ class ValueKind:
         return re.compile(str(self.pattern))
 
     def proves(self, text: str) -> float:
-        """1 if the text is such a value, less if it only holds one."""
+        """Return 1 if the text is such a value, less if it only holds one."""
         value = self.find(text[: MAX_LINE + 1])
         if not value or (is_link(text) and not self.links):
             return 0.0

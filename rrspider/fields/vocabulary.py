@@ -30,7 +30,8 @@ MAIN_NAMES = 4  # a concept's first names are English; a word may look like a la
 
 @lru_cache(8192)
 def words_of(text: str) -> Phrase:
-    """
+    """Return the words of a name.
+
     >>> words_of("No. of Catégories"), words_of("isbn13Code")
     (('number', 'category'), ('isbn', '13', 'code'))
     """
@@ -41,7 +42,7 @@ def words_of(text: str) -> Phrase:
 
 @lru_cache(65_536)
 def akin(one: str, other: str) -> bool:
-    """Two forms of a word, or a word and its beginning.
+    """Return whether these are two forms of a word, or a word and its beginning.
 
     >>> akin("accredited", "accreditation"), akin("elev", "elevation"), akin("contract", "contrast")
     (True, True, False)
@@ -55,7 +56,7 @@ def akin(one: str, other: str) -> bool:
 
 
 def abbreviates(short: str, word: str) -> bool:
-    """By its first letters, or by some of its consonants.
+    """Return whether `short` abbreviates a word, by its first letters or by some of its consonants.
 
     >>> [abbreviates(*pair) for pair in [("dir", "director"), ("wgt", "weight"), ("pts", "point"), ("wet", "weight")]]
     [True, True, True, False]
@@ -69,7 +70,7 @@ def abbreviates(short: str, word: str) -> bool:
 
 
 def same_letters(one: Phrase, other: Phrase) -> bool:
-    """One name, written together, apart or by its initials.
+    """Return whether these are one name, written together, apart or by its initials.
 
     >>> same_letters(("ppg",), ("point", "per", "game")), same_letters(("wing", "span"), ("wingspan",))
     (True, True)
@@ -124,12 +125,12 @@ class Vocabulary:
         self._words = {word for phrase in self._named for word in phrase} | self.filler | self.subjects
 
     def named(self, phrase: Phrase) -> list[Concept]:
-        """The concepts that have this name, with its words in any order. One whose key it is has it alone."""
+        """Return the concepts that have this name, with its words in any order. One whose key it is has it alone."""
         found = list(dict.fromkeys(self._named.get(frozenset(phrase), [])))
         return [concept for concept in found if words_of(concept.key) == phrase] or found
 
     def resembling(self, phrase: Phrase) -> list[Concept]:
-        """For a phrase that names none: the concepts that it is near to, or that have another form of it as a name."""
+        """Return the concepts that a phrase which names none is near to, or that have another form of it as a name."""
         return [
             concept
             for concept in self.concepts.values()
@@ -141,7 +142,7 @@ class Vocabulary:
         return word in self._words
 
     def phrase(self, text: str) -> Phrase:
-        """The text's words, with those that are written together taken apart: "companyname" is two."""
+        """Return the text's words, with those that are written together taken apart: "companyname" is two."""
         return tuple(part for word in words_of(text) for part in self._parts(word))
 
     def _parts(self, word: str) -> Phrase:

@@ -30,7 +30,7 @@ class JunkReview:
         self.judge: Judge = judge_for(state, counts, threshold)
 
     def document(self, row: PageRow) -> Document:
-        """Raises `Unreadable`."""
+        """Return the parsed page. Raises `Unreadable`."""
         return self._state.pages.document(row, self._reader)
 
     def company(self, document: Document) -> Neighbours:
@@ -53,7 +53,7 @@ class JunkReview:
         return self._restore(self._state.pages.rows(Verdict.JUNK), row)
 
     def _drop(self, rows: Iterable[PageRow], marked: PageRow) -> list[PageRow]:
-        """Only pages like the marked one: the others were kept with their company in view."""
+        """Drop the pages like the marked one. The others were kept with their company in view."""
         dropped = []
         for row, document in self._documents(rows):
             judgement = self.judge.judge(document)

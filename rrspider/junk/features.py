@@ -47,7 +47,7 @@ _ELEMENT_STEPS = (8, 25, 80, 250)
 
 
 def words_of(text: str) -> list[str]:
-    """Lower-case words. A script without spaces gives overlapping pairs of characters.
+    """Return lower-case words. A script without spaces gives overlapping pairs of characters.
 
     >>> words_of("Che\\u200bap VI@GRA: $5 at pills.com, 404 页面不存在")
     ['cheap', 'viagra', '<price>', 'at', '<domain>', '404', '页面', '面不', '不存', '存在']

@@ -142,7 +142,10 @@ class Judge:
     def __init__(
         self, counts: Counts, threshold: float = 0.0, marks: Mapping[str, Mark] = {}, state: State | None = None
     ) -> None:
-        """`marks` are by URL key. Without a state, no page is suspected for its site's other pages."""
+        """Set up the junk judge.
+
+        `marks` are by URL key. Without a state, no page is suspected for its site's other pages.
+        """
         self.bayes = Bayes(counts)
         self.threshold = threshold
         self._marks = marks

@@ -58,7 +58,7 @@ class Counts:
 
     @classmethod
     def loads(cls, text: str) -> Counts:
-        """Raises `ArgumentError`."""
+        """Parse a junk model. Raises `ArgumentError`."""
         header = _HEADER.match(text)
         if not header:
             raise ArgumentError("it is not a junk model")

@@ -33,7 +33,7 @@ class Example(NamedTuple):
 
 
 def train(examples: Sequence[Example]) -> Counts:
-    """Raises `ArgumentError`."""
+    """Count the words of labelled examples. Raises `ArgumentError`."""
     if {example.kind is JunkKind.OK for example in examples} != {True, False}:
         raise ArgumentError('training needs both pages labelled "junk" and pages labelled "ok"')
     counts = Counts.of({part: _count(part, examples) for part in PARTS})

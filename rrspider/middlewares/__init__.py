@@ -11,7 +11,7 @@ __all__ = ["SpamMiddleware"]
 
 
 def __getattr__(name: str) -> type[SpamMiddleware]:
-    """Imported on demand: it needs the spiders, and they need other middlewares."""
+    """Import the spam middleware on demand: it needs the spiders, and they need other middlewares."""
     if name != "SpamMiddleware":
         raise AttributeError(name)
     from rrspider.middlewares.junk import SpamMiddleware

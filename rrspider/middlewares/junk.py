@@ -92,7 +92,7 @@ class SpamMiddleware:
                 yield link
 
     def _is_page(self, response: Response) -> bool:
-        """Whether to judge the response. Another spider's JSON, feeds and files are its own business."""
+        """Return whether to judge the response. Another spider's JSON, feeds and files are its own business."""
         readable = self._ours or isinstance(response, HtmlResponse)
         return readable and 200 <= response.status < 300 and not response.meta.get(NOT_A_PAGE)
 

@@ -183,7 +183,7 @@ class FormPagerMiddleware:
         return int(row.headers.get(LOADS, 1)) if row else 1
 
     async def _load(self, request: Request, form: Submission) -> Document:
-        """Raises `Failed`."""
+        """Send a form and return the page that answers. Raises `Failed`."""
         if not self._may_send(form, request):
             raise Failed(failures.DownloadFailure("its form leads elsewhere"))
         if reason := self._spider.dispatcher.refusal(form.url):

@@ -45,7 +45,10 @@ def stated_total(document: Document, shown: int = 0) -> Total:
 
 
 def _is_like(length: int, shown: int) -> bool:
-    """A page that a form or a button has extended shows many times its first range."""
+    """Return whether a stated range fits the rows shown.
+
+    A page that a form or a button has extended shows many times its first range.
+    """
     return not shown or length <= 2 * shown <= 4 * length or (length >= 5 and shown > length)
 
 

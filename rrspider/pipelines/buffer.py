@@ -63,7 +63,10 @@ class Intake:
         return document if decoded_alike or getattr(response, "encoding", None) == SCRAPYS_GUESS else None
 
     def _apart(self, url: str, body: bytes) -> str:
-        """Different pages under one URL, such as the answers to a form, must not replace each other in the state."""
+        """Return a URL that is this body's own.
+
+        Different pages under one URL, such as the answers to a form, must not replace each other in the state.
+        """
         key = key_of(url)
         run, row = self._context.run, self._context.state.pages.get(key)
         if row is None or row.run != run or row.digest == digest_of(body):

@@ -105,7 +105,7 @@ class Adapter:
         return item
 
     def _is_free(self, item: Any, role: str, level: int, outcome: str) -> bool:
-        """Whether the item has an empty field for this role. If not, the log says so, once for each class."""
+        """Return whether the item has an empty field for this role. If not, the log says so, once for each class."""
         name, kind = getattr(self._names, role), type(item)
         declared = ItemAdapter.get_field_names_from_class(kind)
         if declared is not None and name not in declared:

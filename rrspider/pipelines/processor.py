@@ -227,7 +227,7 @@ def processor_of(crawler: Crawler) -> PageProcessor:
 
 
 def check_processor(settings: BaseSettings, *, allow_default: bool = False) -> None:
-    """Raises `ArgumentError` if the project, or another add-on, has an ITEM_PROCESSOR of its own."""
+    """Raise `ArgumentError` if the project, or another add-on, has an ITEM_PROCESSOR of its own."""
     found = load_object(settings["ITEM_PROCESSOR"])
     if found is not PageProcessor and not (allow_default and found is load_object(default_settings.ITEM_PROCESSOR)):
         raise ArgumentError(

@@ -86,7 +86,7 @@ class WrapperPipeline:
         response: Response | None,
         waiter: Callable[[list[Any]], None] | None = None,
     ) -> list[Ready]:
-        """Returns the pages that are ready and that the processor must send."""
+        """Add an item's page, and return the pages that are ready and that the processor must send."""
         self._arrived = True
         if isinstance(item, Page) and item._response is not None:
             response = item._response

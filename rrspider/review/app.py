@@ -101,7 +101,10 @@ class Views:
         return self._render("grade.html", site=self._session.grade(request.args["name"]))
 
     def page(self) -> Response:
-        """The stored page for the frame. It shares our origin, so that our script can mark it, but runs nothing."""
+        """Return the stored page for the frame.
+
+        It shares our origin, so that our script can mark it, but runs nothing.
+        """
         sample = self._session.sample(request.args["template"])
         page = sample.page(request.args.get("id", 0, int))
         places = Sources(page, self._session.draft.fixes).elements()

@@ -40,7 +40,7 @@ class Download:
             return _zipped(target) if target.is_dir() else BytesIO(target.read_bytes())
 
     def export(self, write: Callable[[Sequence[TypedTable]], None]) -> None:
-        """Raises `UserError`."""
+        """Run an export under the draft's fixes. Raises `UserError`."""
         with ExitStack() as stack:
             file = Path(stack.enter_context(TemporaryDirectory(prefix="rrspider-")), "fixes.toml")
             file.write_bytes(self.fixes.encode())

@@ -90,7 +90,7 @@ class TemplateSample:
         return (row.template, row.verdict) == (self.template.name, Verdict.KEPT)
 
     def _page(self, number: int) -> SamplePage:
-        """Raises `ArgumentError`."""
+        """Return the sample page of this number. Raises `ArgumentError`."""
         row = self.surveyor.state.pages.numbered(number)
         if number not in self.pages and row and self._has(row):
             with suppress(Unreadable):
@@ -149,7 +149,10 @@ class Sources:
         return [self._places[value.node]] if isinstance(value, Value) and value.node in self._places else []
 
     def _places_of(self, value: str, near: int | None, *, is_record: bool = False) -> Iterator[int]:
-        """A former price is read from the element of the price, so the nearest that says it is taken."""
+        """Yield the places of a value on the page.
+
+        A former price is read from the element of the price, so the nearest that says it is taken.
+        """
         own, alike = self._own_places(value), self._by_text.get(essence(value), [])
         is_moved = isinstance(value, Value) and value.origin is Origin.ATTRIBUTE and alike and own
         if own and not (is_moved and value not in self._page.nodes[own[0]].attrs.values()):

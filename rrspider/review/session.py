@@ -29,7 +29,7 @@ class ReviewSession:
     """Only reads the state folders, in short transactions, so a crawl may run beside it. Not for several threads."""
 
     def __init__(self, states: Sequence[State], fixes: Path, limits: Limits) -> None:
-        """Raises `UserError`."""
+        """Open a review of these state folders. Raises `UserError`."""
         self.states = states
         self.limits = limits
         self.draft = Draft(fixes)
@@ -58,7 +58,7 @@ class ReviewSession:
         return self._versions != self._data_versions()
 
     def apply(self) -> None:
-        """From now on, show everything under the draft's fixes and the asked fields."""
+        """Show everything under the draft's fixes and the asked fields from now on."""
         for surveyor in self.surveyors:
             surveyor.use(self.draft.fixes, self.asked)
 
@@ -107,7 +107,7 @@ class ReviewSession:
         return view
 
     def surveyor(self, site: str) -> Surveyor:
-        """Raises `ArgumentError`."""
+        """Return the site's surveyor. Raises `ArgumentError`."""
         if site not in self._homes:
             raise ArgumentError(f"The crawl has no site {site}.")
         return self._homes[site]

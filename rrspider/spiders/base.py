@@ -67,7 +67,7 @@ class FrontierSpider(Spider, CrawlOwner):
 
     @classmethod
     def from_crawler(cls, crawler: Crawler, *args: Any, **arguments: Any) -> Self:
-        """Raises `UserError` for all that is wrong before the first request."""
+        """Create the spider. Raises `UserError` for all that is wrong before the first request."""
         defaults.completed(crawler.settings)
         crawl_settings.check(crawler.settings)
         if crawler.settings["RRSPIDER_REDIS_URL"] and not cls.shares:
@@ -135,7 +135,10 @@ class FrontierSpider(Spider, CrawlOwner):
         return guide_for(self.options, self.context.state, resumed=self.run.resumed)
 
     def _traps(self, examples: Examples) -> Traps:
-        """Session tokens last from crawl to crawl, so that a page keeps its id. Dropped variants last for one crawl."""
+        """Set up trap detection.
+
+        Session tokens last from crawl to crawl, so that a page keeps its id. Dropped variants last for one crawl.
+        """
         state, settings, since = self.context.state, self.settings, crawl_number(self.context.state)
         goes_on = self.run.resumed or self.run.number != since
         saved, dropped = state.notes.get("tokens"), state.notes.get("variants", []) if goes_on else []
@@ -166,11 +169,14 @@ class FrontierSpider(Spider, CrawlOwner):
         return Request(fetch.url, self._answered, headers=headers, meta=meta, errback=self._failed, dont_filter=True)
 
     def page_arrived(self, fetch: Fetch, response: Response) -> Iterable[Any]:
-        """A page answered 2xx or 304. End the fetch with the dispatcher, and return the `Page` if it gives items."""
+        """Handle a page that answered 2xx or 304.
+
+        End the fetch with the dispatcher; return the `Page` if it gives items.
+        """
         raise NotImplementedError
 
     def page_failed(self, fetch: Fetch, why: DownloadFailure) -> Iterable[Any]:
-        """A page's download was given up."""
+        """Handle a page whose download was given up."""
         return ()
 
     def moved(self, fetch: Fetch, location: str) -> None:

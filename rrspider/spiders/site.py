@@ -126,7 +126,7 @@ class SiteSpider(FrontierSpider):
         self.crawler.signals.connect(self._closed, signals.spider_closed)
 
     async def start(self) -> AsyncIterator[Any]:
-        """The pages that an interruption left stored, but without their items."""
+        """Yield the pages that an interruption left stored, but without their items."""
         for row in self.context.state.pages.rows(Verdict.PENDING):
             if self.is_owed(row) and row.fetched_at < self.run.opened_at:
                 try:
@@ -135,11 +135,11 @@ class SiteSpider(FrontierSpider):
                     self.context.state.site_stats[row.site].skip(str(problem), row.url)
 
     def is_owed(self, row: PageRow) -> bool:
-        """Whether this run is to give the items of a pending page."""
+        """Return whether this run is to give the items of a pending page."""
         return row.run == self.run.number
 
     def answer(self, fetch: Fetch, response: Response) -> Iterable[Any]:
-        """A page of an earlier crawl that is no more leaves the tables."""
+        """Handle a response. A page of an earlier crawl that is no more leaves the tables."""
         row = self._left_by_earlier_crawl(fetch) if response.status in (*GONE, *MOVED_FOR_GOOD) else None
         if row and (response.status in GONE or has_moved_for_good(row, response)):
             self.context.state.pages.judge(row.id, Verdict.GONE)
@@ -211,7 +211,7 @@ class SiteSpider(FrontierSpider):
         return items
 
     def postscript(self) -> list[str]:
-        """Lines to follow the summary."""
+        """Return lines to follow the summary."""
         state = self.context.state
         if self.close_reason != "finished":
             return []
@@ -307,7 +307,10 @@ def blocked_by(junk: Junk | None) -> str | None:
 
 
 def has_moved_for_good(row: PageRow, response: Response) -> bool:
-    """A passing redirect may lead to a login or a cookie check, so it leaves the page as it was."""
+    """Return whether a page has moved for good.
+
+    A passing redirect may lead to a login or a cookie check, so it leaves the page as it was.
+    """
     target = resolve(response.url, header(response, "Location") or "")
     return response.status in MOVED_FOR_GOOD and target is not None and key_of(target) != row.key
 

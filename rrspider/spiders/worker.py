@@ -80,7 +80,10 @@ class WorkerSpider(SiteSpider):
         self._connect_cluster()
 
     async def start(self) -> AsyncIterator[Any]:
-        """Pages that an interruption left without items are queued in Redis again, and may be another's by now."""
+        """Commit, and yield nothing.
+
+        Pages that an interruption left without items are queued in Redis again, and may be another's by now.
+        """
         self.context.checkpoints.commit()
         return
         yield
@@ -162,7 +165,10 @@ class WorkerSpider(SiteSpider):
         return False
 
     def may_emit(self, page: int) -> bool:
-        """No item bears a name that the site's next worker would not know."""
+        """Return whether the page's items may be sent.
+
+        No item bears a name that the site's next worker would not know.
+        """
         self.context.extractor.save()
         return self.session.holds() and self.share.inflight.send(page)
 
@@ -191,7 +197,10 @@ class WorkerSpider(SiteSpider):
             self.context.state.notes.set(NOTE, self.session.worker)
 
     def _idle(self) -> None:
-        """All workers end when the crawl does, and not before: another may die and leave its hosts."""
+        """Keep an idle worker open.
+
+        All workers end when the crawl does, and not before: another may die and leave its hosts.
+        """
         if not self.context.extractor.held:
             self.share.inflight.give_up_held()
         self.context.checkpoints.commit()
@@ -199,7 +208,10 @@ class WorkerSpider(SiteSpider):
             raise DontCloseSpider
 
     def _disown_seeds(self) -> None:
-        """A seed that fell to another worker is not one that this worker failed to fetch."""
+        """Drop the records of seeds that this worker never had.
+
+        A seed that fell to another worker is not one that this worker failed to fetch.
+        """
         with self.context.checkpoints.writing():
             site_stats = self.context.state.site_stats
             for record in site_stats:

@@ -215,7 +215,7 @@ class StoredPage(NamedTuple):
 
 
 def _original_address(document: Document) -> str | None:
-    """A saved file's links are relative to where it came from, if it says so."""
+    """Return a saved file's links are relative to where it came from, if it says so."""
     links = (node.attrs for node in document.head.elements() if node.tag == "link")
     canonical = [link.get("href", "") for link in links if link.get("rel", "").lower() == "canonical"]
     claims = [*_SAVED_FROM.findall(document.html[:2000]), *canonical, *document.meta("og:url")]

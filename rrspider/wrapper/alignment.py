@@ -70,7 +70,10 @@ class Aligner:
         self._gains: dict[Signature, list[tuple[int, float]]] = {}
 
     def align(self, signatures: Sequence[Signature]) -> Path:
-        """The best path (Viterbi). State 0 is the start, and state n + 1 says that slot n was the last one filled."""
+        """Return the best path (Viterbi).
+
+        State 0 is the start, and state n + 1 says that slot n was the last one filled.
+        """
         scores = [0.0] + [_IMPOSSIBLE] * len(self.slots)
         trails: list[_Trail] = [None] * len(scores)
         for position, signature in enumerate(signatures):
@@ -96,7 +99,7 @@ class Aligner:
         return path
 
     def _place_out_of_order(self, signatures: Sequence[Signature], path: Path) -> None:
-        """A labelled value finds its slot wherever it stands."""
+        """Place the tokens that are out of order. A labelled value finds its slot wherever it stands."""
         taken = {step.slot for step in path if step}
         for position, signature in enumerate(signatures):
             if path[position] is None and (signature.id or signature.label not in ("", UNKNOWN)):
@@ -112,7 +115,7 @@ class Aligner:
                     taken.add(-max(free)[1])
 
     def gains(self, signature: Signature) -> list[tuple[int, float]]:
-        """The slots that such a token may fill, each with what that adds to a path's score."""
+        """Return the slots that such a token may fill, each with what that adds to a path's score."""
         found = self._gains.get(signature)
         if found is None:
             scored = ((index, self._gain(signature, index)) for index in self._by_tag.get(signature.tag, ()))
@@ -140,7 +143,10 @@ class Aligner:
         return gain
 
     def _labels_forbid(self, signature: Signature, index: int) -> bool:
-        """A slot that only its label tells from others takes no token without that label."""
+        """Return whether labels keep a token out of a slot.
+
+        A slot that only its label tells from others takes no token without that label.
+        """
         profile = self.slots[index].profile
         if signature.id and signature.id == profile.id and not (signature.strong and profile.strong):
             return False
@@ -163,7 +169,7 @@ def _is_named_alike(signature: Signature, profile: SlotProfile) -> bool:
 
 
 def _usualness(slot: Slot) -> float:
-    """Starting the next record wins over filling this one's rare slots."""
+    """Return how usual a slot is. Starting the next record wins over filling this one's rare slots."""
     return USUAL_SLOT * slot.fill - (RARE_SLOT if slot.fill <= 0.5 and slot.pluses else 0)
 
 
@@ -190,7 +196,10 @@ class Router:
         )
 
     def route_raw(self, looks: tuple[RawLook, ...]) -> Path | None:
-        """For an element's children as they are. One that is no token, such as a button, gets no step."""
+        """Return the path for an element's children as they are.
+
+        One that is no token, such as a button, gets no step.
+        """
         path: Path | None = None
         if not any(look and (look[0] in UNWRAPPED or look[0] == "br") for look in looks):
             kept = [index for index, look in enumerate(looks) if not look or look[0] not in CONTROLS]
@@ -223,7 +232,7 @@ class Router:
         return self._in_order([found[0] for found in options])
 
     def _slots_for(self, look: Look) -> list[int]:
-        """The slots that could be meant; none if even the best of them is in doubt."""
+        """Return the slots that could be meant; none if even the best of them is in doubt."""
         found = self._candidates.get(look)
         if found is None:
             overlaps = {
@@ -250,7 +259,10 @@ class Router:
         return found
 
     def _in_order(self, indexes: list[int]) -> Path | None:
-        """A step back starts a plus's next record. A record that lacks what all others had is left to the aligner."""
+        """Return the path through these slots, if they are in order.
+
+        A step back starts a plus's next record. A record that lacks what all others had is left to the aligner.
+        """
         path: Path = []
         steps: dict[tuple[int, int], SlotStep | None] = {}
         last = -1

@@ -82,7 +82,7 @@ def _stated_list(root: Table) -> Table | None:
 
 
 def stated_values(document: Document, embedded: bool = True) -> Row:
-    """What a page says about itself outside its body."""
+    """Return what a page says about itself outside its body."""
     row = _as_row(embedded_data(document)) if embedded else {}
     if document.title:
         row[PAGE_TITLE] = document.title
@@ -222,7 +222,10 @@ class _Survey:
 
 
 def _is_usual_value(slot: Pattern, table: Table) -> bool:
-    """As "In stock" is, where some pages say "Sold out". A label's other wordings share a stem with it."""
+    """Return whether a usual text is a value.
+
+    As "In stock" is, where some pages say "Sold out". A label's other wordings share a stem with it.
+    """
     if slot.profile.strong or slot.profile.tag in HEADING_TAGS or slot.profile.label == UNKNOWN:
         return False
     stems = _stems(slot.profile.label)
@@ -240,7 +243,10 @@ def _caption(link: Pattern, table: Table) -> str:
 
 
 def _step(slot: Pattern, giver: Pattern | None, order: int) -> Step:
-    """Only a label that is handed on names a value. One that an element starts with is handed on inside it."""
+    """Return the step that a slot adds to a field's path.
+
+    Only a label that is handed on names a value. One that an element starts with is handed on inside it.
+    """
     profile = slot.profile
     strength = ""
     if profile.label not in ("", UNKNOWN) and not slot.is_label:
@@ -258,7 +264,10 @@ def _starts_with_label(pattern: Pattern) -> Pattern | None:
 
 
 def _weak_strength(giver: Pattern, value: Pattern) -> str:
-    """A usual text before a value may be its label, or just the entry before it, or the end of a sentence."""
+    """Return the strength of a weak label.
+
+    A usual text before a value may be its label, or just the entry before it, or the end of a sentence.
+    """
     label, tag = giver.profile.label, giver.profile.tag
     if (
         (label.count(" ") > 3 and tag not in HEADING_TAGS)

@@ -227,7 +227,10 @@ def _signed(looks: list[Looks], rows: list[list[Token]], instances: list[Instanc
 
 
 def _is_code(pattern: Pattern, rows: list[list[Token]]) -> bool:
-    """Markup among the words of a command is highlighting, unless it is a link that most instances have."""
+    """Return whether the rows are code.
+
+    Markup among the words of a command is highlighting, unless it is a link that most instances have.
+    """
     linked = sum(any(token.tag == "a" for token in row) for row in rows)
     return pattern.profile.tag in ("code", "kbd", "samp") and linked <= len(rows) / 2
 
@@ -240,7 +243,7 @@ def _are_broken_lines(rows: list[list[Token]]) -> bool:
 
 
 def _are_lines(rows: list[list[Token]]) -> bool:
-    """Whether free text is all that is left: one string, or a few lines of it in no steady number."""
+    """Return whether free text is all that is left: one string, or a few lines of it in no steady number."""
     if any(token.tag != TEXT and token.tag not in SEPARATORS for row in rows for token in row):
         return False
     lines = {sum(token.tag == TEXT for token in row) for row in rows} - {0}
@@ -248,7 +251,7 @@ def _are_lines(rows: list[list[Token]]) -> bool:
 
 
 def _count_records(drafts: list[DraftSlot], paths: list[Path]) -> tuple[Counter[int], set[int]]:
-    """How many records each plus has in all, and which pluses did repeat."""
+    """Return how many records each plus has in all, and which pluses did repeat."""
     records: Counter[int] = Counter()
     repeated = set()
     for path in paths:
@@ -264,7 +267,10 @@ def _count_records(drafts: list[DraftSlot], paths: list[Path]) -> tuple[Counter[
 
 
 def _add_pcdata(pattern: Pattern, tokens: list[Token]) -> None:
-    """Strings that differ are a field. Whether one that never does is a value is for `fields` to say."""
+    """Mark a pattern as PCDATA if its tokens have text.
+
+    Strings that differ are a field. Whether one that never does is a value is for `fields` to say.
+    """
     texts = {token.value() for token in tokens}
     pattern.content = Content.PCDATA if any(texts) else Content.CONSTANT
 
@@ -290,7 +296,7 @@ def _ignore_menus(root: Pattern) -> None:
 
 
 def _is_irregular(below: list[tuple[Pattern, list[Instance]]], rows: list[list[Token]]) -> bool:
-    """Words and bare inline tags in no steady order: neither a plus nor a few hooks explain them."""
+    """Return whether words and bare inline tags come in no steady order, which no plus or few hooks explain."""
     tokens = [token for row in rows for token in row]
     if any(token.tag not in INLINE and token.tag not in SEPARATORS for token in tokens):
         return False

@@ -13,7 +13,7 @@ _MARKS = ":：|-–*•· "
 
 
 def label_tokens(tokens: list[Token], vocabulary: TemplateWords) -> list[Token]:
-    """The tokens with their labels. A string such as "Weight: 2 kg" becomes two."""
+    """Return the tokens with their labels. A string such as "Weight: 2 kg" becomes two."""
     if vocabulary.prefixes:
         tokens = [part for token in tokens for part in _split_prefix(token, vocabulary)]
     filled = [_read_own_label(token, vocabulary) for token in tokens]
@@ -29,7 +29,7 @@ def _split_prefix(token: Token, vocabulary: TemplateWords) -> tuple[Token, ...]:
 
 
 def _strength(text: str, vocabulary: TemplateWords) -> tuple[str, bool, bool]:
-    """The label that a string is or starts with, whether that is strong, and whether it is all of the string."""
+    """Return the label that a string is or starts with, whether that is strong, and whether it is all of the string."""
     strong = vocabulary.labels.get(text)
     if strong is not None:
         return text.rstrip(": ："), strong, True
@@ -67,7 +67,7 @@ def _read_own_label(token: Token, vocabulary: TemplateWords) -> bool:
 
 
 def _hand_on(tokens: list[Token], filled: list[bool]) -> None:
-    """A label passes to the next value: the rest of its line, the next block and those like it, or each <dd>."""
+    """Pass each label to the next value: the rest of its line, the next block and those like it, or each <dd>."""
     giver: Token | None = None
     first: Token | None = None  # the value that got it
     for index, token in enumerate(tokens):
@@ -92,7 +92,7 @@ def _continues(token: Token, first: Token, giver: Token) -> bool:
 
 
 def _is_spacer(tokens: list[Token], index: int) -> bool:
-    """An empty cell or an icon between a label and its value."""
+    """Return whether a token is an empty cell or an icon between a label and its value."""
     token = tokens[index]
     if token.tag not in ("td", "img") or _holds_input(token) or index + 1 == len(tokens) or tokens[index + 1].is_label:
         return False
@@ -100,7 +100,7 @@ def _is_spacer(tokens: list[Token], index: int) -> bool:
 
 
 def _is_value(tokens: list[Token], index: int, giver: Token) -> bool:
-    """Whether a usual text that follows a label is its value, the same on most pages, and not the next label."""
+    """Return whether a usual text that follows a label is its value, the same on most pages, and not the next label."""
     token = tokens[index]
     if token.strong:
         return False

@@ -102,7 +102,7 @@ class PageOutline:
     """What each element of a page holds, and where it stands."""
 
     def __init__(self, document: Document, elsewhere: Container[str]) -> None:
-        """`elsewhere` has the strings of other pages of the same template."""
+        """Set up the features of a page's lists. `elsewhere` has the strings of other pages of the same template."""
         self.document = document
         self._elsewhere = elsewhere
         self.contents: dict[Node, ElementStats] = {}

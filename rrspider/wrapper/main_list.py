@@ -42,7 +42,7 @@ class ListRanker:
     """Ranks the candidates of some pages of one template: groups of like elements, and the wrapper's own lists."""
 
     def __init__(self, documents: Sequence[Document]) -> None:
-        """`documents` are in the order of their size."""
+        """Set up the search for the main list. `documents` are in the order of their size."""
         count = min(len(documents), MAX_PAGES)
         self.pages = [len(documents) * (2 * n + 1) // (2 * count) for n in reversed(range(count))]
         strings = {page: _strings_in(documents[page]) if count > 1 else set() for page in self.pages}

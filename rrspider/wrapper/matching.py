@@ -35,7 +35,9 @@ class Match:
         max_records: int | None = None,
         traced: bool = False,
     ) -> None:
-        """With `max_records` it is a survey, whose rows also have the elements: see `MEMBERS` and `node_key`.
+        """Set up the matching of a page.
+
+        With `max_records` it is a survey, whose rows also have the elements: see `MEMBERS` and `node_key`.
 
         If `traced`, each text is a `Value`.
         """

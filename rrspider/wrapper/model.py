@@ -59,8 +59,11 @@ class Model:
         earlier: Sequence[Data | None] = (),
         reserved: Sequence[Field] = (),
     ) -> Model:
-        """`earlier[i]` is what the URL of `documents[i]` gave before. Only a column with those values gets a name
-        that is `reserved`."""
+        """Learn a model from sample pages.
+
+        `earlier[i]` is what the URL of `documents[i]` gave before. Only a column with those values gets a name
+        that is `reserved`.
+        """
         if not documents:
             raise ValueError("a wrapper needs at least one sample")
         given = [*earlier, *[None] * len(documents)]
@@ -215,7 +218,7 @@ class Model:
 
     @classmethod
     def from_json(cls, stored: Any) -> Model:
-        """Raises `UserError` for anything but a wrapper in a format that this version knows."""
+        """Load a stored wrapper. Raises `UserError` for anything but a wrapper in a format that this version knows."""
         version = stored.get("format") if isinstance(stored, dict) else None
         if isinstance(version, int) and version > FORMAT:
             raise UserError(f"this wrapper has format {version}, and this rrspider reads up to {FORMAT}: upgrade it")
@@ -265,7 +268,7 @@ def _widened(plan: Plan, wider: Plan | None) -> Plan:
 
 
 def _constants(candidates: Table) -> tuple[dict[str, str], set[str]]:
-    """The texts that never varied, and those among them that could be values: short, and neither label nor link."""
+    """Return the texts that never varied, and those of them that could be values: short, and no label or link."""
     constants, watched = {}, set()
     for table in candidates.walk():
         for column in table.columns:
@@ -278,7 +281,7 @@ def _constants(candidates: Table) -> tuple[dict[str, str], set[str]]:
 
 
 def _keep_children(old: Field, plan: Plan | None) -> None:
-    """A record's field that no sample has any more stays, without values."""
+    """Keep a record's field that no sample has any more, without values."""
     if plan is None or not old.children:
         return
     for child in old.children:

@@ -56,7 +56,7 @@ class Sample:
         return label_tokens(tokens, self._vocabulary) if labelled else tokens
 
     def sign(self, token: Token) -> Signature:
-        """The token's signature, with its size."""
+        """Return the token's signature, with its size."""
         signature = sign(token, self._vocabulary)
         return signature if token.text is not None else Signature(*signature[:-1], self._size(token.node).bit_length())
 
@@ -135,7 +135,7 @@ class Grids:
 
 
 def _is_like_header(row: Node, header: Token | None) -> bool:
-    """Further down, a row is a header again only if it is marked up as one."""
+    """Return whether a row is another header. Further down, a row is a header again only if it is marked up as one."""
     cells = cells_of(row)
     return (len(cells) > 1 and cells[1].tag == "th") or (
         header is not None and "class" in row.attrs and row.attrs["class"] == header.node.attrs.get("class")
@@ -168,7 +168,10 @@ def _place(row: Node, above: dict[int, tuple[Node, int]]) -> Row:
 
 
 def _stack(upper: dict[int, str], row: Row) -> dict[int, str]:
-    """A second row of headers adds its words to the first's: "Price" over "net" gives "Price net"."""
+    """Stack two rows of headers.
+
+    A second row of headers adds its words to the first's: "Price" over "net" gives "Price net".
+    """
     headers = dict(upper)
     for cell, start in row:
         if text := cell.text().rstrip(": "):

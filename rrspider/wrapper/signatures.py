@@ -132,12 +132,12 @@ def _measures(node: Node) -> str:
 
 
 def overlap(one: frozenset[str], other: frozenset[str]) -> float:
-    """Dice's coefficient."""
+    """Return Dice's coefficient."""
     return 2 * len(one & other) / (len(one) + len(other)) if one or other else 1.0
 
 
 def likeness(one: Signature, other: Signature) -> float:
-    """Whether two siblings are the same kind of thing, from 0 to 1. Their position is no evidence here."""
+    """Return how alike two siblings are, from 0 to 1. Their position is no evidence here."""
     if one.tag != other.tag or (one.id and other.id and one.id != other.id):
         return 0.0
     if (one.strong or other.strong) and one.label != other.label:
@@ -216,7 +216,7 @@ class SlotProfile:
         return 2 * fsum(map(self.marks.get, marks, _ZEROS)) / (len(marks) + self._totals[0])
 
     def similarity(self, signature: Signature) -> float:
-        """From 0 to 1, for a signature of the same tag. Labels are the aligner's to weigh."""
+        """Return the similarity to a signature of the same tag, from 0 to 1. Labels are the aligner's to weigh."""
         content = signature.shapes | signature.words
         shared = round(sum(map(self.content.get, content, _ZEROS)), 2)
         both = len(content) + self._totals[1]

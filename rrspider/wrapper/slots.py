@@ -92,7 +92,7 @@ class SlotLearner:
     def learn(
         self, rows: Sequence[tuple[Signature, ...]], tokens: Sequence[list[Token]]
     ) -> tuple[list[DraftSlot], list[Path]]:
-        """The slots, and each row's path through them. A plus that proves to be a tuple is taken back."""
+        """Return the slots, and each row's path through them. A plus that proves to be a tuple is taken back."""
         self._fixed = defaultdict(set)
         for _ in range(MAX_ATTEMPTS):
             slots = self._generalise(rows)
@@ -133,7 +133,7 @@ class SlotLearner:
         return slots
 
     def _add_pluses(self, row: Row, squares: Squares, depth: int) -> list[DraftSlot]:
-        """One row as slots, with each square folded."""
+        """Return one row as slots, with each square folded."""
         slots: list[DraftSlot] = []
         waiting: list[tuple[Row, list[DraftSlot]]] = [(row, [])]
         while waiting:
@@ -151,7 +151,10 @@ class SlotLearner:
         return slots
 
     def _merge(self, slots: list[DraftSlot], others: list[DraftSlot]) -> list[DraftSlot]:
-        """addHook: what only one side has becomes an optional slot. The pluses of both sides stay."""
+        """Merge two lists of slots.
+
+        addHook: what only one side has becomes an optional slot. The pluses of both sides stay.
+        """
         path = Aligner(slots).align([other.typical for other in others])
         merged = _with_hooks(slots, others, path)
         homes = [slots[step.slot] if step else other for other, step in zip(others, path, strict=True)]
@@ -171,7 +174,7 @@ class SlotLearner:
 def _records_of(
     plus: int, slots: list[DraftSlot], rows: Sequence[list[Token]], paths: list[Path]
 ) -> list[list[Record]]:
-    """The records of each instance of a plus."""
+    """Return the records of each instance of a plus."""
     lists: list[list[Record]] = []
     for row, path in zip(rows, paths, strict=True):
         inside = False
@@ -199,7 +202,7 @@ def _between_records(others: list[DraftSlot], path: Path) -> Iterator[tuple[Draf
 
 
 def _with_hooks(slots: list[DraftSlot], others: list[DraftSlot], path: Path) -> list[DraftSlot]:
-    """Each new slot goes after the slot that was filled before it."""
+    """Add the new slots as hooks. Each new slot goes after the slot that was filled before it."""
     added: dict[int, list[DraftSlot]] = {}
     last = -1
     for position, (other, step) in enumerate(zip(others, path, strict=True)):
@@ -214,7 +217,10 @@ def _with_hooks(slots: list[DraftSlot], others: list[DraftSlot], path: Path) -> 
 
 
 def _outside_pluses(slots: list[DraftSlot], last: int, following: int) -> int:
-    """What comes after a list's last record goes after the whole plus, though that record was a short one."""
+    """Return the place for a new slot.
+
+    What comes after a list's last record goes after the whole plus, though that record was a short one.
+    """
     while 0 <= last < following - 1 and slots[last].pluses and slots[last].pluses[0] in slots[last + 1].pluses:
         if following < len(slots) and slots[last].pluses[0] in slots[following].pluses:
             break
@@ -248,7 +254,7 @@ def _are_one_plus(one: tuple[int, int], other: tuple[int, int], slots: list[Draf
 
 
 def is_tuple(lists: Sequence[Sequence[Record]]) -> bool:
-    """Whether most positions have a stamp of their own: a word or a kind of value that is always there, and only there.
+    """Return whether most positions have a stamp: a word or kind of value that is always there, and only there.
 
     `lists` has the records of one plus, for each of its instances.
     """
@@ -312,5 +318,5 @@ def _strings(record: Record) -> list[str]:
 
 
 def _is_tag(record: Record) -> bool:
-    """One string, in an element of its own."""
+    """Return whether a record is one string, in an element of its own."""
     return len(_strings(record)) <= 1 and not any(token.text for token in record)

@@ -65,7 +65,7 @@ class Squares:
         return len(self._exemplars) - 1
 
     def best(self, row: Row) -> list[int] | None:
-        """The cuts of the best square in `row`."""
+        """Return the cuts of the best square in `row`."""
         symbols = self._with_strays_adopted([self._symbols[signature] for signature in row])
         found = []
         for delimiter, count in Counter(symbols).most_common(MAX_DELIMITERS):
@@ -81,7 +81,7 @@ class Squares:
         return self._under_headings(cuts, row, symbols) or cuts
 
     def _with_strays_adopted(self, symbols: list[int]) -> list[int]:
-        """A rare variant of a record, next to the usual kind, gets that kind's symbol."""
+        """Return the symbols, where a rare variant of a record next to the usual kind has that kind's symbol."""
         counts = Counter(symbols)
         for order in (range(1, len(symbols)), range(len(symbols) - 2, -1, -1)):
             for index in order:
@@ -99,7 +99,7 @@ class Squares:
         return counts[usual] >= 3 and counts[stray] < 0.7 * counts[usual] and likeness(one, other) >= KINDRED
 
     def _cut_at(self, delimiter: int, symbols: list[int]) -> Square | None:
-        """Records start at the delimiter, or end with it if it is a rule or a break."""
+        """Cut the row at a delimiter. Records start at the delimiter, or end with it if it is a rule or a break."""
         ends = self._exemplars[delimiter][0].tag in SEPARATORS
         cuts = [index + 1 if ends else index for index, symbol in enumerate(symbols) if symbol == delimiter]
         for _ in range(2):  # the second time without what lay outside the list
@@ -116,7 +116,10 @@ class Squares:
         return Square(score, cuts) if score > 0 else None
 
     def _with_open_ends(self, cuts: list[int], symbols: list[int], ends: bool) -> list[int]:
-        """The last record has no delimiter after it, and the first may have none before it."""
+        """Return the cuts with the list's two ends.
+
+        The last record has no delimiter after it, and the first may have none before it.
+        """
         records = _records(symbols, cuts)
         known, shares = set().union(*records), _shares(records)
         tail = _run_of(symbols[cuts[-1] :], known, symbols[cuts[-2]])
@@ -128,14 +131,14 @@ class Squares:
         return before + cuts + after
 
     def _is_steady(self, shares: dict[Member, float]) -> bool:
-        """Whether most of the records' content is in what most records have. Breaks alone make no list."""
+        """Return whether most of the records' content is in what most records have. Breaks alone make no list."""
         content = [(self._masses[symbol], share) for (symbol, _), share in shares.items()]
         steady = sum(mass * share for mass, share in content if share > 0.55)
         total = sum(share * (min(mass, 2 * steady) if share <= RARE else mass) for mass, share in content)
         return steady > STEADY * total
 
     def _agreement(self, record: set[Member], shares: dict[Member, float]) -> float:
-        """What a record has that the others have, less what it adds and what it lacks."""
+        """Return what a record has that the others have, less what it adds and what it lacks."""
         return sum(
             self._weights[member[0]] * (1.5 * share - 0.5 if member in record else min(0.0, 0.5 - share))
             for member, share in shares.items()
@@ -183,7 +186,10 @@ class Squares:
         return any(count > 2 for count in Counter(word for word, _ in places).values())
 
     def _naturalness(self, cuts: list[int], row: Row) -> float:
-        """Between cuts that are as good: a record starts after a rule or a break, or at a heading or a link."""
+        """Rate how natural the cuts are.
+
+        Between cuts that are as good: a record starts after a rule or a break, or at a heading or a link.
+        """
         first, before = row[cuts[1]], row[cuts[1] - 1]
         score = {"hr": 0.6, "gap": 0.5, "br": 0.2}.get(before.tag, 0.0)
         if first.tag in _LEADING_TAGS:
@@ -195,7 +201,10 @@ class Squares:
         return score - 1e-4 * cuts[0]
 
     def _under_headings(self, cuts: list[int], row: Row, symbols: list[int]) -> list[int] | None:
-        """If what stands before the first record comes again between others, it heads groups: cut there instead."""
+        """Return the cuts at group headings.
+
+        If what stands before the first record comes again between others, it heads groups: cut there instead.
+        """
         start = cuts[0] - 1
         while start > 0 and not row[start].shapes:
             start -= 1
@@ -220,7 +229,10 @@ def _has_content(signature: Signature) -> bool:
 
 
 def _members(symbols: list[int]) -> set[Member]:
-    """A list inside a record may be of any length, so a run of one symbol counts once."""
+    """Return the members of a record.
+
+    A list inside a record may be of any length, so a run of one symbol counts once.
+    """
     seen: dict[int, int] = {}
     members = set()
     for symbol, _ in groupby(symbols):
@@ -239,7 +251,7 @@ def _shares(records: list[set[Member]]) -> dict[Member, float]:
 
 
 def _best_stretch(scores: list[float]) -> tuple[int, int]:
-    """The first and last index of the stretch with the greatest sum, less any poor scores at its ends."""
+    """Return the first and last index of the stretch with the greatest sum, less any poor scores at its ends."""
     best, total, start = (scores[0], 0, 0), 0.0, 0
     for index, score in enumerate(scores):
         if total <= 0:
@@ -255,7 +267,7 @@ def _best_stretch(scores: list[float]) -> tuple[int, int]:
 
 
 def _run_of(symbols: list[int], known: set[Member], delimiter: int) -> list[int]:
-    """The start of `symbols` that could be one more record."""
+    """Return the start of `symbols` that could be one more record."""
     seen: dict[int, int] = {}
     length = 0
     for symbol, run in groupby(symbols):
@@ -270,7 +282,7 @@ def _run_of(symbols: list[int], known: set[Member], delimiter: int) -> list[int]
 
 
 def _are_labelled_values(records: list[Row]) -> bool:
-    """Whether labels that occur once tell the records apart, as they do the rows of a table of facts."""
+    """Return whether labels that occur once tell the records apart, as they do the rows of a table of facts."""
     seen = Counter(label for record in records for label in {one.label for one in record} - {"", UNKNOWN})
     own = sum(any(seen[one.label] == 1 for one in record) for record in records)
     return own >= max(2, 0.5 * len(records)) or (own > 0 and len(records) <= 3)
@@ -290,12 +302,12 @@ def _are_alike(firsts: list[Signature]) -> bool:
 
 
 def _is_always(counts: list[int]) -> bool:
-    """Whether nearly all instances have just as many."""
+    """Return whether nearly all instances have just as many."""
     return len(counts) >= 2 and Counter(counts).most_common(1)[0][1] >= 0.85 * len(counts)
 
 
 def _are_cells_of_a_line(records: list[Row], firsts: list[Signature]) -> bool:
-    """Strings with nothing between them, or a few lines that hold different kinds of value."""
+    """Return whether these are strings with nothing between them, or a few lines with different kinds of value."""
     if any(first.tag not in (TEXT, LABEL) for first in firsts):
         return False
     return 2 * sum(len(record) == 1 for record in records) >= len(records) or (
@@ -304,6 +316,6 @@ def _are_cells_of_a_line(records: list[Row], firsts: list[Signature]) -> bool:
 
 
 def _is_layout(firsts: list[Signature]) -> bool:
-    """Tables and boxes without classes, which are only somewhat alike."""
+    """Return whether these are tables and boxes without classes, which are only somewhat alike."""
     plain = all(first.tag in LAYOUT_TAGS and first.marks == PLAIN for first in firsts)
     return plain and len({first.shapes for first in firsts}) > 1 and not _are_alike(firsts)

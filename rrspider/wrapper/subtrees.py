@@ -88,7 +88,7 @@ def free_text_in(rows: Sequence[list[Token]]) -> FreeText | None:
 
 
 def _emphasis(rows: Sequence[list[Token]]) -> FreeText | None:
-    """Inline tags that turn up in the middle of sentences, between words that are not the template's."""
+    """Return inline tags that turn up in the middle of sentences, between words that are not the template's."""
     if max(map(len, rows), default=0) < 2:
         return None
     uses: Counter[str] = Counter()
@@ -128,7 +128,7 @@ def _has_words(token: Token) -> bool:
 
 
 def _vary(sides: list[tuple[str, str]]) -> bool:
-    """Whether the words on both sides differ from use to use, as "by" and "on" around an author do not."""
+    """Return whether the words on both sides differ from use to use, as "by" and "on" around an author do not."""
     if len(sides) == 1:
         return len(sides[0][0].split()) + len(sides[0][1].split()) >= 4
     before, after = (
@@ -139,7 +139,10 @@ def _vary(sides: list[tuple[str, str]]) -> bool:
 
 
 def _prose(rows: Sequence[list[Token]]) -> FreeText | None:
-    """Paragraphs, and all that comes and goes among them. What every instance has once, or labels, stays apart."""
+    """Return paragraphs, and all that comes and goes among them.
+
+    What every instance has once, or labels, stays apart.
+    """
     flags = [[_is_paragraph(token) for token in row] for row in rows]
     if not any(sum(row) >= 2 for row in flags):
         return None
@@ -201,7 +204,7 @@ def _is_paragraph(token: Token) -> bool:
 
 
 def _are_records(rows: Sequence[list[Token]], flags: list[list[bool]]) -> bool:
-    """Whether the paragraphs are a list's: nearly each one starts with a link or a title, or comes after one."""
+    """Return whether the paragraphs are a list's: nearly each one starts with a link or a title, or comes after one."""
     total = led = 0
     for row, row_flags in zip(rows, flags, strict=True):
         if sum(row_flags) < 2:

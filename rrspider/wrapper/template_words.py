@@ -49,7 +49,8 @@ class Occurrence(NamedTuple):
 
 
 def could_be_label(text: str) -> bool:
-    """
+    """Return whether a text could be a label.
+
     >>> could_be_label("ISBN-13:"), could_be_label("12:"), could_be_label("It was the best of times, it was:")
     (True, False, False)
     """
@@ -130,7 +131,7 @@ def _is_label_class(classes: str) -> bool:
 
 
 def _may_lead(node: Node, after: Node | str, row: list[Node | str]) -> bool:
-    """The first of two cells, or bold words with more after them on their line."""
+    """Return whether a node is the first of two cells, or bold words with more after them on their line."""
     return (node.tag == "td" and len(row) == 2) or (
         node.tag in BOLD and (isinstance(after, str) or after.tag in INLINE)
     )
@@ -166,7 +167,7 @@ class LabelDetector:
         self.usual = {text for text, pages in self.pages.items() if pages >= self.most}
 
     def strong_labels(self) -> set[str]:
-        """Texts that are marked as labels, except where the marks hold data, as with "Ann says:" or a glossary."""
+        """Return the texts marked as labels, except where the marks hold data, as in "Ann says:" or a glossary."""
         found: set[str] = set()
         named = Counter(essence(one.text) for one in self.short if one.marked)
         for group in _by_place(
@@ -191,7 +192,7 @@ class LabelDetector:
         return found | self._first_columns()
 
     def _are_rare_facts(self, group: list[Occurrence]) -> bool:
-        """A few short labels before short values, in a place that one page alone has: no chance to see them again."""
+        """Return whether a few short labels stand before short values, in a place that one page alone has."""
         return (
             len(group) <= MAX_ASIDE
             and len({one.page for one in group}) == 1
@@ -199,7 +200,7 @@ class LabelDetector:
         )
 
     def _first_columns(self) -> set[str]:
-        """The first cells, or bold starts, of rows whose other rows start with the template's words."""
+        """Return the first cells, or bold starts, of rows whose other rows start with the template's words."""
         found: set[str] = set()
         for group in _by_place([one for one in self.short if one.leads and not one.linked]):
             texts = {one.text for one in group}
@@ -221,7 +222,7 @@ class LabelDetector:
         return found
 
     def repeated(self) -> set[str]:
-        """Texts that a list has in every record. With few samples they are all that is known of the template."""
+        """Return texts that a list has in every record. With few samples they are all that is known of the template."""
         in_place = Counter((one.text, one.place) for one in self.short)
         return {
             text
@@ -230,19 +231,28 @@ class LabelDetector:
         }
 
     def _are_facts(self, group: list[Occurrence]) -> bool:
-        """Rows of facts hold values of several kinds, or have well-known labels. A list's rows hold one kind."""
+        """Return whether the rows are facts.
+
+        Rows of facts hold values of several kinds, or have well-known labels. A list's rows hold one kind.
+        """
         values = [self.following.get(id(one), "") for one in group]
         known = any(word in COMMON for one in group for word in one.text.lower().split())
         return known or (len(set(map(rough_kind, values))) > 1 and common_kind(values) == "text")
 
     def _are_specifications(self, group: list[Occurrence]) -> bool:
-        """Each kind of product has rows of its own, so few are usual. But most pages have a well-known label."""
+        """Return whether the rows are specifications.
+
+        Each kind of product has rows of its own, so few are usual. But most pages have a well-known label.
+        """
         known = {one.page for one in group if one.text.lower() in COMMON}
         worded = sum(_reads_like_a_label(one.text) for one in group)
         return len(known) >= max(2, USUAL * len({one.page for one in group})) and worded >= 0.8 * len(group)
 
     def _are_drawn_from_a_pool(self, group: list[Occurrence]) -> bool:
-        """Values that merely recur, as a shop's reviewers do, come twice on a page at times, or come before prose."""
+        """Return whether the texts are values that recur.
+
+        Values that merely recur, as a shop's reviewers do, come twice on a page at times, or come before prose.
+        """
         texts = {one.text for one in group}
         twice = 1 - len({(one.text, one.page) for one in group}) / len(group)
         prose = sum(len(self.following.get(id(one), "")) > MAX_FACT for one in group) / len(group)
@@ -265,7 +275,7 @@ class LabelDetector:
         return found
 
     def weak_labels(self) -> set[str]:
-        """The usual texts, but not a value that is merely frequent in a list's column."""
+        """Return the usual texts, but not a value that is merely frequent in a list's column."""
         found = set()
         for group in _by_place(self.short):
             if any(step[:2] in ("a.", "h1") for step in group[0].place):
@@ -280,7 +290,7 @@ class LabelDetector:
         return found - self._options()
 
     def prefixes(self) -> frozenset[str]:
-        """What stands before a colon in most strings of its place, or before a short value on most samples."""
+        """Return what stands before a colon in most strings of its place, or before a short value on most samples."""
         starts, sentences = [], Counter[str]()
         for one in self.sightings:
             if one.linked or (":" not in one.text and "：" not in one.text):
@@ -305,7 +315,7 @@ class LabelDetector:
         return frozenset(accepted)
 
     def _are_rare_prefixes(self, group: list[Occurrence]) -> bool:
-        """Every string of a place that one page alone has starts with a label."""
+        """Return whether every string of a place that one page alone has starts with a label."""
         return self.sizes[group[0].place] == len(group) <= MAX_ASIDE and len({one.page for one in group}) == 1
 
 
@@ -317,7 +327,10 @@ def _differ_by_record(group: list[Occurrence]) -> bool:
 
 
 def _is_link_text(one: Occurrence) -> bool:
-    """A link in a <dt> is a record's title, and one that ends in a colon is a title too. In a <th> it is a label."""
+    """Return whether a text is a link's and no label.
+
+    A link in a <dt> is a record's title, and one that ends in a colon is a title too. In a <th> it is a label.
+    """
     tags = [step.partition(".")[0] for step in one.place]
     return "a" in tags and "th" not in tags
 

@@ -69,12 +69,12 @@ class Token:
         return repr(self.node) if self.text is None else repr(self.text or self.tag)
 
     def value(self) -> str:
-        """Its text on one line. Free text that was merged into one string keeps its paragraphs."""
+        """Return its text on one line. Free text that was merged into one string keeps its paragraphs."""
         return self.node.text() if self.text is None else self.text
 
 
 def tokens_of(node: Node, loose_paragraphs: bool = False) -> list[Token]:
-    """The children of `node`. With `loose_paragraphs`, a bare <p> is a gap and not an element."""
+    """Return the children of `node`. With `loose_paragraphs`, a bare <p> is a gap and not an element."""
     tokens: list[Token] = []
     _expand(node, tokens, False, loose_paragraphs, node.tag == "pre")
     return tokens
@@ -108,7 +108,7 @@ def _expand(node: Node, tokens: list[Token], spaced: bool, loose: bool, pre: boo
 
 
 def _only_separates(paragraph: Node) -> bool:
-    """It is empty, or was left open and swallowed the table after it."""
+    """Return whether a paragraph is empty, or was left open and swallowed the table after it."""
     return not paragraph.children or any(isinstance(one, Node) and one.tag == "table" for one in paragraph.children)
 
 
@@ -117,7 +117,7 @@ def _is_anchor(node: Node) -> bool:
 
 
 def _is_misplaced(emphasis: Node, parent: Node) -> bool:
-    """Emphasis that was left open: inside itself, or around blocks."""
+    """Return whether emphasis was left open: inside itself, or around blocks."""
     if emphasis.tag == parent.tag:
         return True
     return "class" not in emphasis.attrs and (
@@ -144,7 +144,7 @@ def _add_lines(text: str, node: Node, tokens: list[Token]) -> None:
 
 
 def paragraphs(tokens: list[Token]) -> str:
-    """The text of these siblings, with an empty line between paragraphs and a line for each bullet point."""
+    """Return the text of these siblings, with an empty line between paragraphs and a line for each bullet point."""
     parts: list[str] = []
     for token in tokens:
         if token.spaced:
@@ -165,7 +165,10 @@ def paragraphs(tokens: list[Token]) -> str:
 
 
 def _write(node: Node, parts: list[str]) -> None:
-    """A carriage return stands for a line's end unless there is one already, and NUL for a space that must stay."""
+    """Add a node's text to `parts`.
+
+    A carriage return stands for a line's end unless there is one already, and NUL for a space that must stay.
+    """
     tag = node.tag
     if tag in CONTROLS:
         return
@@ -192,7 +195,7 @@ def _verbatim(node: Node) -> str:
 
 
 def first_texts(node: Node, limit: int, found: list[str] | None = None) -> list[str]:
-    """Up to `limit` of the strings below `node`, from the start."""
+    """Return up to `limit` of the strings below `node`, from the start."""
     found = [] if found is None else found
     for child in node.children:
         if isinstance(child, str):
@@ -206,7 +209,7 @@ def first_texts(node: Node, limit: int, found: list[str] | None = None) -> list[
 
 
 def attribute_value(node: Node, name: str) -> str:
-    """As written, but tidy. Empty if it is absent or holds no data."""
+    """Return an attribute as written, but tidy. Empty if it is absent or holds no data."""
     attrs = node.attrs
     if name == "href":
         href = attrs.get("href", "").strip()
@@ -220,7 +223,8 @@ def attribute_value(node: Node, name: str) -> str:
 
 @lru_cache(8192)
 def grade_in(classes: str) -> str:
-    """
+    """Return the rating that class names spell.
+
     >>> grade_in("star-rating Three"), grade_in("icon stars-4-5"), grade_in("col-6 rating"), grade_in("col-4")
     ('Three', '4.5', '', '')
     """

@@ -86,7 +86,10 @@ class Command(OneLineCommand, crawl.Command):
 
 
 def _allow_many_connections() -> None:
-    """Each site keeps its connection open between requests, and many systems start with room for 256 or 1,024."""
+    """Raise the limit on open files.
+
+    Each site keeps its connection open between requests, and many systems start with room for 256 or 1,024.
+    """
     if sys.platform != "win32":
         import resource
 

@@ -36,7 +36,10 @@ except ImportError:
 
 class RedisLink:
     def __init__(self, url: str, patience: float = 0.0, interrupted: Callable[[], bool] = lambda: False) -> None:
-        """Once Redis has answered, an outage is waited out for `patience` seconds, or until `interrupted`."""
+        """Set up the Redis client.
+
+        Once Redis has answered, an outage is waited out for `patience` seconds, or until `interrupted`.
+        """
         self._client = _client(url)
         self.address = address_of(url)
         self.waiting = False  # for Redis to come back
@@ -53,7 +56,7 @@ class RedisLink:
         return self._insist(lambda: self._script([key], [request]))  # type: ignore[no-any-return]
 
     def run_once(self, key: str, request: str) -> bytes | None:
-        """For another thread: it neither waits nor raises."""
+        """Run the script once, for another thread: it neither waits nor raises."""
         try:
             return self._script([key], [request])  # type: ignore[no-any-return]
         except (redis.RedisError, OSError):
@@ -120,7 +123,8 @@ class RedisLink:
 
 
 def address_of(url: str) -> str:
-    """
+    """Return the server's address without credentials.
+
     >>> address_of("redis://ann:secret@cache.example:7000/2?password=secret"), address_of("unix:///run/redis.sock")
     ('cache.example:7000', '/run/redis.sock')
     """

@@ -30,7 +30,7 @@ class HostState:
         self._written: dict[str, int] = {}  # by site, hashed
 
     def write(self, site: str) -> None:
-        """Only what is news: a steady pace costs one write for each site."""
+        """Share the site's pace. Only what is news: a steady pace costs one write for each site."""
         pace = self._dispatcher.pace(site)
         memo = {
             "delay": pace.delay,
@@ -100,7 +100,7 @@ class SharedTemplateStore(TemplateStore):
         self._ahead = session.number - run  # a template's "run" counts rounds in Redis, and runs in a folder
 
     def offer(self) -> None:
-        """So that the names of earlier crawls last, whichever worker gets the site now."""
+        """Offer the stored templates to Redis, so that their names last whichever worker gets the site now."""
         for site in self.sites():
             self._session.ask("offer", site, [(name, self._shared(one)) for name, one in super().load(site).items()])
 
@@ -115,7 +115,7 @@ class SharedTemplateStore(TemplateStore):
         return templates
 
     def save(self, site: str, name: str, template: Any) -> None:
-        """What Redis does not accept is not kept at all."""
+        """Publish and store a template. What Redis does not accept is not kept at all."""
         if self._owns(site):
             self._session.send("publish", site, name, self._shared(template))
             if not self._session.flush():

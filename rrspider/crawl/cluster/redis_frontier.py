@@ -64,11 +64,17 @@ class RedisFrontier:
         self._session.send("acknowledge", entry.lead.site, entry.lead.key, end)
 
     def reclaim(self) -> None:
-        """What this worker had taken. That of a worker whose lease has run out comes back with its eviction."""
+        """Queue again what this worker had taken.
+
+        That of a worker whose lease has run out comes back with its eviction.
+        """
         self._session.ask("reclaim")
 
     def has_room(self, site: str) -> bool:
-        """Each worker counts only its own charges, and only against further ones."""
+        """Return whether the budget covers one more page of the site.
+
+        Each worker counts only its own charges, and only against further ones.
+        """
         overall, each, charged = self._policy.max_pages, self._policy.max_pages_per_site, self._charged
         has_room = overall is None or self._session.totals.reserved + charged.total() < overall
         return has_room and (each is None or charged[site] + 1 < each)
@@ -81,7 +87,7 @@ class RedisFrontier:
         return self._policy.max_pages is not None and self._session.totals.fetched >= self._policy.max_pages
 
     def all_reserved(self) -> bool:
-        """Whether the pages that are fetched and those that are under way use up `max_pages`."""
+        """Return whether the pages that are fetched and those that are under way use up `max_pages`."""
         return self._policy.max_pages is not None and self._session.totals.reserved >= self._policy.max_pages
 
     def expecting(self) -> bool:
@@ -92,7 +98,7 @@ class RedisFrontier:
         return self._session.totals.queued
 
     def _news(self, leads: Sequence[Lead], parent: Entry | None) -> Sequence[Lead]:
-        """Without the links that were sent before and would change nothing."""
+        """Return the leads without those that were sent before and would change nothing."""
         if parent is None or self._policy.strategy == "dfs" or self._policy.max_depth is not None:
             return leads
         if len(self._sent) > MAX_REMEMBERED:
@@ -110,7 +116,7 @@ class RedisFrontier:
 
 
 def _row(lead: Lead, priority: float) -> tuple[object, ...]:
-    """False stands for "none": Lua takes JSON's null for a value."""
+    """Return a lead as the script takes it. False stands for "none": Lua takes JSON's null for a value."""
     return (
         lead.site,
         lead.key,

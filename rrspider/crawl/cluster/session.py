@@ -45,7 +45,9 @@ class Totals:
 
 
 def crawl_id(purpose: Mapping[str, Any]) -> str:
-    """Workers share a crawl if their seeds and options are the same. An option that is not given does not count.
+    """Return the id of a shared crawl.
+
+    Workers share a crawl if their seeds and options are the same. An option that is not given does not count.
 
     >>> crawl_id({"seeds": ["http://a.example/"], "topic": None, "max_depth": 0})
     '6b0f160a63a3'
@@ -76,7 +78,10 @@ class WorkerSession:
         self._renewed = (0.0, 0.0)
 
     def join(self, name: str, former: str = "", unfinished: str = "") -> None:
-        """`former` is what this worker was called until it died or was evicted, and `unfinished` its round then."""
+        """Join the crawl under a new id.
+
+        `former` is what this worker was called until it died or was evicted, and `unfinished` its round then.
+        """
         self.worker, self.round, self._calls = f"{name}.{secrets.token_hex(4)}", unfinished, 0
         self.woken.clear()
         reply = self._call(new_round=secrets.token_hex(4), former=former or False)
@@ -86,20 +91,20 @@ class WorkerSession:
                 self.link.delete(f"{self.prefix}{earlier}:")
 
     def rejoin(self) -> None:
-        """After an eviction. If its round has ended meanwhile, it does not join the next."""
+        """Join again after an eviction. If its round has ended meanwhile, it does not join the next."""
         self._call()
         if self.standing == MemberStatus.EVICTED:
             self.join(name_of(self.worker), self.worker, self.round)
 
     def send(self, *step: Any, then: Callable[[Any], None] | None = None) -> None:
-        """With the next call."""
+        """Send a step with the next call."""
         if self.standing == MemberStatus.MEMBER:
             if then:
                 self._listeners[len(self._steps)] = then
             self._steps.append(step)
 
     def ask(self, *step: Any) -> Any:
-        """At once, after all that was sent before. False if the worker is no member."""
+        """Send a step at once, after all earlier ones, and return its result. False if the worker is no member."""
         self.send(*step)
         results = self.flush()
         return results[-1] if results else False
@@ -116,13 +121,13 @@ class WorkerSession:
         return results
 
     def holds(self) -> bool:
-        """Whether the worker may act. When its lease is in doubt, it asks Redis first."""
+        """Return whether the worker may act. When its lease is in doubt, it asks Redis first."""
         while self.standing == MemberStatus.MEMBER and self._age() > TRUSTED * self.lease:
             self._call()
         return self.standing == MemberStatus.MEMBER
 
     def renew(self) -> None:
-        """The one method that another thread may call."""
+        """Renew the lease. This is the one method that another thread may call."""
         asked, worker = _moment(), self.worker
         if self.standing == MemberStatus.MEMBER:
             reply = self.link.run_once(f"{self.prefix}crawl", self._request())
@@ -130,13 +135,13 @@ class WorkerSession:
                 self._renewed = asked
 
     def leave(self) -> None:
-        """Others get its shards at once. Of a finished round, only the templates stay."""
+        """Leave the crawl. Others get its shards at once. Of a finished round, only the templates stay."""
         self.ask("leave")
         if self.standing == MemberStatus.FINISHED:
             self.link.delete(f"{self.prefix}{self.round}:")
 
     def _age(self) -> float:
-        """By both clocks: the monotonic one stands still while the machine is suspended."""
+        """Return the lease's age by both clocks: the monotonic one stands still while the machine is suspended."""
         return max(now - then for now, then in zip(_moment(), self._renewed, strict=True))
 
     def _request(self, **more: Any) -> str:
@@ -160,7 +165,7 @@ class WorkerSession:
 
 
 def name_of(worker: str) -> str:
-    """The part of a worker's id that lasts as long as its state folder."""
+    """Return the part of a worker's id that lasts as long as its state folder."""
     return worker.partition(".")[0]
 
 
@@ -179,7 +184,7 @@ class Heartbeat:
         self._thread.start()
 
     def pulse(self) -> None:
-        """The main thread is going about its work."""
+        """Note that the main thread is going about its work."""
         self._pulse = time.monotonic()
 
     def stop(self) -> None:
@@ -197,7 +202,9 @@ class Heartbeat:
 
 
 def is_alive(silence: float, cores: float) -> bool:
-    """`silence` is in leases since the last pulse.
+    """Return whether the worker counts as alive.
+
+    `silence` is in leases since the last pulse.
 
     >>> is_alive(0.1, 0.0), is_alive(3, 0.9), is_alive(3, 0.0), is_alive(100, 0.9)
     (True, True, False, False)

@@ -14,7 +14,8 @@ SHARDS = 1024  # as in script/keys.lua
 
 @lru_cache(4096)
 def shard_of(site: str) -> int:
-    """
+    """Return the site's shard.
+
     >>> shard_of("shop.example")
     482
     """
@@ -22,7 +23,7 @@ def shard_of(site: str) -> int:
 
 
 def spread(workers: Collection[str], owners: Mapping[int, str], busy: Collection[int]) -> dict[int, str]:
-    """A worker for each shard that has work. A shard stays where it is unless the shares are lopsided."""
+    """Return a worker for each shard that has work. A shard stays where it is unless the shares are lopsided."""
     shares: dict[str, list[int]] = {worker: [] for worker in sorted(workers)}
     free: list[int] = []
     for shard in sorted(busy):
@@ -39,7 +40,9 @@ def spread(workers: Collection[str], owners: Mapping[int, str], busy: Collection
 
 
 def is_lopsided(shares: Collection[int]) -> bool:
-    """A move costs a site a pause and what its worker knew of its traps and copies, so a small gain is not worth it.
+    """Return whether the shares differ enough to move a shard.
+
+    A move costs a site a pause and what its worker knew of its traps and copies, so a small gain is not worth it.
 
     >>> is_lopsided([8, 0]), is_lopsided([8, 4]), is_lopsided([8, 5]), is_lopsided([1, 0])
     (True, True, False, False)
@@ -48,7 +51,10 @@ def is_lopsided(shares: Collection[int]) -> bool:
 
 
 def _move(shards: list[int], giver: str, shares: dict[str, list[int]], taker: str) -> None:
-    """Chosen by a hash, so that from one crawl to the next a site tends to end up in the same state folder."""
+    """Move one shard to the taker.
+
+    Chosen by a hash, so that from one crawl to the next a site tends to end up in the same state folder.
+    """
     wanted, kept = _likings(name_of(taker)), _likings(name_of(giver))
     shard = max(shards, key=lambda one: wanted[one] - kept[one])
     shards.remove(shard)

@@ -45,14 +45,14 @@ class InflightUrls:
         del self._open[entry.lead.key]
 
     def fetched(self, entry: Entry) -> None:
-        """Unless `hold` follows, it gives no items."""
+        """Note that an entry was fetched. Unless `hold` follows, it gives no items."""
         self._written[entry.lead.key] = entry
 
     def hold(self, entry: Entry, page: int) -> None:
         self._held[page] = self._written.pop(entry.lead.key)
 
     def send(self, page: int) -> bool:
-        """Its items are on their way. False if the page is not, or no longer, this worker's."""
+        """Note that a page's items are on their way. False if the page is not, or no longer, this worker's."""
         if page in self._held:
             self._sending[page] = self._held.pop(page)
         return page in self._sending
@@ -62,7 +62,7 @@ class InflightUrls:
             self.fetched(entry)
 
     def give_up_held(self) -> None:
-        """Nothing is held any more, so a fault has swallowed these. They must not keep the crawl from ending."""
+        """Give up the held pages that a fault has swallowed, so that they don't keep the crawl from ending."""
         for page in list(self._held):
             self.sent(page)
 
@@ -77,10 +77,10 @@ class Crawler(Protocol):
     """The rest of the worker."""
 
     def receive(self, site: str, noted: Noted | None) -> None:
-        """The site has become this worker's."""
+        """Take over a site that has become this worker's."""
 
     def hurry(self, site: str) -> None:
-        """The site is to go: its pages should wait for no more samples."""
+        """Stop waiting for samples of a site that is to go to another worker."""
 
 
 class WorkerFrontier(RedisFrontier):
@@ -94,7 +94,7 @@ class WorkerFrontier(RedisFrontier):
         self._pages: dict[str, int] = {}  # by site: fetched since it came to this worker
 
     def has(self, entry: Entry) -> bool:
-        """Whether the worker may still act on an entry that it took."""
+        """Return whether the worker may still act on an entry that it took."""
         return entry in self.inflight and self._session.holds()
 
     def woken(self) -> Iterable[str]:
@@ -125,14 +125,14 @@ class WorkerFrontier(RedisFrontier):
             super().acknowledge(entry, end)
 
     def spent(self) -> bool:
-        """True as soon as nothing can be taken: the pages that are held must come out before the crawl can end."""
+        """Return True once nothing can be taken: held pages must come out before the crawl can end."""
         return self._session.standing != MemberStatus.MEMBER or self.all_reserved()
 
     def queued(self) -> int:
         return self._session.totals.queued
 
     def committed(self) -> None:
-        """The feeds and the state folder are on the disk."""
+        """Acknowledge the entries whose feeds and state are now on the disk."""
         for entry in self.inflight.committed():
             super().acknowledge(entry, End.FETCHED)
 
@@ -150,7 +150,7 @@ class WorkerFrontier(RedisFrontier):
         leases.review()
 
     def forfeit(self) -> None:
-        """The worker was evicted: all that it had is another's now."""
+        """Forget all that the worker had: it was evicted."""
         self.leases, self.inflight, self._pages = ShardLeases(self._session), InflightUrls(), {}
         self._sent.clear()
 

@@ -68,34 +68,40 @@ class Frontier(Protocol):
         """
 
     def rerank(self, priorities: Mapping[str, float]) -> None:
-        """Best-first: the highest goes first, and among equals the oldest. Keys that are not queued are ignored."""
+        """Give queued keys new priorities.
+
+        Best-first: the highest goes first, and among equals the oldest. Keys that are not queued are ignored.
+        """
 
     def woken(self) -> Iterable[str]:
-        """The sites that may have something to take and had nothing when they were last asked."""
+        """Return the sites that may have something to take and had nothing when they were last asked."""
 
     def take(self, site: str) -> Entry | None:
-        """The site's next entry, which reserves a page of the budget. None if it has none or no budget is left."""
+        """Return the site's next entry, which reserves a page of the budget.
+
+        None if it has none or no budget is left.
+        """
 
     def put_back(self, entry: Entry) -> None:
         """Return a taken entry to its place, with its `tries`."""
 
     def acknowledge(self, entry: Entry, end: End) -> None:
-        """The entry is done with."""
+        """Mark the entry as done with."""
 
     def reclaim(self) -> None:
         """Queue again what was taken and never acknowledged, and wake every site that has work."""
 
     def has_room(self, site: str) -> bool:
-        """Whether the budget covers one more page of the site."""
+        """Return whether the budget covers one more page of the site."""
 
     def charge(self, site: str) -> None:
         """Count a page that has no URL of its own, such as a click on "more", against the budget."""
 
     def spent(self) -> bool:
-        """Whether `max_pages` pages were fetched."""
+        """Return whether `max_pages` pages were fetched."""
 
     def expecting(self) -> bool:
-        """Whether work may still arrive from elsewhere, so that the crawl must not end."""
+        """Return whether work may still arrive from elsewhere, so that the crawl must not end."""
 
     def queued(self) -> int:
-        """For the progress display and the summary."""
+        """Count the queued entries, for the progress display and the summary."""

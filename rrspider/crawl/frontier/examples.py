@@ -98,7 +98,10 @@ class _Search:
         return cls(stored["awaited"], things, lists, stored["addresses"], stored["fruitful"], set(stored["onward"]))
 
     def is_thing(self, key: str, sketch: Sketch) -> bool:
-        """A page with a further parameter, such as an old revision, is another view of a thing and no new one."""
+        """Return whether the page is like the examples.
+
+        A page with a further parameter, such as an old revision, is another view of a thing and no new one.
+        """
         address = address_of(key)
         *_, prefix, names = address.split(" ")
         known = [one.split(" ")[-2:] for one in self.addresses]
@@ -108,7 +111,10 @@ class _Search:
         return any(profile.affinity(sketch) >= least for profile in self.things)
 
     def add_thing(self, key: str, sketch: Sketch) -> None:
-        """A second example, or a known thing in a new design, may be of a further kind."""
+        """Add a page to the profiles of things.
+
+        A second example, or a known thing in a new design, may be of a further kind.
+        """
         nearest = max(self.things, key=lambda profile: profile.affinity(sketch), default=None)
         if nearest is None or (nearest.affinity(sketch) < AKIN and len(self.things) < MAX_PROFILES):
             self.things.append(nearest := Profile())
@@ -257,7 +263,10 @@ class Examples:
         return likeness
 
     def _judge_again(self, search: _Search, key: str, sketch: Sketch) -> None:
-        """One example says little of what its kind always has. The first dozen show which of them were of another."""
+        """Judge the first things again.
+
+        One example says little of what its kind always has. The first dozen show which of them were of another.
+        """
         first = self._first_things.setdefault(site_of(key), {})
         if len(search.things) > 1 or search.things[0].pages > YOUNG or len(first) >= YOUNG:
             return

@@ -23,7 +23,7 @@ class Families:
     """The barren streak of each family. The one that was heard of longest ago is forgotten."""
 
     def __init__(self, ended: Collection[str] = ()) -> None:
-        """`ended` names the families that an earlier process has given up."""
+        """Start the table of URL families. `ended` names the families that an earlier process has given up."""
         self.ended = set(ended)
         self._inherited = frozenset(ended)
         self._streaks: dict[str, float] = {}

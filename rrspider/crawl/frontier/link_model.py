@@ -70,7 +70,7 @@ class Archive(Protocol):
     def get(self, keys: list[str]) -> Iterable[tuple[str, Any]]: ...
 
     def put(self, rows: Iterable[tuple[str, float | None, Any]]) -> None:
-        """Each row is a key, the score if the URL is still to be fetched, and JSON."""
+        """Store link evidence. Each row is a key, the score if the URL is still to be fetched, and JSON."""
 
     def best(self, count: int) -> list[str]: ...
 
@@ -83,7 +83,7 @@ class EvidenceCache:
         self._changed: dict[str, LinkEvidence] = {}
 
     def get(self, keys: Iterable[str]) -> dict[str, LinkEvidence]:
-        """A URL that was never heard of gets an empty link evidence."""
+        """Return the link evidence of each key. A URL that was never heard of gets an empty link evidence."""
         known = {key: self._recent.get(key) or self._older.get(key) for key in keys}
         stored = dict(self._archive.get([key for key, link_evidence in known.items() if link_evidence is None]))
         found = {key: link_evidence or LinkEvidence(*stored.get(key, ())) for key, link_evidence in known.items()}
@@ -125,7 +125,10 @@ class EvidenceTable:
         )
 
     def best(self, count: int) -> list[str]:
-        """Reads the whole table: an index would cost every write, and this is asked once in a run."""
+        """Return the keys with the highest scores.
+
+        Reads the whole table: an index would cost every write, and this is asked once in a run.
+        """
         query = "SELECT key FROM evidence WHERE score IS NOT NULL ORDER BY score DESC LIMIT ?"
         return [key for (key,) in self._db.execute(query, (count,))]
 
@@ -150,12 +153,12 @@ class Tally:
             self.words = dict(heapq.nlargest(MAX_WORDS // 2, self.words.items(), key=lambda entry: entry[1][0]))
 
     def lift(self, words: Iterable[str], mean: float, doubt: float) -> float:
-        """The sum of how far each word's pages were rated above the mean, had it also seen `doubt` average pages."""
+        """Sum how far each word's pages were rated above the mean, had it also seen `doubt` average pages."""
         known = filter(None, map(self.words.get, words))
         return sum([(ratings - mean * pages) / (pages + doubt) for pages, ratings in known])
 
     def log_odds(self, words: Iterable[str], mean: float) -> float:
-        """Naive Bayes: the words' evidence that a page is on the topic."""
+        """Return the words' evidence that a page is on the topic, by naive Bayes."""
         known = filter(None, map(self.words.get, words))
         prior = mean / (1 - mean)
         return sum([math.log((ratings + mean) / (pages - ratings + 1 - mean) / prior) for pages, ratings in known])
@@ -175,7 +178,7 @@ class Forecast:
         return {"pages": self.pages, "ratings": self._ratings, "sure": self._sure, "tallies": tallies}
 
     def learn(self, link_evidence: LinkEvidence, content: list[str], rating: float) -> None:
-        """The link evidence's page has these terms and this rating."""
+        """Learn from a page with this link evidence, these terms and this rating."""
         self.pages += 1
         self._ratings += rating
         self._sure += rating * rating
@@ -189,7 +192,7 @@ class Forecast:
         return float(sum(map(mul, self._weights, self.signs(link_evidence)))) + JUNK_WEIGHT * junk
 
     def signs(self, link_evidence: LinkEvidence) -> tuple[float, ...]:
-        """In the order of `WEIGHTS`."""
+        """Return a link's features, in the order of `WEIGHTS`."""
         mean, links, name_length = self._mean, link_evidence.links or 1, len(link_evidence.name) or 1
         return (
             link_evidence.named > 0,

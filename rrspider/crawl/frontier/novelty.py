@@ -76,7 +76,8 @@ def figures_of(url: str, texts: list[str]) -> list[str]:
 
 
 def gist(text: str, echoes: set[str]) -> str:
-    """
+    """Return a text's words without numbers and echoes of the URL.
+
     >>> gist("Events in March 2031 for Leeds", {"leeds"}), gist("$1999.00, 12 in stock", set())
     ('events in for', '1999 00 12 in stock')
     """
@@ -89,7 +90,10 @@ def gist(text: str, echoes: set[str]) -> str:
 
 
 def texts_of(document: Document) -> list[str]:
-    """The texts and pictures outside menus and footers. If that is next to none, an unclosed menu may hold the page."""
+    """Return the texts and pictures outside menus and footers.
+
+    If that is next to none, an unclosed menu may hold the page.
+    """
     texts: list[str] = []
     _gather(document.body, texts)
     if len(texts) < FEW_TEXTS and sum(map(len, texts)) < ENOUGH:
@@ -119,7 +123,7 @@ def _gather(parent: Node, texts: list[str]) -> None:
 
 
 def _counts_up(row: list[str]) -> bool:
-    """As the days of a month do, and a pager."""
+    """Return whether a row counts up, as the days of a month do, and a pager."""
     steps = sum(a.isdecimal() and b.isdecimal() and int(b[:9]) - int(a[:9]) == 1 for a, b in pairwise(row))
     return steps > len(row) / 2
 

@@ -41,7 +41,7 @@ MAX_COUNTED = 32  # in-links; a menu's links then cost no more writes
 
 
 def richness(items: Sequence[Mapping[str, object]]) -> float:
-    """The filled fields in the data of a page's items. A list is one field.
+    """Return the filled fields in the data of a page's items. A list is one field.
 
     >>> richness([{"title": "Kettle", "brand": None, "reviews": [{"text": "Good"}, {"text": "Bad"}], "tags": []}])
     2
@@ -50,14 +50,14 @@ def richness(items: Sequence[Mapping[str, object]]) -> float:
 
 
 def likely_richness(document: Document) -> float:
-    """A guess for the time before a page's template is learnt: its labels, and its kinds of element with text."""
+    """Guess a page's fields before its template is learnt, by its labels and its kinds of element with text."""
     kinds: set[tuple[str, str]] = set()
     _gather(document.body, kinds)
     return min(len(kinds), MAX_FIELDS)
 
 
 def place_of(link: Link) -> str:
-    """The markup around a link: a product's card differs from a menu's entry."""
+    """Return the markup around a link: a product's card differs from a menu's entry."""
     classes = [*link.parent.attrs.get("class", "").split()[:1], *link.node.attrs.get("class", "").split()[:1]]
     return ".".join([link.parent.tag, *(name.rstrip("0123456789")[:MAX_LABEL] for name in classes)])
 
@@ -102,7 +102,7 @@ class Yield:
 
 
 def values_of(yields: Mapping[str, Yield]) -> dict[str, float]:
-    """Each shape's fields per download, over a page of it and the best run of pages that this one opens up.
+    """Return each shape's fields per download, over a page of it and the best run of pages that this one opens up.
 
     So a list of 20 products is worth almost as much as a product, and the menu of such lists almost as much again.
     """
@@ -133,10 +133,10 @@ class CandidateUrls(Protocol):
     def shape(self, key: str) -> str | None: ...
 
     def remove(self, key: str, shape: str) -> None:
-        """It is not queued any more."""
+        """Remove a key that is not queued any more."""
 
     def best(self, shape: str, count: int) -> list[tuple[str, int]]:
-        """Queued keys with their in-links: the most linked first, then those found last."""
+        """Return queued keys with their in-links: the most linked first, then those found last."""
 
 
 class SelectiveRanker:
@@ -238,7 +238,7 @@ class CandidateUrlTable:
         return [key for (key,) in self._db.execute(query, listed)]
 
     def add(self, shapes: dict[str, str]) -> None:
-        """In reverse, so that of the links that one page gave, the first is the latest."""
+        """Add the keys in reverse, so that of the links that one page gave, the first is the latest."""
         self._db.executemany("INSERT OR IGNORE INTO prospects VALUES (?, ?, 1)", reversed(shapes.items()))
 
     def shape(self, key: str) -> str | None:

@@ -56,13 +56,13 @@ class Tokens:
         return copy or (earlier is not None and earlier[0] != 0 and earlier[1] == content)
 
     def note(self, key: str) -> None:
-        """An earlier run fetched this URL."""
+        """Note that an earlier run fetched this URL."""
         for _, token, rest in _tokens_in(key):
             self._remember(rest, token, 0)
         self._remember(key, "", 0)
 
     def repeats(self, key: str) -> str | None:
-        """The place of a meaningless token, if a URL that differs from this one only there has been fetched."""
+        """Return the place of a meaningless token, if a URL that differs from this one only there has been fetched."""
         places = self.meaningless and self.meaningless.get(site_of(key))
         if not places:
             return None
@@ -73,7 +73,7 @@ class Tokens:
         return next(iter(places)) if earlier and earlier[0] else None
 
     def without(self, url: str) -> str:
-        """The URL without the tokens that its site has been seen to do without."""
+        """Return the URL without the tokens that its site has been seen to do without."""
         places = self.meaningless and self.meaningless.get(site_of(url))
         if not places:
             return url
@@ -107,7 +107,7 @@ def _share_with(place: str, links: Collection[str]) -> float:
 
 
 def _tokens_in(url: str) -> Iterator[tuple[str, str, str]]:
-    """Each token's place, the token, and the URL without it.
+    """Yield each token's place, the token, and the URL without it.
 
     >>> list(_tokens_in("http://a.example/s/9f86d081884c/x?id=7&k=1718000000"))  # doctest: +NORMALIZE_WHITESPACE
     [('/2', '9f86d081884c', 'http://a.example/s/*/x?id=7&k=1718000000'),

@@ -147,14 +147,20 @@ class SqliteFrontier:
             self._refund(entry.lead.site)
 
     def has_room(self, site: str) -> bool:
-        """A sitemap that is being fetched holds a page of the budget, which it will give back."""
+        """Return whether the budget covers one more page of the site.
+
+        A sitemap that is being fetched holds a page of the budget, which it will give back.
+        """
         sitemaps = "SELECT site FROM urls WHERE status = ? AND flags & ?"
         return self._covers(site) or self._covers(
             site, [one for (one,) in self._db.execute(sitemaps, (TAKEN, SITEMAP))]
         )
 
     def charge(self, site: str) -> None:
-        """Under a budget it gets a row, with a key that is no URL, so that a resumed crawl counts it."""
+        """Charge a request to the budget.
+
+        Under a budget it gets a row, with a key that is no URL, so that a resumed crawl counts it.
+        """
         if self._policy.max_pages is not None or self._policy.max_pages_per_site is not None:
             lead = Lead("", f"#{self._last_id + 1}", site)
             self._change(self._insert(lead, 0, 0, None, 0.0), "status = ?", End.FETCHED)
@@ -241,7 +247,7 @@ class SqliteFrontier:
             self._wake(lead.site)
 
     def _raise(self, number: int, depth: int) -> None:
-        """A shorter path was found: the URL moves up, and with a depth limit so does all that is known below it."""
+        """Move a URL up to a shorter path, and with a depth limit all that is known below it."""
         stack = [(number, depth)]
         while stack:
             number, depth = stack.pop()
@@ -277,7 +283,10 @@ class SqliteFrontier:
 
 
 def _is_link(parent: Entry | None) -> bool:
-    """Depth-first, only a page's links go on top. Seeds, and what a sitemap lists, wait below."""
+    """Return whether the leads are a page's links.
+
+    Depth-first, only a page's links go on top. Seeds, and what a sitemap lists, wait below.
+    """
     return parent is not None and not parent.lead.flags & SITEMAP
 
 
@@ -337,7 +346,10 @@ class ArchivedUrls:
         self._db.execute("DELETE FROM shelved")
 
     def take_frontier(self, since: int, *, owes_queued: bool) -> None:
-        """The frontier is that of the crawl which was run `since`. A URL that is owed ends with a failed try."""
+        """Archive the frontier's URLs.
+
+        The frontier is that of the crawl which was run `since`. A URL that is owed ends with a failed try.
+        """
         self._db.execute(
             "REPLACE INTO shelved SELECT key, url, site, flags, hops, depth, IIF(queued, :skipped, status),"
             " tries + (queued AND :owes), key IN (SELECT key FROM pages WHERE run >= :since)"
@@ -346,7 +358,7 @@ class ArchivedUrls:
         )
 
     def restore(self, crawl: int) -> None:
-        """The URLs return to the frontier, and their pages count as stored by this crawl."""
+        """Return the URLs to the frontier, and count their pages as stored by this crawl."""
         self._db.execute(
             "INSERT OR IGNORE INTO urls (key, url, site, flags, hops, depth, status, tries, rank, place)"
             " SELECT key, url, site, flags, hops, depth, status, tries, 0, 0 FROM shelved"

@@ -31,7 +31,7 @@ class Guide:
     """It ranks nothing, as breadth-first and depth-first need."""
 
     def page(self, entry: Entry, document: Document, links: Iterable[tuple[str, Link]]) -> Priorities:
-        """`links` are those that are followed, with their keys."""
+        """Learn from a fetched page and return new priorities. `links` are those that are followed, with their keys."""
         return {}
 
     def junk(self, entry: Entry, keys: Sequence[str]) -> Priorities:
@@ -41,7 +41,7 @@ class Guide:
         return {}
 
     def listed(self, leads: Sequence[Lead]) -> Priorities:
-        """By a sitemap."""
+        """Return the priorities of the leads that a sitemap lists."""
         return {}
 
     def moved(self, key: str, target: str) -> Priorities:
@@ -51,14 +51,14 @@ class Guide:
         return {}
 
     def harvested(self, key: str, items: Sequence[Mapping[str, object]]) -> None:
-        """A page gave items with this data."""
+        """Note that a page gave items with this data."""
 
     def insists_on(self, key: str) -> bool:
-        """Whether to fetch a URL even if it looks like part of a trap."""
+        """Return whether to fetch a URL even if it looks like part of a trap."""
         return False
 
     def save(self, *, final: bool = False) -> None:
-        """Called before each commit."""
+        """Store what was learnt. Called before each commit."""
 
 
 def guide_for(options: CrawlOptions, state: State, *, resumed: bool) -> Guide:
@@ -133,7 +133,7 @@ class SelectiveGuide(Guide):
         self._ranker.harvested(key, self._worth(key, richness(items)))
 
     def _worth(self, key: str, fields: float) -> float:
-        """On a site with examples, a page is worth all or nothing."""
+        """Return what a page is worth. On a site with examples, a page is worth all or nothing."""
         likeness = self._likeness.of(key)
         if likeness is None:
             return fields

@@ -33,7 +33,8 @@ HALF_DISTANCE = 6  # terms from the link at which a word counts half
 
 
 def terms_of(text: str) -> list[str]:
-    """
+    """Return the stemmed terms of a text.
+
     >>> terms_of("Nesting birds, 2 countries"), terms_of("天文学")
     (['nest', 'bird', 'countr'], ['天文', '文学'])
     """
@@ -44,7 +45,8 @@ def terms_of(text: str) -> list[str]:
 
 
 def terms_in_url(url: str) -> list[str]:
-    """
+    """Return the terms of a URL's path and query.
+
     >>> terms_in_url("https://a.example/birds/Barn_owl.html?tab=song")
     ['bird', 'barn', 'owl', 'tab', 'song']
     """
@@ -79,7 +81,10 @@ class Passage:
 
 
 def passage_of(document: Document, links: Iterable[tuple[str, Link]]) -> Passage:
-    """`links` come with their keys. Of several links to one URL, the first that has words speaks for it."""
+    """Return the page's terms and what it says of each link.
+
+    `links` come with their keys. Of several links to one URL, the first that has words speaks for it.
+    """
     links = list(links)
     reader = _Reader({link.node for _, link in links})
     reader.read(document.body, in_content=True)
@@ -93,7 +98,7 @@ def passage_of(document: Document, links: Iterable[tuple[str, Link]]) -> Passage
 
 
 def form_of(anchor: str) -> str:
-    """Names of people are written alike, and so are names of chemicals: the number of words, capitals and digits.
+    """Return an anchor's form: its words, capitals and digits. Names of people are written alike, as are chemicals.
 
     >>> form_of("Barn Owl"), form_of("sulfuric acid"), form_of("Apollo 11")
     ('2AA', '2aa', '2Aa9')
@@ -136,19 +141,19 @@ class Topic:
         self.terms = frozenset(terms_of(words))
 
     def rate(self, content: list[str]) -> float:
-        """The chance, from 0 to 1, that a page with these terms is on the topic."""
+        """Return the chance, from 0 to 1, that a page with these terms is on the topic."""
         measures = (1.0, *self.measures(content))
         return 1 / (1 + math.exp(-sum(map(float.__mul__, RATING_WEIGHTS, measures))))
 
     def measures(self, content: list[str]) -> tuple[float, float, float]:
-        """The share of the topic's terms that the page opens with, uses often, and uses at all."""
+        """Return the share of the topic's terms that the page opens with, uses often, and uses at all."""
         uses = Counter(filter(self.terms.__contains__, content))
         often = sum(count / (count + 1 + len(content) / SATURATION) for count in uses.values())
         opening, size = len(self.terms.intersection(content[:OPENING])), len(self.terms) or 1
         return opening / size, often / size, len(uses) / size
 
     def near(self, terms: list[str], start: int, end: int) -> float:
-        """From 0 to 1: how closely the topic's terms surround `terms[start:end]`."""
+        """Return from 0 to 1: how closely the topic's terms surround `terms[start:end]`."""
         sides = terms[max(start - REACH, 0) : start][::-1], terms[end : end + REACH]
         weight = sum(
             1 / (1 + distance / HALF_DISTANCE)

@@ -48,7 +48,7 @@ class TopicalRanker:
         return self._score(moved + (list(self.contenders) if self.forecast.found - found > UPHEAVAL else self._slice()))
 
     def distrust(self, key: str, links: Iterable[str]) -> dict[str, float]:
-        """A junk page counts against the URLs that it links to, whatever it says about them."""
+        """Count a junk page against the URLs that it links to, whatever it says about them."""
         moved = self._learn(key, [], 0.0)
         evidence_cache = self.evidence_cache.get(links)
         for link_evidence in evidence_cache.values():
@@ -57,7 +57,7 @@ class TopicalRanker:
         return self._score([*moved, *evidence_cache])
 
     def rank_by_url(self, keys: list[str]) -> dict[str, float]:
-        """For URLs that come without a link, as a sitemap's do."""
+        """Score URLs that come without a link, as a sitemap's do."""
         scores: dict[str, float] = {}
         for start in range(0, len(keys), MAX_CONTENDERS):
             evidence_cache = self.evidence_cache.get(keys[start : start + MAX_CONTENDERS])
@@ -68,7 +68,7 @@ class TopicalRanker:
         return scores
 
     def moved(self, key: str, target: str) -> None:
-        """What was said of a URL was said of the one that it redirects to."""
+        """Pass a URL's evidence to the one that it redirects to."""
         evidence_cache = self.evidence_cache.get([key, target])
         if not evidence_cache[target].links and evidence_cache[target].rating is None:
             for name in LinkEvidence.__slots__:
@@ -126,7 +126,7 @@ class TopicalRanker:
         _extend(link_evidence.name, terms, MAX_NAME)
 
     def _spread(self, page: int, index: int, rating: float) -> list[str]:
-        """Links in one list or sentence lead to pages of one kind: tell a link's neighbours what it led to."""
+        """Tell a link's neighbours what it led to: links in one list or sentence lead to pages of one kind."""
         row = self._rows.get(page, [])
         if index >= len(row):
             return []

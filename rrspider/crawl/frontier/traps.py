@@ -43,7 +43,10 @@ class Traps:
         ended: Collection[str] = (),
         examples: Examples | None = None,
     ) -> None:
-        """`saved` are the session tokens and `ended` the families that an earlier process has learnt."""
+        """Set up trap detection.
+
+        `saved` are the session tokens and `ended` the families that an earlier process has learnt.
+        """
         self.tokens = Tokens(saved)
         self.families = Families(ended)
         self._examples = examples
@@ -86,7 +89,7 @@ class Traps:
             self.tokens.note(key)
 
     def trust(self, keys: Collection[str]) -> None:
-        """Never cut these for their yield: a sitemap lists them."""
+        """Exempt these keys from being cut for their yield: a sitemap lists them."""
         self._clear(keys)
         self._urls.add("listed", keys)
 
@@ -156,11 +159,17 @@ class Traps:
         return is_own and bool(self._memory.add(f"{family} figures", ["\n".join(figures)]))
 
     def _leads_on(self, fresh: list[str]) -> bool:
-        """A list may yield nothing but links. An empty month's links to its empty days are no such yield."""
+        """Return whether a page's new links count as a yield.
+
+        A list may yield nothing but links. An empty month's links to its empty days are no such yield.
+        """
         return not self._silent.issuperset(map(family_of, fresh))
 
     def _next_pages(self, key: str, texts: list[str], links: Collection[str]) -> list[str]:
-        """A list goes on while each page differs from its earlier ones, even if other lists have shown it all."""
+        """Return the links that continue the page's list.
+
+        A list goes on while each page differs from its earlier ones, even if other lists have shown it all.
+        """
         going_on = {
             series
             for series in _series_of(key)
@@ -175,7 +184,8 @@ class Traps:
 
 
 def _series_of(url: str) -> Iterator[str]:
-    """
+    """Yield the URL with each of its last numbers blanked.
+
     >>> list(_series_of("http://a1.example/shelf/7?page=2"))
     ['http://a1.example/shelf/#?page=2', 'http://a1.example/shelf/7?page=#']
     """
@@ -224,5 +234,5 @@ class SidePages:
 
 
 def _spelt(text: str) -> str:
-    """A name has spaces in a query, and underscores in a path."""
+    """Return a name in one spelling. A name has spaces in a query, and underscores in a path."""
     return unquote_plus(text).replace(" ", "_")

@@ -58,7 +58,7 @@ class Variants:
     """All URLs are keys."""
 
     def __init__(self, families: Families, known: Memory) -> None:
-        """`known` has the URLs that the crawl has or will have."""
+        """Set up the test of URL variants. `known` has the URLs that the crawl has or will have."""
         self._families = families
         self._known = known
         self._totals: dict[str, Total] = {}  # what each plain list states

@@ -38,7 +38,7 @@ class CookieFile(NamedTuple):
 
 
 def read_cookie_file(path: str) -> CookieFile:
-    """Raises `ArgumentError`, which never quotes the file."""
+    """Read a file of cookies. Raises `ArgumentError`, which never quotes the file."""
     try:
         with Path(path).open("rb") as file:
             data = file.read(MAX_BYTES + 1)

@@ -91,7 +91,10 @@ def _baseline(row: tuple[Any, ...]) -> Baseline:
 
 class Outbox:
     def __init__(self, db: sqlite3.Connection, output: str) -> None:
-        """`output` names the run and its feeds. A resumed run continues those, so what they were sent is left out."""
+        """Open the baselines of a run.
+
+        `output` names the run and its feeds. A resumed run continues those, so what they were sent is left out.
+        """
         self._db = db
         self._output = output
 

@@ -46,7 +46,7 @@ class SiteChanges:
     def __init__(
         self, site: str, known: KnownPages, volatile_fields: VolatileFields, fixes: Fixes, *, asked: bool
     ) -> None:
-        """With `asked`, the items have the names that the user asked for."""
+        """Set up the comparison of one site's pages. With `asked`, the items have the names that the user asked for."""
         self.site, self.state, self.volatile_fields = site, known.state, volatile_fields
         self._known, self._fixes, self._is_asked = known, fixes, asked
         self._templates = self.state.templates.load(site)

@@ -16,7 +16,8 @@ MAX_ASKED = 10_000  # far more than are under way at once
 
 
 def conditions(stored: Mapping[str, str]) -> dict[str, str]:
-    """
+    """Return the conditional headers for stored validators.
+
     >>> conditions({"etag": '"v1"', "content-type": "text/html"})
     {'If-None-Match': '"v1"'}
     """
@@ -24,7 +25,10 @@ def conditions(stored: Mapping[str, str]) -> dict[str, str]:
 
 
 def unchanged(stored: Mapping[str, str], sent: Mapping[str, str]) -> bool:
-    """Whether there are validators in common, and all agree. Compression makes a strong tag weak (RFC 9110, 8.8.3)."""
+    """Return whether there are validators in common, and all agree.
+
+    Compression makes a strong tag weak (RFC 9110, 8.8.3).
+    """
     pairs = [(stored[name], sent[name]) for name in CONDITIONS if name in stored and name in sent]
     return bool(pairs) and all(old.removeprefix("W/") == new.removeprefix("W/") for old, new in pairs)
 
@@ -39,7 +43,10 @@ class ValidatorSupport:
     refused: int = 0  # HEAD requests
 
     def favour_head(self) -> bool:
-        """A HEAD that shows a change is a request wasted, so most must show none."""
+        """Return whether to ask with HEAD first.
+
+        A HEAD that shows a change is a request wasted, so most must show none.
+        """
         return self.needless > self.needed and not self.false and not self.refused
 
 
@@ -58,7 +65,7 @@ class ConditionalRequests:
         self._asked: dict[int, None] = {}  # pages; one that is asked for a second time is downloaded
 
     def question(self, row: PageRow, *, first_try: bool) -> tuple[str, dict[str, str]]:
-        """The method and the headers."""
+        """Return the method and the headers for asking whether a page has changed."""
         headers, habits = conditions(row.headers), self._habits.get(row.site, ValidatorSupport())
         first_try &= row.id not in self._asked
         self._asked[row.id] = None
@@ -68,7 +75,7 @@ class ConditionalRequests:
         return "HEAD" if headers and first_try and trusted and (row.id + self._run) % AUDIT else "GET", headers
 
     def is_unchanged(self, row: PageRow, status: int, headers: Mapping[str, str]) -> bool:
-        """For a 304, or the 200 of a HEAD."""
+        """Return whether a 304, or the 200 of a HEAD, shows the page unchanged."""
         if status == 304:
             self._of(row).needed += 1
             return True

@@ -28,7 +28,7 @@ _NUMBER = re.compile(r"\d+")
 
 class Echoes:
     def __init__(self, changes: Iterable[Item], state: State, spool: Spool) -> None:
-        """`changes` is read several times."""
+        """Index the changes of a refresh. `changes` is read several times."""
         self._pages = state.pages
         self._roles = PageRoles(state)
         self._table = TableDiff(changes, state, self._roles, spool)

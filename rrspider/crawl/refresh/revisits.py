@@ -84,7 +84,7 @@ class RefreshFrontier(GlobalBestFirstFrontier):
             self._wake(site)
 
     def owes(self, site: str) -> bool:
-        """Whether the site has URLs that were never fetched and still may be."""
+        """Return whether the site has URLs that were never fetched and still may be."""
         query = (
             f"SELECT 1 FROM urls WHERE site = ? AND NOT flags & {SITEMAP}"
             " AND (status IN (0, -1) OR status = ? AND tries) AND key NOT IN (SELECT key FROM pages) LIMIT 1"
@@ -104,7 +104,7 @@ class RefreshFrontier(GlobalBestFirstFrontier):
         return not self._probes and super().spent()
 
     def take(self, site: str) -> Entry | None:
-        """A budget is not spent before the site's sitemaps have said where."""
+        """Take the site's next entry. A budget is not spent before the site's sitemaps have said where."""
         if probes := self._probes.get(site):
             return (probes if len(probes) > 1 else self._probes.pop(site)).pop()
         if self._reading[site] and self._policy.max_pages is not None:

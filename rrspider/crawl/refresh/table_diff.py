@@ -84,7 +84,7 @@ class Effect(NamedTuple):
 
 class TableDiff:
     def __init__(self, changes: Iterable[Item], state: State, roles: PageRoles, spool: Spool) -> None:
-        """`changes` is read several times."""
+        """Index the pages of the sites that changed. `changes` is read several times."""
         self._roles = roles
         pages = PageIndex(spool)
         for site in sorted({site_of(change["url"]) for change in changes}):

@@ -30,12 +30,12 @@ _KNOWN = (
 
 
 def freshness(rate: float, days: float) -> float:
-    """The chance that the copy is still current."""
+    """Return the chance that the copy is still current."""
     return math.exp(-rate * days)
 
 
 def age(rate: float, days: float) -> float:
-    """For how many days the copy is expected to have been out of date: t - (1 - e^(-λt)) / λ.
+    """Return for how many days the copy is expected to have been out of date: t - (1 - e^(-λt)) / λ.
 
     >>> round(age(1 / 7, 7), 3)
     2.575
@@ -45,7 +45,7 @@ def age(rate: float, days: float) -> float:
 
 
 def age_saved(rate: float, days: float) -> float:
-    """What a visit now is worth: t²/2 - (1 - e^(-λt) - λt·e^(-λt)) / λ².
+    """Return what a visit now is worth: t²/2 - (1 - e^(-λt) - λt·e^(-λt)) / λ².
 
     Mean age is least when every page is visited as this reaches one and the same value.
     """
@@ -69,7 +69,7 @@ class VisitHistory:
         self.days += other.days
 
     def rate(self, usual: float | None = None) -> float:
-        """Changes a day: -ln((n - X + ½) / (n + 1)) / I, which allows for several changes between two visits.
+        """Estimate the changes a day: -ln((n - X + ½) / (n + 1)) / I, which allows for several between two visits.
 
         The halves stand for one more visit that found a change by even chance. With the `usual` rate of such pages,
         it finds one by the chance that this rate gives, so a page with little history borrows its template's rate.
@@ -121,7 +121,10 @@ class Planner:
 
 
 def _tempered(history: VisitHistory) -> float:
-    """The first guess weighs as one change in its time, so a trial refresh a minute after the crawl proves little."""
+    """Return a change rate drawn towards the first guess.
+
+    The first guess weighs as one change in its time, so a trial refresh a minute after the crawl proves little.
+    """
     return (history.rate() * history.days + 1) / (history.days + 1 / FIRST_GUESS)
 
 
@@ -131,12 +134,12 @@ def _days(page: Known, now: float) -> float:
 
 class Visits:
     def __init__(self, db: sqlite3.Connection, since: int) -> None:
-        """Only the pages of run `since` and later are known."""
+        """Open the history of visits. Only the pages of run `since` and later are known."""
         self._db = db
         self._since = since
 
     def add(self, page: int, copied_at: float, at: float, *, changed: bool) -> None:
-        """A visit at `at` compared the page with its copy of `copied_at`."""
+        """Record that a visit at `at` compared the page with its copy of `copied_at`."""
         (last,) = self._db.execute("SELECT MAX(at) FROM visits WHERE page = ?", (page,)).fetchone()
         days = max(at - max(last or 0, copied_at), 0) / DAY
         self._db.execute("INSERT OR IGNORE INTO visits VALUES (?, ?, ?, ?)", (page, at, days, changed))
@@ -147,7 +150,7 @@ class Visits:
         )
 
     def known(self, verdict: Verdict = Verdict.KEPT) -> Iterator[tuple[str, Known]]:
-        """By key. A page that is gone was last seen when that was found."""
+        """Yield the known pages by key. A page that is gone was last seen when that was found."""
         return map(_known, self._db.execute(_KNOWN.format(""), (verdict, self._since)))
 
     def get(self, key: str) -> Known | None:

@@ -19,7 +19,10 @@ ALL = 10**9  # of a field's values
 
 class VolatileFields:
     def __init__(self, known: KnownPages, *, resumed: bool, has_budget: bool) -> None:
-        """Under a budget no page is downloaded twice, so what the last refresh without one has found must serve."""
+        """Set up the search for volatile fields.
+
+        Under a budget no page is downloaded twice, so what the last refresh without one has found must serve.
+        """
         self._untested = {UNTESTED: 1} if has_budget else {}
         self._known = known
         self._notes = notes = known.state.notes

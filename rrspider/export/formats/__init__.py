@@ -14,7 +14,8 @@ _NOT_FOLDERS = (".csv", ".tsv", ".parquet", ".xls", ".ods", ".json", ".jsonl", "
 
 
 def format_of(target: Path, asked: str | None = None) -> str:
-    """
+    """Return the export format for a target.
+
     >>> format_of(Path("pages.warc.gz")), format_of(Path("tables")), format_of(Path("tables"), "parquet")
     ('warc', 'csv', 'parquet')
     """

@@ -68,7 +68,10 @@ class _Book:
             self._contents.append((name, table, count))
 
     def close(self) -> None:
-        """The last sheet says which table each is, since a sheet's name may have been shortened."""
+        """Finish the workbook.
+
+        The last sheet says which table each is, since a sheet's name may have been shortened.
+        """
         columns = [
             TableColumn("sheet"),
             TableColumn("table"),
@@ -112,7 +115,10 @@ class _Book:
 
 
 def _with_long_texts_cut(table: TypedTable) -> TypedTable:
-    """A text that is too long for a cell goes on in the columns `name_part2`, `name_part3` and so on."""
+    """Return the table with its long texts cut.
+
+    A text that is too long for a cell goes on in the columns `name_part2`, `name_part3` and so on.
+    """
     suspects = [at for at, column in enumerate(table.columns) if column.longest * 2 > MAX_TEXT]
     if not suspects:
         return table

@@ -85,7 +85,7 @@ class Surveyor:
         self.sites = [name for name in dict.fromkeys([*self._records, *self._verdicts]) if self._matters(name)]
 
     def use(self, fixes: Fixes, asked: Sequence[str]) -> None:
-        """From now on, survey with these fixes and asked fields."""
+        """Survey with these fixes and asked fields from now on."""
         self.asked = tuple(asked)
         self.asking = self.stored_crawl.under(fixes, asked)
         self.stored_crawl = self.stored_crawl.under(fixes)

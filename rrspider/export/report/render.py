@@ -74,7 +74,8 @@ def when(moment: float) -> str:
 
 
 def period(days: float) -> str:
-    """
+    """Return a number of days in words.
+
     >>> period(9.6), period(0.25), period(0.0001)
     ('10 days', '6 hours', 'under an hour')
     """
@@ -104,7 +105,10 @@ class Advice:
         return shlex.join(["rrspider", *map(plain, words), *self.options])
 
     def for_field(self, template: TemplateView, field: FieldView) -> str:
-        """A guessed name wants renaming. Anything else is taught by an example, which shows today's value."""
+        """Return the command that would fix a field.
+
+        A guessed name wants renaming. Anything else is taught by an example, which shows today's value.
+        """
         if not field.lost and (field.origin == "position" or field.type == "table"):
             return self.command("fix", template.name, field.path, "--rename", "NAME")
         quotable = 0 < len(field.example) <= MAX_EXAMPLE and not field.example.startswith("-")

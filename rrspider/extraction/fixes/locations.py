@@ -70,7 +70,7 @@ def is_example(text: str, example: str, base: str) -> bool:
 
 
 def _plain_quotes(text: str) -> str:
-    """As typed on a keyboard, and of the same length."""
+    """Return the text with quotes as typed on a keyboard, at the same length."""
     return text.translate(_QUOTES)
 
 
@@ -145,7 +145,7 @@ def _in_attributes(root: Element, pattern: re.Pattern[str], base: str) -> Iterat
 
 
 def patterns_for(location: Location) -> dict[str, float]:
-    """Each pattern with what it is worth. The empty one keeps the whole text."""
+    """Return each pattern with what it is worth. The empty one keeps the whole text."""
     start, end = location.span
     before, value, after = location.text[:start], location.text[start:end], location.text[end:]
     shapes = {_generalised(value): SHAPED} if re.search(r"\d", value) and len(_TOKEN.findall(value)) <= 9 else {}
@@ -165,7 +165,10 @@ def patterns_for(location: Location) -> dict[str, float]:
 
 
 def _insisting(anchors: dict[str, float]) -> dict[str, float]:
-    """Only the most telling anchors are safe: where the value is missing, a vaguer one finds its neighbour."""
+    """Return the anchors, with all but the most telling rated as vague.
+
+    Only the most telling anchors are safe: where the value is missing, a vaguer one finds its neighbour.
+    """
     best = max(anchors.values())
     return {anchor: worth if worth == best else VAGUE for anchor, worth in anchors.items()}
 
@@ -204,7 +207,8 @@ def _worth(anchor: str) -> float:
 
 
 def _generalised(text: str) -> str:
-    r"""
+    r"""Return a pattern for texts like this one.
+
     >>> print(_generalised("(3 beds)"))
     \(\d+(?:[.,]\d+)*\s*beds?\)
     """

@@ -165,7 +165,7 @@ def read_rules(path: Path) -> dict[str, dict[str, Rule]]:
 
 
 def parse_rules(text: str, path: Path) -> dict[str, dict[str, Rule]]:
-    """Like `read_rules`, for the text that the file has or would have."""
+    """Parse the text that a file of fixes has or would have, as `read_rules` does."""
     try:
         content = tomllib.loads(text)
     except tomllib.TOMLDecodeError as problem:
@@ -200,7 +200,7 @@ def edited(text: str, changes: Iterable[Change]) -> str:
 
 
 def _set(table: Any, field: str, rule: Rule) -> None:
-    """A comment of the user's outlasts its entry."""
+    """Set a field's rule. A comment of the user's outlasts its entry."""
     import tomlkit
 
     holder, key = _place(table, field)

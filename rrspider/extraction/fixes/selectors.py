@@ -46,7 +46,7 @@ class Hit(NamedTuple):
 
 @lru_cache(1024)
 def compiled(query: Query) -> Any:
-    """Raises `ArgumentError`."""
+    """Return the compiled selector. Raises `ArgumentError`."""
     try:
         path = etree.XPath(query.xpath or parsel.css2xpath(query.css), namespaces=_NAMESPACES)
         path(parsel.Selector(text="<p>").root)  # an unknown function shows only now
@@ -202,7 +202,7 @@ def _by_values(hits: Sequence[Hit], records: Sequence[dict[str, Any]], document:
 
 
 def _best_attested(candidates: list[tuple[int, Hit]]) -> list[Hit]:
-    """A record may show again in a side bar, with fewer of its values."""
+    """Return the best attested hits. A record may show again in a side bar, with fewer of its values."""
     most = max((weight for weight, _ in candidates), default=0)
     return [hit for weight, hit in candidates if weight == most]
 

@@ -58,7 +58,7 @@ class PoolWorker:
         self._generation = 0
 
     def run(self, tasks: Sequence[PageTask], generation: int = 0) -> list[Report]:
-        """A new `generation` says that the saved templates have changed."""
+        """Run the tasks and return their reports. A new `generation` says that the saved templates have changed."""
         if generation != self._generation:
             self._sites, self._generation = Sites(self._state), generation
         reports = [self._report(task) for task in tasks]

@@ -46,7 +46,7 @@ class File(NamedTuple):
 
 
 def files_in(paths: Sequence[Path], but: Sequence[Path] = ()) -> list[File]:
-    """Each file once, in the order of the names. Raises `ArgumentError`."""
+    """Return each file once, in the order of the names. Raises `ArgumentError`."""
     files: dict[Path, File] = {}
     left_out = {path.resolve() for path in but}
     for given in paths:
@@ -60,7 +60,7 @@ def files_in(paths: Sequence[Path], but: Sequence[Path] = ()) -> list[File]:
 
 
 def pages_in(files: Sequence[File], skip: Skip, advance: Callable[[int], object]) -> Iterator[Saved]:
-    """`advance` is told how many more of the files' bytes have been read."""
+    """Yield the pages in the files. `advance` is told how many more of the files' bytes have been read."""
     for path, site, size in files:
         try:
             with path.open("rb") as stream:
@@ -80,7 +80,7 @@ def pages_in(files: Sequence[File], skip: Skip, advance: Callable[[int], object]
 
 
 def _walk(folder: Path, left_out: set[Path]) -> Iterator[Path]:
-    """Without hidden files, a page's styles and scripts, and the `_files` folder that a browser saves beside it."""
+    """Yield a folder's files, less hidden ones, styles, scripts and the `_files` folder that a browser saves."""
 
     def is_wanted(path: Path) -> bool:
         return not path.name.startswith(".") and path.resolve() not in left_out
@@ -93,7 +93,7 @@ def _walk(folder: Path, left_out: set[Path]) -> Iterator[Path]:
 
 
 def _may_be_a_page(path: Path) -> bool:
-    """By its name, or by its start: wget keeps names such as `item.php?id=3`."""
+    """Return whether a file may be a page, by its name or its start: wget keeps names such as `item.php?id=3`."""
     if _KNOWN.search(path.name):
         return True
     try:
@@ -107,7 +107,7 @@ def _may_be_a_page(path: Path) -> bool:
 
 
 def _site_of_file(file: Path, top: Path) -> str:
-    """The outermost folder that is named like a host, as wget names it, or else the folder that the user gave."""
+    """Return the outermost folder that is named like a host, as by wget, or else the folder that the user gave."""
     folders = [top.name, *file.relative_to(top).parts[:-1]]
     name = next((folder for folder in folders if _HOST.fullmatch(folder)), top.name)
     return re.sub(r"[^\w.:-]+", "_", name.lower().removeprefix("www.")) or "files"

@@ -144,7 +144,8 @@ def _body_words(document: Document) -> list[str]:
 
 
 def _words(text: str) -> list[str]:
-    """
+    """Return the words of a name.
+
     >>> _words("JobPosting"), _words("über-uns_2")
     (['job', 'posting'], ['über', 'uns'])
     """
@@ -152,7 +153,8 @@ def _words(text: str) -> list[str]:
 
 
 def _singular(word: str) -> str:
-    """
+    """Return a word's singular.
+
     >>> [_singular(word) for word in ("products", "categories", "movies", "news", "press", "classes")]
     ['product', 'category', 'movie', 'news', 'press', 'class']
     """

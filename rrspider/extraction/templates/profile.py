@@ -77,7 +77,10 @@ class Marks:
     """How many of a group's pages have each mark of one aspect."""
 
     def __init__(self, counts: dict[str, int], pages: int, sharpness: int = 4) -> None:
-        """The higher the `sharpness`, the nearer to all pages a mark must be on for its absence to count."""
+        """Start a profile of marks.
+
+        The higher the `sharpness`, the nearer to all pages a mark must be on for its absence to count.
+        """
         self.shares = {
             mark: (share := count / pages, share**sharpness, (1 - share) ** 4) for mark, count in counts.items()
         }
@@ -86,11 +89,11 @@ class Marks:
         self._recurring = sum(count for count in counts.values() if count > 1) / pages
 
     def oddness(self, marks: Collection[str]) -> float:
-        """Where each page has one mark: how unlikely a rare one is, judged by how seldom the others are new."""
+        """Return how unlikely a rare mark is where each page has one, judged by how seldom the others are new."""
         return self._recurring**2 * min((self.shares.get(mark, (0, 0, 1))[2] ** 2 for mark in marks), default=1)
 
     def overlap(self, marks: Collection[str], constant: Collection[str] = ()) -> Overlap:
-        """The `constant` ones count neither for nor against."""
+        """Return the overlap of a page's marks with the group's. The `constant` ones count neither for nor against."""
         shared, missing, strange, shares = 0.0, self.usual, 0.0, self.shares
         for mark in marks:
             share, usual, rare = shares.get(mark, (0, 0, 1))
@@ -129,14 +132,14 @@ class Profile:
         return self.pages.bit_count() == 1
 
     def affinity(self, sketch: Sketch) -> float:
-        """Roughly the log odds that the page has this group's template."""
+        """Return roughly the log odds that the page has this group's template."""
         return float(sum(map(mul, WEIGHTS, self.evidence(sketch))))
 
     def share_of_folder(self, sketch: Sketch) -> float:
         return sum(self._counts["folder"][mark] for mark in sketch.address.folder) / self.pages
 
     def has_address(self, sketch: Sketch) -> bool:
-        """Whether the page's address is like those of nearly all the group's pages, whatever it looks like."""
+        """Return whether the page's address is like those of nearly all the group's pages, whatever it looks like."""
         evidence = self.evidence(sketch)
         return max(evidence.same_folder, evidence.same_series) >= NEARLY_ALL
 
@@ -157,7 +160,10 @@ class Profile:
         return {mark for mark, count in self._counts[aspect].items() if count > share * self.pages}
 
     def evidence(self, sketch: Sketch) -> MarkEvidence:
-        """A path with the same text on both sides is the site's header or footer, and no evidence of a template."""
+        """Return what the page's marks say of its belonging here.
+
+        A path with the same text on both sides is the site's header or footer, and no evidence of a template.
+        """
         if not self._marks:
             self._marks = {
                 aspect: Marks(counts, self.pages, 2 if aspect == "paths" else 4)
@@ -227,7 +233,9 @@ def outsiders(sketches: Sequence[Sketch]) -> list[int]:
 
 
 def closest(profiles: Sequence[Profile], sketch: Sketch, least: float = ALIKE) -> int | None:
-    """The place of the profile that the page belongs to. A folder that all of a site's pages are in says nothing.
+    """Return the place of the profile that the page belongs to.
+
+    A folder that all of a site's pages are in says nothing.
 
     Among those that it is like, each doubling of a group's pages counts for one. So a splinter that an odd page
     began does not grow at the cost of the main group.

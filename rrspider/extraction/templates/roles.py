@@ -85,7 +85,7 @@ def is_about_its_records(document: Document, reading: Reading) -> bool:
 
 
 def _lists_things(document: Document, reading: Reading) -> bool:
-    """Its main list is nearly all that it says, and leads to other pages, as an article's sections do not."""
+    """Return whether the main list is nearly all that a page says, and leads to other pages, as sections do not."""
     records = reading.records
     if not records:
         return False
@@ -135,7 +135,10 @@ def _asks_password(document: Document) -> bool:
 
 
 def _is_titled_login(document: Document) -> bool:
-    """A protected page may show the login form at its own address."""
+    """Return whether the page is a login form by its title.
+
+    A protected page may show the login form at its own address.
+    """
     words = split_words(document.title)
     return any(ACTIONS.get(word) == "login" for word in [*words, *map("".join, pairwise(words))])
 

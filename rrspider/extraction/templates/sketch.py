@@ -31,7 +31,8 @@ class Address(NamedTuple):
 
 
 def segments_of(url: str) -> list[str]:
-    """
+    """Return the segments of a URL's path.
+
     >>> segments_of("https://a.example/lamps/desk-7/index.html?x=1"), segments_of("https://a.example/")
     (['lamps', 'desk-7'], [])
     """
@@ -53,7 +54,8 @@ def address_steps(url: str) -> list[str]:
 
 
 def address_of(url: str) -> Address:
-    """
+    """Return the marks of a URL.
+
     >>> [sorted(marks) for marks in address_of("https://a.example/2024/docs/classLamp-members.html?v=2")]
     [['0/docs'], ['3'], ['class'], ['?v'], ['0/docs/classLamp-members?v=0']]
     """
@@ -103,7 +105,7 @@ class Sketch:
     utility: str | None = None  # its kind, if it is a utility page
 
     def marks(self) -> tuple[Collection[str], ...]:
-        """In the order of `ASPECTS`."""
+        """Return the page's marks, in the order of `ASPECTS`."""
         return self.paths, self.labels, self.headings, self.body, self.title, *self.address
 
     def absorb(self, other: Sketch) -> None:
@@ -130,7 +132,9 @@ def sketch_of(document: Document) -> Sketch:
 
 
 def _without_topic(name: str) -> str:
-    """What a page is about says nothing of its template.
+    """Return a name without the page's topic.
+
+    What a page is about says nothing of its template.
 
     >>> _without_topic("category-kettles"), _without_topic("single-product"), _without_topic("catalog-view")
     ('category-', 'single-product', 'catalog-view')
@@ -140,7 +144,7 @@ def _without_topic(name: str) -> str:
 
 
 def _walk(node: Node, path: str, context: str, sketch: Sketch) -> None:
-    """`context` is what the paths of the node's children start with."""
+    """Add the paths below a node to the sketch. `context` is what the paths of the node's children start with."""
     text = ""
     elements = []
     for child in node.children:
@@ -180,7 +184,7 @@ def _walk_children(elements: list[Node], context: str, is_prose: bool, sketch: S
 
 @lru_cache(16_384)
 def _step(context: str, tag: str, classes: str | None, id_: str | None) -> tuple[str, str, int]:
-    """An element's path, the context of its children, and how many such siblings to look at.
+    """Return an element's path, the context of its children, and how many such siblings to look at.
 
     >>> _step("div.card>h3", "a", None, None)[:2], _step("div.card>h3", "p", "col-6 price", None)[:2]
     (('div.card>h3>a', 'div.card>h3>a'), ('div.card>p.price', 'p.price'))

@@ -49,7 +49,7 @@ class TablePlan:
 
 
 def plan_for(pages: PageIndex, template_at: Callable[[str], str | None]) -> TablePlan:
-    """`template_at` gives the template of the stored page at a URL."""
+    """Plan the tables for these pages. `template_at` gives the template of the stored page at a URL."""
     plan, below = TablePlan(), dict[str, list[tuple[PageData, PageData]]]()
     names = sorted(
         (name for name in pages.counts if pages.roles[name] != Role.UTILITY), key=lambda n: (-pages.counts[n], n)

@@ -64,7 +64,7 @@ def choose(
     main_list: str | None = None,
     urls: Sequence[str] = (),
 ) -> Choice:
-    """Where each name's value is in one template's data, as JSON for `project`.
+    """Return where each name's value is in one template's data, as JSON for `project`.
 
     `peers` are the choices for other templates. A name keeps its `earlier` column while that exists, unless a fix or
     a much surer column has come since. A list page answers with its main list, unless the page itself answers as well.
@@ -82,7 +82,7 @@ def choose(
 
 
 def _answered(choice: Choice, apart_from: str) -> int:
-    """How many names have a sure column outside this list."""
+    """Return how many names have a sure column outside this list."""
     picks = [pick for pick in choice.values() if pick and pick["confidence"] >= (CLEAR if apart_from else SURE)]
     return sum(not pick["paths"][0].startswith((f"{apart_from}.", PAGE_URL)) for pick in picks)
 
@@ -123,7 +123,7 @@ def _has_name(option: Option, name: str) -> bool:
 
 
 def _is_fragment(option: Option, other: AskedColumn) -> bool:
-    """The wrapper has cut it out of the other column, and the page has no name of its own for it."""
+    """Return whether the wrapper cut a column out of the other, and the page has no name of its own for it."""
     column, least = option.column, 0 if option.sense.concept.values else MIN_FRAGMENT
     unnamed = column.field.origin in ("kind", "position") or set(column.name) < set(other.name)
     kind = KINDS[option.sense.concept.kind]
@@ -138,7 +138,7 @@ def _is_fragment(option: Option, other: AskedColumn) -> bool:
 
 
 def _assigned(options: Mapping[str, list[Option]]) -> dict[str, Option]:
-    """The surest first; then two names trade columns if both together gain."""
+    """Assign the columns to names, the surest first; then two names trade columns if both together gain."""
     taken: dict[str, Option] = {}
     pairs = [(name, option) for name, found in options.items() for option in found]
     for name, option in sorted(pairs, key=lambda pair: -pair[1].confidence):
@@ -157,7 +157,10 @@ def _assigned(options: Mapping[str, list[Option]]) -> dict[str, Option]:
 
 
 def _clash(one: Option, other: Option) -> bool:
-    """A column answers one name, unless different parts of it are meant."""
+    """Return whether two options want the same column.
+
+    A column answers one name, unless different parts of it are meant.
+    """
     return one.column is other.column and _cut(one).get("kind") == _cut(other).get("kind")
 
 
@@ -179,7 +182,7 @@ def _cut(option: Option) -> Cut:
 
 
 def _last_category(trail: AskedColumn) -> int:
-    """A trail may end with the page itself."""
+    """Return the place of a trail's last category. A trail may end with the page itself."""
     ends = [texts[-1] for texts in trail.pages if texts]
     return -2 if len(set(ends)) == len(ends) else -1
 
@@ -212,7 +215,7 @@ def _values(option: Option) -> list[list[str]]:
 
 
 def _fills(option: Option, chosen: Option, values: list[list[str]]) -> bool:
-    """It has values where the choice has none, and is no other thing: where both have one, they agree."""
+    """Return whether an option has values where the choice has none, and agrees where both have one."""
     if option.confidence < STAND_BY * chosen.confidence or len(values) != len(option.column.pages):
         return False
     pairs = list(zip(values, _values(option), strict=True))

@@ -60,12 +60,12 @@ Choice: TypeAlias = dict[str, Pick | None]
 
 
 def project(data: Mapping[str, Any], choice: Mapping[str, Pick | None], url: str = "") -> dict[str, Any]:
-    """Exactly the asked keys, each with a text, a list of texts or None."""
+    """Return exactly the asked keys, each with a text, a list of texts or None."""
     return {name: _value(data, pick, url) if pick else None for name, pick in choice.items()}
 
 
 def texts_at(data: Mapping[str, Any], path: str, url: str = "") -> list[str]:
-    """A record is read as one text, without its links."""
+    """Return the texts at a dotted path. A record is read as one text, without its links."""
     values: list[Any] = [url] if path == PAGE_URL else [data]
     for step in path.split(".") if path != PAGE_URL else ():
         inner = (holder.get(step) for holder in values if isinstance(holder, Mapping))
@@ -99,7 +99,8 @@ def _value(data: Mapping[str, Any], pick: Pick, url: str) -> str | list[str] | N
 
 
 def _unnumbered(records: list[list[str]]) -> list[list[str]]:
-    """
+    """Return the records without a running number.
+
     >>> _unnumbered([["1.", "Chop"], ["2.", "Fry"]]), _unnumbered([["1", "egg"], ["1", "leek"]])
     ([['Chop'], ['Fry']], [['1', 'egg'], ['1', 'leek']])
     """
@@ -226,7 +227,10 @@ def columns_of(fields: Sequence[Field], samples: Sequence[Mapping[str, Any]], ur
 
 
 def segments(columns: Sequence[AskedColumn], concept: Concept) -> Iterator[AskedColumn]:
-    """In "R | 2h 34m | Drama" nothing has a label, and only its kind keeps a value's place when another is missing."""
+    """Yield the segments of joined columns that are of the concept's kind.
+
+    In "R | 2h 34m | Drama" nothing has a label, and only its kind keeps a value's place when another is missing.
+    """
     for column in columns:
         if column.joined and concept.key:
             pages = [trimmed(texts, Cut(segment=concept.key)) for texts in column.pages]
@@ -241,7 +245,7 @@ def _walk(fields: Sequence[Field], prefix: str, above: Phrase) -> Iterator[tuple
 
 
 def _parts(column: AskedColumn) -> Iterator[AskedColumn]:
-    """What a text holds after a label, or before a role or a unit: "Colour: red", "Ann Lee (Editor)", "3 beds"."""
+    """Yield what follows a label, or precedes a role or a unit: "Colour: red", "Ann Lee (Editor)", "3 beds"."""
     filled = [texts for texts in column.pages if texts]
     seen = Counter(part for texts in filled for part in {part for text in texts[:MAX_PARTS] for part in _marks(text)})
     for (label, pattern), count in sorted(seen.items(), key=lambda pair: (-pair[1], pair[0]))[:MAX_PARTS]:
@@ -250,7 +254,7 @@ def _parts(column: AskedColumn) -> Iterator[AskedColumn]:
 
 
 def _pairs(column: AskedColumn, samples: Sequence[Mapping[str, Any]]) -> Iterator[AskedColumn]:
-    """Records of a name and a value, as in a table of specifications whose rows differ from page to page."""
+    """Yield columns for records of a name and a value, as in specifications whose rows differ from page to page."""
     if not 1 < len(column.field.children) <= MAX_PAIR or column.above:
         return
     pages = [set(texts_at(sample, f"{column.path}.{column.field.children[0].name}")) for sample in samples]

@@ -44,21 +44,21 @@ class Sense:
     strict: bool = False  # the values must be of its kind, for they alone say the last word of the name
 
     def naming(self, column: AskedColumn) -> float:
-        """From 0 to 1."""
+        """Return how well the column's names say this sense, from 0 to 1."""
         contrary = (self.concept.unless - set(self.said)) & column.context
         phrases = {column.name: TOLD} if self.is_called_otherwise(column) else column.phrases
         worths = (trust * self._says(phrase, column) for phrase, trust in phrases.items())
         return max(worths, default=0.0) * (CONTRARY_CONTEXT if contrary else 1.0)
 
     def matches(self, phrase: Phrase, *, shown: bool = False) -> list[tuple[float, frozenset[str]]]:
-        """Each name of the concept that is in the phrase: what it is worth, and the words that it takes up.
+        """Return each name of the concept that is in the phrase: what it is worth, and the words that it takes up.
 
         A phrase that is `shown` to people may abbreviate. In a class, three letters could be anything.
         """
         return _matches(self.said, self.concept, phrase, shown)
 
     def around(self, column: AskedColumn) -> float:
-        """How far it is said by the list that the column is in, or by the column's other names."""
+        """Return how far it is said by the list that the column is in, or by the column's other names."""
         places = ((column.above, IN_LIST_NAME), (tuple(column.context), IN_CONTEXT))
         return max((worth * scale for words, scale in places for worth, _ in self.matches(words)), default=0.0)
 
@@ -99,7 +99,7 @@ class Sense:
 
 
 def senses_of(name: str, others: Sequence[str] = ()) -> list[Sense]:
-    """`others` are the names that are asked for with it."""
+    """Return what an asked name may mean. `others` are the names that are asked for with it."""
     known = vocabulary()
     phrase = known.phrase(name) or (name,)
     senses = list(_readings(phrase))
@@ -110,7 +110,7 @@ def senses_of(name: str, others: Sequence[str] = ()) -> list[Sense]:
 
 
 def _readings(phrase: Phrase) -> Iterator[Sense]:
-    """The name as it stands, and without a first or last word that may go without saying."""
+    """Yield the name as it stands, and without a first or last word that may go without saying."""
     known = vocabulary()
     concepts = known.named(phrase)
     yield from [Sense(phrase, concept) for concept in concepts] or _unlisted(phrase)
@@ -127,7 +127,7 @@ def _readings(phrase: Phrase) -> Iterator[Sense]:
 
 
 def _unlisted(phrase: Phrase) -> Iterator[Sense]:
-    """A name that the vocabulary lacks. The last of its parts is what it is, as usual in English."""
+    """Yield the senses of a name that the vocabulary lacks. Its last part is what it is, as usual in English."""
     *qualifiers, head = _segments(phrase)
     concept = replace(head.concept, kind="count") if "number" in phrase else head.concept
     yield Sense(head.said, concept, tuple(qualifiers), implied=all(_implied(one, concept) for one in qualifiers))
@@ -139,7 +139,10 @@ def _unlisted(phrase: Phrase) -> Iterator[Sense]:
 
 
 def _without_head(rest: Phrase, kind: str) -> Iterator[Sense]:
-    """A sum of money under "Delivery" is a "delivery_fee"."""
+    """Yield the senses of a name whose head the kind of value implies.
+
+    A sum of money under "Delivery" is a "delivery_fee".
+    """
     for sense in _readings(rest):
         own = sense.concept
         concept = own if own.kind == kind else Concept("", own.names, kind=kind)
@@ -162,7 +165,10 @@ def _adds_nothing(word: str, rest: Phrase) -> bool:
 
 
 def _implied(qualifier: Sense, concept: Concept) -> bool:
-    """A page has one phone and one colour, whoever's they are. It has many prices, dates, names and numbers."""
+    """Return whether a qualifier goes without saying.
+
+    A page has one phone and one colour, whoever's they are. It has many prices, dates, names and numbers.
+    """
     if qualifier.said in concept.names + concept.near:
         return True
     if qualifier.concept.key:
@@ -183,7 +189,10 @@ def _means_title(phrase: Phrase) -> bool:
 
 
 def _may_be_title(phrase: Phrase) -> bool:
-    """Whoever asks for "wine" or "species_name", and for no other title, asks what the page is about."""
+    """Return whether a name may ask for the page's title.
+
+    Whoever asks for "wine" or "species_name", and for no other title, asks what the page is about.
+    """
     if len(phrase) == 1:
         return phrase[0] in vocabulary().subjects and not vocabulary().named(phrase)
     return phrase[-1] in ("name", "title") and not vocabulary().named(phrase) and not vocabulary().named(phrase[:-1])
@@ -202,7 +211,10 @@ def _matches(said: Phrase, concept: Concept, phrase: Phrase, shown: bool) -> lis
 
 
 def _stands_for(word: str, own: str, concept: Concept, shown: bool) -> bool:
-    """Publisher and published are two concepts, however alike."""
+    """Return whether a word stands for one of the concept's.
+
+    Publisher and published are two concepts, however alike.
+    """
     if word == own:
         return True
     alike = akin(word, own) or (shown and word not in vocabulary().filler and abbreviates(word, own))

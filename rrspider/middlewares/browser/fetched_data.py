@@ -44,7 +44,10 @@ async def _further_rows(
     visit: Visit,
     loads: Loads,
 ) -> list[Node]:
-    """Raises `Unprintable` unless these are all the rows, or all that the crawl's limits allow."""
+    """Return a list's further rows.
+
+    Raises `Unprintable` unless these are all the rows, or all that the crawl's limits allow.
+    """
     (asked, answer, page), pager = first, EndpointPager()
     records = flattened(page.records or [])
     printer = RowPrinter(rows, records)
@@ -118,7 +121,10 @@ def _json_page(answer: ProxiedAnswer) -> JsonPage | None:
 
 
 def _total_of(answer: ProxiedAnswer, page: JsonPage) -> int:
-    """A count that is no more than the answer's own records may be just that."""
+    """Return the total that an answer states.
+
+    A count that is no more than the answer's own records may be just that.
+    """
     header = answer.headers.get("x-total-count") or answer.headers.get("x-wp-total", "")
     stated = total_in(list(leaves_of(page.envelope)))
     return int(header[:15]) if header.isdecimal() else stated if stated > len(page.records or ()) else 0

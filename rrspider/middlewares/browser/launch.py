@@ -43,7 +43,7 @@ NO_NETWORK = (
 
 
 def enable_rendering(settings: Settings) -> None:
-    """Raises `ArgumentError` if something is missing."""
+    """Turn on browser rendering. Raises `ArgumentError` if something is missing."""
     _check(settings)
     given = settings.getdict("PLAYWRIGHT_LAUNCH_OPTIONS")
     options = {

@@ -48,7 +48,7 @@ class BrowserPager:
         self._opener: RowOpener
 
     async def load_all(self) -> None:
-        """Raises `Failed`."""
+        """Load all the rows of the page's lists. Raises `Failed`."""
         assert self._visit.tab is not None
         main = self._visit.tab.main_frame
         for frame in frames_of(main):
@@ -122,7 +122,10 @@ class BrowserPager:
         return False
 
     async def _scroll(self, frame: Frame) -> bool:
-        """A scroll is a load only if it fetches or lengthens the list: one that recycles its rows needs many."""
+        """Scroll the frame and return whether that was a load.
+
+        A scroll is a load only if it fetches or lengthens the list: one that recycles its rows needs many.
+        """
         height, moved = await ask(frame, "height"), await ask(frame, "scroll", 1000 * SCROLL_SECONDS)
         is_fed_by_scrolling = self._loads.count > self._number - 1
         is_new = await self._take(QUIET_SECONDS_EMPTY if is_fed_by_scrolling else FIRST_SCROLL_SECONDS, overlaps=True)
@@ -156,7 +159,10 @@ class BrowserPager:
         return None
 
     def _leads_to_next(self, control: Control) -> bool:
-        """A bare "Next" may also end a step of an order, so under a login something must name it a pager."""
+        """Return whether a control leads to the list's next page.
+
+        A bare "Next" may also end a step of an order, so under a login something must name it a pager.
+        """
         label = _label(control)
         if names_pager(f"{control.names} {label}", control.beside):
             return is_next(label) or is_next(control.description) or control.text.strip() == str(self._number + 1)

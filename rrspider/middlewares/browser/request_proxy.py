@@ -66,7 +66,10 @@ class RequestProxy:
         self._cached_bytes = 0
 
     async def fetch(self, proxied: ProxiedRequest, page: Request, seconds: float) -> ProxiedAnswer:
-        """Redirects are followed here: told of one, Chromium would follow it unseen. Raises `Refused`."""
+        """Fetch a browser's request.
+
+        Redirects are followed here: told of one, Chromium would follow it unseen. Raises `Refused`.
+        """
         key, script = (origin_of(page.url), proxied.url), proxied.kind == "script"
         if script and (known := self._scripts.pop(key, None)):
             self._scripts[key] = known
@@ -134,7 +137,10 @@ class RequestProxy:
         return self._spider.dispatcher.refusal(url)
 
     def _is_private_seed(self, url: str) -> bool:
-        """The guard lets any link lead to a private host that the user has named. A script could do more there."""
+        """Return whether the URL is on a private host that the user named.
+
+        The guard lets any link lead to a private host that the user has named. A script could do more there.
+        """
         site = site_of(url)
         return self._spider.is_private(f"http://{site}") or self._spider.is_private(f"http://www.{site}")
 
@@ -151,7 +157,9 @@ def _is_sent(name: str) -> bool:
 
 
 def _redirected(proxied: ProxiedRequest, status: int, location: str) -> ProxiedRequest:
-    """As the Fetch standard has it, but that cookies don't follow to another origin either.
+    """Return the request that follows a redirect.
+
+    As the Fetch standard has it, but that cookies don't follow to another origin either.
 
     >>> _redirected(ProxiedRequest("http://a.example/", "POST", {"cookie": "a=1"}, b"q"), 302, "//b.example/")
     ProxiedRequest(url='http://b.example/', method='GET', headers={}, body=b'', kind='fetch')

@@ -188,7 +188,10 @@ class Visit:
                 await route.fulfill(status=answer.status, headers=answer.headers, body=answer.body)
 
     async def _navigation(self, route: Route) -> ProxiedAnswer:
-        """The first gets the HTML that Scrapy has fetched. After that, only a frame of the page's site is loaded."""
+        """Answer a navigation.
+
+        The first gets the HTML that Scrapy has fetched. After that, only a frame of the page's site is loaded.
+        """
         document, self._document = self._document, None
         if document is not None:
             return document

@@ -11,7 +11,7 @@ PLACE = 560  # it sees a response after the pagers and the browser
 
 
 def enable_logins(settings: Settings) -> None:
-    """Raises `ArgumentError`."""
+    """Turn on logins and cookies. Raises `ArgumentError`."""
     if not settings.getbool("COOKIES_ENABLED"):
         raise ArgumentError("login and cookies need COOKIES_ENABLED")
     settings.setdefault_in_component_priority_dict("DOWNLOADER_MIDDLEWARES", load_object(MIDDLEWARE), PLACE)

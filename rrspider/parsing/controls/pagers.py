@@ -35,7 +35,7 @@ class FormPager:
     """The pager of one page. "Next" also ends a step of a wizard, so a form must belong to a list and ask nothing."""
 
     def __init__(self, document: Document, number: int) -> None:
-        """`number` is the page's place in the list, from 1."""
+        """Find a page's pagers. `number` is the page's place in the list, from 1."""
         self._document = document
         self._number = number
         labels = [(one, label_of(one)) for one, parent in document.parents.items() if _is_usable(one, parent)]

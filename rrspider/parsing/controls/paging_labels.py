@@ -117,7 +117,8 @@ def query_of(url: str) -> list[tuple[str, str]]:
 
 
 def is_next(label: str) -> bool:
-    """
+    """Return whether a label means the next page.
+
     >>> [is_next(label) for label in ("Next »", "›", "Go to next page", "Next day delivery")]
     [True, True, True, False]
     """
@@ -125,7 +126,8 @@ def is_next(label: str) -> bool:
 
 
 def says_more(label: str) -> bool:
-    """
+    """Return whether a label offers more rows.
+
     >>> [says_more(label) for label in ("Load 20 more", "Mehr anzeigen", "Read more")]
     [True, True, False]
     """

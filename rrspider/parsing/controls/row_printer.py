@@ -110,7 +110,10 @@ class RowPrinter:
         self._row = self._element(rows)
 
     def row_for(self, record: Record) -> Node:
-        """Raises `Unprintable`, also for a value of a new sort: the page may draw a badge for it, or leave a gap."""
+        """Print a record as a row.
+
+        Raises `Unprintable`, also for a value of a new sort: the page may draw a badge for it, or leave a gap.
+        """
         for name in record.keys() | self._values.keys():
             seen, value = self._values.get(name, ["None"]), repr(record.get(name))
             if value != seen[0] if len(set(seen)) == 1 else _sort_of(value) not in map(_sort_of, seen):
@@ -142,7 +145,10 @@ class RowPrinter:
         return draw
 
     def _attribute(self, name: str, texts: Sequence[str]) -> Callable[[Record], str]:
-        """What varies only with a row's place, as its offset or its stripe does, is left out."""
+        """Return how to print an attribute.
+
+        What varies only with a row's place, as its offset or its stripe does, is left out.
+        """
         try:
             return self._text(texts)
         except Unprintable:

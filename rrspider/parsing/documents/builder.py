@@ -126,7 +126,7 @@ def _may_hold_regions(source: LexborNode, depth: int) -> bool:
 
 
 def _flattened(source: LexborNode) -> list[Node | str]:
-    """All below `source` as one row of texts, links and images."""
+    """Return all below `source` as one row of texts, links and images."""
     row: list[Node | str] = []
     for node in source.traverse(include_text=True):
         if node.tag == "-text" and node.parent is not None and node.parent.tag not in _LEFT_OUT:

@@ -30,7 +30,8 @@ _WORKER = Path(__file__).with_name("office_worker.py")
 
 
 def text_html(text: str) -> str:
-    """
+    """Convert plain text to HTML.
+
     >>> text_html("Care\\n====\\nWash <cold>.\\n\\nDry flat.")
     '<h1>Care</h1><p>Wash &lt;cold&gt;.</p><p>Dry flat.</p>'
     """
@@ -53,7 +54,7 @@ def _element(tag: str, text: str) -> str:
 
 
 def _linked(text: str) -> str:
-    """The text escaped, with its addresses as links."""
+    """Return the text escaped, with its addresses as links."""
     parts, done = [], 0
     for found in _URL.finditer(text):
         url = escape(found[0])
@@ -63,7 +64,8 @@ def _linked(text: str) -> str:
 
 
 def csv_html(text: str) -> str:
-    """
+    """Convert CSV to an HTML table.
+
     >>> csv_html("a;b\\n1;2")
     '<table><tr><th>a</th><th>b</th></tr><tr><td>1</td><td>2</td></tr></table>'
     """
@@ -76,7 +78,9 @@ def csv_html(text: str) -> str:
 
 
 def xml_html(text: str) -> str:
-    """Each element and attribute becomes a block whose class is its name. Declared entities are not expanded.
+    """Convert XML to HTML.
+
+    Each element and attribute becomes a block whose class is its name. Declared entities are not expanded.
 
     >>> xml_html("<shop><item sku='7'>Kettle</item></shop>")
     '<div class="shop"><div class="item"><div class="sku">7</div>Kettle</div></div>'
@@ -92,7 +96,10 @@ def xml_html(text: str) -> str:
 
 
 def _without_entities(text: str) -> str:
-    """libxml2 expands entities in attributes whatever it is told, so the whole DTD goes."""
+    """Return the XML without its DTD.
+
+    libxml2 expands entities in attributes whatever it is told, so the whole DTD goes.
+    """
     start = text.find("<!DOCTYPE")
     if start >= 0 and (root := re.compile(r">\s*(<[^\W\d])").search(text, start)):
         text = text[root.start(1) :]
@@ -135,7 +142,7 @@ def _local(name: str) -> str:
 
 
 def office_html(body: bytes, max_html: int) -> tuple[str, str]:
-    """The file's format ("pdf", "docx", ...) and its HTML, cut just over `max_html`. Raises `Unreadable`."""
+    """Return the file's format ("pdf", "docx", ...) and its HTML, cut just over `max_html`. Raises `Unreadable`."""
     command = [sys.executable, "-P", str(_WORKER), str(MAX_MEMORY), str(max_html + 1)]
     try:
         done = subprocess.run(command, input=body, capture_output=True, timeout=MAX_SECONDS, start_new_session=True)

@@ -39,7 +39,7 @@ TextFormat = Literal["html", "xml", "svg", "csv", "text", "noise"]
 
 
 def unwanted(start: bytes) -> bool:
-    """Whether a download that starts so can give no document. Gzip is judged by what it holds.
+    """Return whether a download that starts so can give no document. Gzip is judged by what it holds.
 
     >>> unwanted(b"GIF89a"), unwanted(b"%PDF-1.7"), unwanted(b"<html>"), unwanted(b"")
     (True, False, False, False)
@@ -53,7 +53,7 @@ def unwanted(start: bytes) -> bool:
 
 
 def refusal(body: bytes) -> str | None:
-    """What the body is, if it is of a format that holds no document."""
+    """Return what the body is, if it is of a format that holds no document."""
     return "an archive" if body.startswith(_GZIP) else _media(body)
 
 
@@ -66,12 +66,13 @@ def _media(start: bytes) -> str | None:
 
 
 def is_office(body: bytes) -> bool:
-    """PDF, RTF, or one of the two containers that office files come in."""
+    """Return whether the body is PDF, RTF, or one of the two containers that office files come in."""
     return body.startswith((_ZIP, _OLE)) or _PDF_OR_RTF.match(body) is not None
 
 
 def text_format(text: str, content_type: str | None) -> TextFormat:
-    """
+    """Return the format of a text.
+
     >>> text_format("<p>Hi", None), text_format("<?xml version='1.0'?><a1/>", None), text_format("a < b", None)
     ('html', 'xml', 'text')
     """

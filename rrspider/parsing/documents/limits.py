@@ -93,7 +93,7 @@ def _has_long_stretch(html: str) -> bool:
 
 
 def check_markup(html: str, limits: Limits) -> None:
-    """Raises `Unreadable` if the tree would be too deep or too large, by a rough copy of HTML's rules for closing."""
+    """Raise `Unreadable` if the tree would be too deep or too large, by a rough copy of HTML's rules for closing."""
     tags = html.count("<")
     if tags > limits.elements and tags - html.count("</") > limits.elements:
         raise Unreadable(TOO_MANY)

@@ -25,7 +25,7 @@ class Reader:
         self._regions = Regions()
 
     def read(self, body: bytes | str, url: str = "", content_type: str | None = None) -> Document:
-        """Bytes are read as whatever they are, and a `str` as HTML. Raises `Unreadable`."""
+        """Parse a page. Bytes are read as whatever they are, and a `str` as HTML. Raises `Unreadable`."""
         memo: dict[str, Any] = {}
         kind, html, encoding = (
             ("html", body, "utf-8") if isinstance(body, str) else self._as_html(body, url, content_type, memo)

@@ -58,7 +58,7 @@ class Node:
         return next((node for node in self.elements() if node.tag == tag), None)
 
     def text(self) -> str:
-        """All the text on one line, with a space where a block starts or ends."""
+        """Return all the text on one line, with a space where a block starts or ends."""
         parts: list[str] = []
         self._gather(parts)
         return " ".join("".join(parts).split())
@@ -122,7 +122,7 @@ class Document:
         return nodes
 
     def meta(self, name: str) -> list[str]:
-        """The contents of the meta tags of this name, property or http-equiv, given in lower case."""
+        """Return the contents of the meta tags of this name, property or http-equiv, given in lower case."""
         return self._metas.get(name, [])
 
     @cached_property

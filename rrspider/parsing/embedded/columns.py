@@ -51,7 +51,7 @@ _RESTRICTIONS = ("validForMemberTier", "priceComponentType")  # a price for memb
 
 
 def columns_of(entity: Entity, base: str) -> Data:
-    """The first value that a name gets stays."""
+    """Return an entity's properties as fields. The first value that a name gets stays."""
     data: Data = {}
     for name, value in _pairs(entity, base, 0):
         if value and name:
@@ -60,7 +60,7 @@ def columns_of(entity: Entity, base: str) -> Data:
 
 
 def records_of(entities: list[Any], base: str) -> list[Data]:
-    """Each entity's plain fields, with its address."""
+    """Return each entity's plain fields, with its address."""
     records = []
     for entity in entities[:MAX_RECORDS]:
         if isinstance(entity, dict):
@@ -114,7 +114,7 @@ def _texts(name: str, values: list[Any]) -> Pairs:
 
 
 def _one(name: str, values: list[Any]) -> Pairs:
-    """Where several values are spellings of one."""
+    """Yield one value where several are spellings of it."""
     yield name, max(map(_text, values), key=len) if name == "yield" else _text(values[0])
 
 
@@ -138,7 +138,10 @@ def _step_texts(value: Any, depth: int) -> list[str]:
 
 
 def _adds_to(heading: str, text: str) -> bool:
-    """Most steps are named by their number or by their first words."""
+    """Return whether a step's heading adds to its text.
+
+    Most steps are named by their number or by their first words.
+    """
     return not _STEP_NUMBER.fullmatch(heading) and not folded(text).startswith(folded(heading))
 
 
@@ -181,7 +184,7 @@ _READERS: dict[str, Callable[[str, list[Any]], Pairs]] = {
 
 
 def _text(value: Any) -> str:
-    """A value in a word: a thing's name, an address on a line, an amount with its unit."""
+    """Return a value in a word: a thing's name, an address on a line, an amount with its unit."""
     if not isinstance(value, dict) or "@value" in value:
         return scalar(value)
     if "PropertyValue" in types_of(value) and (amount := _amount(value)):

@@ -29,7 +29,7 @@ MAX_DEPTH = 8  # nothing deeper becomes a field
 
 
 def lines_of(text: str) -> list[str]:
-    """The paragraphs of a text that may hold markup and entities, even twice encoded.
+    """Return the paragraphs of a text that may hold markup and entities, even twice encoded.
 
     >>> lines_of("<p>Salt &amp;amp; pepper</p><p>Stir.</p>")
     ['Salt & pepper', 'Stir.']
@@ -44,20 +44,20 @@ def lines_of(text: str) -> list[str]:
 
 
 def tidy(text: str) -> str:
-    """The text on one line; a schema.org term without its address."""
+    """Return the text on one line; a schema.org term without its address."""
     term = _TERM.fullmatch(text)
     return term[1] if term else " ".join(lines_of(text))
 
 
 def each(value: Any) -> list[Any]:
-    """Any property may have one value or several."""
+    """Return a property's values as a list. Any property may have one value or several."""
     if isinstance(value, list):
         return [one for inner in value for one in (inner if isinstance(inner, list) else [inner]) if one is not None]
     return [] if value is None else [value]
 
 
 def scalar(value: Any) -> str:
-    """The tidy text of a plain value; nothing for an object."""
+    """Return the tidy text of a plain value; nothing for an object."""
     if isinstance(value, dict):
         value = value.get("@value")
     if isinstance(value, bool):
@@ -66,7 +66,7 @@ def scalar(value: Any) -> str:
 
 
 def first(entity: Entity, *keys: str) -> str:
-    """The first plain value under any of the keys."""
+    """Return the first plain value under any of the keys."""
     return next((text for key in keys for value in each(entity.get(key)) if (text := scalar(value))), "")
 
 
@@ -75,7 +75,7 @@ def absolute(base: str, href: str) -> str:
 
 
 def snake(key: str) -> str:
-    """A key as a field's name; nothing if it would not make one.
+    """Return a key as a field's name; nothing if it would not make one.
 
     >>> snake("datePublished"), snake("Screen size (in)"), snake("123")
     ('date_published', 'screen_size_in', '')
@@ -85,12 +85,15 @@ def snake(key: str) -> str:
 
 
 def folded(text: str) -> str:
-    """Letters and digits only, to compare two spellings of a title."""
+    """Return letters and digits only, to compare two spellings of a title."""
     return "".join(_WORD.findall(text.casefold()))
 
 
 def json_ld(document: Document) -> list[Entity]:
-    """The top-level entities of all scripts and graphs. A reference by @id gains what the page says of that @id."""
+    """Return the top-level entities of all scripts and graphs.
+
+    A reference by @id gains what the page says of that @id.
+    """
     scripts = [script.text for script in document.scripts if "ld+json" in script.attrs.get("type", "").lower()]
     nodes: list[Entity] = []
     tops = [_plain(value, nodes, 0) for text in scripts for value in values_in(text)]
@@ -105,12 +108,12 @@ def json_ld(document: Document) -> list[Entity]:
 
 
 def short(term: str) -> str:
-    """A type or property without its vocabulary: "http://schema.org/name" and "schema:name" are "name"."""
+    """Return a type or property without its vocabulary: "http://schema.org/name" and "schema:name" are "name"."""
     return term.rstrip("/").rpartition("/")[2].rpartition("#")[2].rpartition(":")[2]
 
 
 def _plain(value: Any, nodes: list[Entity], depth: int) -> Any:
-    """A copy with short keys. Those of its objects that have an @id are added to `nodes`."""
+    """Return a copy with short keys. Those of its objects that have an @id are added to `nodes`."""
     if not isinstance(value, list | dict):
         return value
     if depth > MAX_DEPTH:

@@ -25,7 +25,10 @@ _OF_A_PAGE = ("title", "date_published", "date_modified")  # the rest of a WebPa
 
 
 def embedded_data(document: Document) -> Data:
-    """The fields of the page's main subject, the most important first. A list page has its members as "items"."""
+    """Return the fields of the page's main subject, the most important first.
+
+    A list page has its members as "items".
+    """
     if "embedded" not in document.memo:
         document.memo["embedded"] = _ordered(_gathered(document))
     data: Data = document.memo["embedded"]

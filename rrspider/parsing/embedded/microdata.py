@@ -64,7 +64,7 @@ RDFA = Syntax("typeof", "typeof", "property")
 
 
 def marked_up(document: Document) -> list[Entity]:
-    """The entities that are no property of another."""
+    """Return the entities that are no property of another."""
     found: list[Entity] = []
     for syntax, sign in ((MICRODATA, "itemscope"), (RDFA, ' typeof="')):
         if sign in document.html:
@@ -99,7 +99,10 @@ def _has_markup(region: Node, memo: dict[str, Any], syntax: Syntax) -> bool:
 
 
 def _value(node: Node, name: str) -> str | list[str]:
-    """As the standard has it, but a link is its text unless the property is an address: that is what sites mean."""
+    """Return the value of a microdata property.
+
+    As the standard has it, but a link is its text unless the property is an address: that is what sites mean.
+    """
     attrs = node.attrs
     if "content" in attrs:
         return attrs["content"]
@@ -118,7 +121,10 @@ def _steps(node: Node) -> list[str]:
 
 
 def meta_data(document: Document, dated: bool) -> Data:
-    """On a page without a date, the plain "author" tag names the site's owner."""
+    """Return the fields in the page's meta tags.
+
+    On a page without a date, the plain "author" tag names the site's owner.
+    """
     dated = dated or any(map(document.meta, _TAGS["date_published"]))
     data: Data = {}
     for name, tags in _TAGS.items():

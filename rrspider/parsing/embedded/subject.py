@@ -49,14 +49,17 @@ class Headline:
         return [folded(name) for name in self._document.meta("og:site_name")]
 
     def names(self, name: str) -> bool:
-        """Whether this is the page's title, give or take an ending."""
+        """Return whether this is the page's title, give or take an ending."""
         name = folded(name)
         if not name or name in self.site:
             return bool(name) and name == self.heading and name in self.titles
         return any(_same_title(name, title) for title in self.titles) or _same_title(name, self.heading)
 
     def without_site_name(self, title: str) -> str:
-        """Titles for search engines go on after the heading, most often with the site's name."""
+        """Return a title without the site's name.
+
+        Titles for search engines go on after the heading, most often with the site's name.
+        """
         for cut in _SEPARATOR.finditer(title) if len(title) <= MAX_TITLE else ():
             if folded(title[cut.end() :]) in self.site or folded(title[: cut.start()]) == self.heading:
                 return title[: cut.start()]
@@ -72,7 +75,7 @@ def name_of(entity: Entity) -> str:
 
 
 def is_party(entity: Entity) -> bool:
-    """A person, an organisation or a place. A site describes itself and its writers as such on every page."""
+    """Return whether it is a person, an organisation or a place. A site describes itself as such on every page."""
     return _is(entity, _PARTIES) or "telephone" in entity or "openingHoursSpecification" in entity
 
 
@@ -95,7 +98,7 @@ def with_subjects(entities: list[Entity]) -> list[Entity]:
 
 
 def subjects(entities: list[Entity], headline: Headline) -> list[Entity]:
-    """The entities that describe the page's subject, the most specific first."""
+    """Return the entities that describe the page's subject, the most specific first."""
     candidates = [entity for entity in entities if not all(map(_FURNITURE.fullmatch, types_of(entity)))]
     things = [entity for entity in candidates if not is_page(entity) and not _is(entity, _WRAPPINGS)]
     wrappings = [entity for entity in candidates if _is(entity, _WRAPPINGS)]
@@ -104,14 +107,14 @@ def subjects(entities: list[Entity], headline: Headline) -> list[Entity]:
 
 
 def listed(entities: list[Entity]) -> list[Entity]:
-    """The members of the longest list on a page that has no subject."""
+    """Return the members of the longest list on a page that has no subject."""
     lists = [_members(entity) for entity in entities if _is(entity, re.compile("ItemList|OfferCatalog"))]
     lists += _by_type([entity for entity in entities if not _is(entity, _FURNITURE) and not is_page(entity)])
     return max((members for members in lists if len(members) >= MIN_LISTED), key=len, default=[])
 
 
 def _about(entities: list[Entity], headline: Headline, wrapped: bool) -> list[Entity]:
-    """Those that bear the page's title; else one that stands alone. The fullest of them, and its namesakes."""
+    """Return the fullest of the entities that bear the page's title, with its namesakes; else one that stands alone."""
     if wrapped:
         entities = [entity for entity in entities if not _is(entity, _ILLUSTRATIONS)]
     named = [entity for entity in entities if headline.names(name_of(entity))]
@@ -133,7 +136,10 @@ def _about(entities: list[Entity], headline: Headline, wrapped: bool) -> list[En
 
 
 def _group(best: Entity, variants: list[Entity]) -> Entity:
-    """A product that is given once for each size has what they share. No one size's code is the product's."""
+    """Return one product for its variants.
+
+    A product that is given once for each size has what they share. No one size's code is the product's.
+    """
     shared = {key: value for key, value in best.items() if all(first(one, key) == first(best, key) for one in variants)}
     return shared | {"hasVariant": variants}
 

@@ -22,7 +22,7 @@ _NAT64 = ip_network("64:ff9b::/96")
 
 
 def key_of(url: str) -> str:
-    """One spelling for all the URLs of a page. It is only a key: the URL is fetched as it was written.
+    """Return one spelling for all the URLs of a page. It is only a key: the URL is fetched as it was written.
 
     Keys are stored in state folders and item ids are made from them, so they must not change between releases.
 
@@ -42,7 +42,8 @@ def key_of(url: str) -> str:
 
 
 def origin_of(url: str) -> str:
-    """
+    """Return a URL's scheme, host and port.
+
     >>> origin_of("https://www.a.example:8443/x")
     'https://www.a.example:8443'
     """
@@ -51,7 +52,7 @@ def origin_of(url: str) -> str:
 
 
 def host_of(url: str) -> str:
-    """The host with its port: the unit of politeness.
+    """Return the host with its port: the unit of politeness.
 
     >>> host_of("https://www.a.example:8443/x")
     'www.a.example:8443'
@@ -60,7 +61,7 @@ def host_of(url: str) -> str:
 
 
 def site_of(url: str) -> str:
-    """The host without `www.`: the unit of templates, and the first half of a template's name.
+    """Return the host without `www.`: the unit of templates, and the first half of a template's name.
 
     >>> site_of("https://www.a.example/x")
     'a.example'
@@ -79,13 +80,14 @@ def _name(pair: str) -> str:
 
 
 def _tidy_escape(found: re.Match[str]) -> str:
-    """RFC 3986, section 6.2.2."""
+    """Normalise a percent escape (RFC 3986, section 6.2.2)."""
     character = chr(int(found[0][1:], 16))
     return character if _UNRESERVED.match(character) else found[0].upper()
 
 
 def hostname_of(host: str) -> str:
-    """
+    """Return a host without its port.
+
     >>> hostname_of("a.example:8080"), hostname_of("[::1]:8080")
     ('a.example', '::1')
     """
@@ -93,7 +95,7 @@ def hostname_of(host: str) -> str:
 
 
 def address_in(name: str) -> IPv4Address | IPv6Address | None:
-    """The address, if the name is one."""
+    """Return the address, if the name is one."""
     try:
         return ip_address(name)
     except ValueError:
@@ -107,7 +109,8 @@ def is_loopback(host: str) -> bool:
 
 
 def is_public(address: str) -> bool:
-    """
+    """Return whether an IP address is public.
+
     >>> [is_public(address) for address in ("192.168.0.1", "169.254.0.1", "::ffff:127.0.0.1", "0.0.0.0")]
     [False, False, False, False]
     """

@@ -58,7 +58,7 @@ def resolve(base: str, href: str) -> str | None:
 
 
 def resolver(base: str) -> Callable[[str], str | None]:
-    """`resolve` for the many links of one page. What a site's pages have in common is worked out once."""
+    """Return `resolve` for the many links of one page. What a site's pages have in common is worked out once."""
     found = _ORIGIN.match(base)
     root = _cached(f"{found[0]}/", "/") if found else None
     if root is None:
@@ -97,7 +97,7 @@ def with_query_encoded(href: str, encoding: str) -> str:
 
 
 def _join(base: str, href: str) -> str:
-    """`urljoin`, but it keeps empty path segments (RFC 3986, section 5.2.3)."""
+    """Join as `urljoin` does, but keep empty path segments (RFC 3986, section 5.2.3)."""
     if "//" not in base[8:] and "//" not in href.removeprefix("http://").removeprefix("https://"):
         return urljoin(base, href)
     return urljoin(_segments_filled(base), _segments_filled(href)).replace(_PLACEHOLDER, "")
@@ -110,7 +110,7 @@ def _segments_filled(url: str) -> str:
 
 
 def _without_dots(path: str) -> str:
-    """RFC 3986, section 5.2.4."""
+    """Remove a path's dot segments (RFC 3986, section 5.2.4)."""
     if "/." not in path and "/%2" not in path:
         return path or "/"
     kept: list[str] = []

@@ -49,7 +49,7 @@ class Scope:
 
 
 def names_media(url: str) -> bool:
-    """Whether the URL plainly names an image, a video, an archive or the like. A wiki's "File:" page does not.
+    """Return whether the URL plainly names an image, a video, an archive or the like. A wiki's "File:" page does not.
 
     >>> names_media("http://a.example/a.JPG?v=2"), names_media("http://a.example/wiki/File:A.jpg")
     (True, False)
@@ -59,7 +59,7 @@ def names_media(url: str) -> bool:
 
 @lru_cache(4096)
 def domain_of(site: str) -> str:
-    """The registered domain, with the site's port.
+    """Return the registered domain, with the site's port.
 
     >>> domain_of("shop.example.co.uk"), domain_of("ann.github.io"), domain_of("a.shop.test:81")
     ('example.co.uk', 'ann.github.io', 'shop.test:81')
@@ -72,7 +72,7 @@ def domain_of(site: str) -> str:
 
 @cache
 def suffix_list() -> TLDExtract:
-    """The public suffix list that ships with tldextract, which would otherwise download one."""
+    """Return the public suffix list that ships with tldextract, which would otherwise download one."""
     from tldextract import TLDExtract
 
     return TLDExtract(cache_dir=None, suffix_list_urls=(), include_psl_private_domains=True)

@@ -27,7 +27,7 @@ def is_document(url: str) -> bool:
 
 
 def family_of(url: str) -> str:
-    """The coarse shape: the site, the first folder or the script, and whether the path goes on for one step or more.
+    """Return the coarse shape: the site, the first folder or the script, and whether one step follows or more.
 
     >>> family_of("https://www.a.example/en/events/2031/05?view=list")
     'a.example/en/events/**'
@@ -43,7 +43,7 @@ def family_of(url: str) -> str:
 
 
 def shape_of(url: str) -> str:
-    """The fine shape: also the plain folders below the first, the form of the name and the parameters' names.
+    """Return the fine shape: also the plain folders below the first, the form of the name and the parameters' names.
 
     >>> shape_of("https://a.example/en/product/copper-kettle-42.html?size=2&colour=red")
     'a.example/en/product/*-*#.html?colour&size'
@@ -60,7 +60,8 @@ def shape_of(url: str) -> str:
 
 
 def split_url(url: str) -> tuple[str, list[str], list[str]]:
-    """
+    """Split a URL into its origin, path segments and query pairs.
+
     >>> split_url("https://a.example/x/y/?a=1&b")
     ('https://a.example', ['x', 'y'], ['a=1', 'b'])
     """
@@ -70,7 +71,7 @@ def split_url(url: str) -> tuple[str, list[str], list[str]]:
 
 
 def looks_like_token(value: str) -> bool:
-    """Whether a machine drew this at random. A product's id may look so too.
+    """Return whether a machine drew this at random. A product's id may look so too.
 
     >>> [looks_like_token(value) for value in ("9f86d081884c7d65", "1718000000", "copper-kettle-42", "2031-05-17")]
     [True, True, False, False]
@@ -90,7 +91,10 @@ def _inner_folder(segment: str) -> str:
 
 
 def _name(segment: str) -> str:
-    """Where products and categories lie side by side, the longer names and the numbered ones are the products."""
+    """Return the form of a URL's last segment.
+
+    Where products and categories lie side by side, the longer names and the numbered ones are the products.
+    """
     found = _EXTENSION.search(segment)
     stem, extension = (segment[: found.start()], found[0]) if found else (segment, "")
     stem = _ESCAPES.sub("x", stem)
@@ -101,7 +105,7 @@ def _name(segment: str) -> str:
 
 
 def impossible_beside(url: str) -> str:
-    """The URL with another name, which the same script will look up.
+    """Return the URL with another name, which the same script will look up.
 
     >>> impossible_beside("http://a.example/p/kettle-7.html"), impossible_beside("http://a.example/p/7/")
     ('http://a.example/p/no-such-page-987654321.html', 'http://a.example/p/987654321/')
@@ -122,7 +126,7 @@ def impossible_beside(url: str) -> str:
 
 
 def keeps_name(url: str, target: str) -> bool:
-    """Whether the target has the page's own name or number, as after a move.
+    """Return whether the target has the page's own name or number, as after a move.
 
     >>> [keeps_name("http://a.example/p/7.html", f"https://b.example{path}") for path in ("/q/7/", "/v?id=7", "/")]
     [True, True, False]
@@ -139,7 +143,7 @@ def keeps_name(url: str, target: str) -> bool:
 
 
 def is_above(target: str, url: str) -> bool:
-    """Whether the target is the site's home page, or a folder that the URL is in.
+    """Return whether the target is the site's home page, or a folder that the URL is in.
 
     >>> [is_above(f"http://a.example{path}", "http://a.example/en/p/7") for path in ("/?x=1", "/en/index.php", "/de/")]
     [True, True, False]
@@ -151,7 +155,7 @@ def is_above(target: str, url: str) -> bool:
 
 
 def promises_return(target: str, url: str) -> bool:
-    """Whether the target is told where the visitor came from, as a login or a waiting room is.
+    """Return whether the target is told where the visitor came from, as a login or a waiting room is.
 
     >>> promises_return("http://a.example/?next=%2Fp%2F7", "http://a.example/p/7")
     True
@@ -161,7 +165,7 @@ def promises_return(target: str, url: str) -> bool:
 
 
 def _naming_pair(pairs: list[str]) -> int:
-    """The last that has a digit in its value, or else the last."""
+    """Return the place of the last pair that has a digit in its value, or else of the last."""
     return max(range(len(pairs)), key=lambda place: (bool(re.search(r"=.*\d", pairs[place])), place))
 
 

@@ -100,7 +100,10 @@ def _as_decimal(fraction: re.Match[str]) -> str:
 
 
 def _is_magnitude(word: str, around: str) -> bool:
-    """A lone letter is a magnitude only beside a currency: "5 m" is a length, and "4K" a screen."""
+    """Return whether a word is a magnitude.
+
+    A lone letter is a magnitude only beside a currency: "5 m" is a length, and "4K" a screen.
+    """
     return len(word) > 1 or not word.isascii() or any(currency_of(one) for one in around.split())
 
 
@@ -136,7 +139,7 @@ def _currency_among_words(before: str, after: str) -> str:
 
 
 def _is_unit(after: str, *, spaced: bool) -> bool:
-    """Whether it is a known unit, a rating's scale, or one word, which the column has yet to confirm."""
+    """Return whether it is a known unit, a rating's scale, or one word, which the column has yet to confirm."""
     if after.lower() in UNITS:
         return spaced or after not in ("M", "G", "S", "T", "L", "H")  # 5M is a magnitude or a size, 5G a name
     return bool(_SCALE.fullmatch(after)) or (spaced and after.removesuffix(".").isalpha())

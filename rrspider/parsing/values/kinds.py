@@ -109,7 +109,8 @@ def find_date(text: str, *, relative: bool = False) -> str:
 
 
 def is_relative_time(text: str) -> bool:
-    """
+    """Return whether a text is a time relative to now.
+
     >>> is_relative_time("Posted 3 hours ago"), is_relative_time("vor 2 Tagen"), is_relative_time("3 hours")
     (True, True, False)
     """

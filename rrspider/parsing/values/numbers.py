@@ -107,7 +107,7 @@ def way_of_language(language: str) -> Way | None:
 
 
 def is_whole(number: Decimal) -> bool:
-    """Whether it was written without decimals."""
+    """Return whether it was written without decimals."""
     return number.as_tuple().exponent == 0
 
 
