@@ -129,7 +129,8 @@ class Neighbours(NamedTuple):
 
     @property
     def credit(self) -> float:
-        """
+        """Return how much a page's good neighbours count in its favour.
+
         >>> Neighbours(2, 2).credit, Neighbours(9, 0).credit, Neighbours(9, 4).credit, Neighbours(9999, 9999).credit
         (0.0, 1.5, 6.0, 15.0)
         """
