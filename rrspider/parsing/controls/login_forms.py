@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from dataclasses import dataclass
 
+from rrspider.parsing.boilerplate import names_of
 from rrspider.parsing.controls.forms import Form, Submission, forms_in, is_submit_button, name_of, postback
 from rrspider.parsing.controls.paging_labels import fold, label_of, phrases
 from rrspider.parsing.documents import Document, Node
@@ -90,8 +91,8 @@ def asks_for_code(document: Document) -> bool:
 def complaint_in(document: Document) -> str:
     """Return the page's error message, if it shows one."""
     for node in document.body.elements():
-        marks = " ".join(node.attrs.get(name, "") for name in ("class", "id", "role"))
-        if _COMPLAINT.search(marks) and not node.is_hidden and 0 < len(text := node.text()) <= 3 * MAX_COMPLAINT:
+        is_alert = _COMPLAINT.search(names_of(node)) and not node.is_hidden
+        if is_alert and 0 < len(text := node.text()) <= 3 * MAX_COMPLAINT:
             return text
     return ""
 
